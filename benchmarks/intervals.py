@@ -5,10 +5,10 @@ import numpy as np
 from cvicore.indices import select_indices
 from cvicore.labels import Labeling
 from cvicore.reading.dataset import Cells
-from cvicore.report.intervals import difference_interval, score_interval
-from cvicore.report.model import HEADLINE, Interval
-from cvicore.report.policies import Counted
-from cvicore.report.ranking import AMI, ARI
+from cvicore.reports.intervals import difference_interval, score_interval
+from cvicore.reports.model import HEADLINE, Interval
+from cvicore.reports.policies import Counted
+from cvicore.reports.ranking import AMI, ARI
 
 SETTINGS = [
     (n, classes, skewed, right)

@@ -19,8 +19,8 @@ from cvicore.estimation.results import Estimate
 from cvicore.estimation.sampling import PairSample, sample_pairs
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import metric, score
-from cvicore.report.comparison import compare
-from cvicore.report.model import Report
+from cvicore.reports.comparison import compare
+from cvicore.reports.model import Report
 
 __all__ = [
     "INDICES",

@@ -9,11 +9,11 @@ import cvicore
 
 PACKAGE = Path(cvicore.__file__).parent
 LAYERS = [
-    {"_version", "errors", "formatting", "resources"},
+    {"_version", "doubts", "errors", "formatting", "resources"},
     {"labels", "contingency", "counting"},
     {"indices"},
     {"bias", "estimation", "paper", "reading"},
-    {"plots", "report"},
+    {"plots", "reports"},
     {"ui"},
     {"cli"},
     {"__init__", "__main__"},

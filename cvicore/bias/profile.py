@@ -16,7 +16,7 @@ GT2_FIRST_SHARES = tuple(tenths / 10 for tenths in range(1, 10))
 
 
 @dataclass(frozen=True)
-class Profile:
+class Behaviour:
     """The statuses that an index takes on balanced truths of several r, and on one r with several p1."""
 
     balanced: frozenset[Bias]
@@ -47,7 +47,7 @@ class Profile:
         return f"Depends on the truth ({self.kinds} bias)"
 
 
-def profiles(indices: Sequence[Index], progress: Progress | None = None) -> dict[str, Profile]:
+def profiles(indices: Sequence[Index], progress: Progress | None = None) -> dict[str, Behaviour]:
     truths = [*map(balanced_shares, GT1_CLASSES), *(skewed_shares(p, GT2_CLASSES) for p in GT2_FIRST_SHARES)]
     found = []
     for shares in truths:
@@ -56,7 +56,7 @@ def profiles(indices: Sequence[Index], progress: Progress | None = None) -> dict
             progress(len(found) / len(truths))
     split = len(GT1_CLASSES)
     return {
-        index.key: Profile(frozenset(statuses[:split]), frozenset(statuses[split:]))
+        index.key: Behaviour(frozenset(statuses[:split]), frozenset(statuses[split:]))
         for index, statuses in zip(indices, zip(*found, strict=True), strict=True)
     }
 

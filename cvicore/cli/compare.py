@@ -9,10 +9,10 @@ import click
 from cvicore.cli.input_options import input_options
 from cvicore.cli.output import progress_bar, refuse_overwriting, write_output
 from cvicore.errors import InputError
-from cvicore.reading import load
-from cvicore.report.build import build_report
-from cvicore.report.model import POLICIES, Policy, Report
-from cvicore.report.terminal import terminal_report
+from cvicore.reading.loading import load
+from cvicore.reports.build import build_report
+from cvicore.reports.model import POLICIES, Policy, Report
+from cvicore.reports.terminal import terminal_report
 
 _EXPORTS = {"json": Report.to_json, "csv": Report.to_csv, "html": Report.to_html}
 

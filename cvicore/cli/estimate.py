@@ -18,7 +18,7 @@ from cvicore.estimation.results import estimable
 from cvicore.estimation.sheet_files import read_sheet
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import terminal_text
-from cvicore.reading import load_rows
+from cvicore.reading.loading import load_rows
 
 _LEADING = {"pair": ["ARI", "W2", "W1"], "point": ["ARI", "AMI"]}
 

@@ -16,7 +16,7 @@ from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, estimable
 from cvicore.estimation.sheet_files import read_sheet, write_sheet
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, listed, number, terminal_text
-from cvicore.reading import load_rows
+from cvicore.reading.loading import load_rows
 
 _DEFAULT_HALF_WIDTH = 0.1
 _OF_THE_DESIGN = ("points", "uniform", "replace", "unassigned", "seed", "candidates")

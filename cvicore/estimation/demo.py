@@ -8,7 +8,8 @@ import numpy as np
 
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
-from cvicore.reading import Rows, load_rows
+from cvicore.reading.loading import load_rows
+from cvicore.reading.rows import Rows
 
 _FRUITS = ("banana", "blueberry", "strawberry", "pineapple", "peach", "orange")
 _ITEMS = 600

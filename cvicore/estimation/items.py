@@ -10,8 +10,9 @@ import numpy as np
 from cvicore.errors import InputError
 from cvicore.estimation.candidates import DIGEST_BYTES, Partition
 from cvicore.labels import NO_LABEL, Array
-from cvicore.reading import Rows, names
+from cvicore.reading import names
 from cvicore.reading.options import quoted
+from cvicore.reading.rows import Rows
 
 _SHOWN_BY_DEFAULT = 6
 _LONGEST_TEXT = 1_000

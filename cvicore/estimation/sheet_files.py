@@ -13,7 +13,7 @@ from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, Question, read_key, write_key
 from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
 from cvicore.formatting import spreadsheet_text
-from cvicore.reading import read_table
+from cvicore.reading.formats.files import read_table
 from cvicore.reading.options import quoted
 
 # Spreadsheets write true and false in their own language.

@@ -9,7 +9,7 @@ from cvicore.formatting import number, percent
 from cvicore.indices import INDICES
 from cvicore.plots.curves import index_title
 from cvicore.plots.panel import BLUE, GREEN, GREY, Panel, axis, dots, faint, line, plot_text
-from cvicore.report.model import Agreement, Mistakes, Report
+from cvicore.reports.model import Agreement, Mistakes, Report
 
 _MOST_RANKED = 15
 _SHADES = [[0, faint(BLUE, 0.03)], [0.02, faint(BLUE, 0.12)], [1, faint(BLUE, 0.75)]]

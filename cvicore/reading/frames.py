@@ -10,23 +10,23 @@ import pyarrow as pa
 from cvicore.errors import InputError
 from cvicore.labels import as_column
 from cvicore.reading.options import check_width
-from cvicore.reading.table import Column, Table, distinct_names
+from cvicore.reading.table import Column, RawTable, distinct_names
 
 NAME = "the table"
 
 
-def from_arrow(table: pa.Table, name: str = NAME) -> Table:
+def from_arrow(table: pa.Table, name: str = NAME) -> RawTable:
     return _table(table.column_names, [Column(column) for column in table.columns], name)
 
 
-def from_pandas(frame: pd.DataFrame) -> Table:
+def from_pandas(frame: pd.DataFrame) -> RawTable:
     check_width(frame.shape[1], NAME)
     return _with_index(
         frame.index, list(frame.columns), [_column(labels, name) for name, labels in frame.items()]
     )
 
 
-def from_mapping(labelings: Mapping[Any, Any]) -> Table:
+def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
     """Series are aligned on their index. Anything else is taken in the order of the first Series."""
     columns = {name: _column(labels, name) for name, labels in labelings.items()}
     indexes = {name: labels.index for name, labels in labelings.items() if isinstance(labels, pd.Series)}
@@ -62,7 +62,7 @@ def not_in(ids: pd.Index, others: pd.Index) -> pd.Index:
     return ids[others.get_indexer(ids) < 0]
 
 
-def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Table:
+def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> RawTable:
     """Put the index first, as a CSV would have it, unless it only numbers the rows."""
     if any(name is not None for name in index.names):
         levels = [level for level, name in enumerate(index.names) if name is not None and name not in names]
@@ -85,11 +85,11 @@ def _column(labels: Any, name: Any) -> Column:
     return Column(pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), from_pandas=True))
 
 
-def _table(names: Sequence[Any], columns: list[Column], name: str) -> Table:
+def _table(names: Sequence[Any], columns: list[Column], name: str) -> RawTable:
     check_width(len(columns), name)
     if not columns or not len(columns[0]):
         raise InputError(
             f"There are no rows in {name if name == NAME else f'“{name}”'}. Give one for each object."
         )
     unique, notes = distinct_names(names)
-    return Table(name, dict(zip(unique, columns, strict=True)), notes)
+    return RawTable(name, dict(zip(unique, columns, strict=True)), notes)

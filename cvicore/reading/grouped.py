@@ -13,7 +13,7 @@ from cvicore.reading.notes import repeated_id_notes
 from cvicore.reading.options import Choices, check_width
 from cvicore.reading.roles import assign_roles
 from cvicore.reading.rows import Rows
-from cvicore.reading.table import Column, Profile, Table, distinct_names
+from cvicore.reading.table import Column, Profile, RawTable, distinct_names
 
 
 class Source(Protocol):
@@ -69,6 +69,6 @@ class Grouped:
         values, repeats = self._source.group([self._raw[name] for name in key])
         if not len(repeats):
             raise InputError("The table has no rows. Give one row for each object.")
-        table = Table(self._source.name, dict(zip(key, map(Column, values), strict=True)))
+        table = RawTable(self._source.name, dict(zip(key, map(Column, values), strict=True)))
         self._groups[key] = Rows(table, replace(self._roles, id=None), self._choices, repeats)
         return self._groups[key]

@@ -19,21 +19,21 @@ from cvicore.reading import names
 from cvicore.reading.frames import not_in
 from cvicore.reading.options import option, quoted
 from cvicore.reading.roles import guess_id
-from cvicore.reading.table import Column, Table, distinct_names
+from cvicore.reading.table import Column, RawTable, distinct_names
 
 EXTENSIONS = r"(\.(csv|tsv|tab|txt|dat|parquet|pq|xls[xmb]?|ods))?(\.gz)?$"
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
-    table: Table
+    table: RawTable
     id: str | None
     first: tuple[str, ...]  # The columns from the first file, among which is the truth.
     sole: tuple[str, ...]  # Those that are their file's only labeling.
     aliases: dict[str, str]  # From a column's name in its own file to its name here.
 
 
-def join(tables: Sequence[Table], id: str | None) -> Joined:
+def join(tables: Sequence[RawTable], id: str | None) -> Joined:
     """Every object of every file, those of the first file first."""
     keys = _id_columns(tables, id)
     notes = [note for table in tables for note in table.notes]
@@ -77,12 +77,12 @@ def join(tables: Sequence[Table], id: str | None) -> Joined:
         old.casefold(): new for old, new in zip(before, after, strict=True) if uses[old.casefold()] == 1
     }
     name = ", ".join(table.name for table in tables)
-    table = Table(name, dict(zip(unique, columns, strict=True)), (*notes, *renamed))
+    table = RawTable(name, dict(zip(unique, columns, strict=True)), (*notes, *renamed))
     sole = compress(after, [len(labelings) == 1 for labelings in own for _ in labelings])
     return Joined(table, base_key, tuple(after[: len(own[0])]), tuple(sole), aliases)
 
 
-def _id_columns(tables: Sequence[Table], wanted: str | None) -> list[str | None]:
+def _id_columns(tables: Sequence[RawTable], wanted: str | None) -> list[str | None]:
     if wanted == "":
         return [None] * len(tables)
     if wanted:
@@ -95,7 +95,7 @@ def _id_columns(tables: Sequence[Table], wanted: str | None) -> list[str | None]
     return keys
 
 
-def _own_id(table: Table) -> str | None:
+def _own_id(table: RawTable) -> str | None:
     columns = list(table.columns)
     if len(columns) == 1:
         return None
@@ -104,7 +104,7 @@ def _own_id(table: Table) -> str | None:
     return guess_id(columns, lambda name: table.columns[name].profile(()), text_first)
 
 
-def _most_shared(table: Table, ids: Column) -> str | None:
+def _most_shared(table: RawTable, ids: Column) -> str | None:
     """The column that holds most of the first file's ids. A cluster may be named after one of its members."""
     if len(table.columns) == 1 or ids.profile(()).numeric:
         return None
@@ -119,7 +119,7 @@ def _most_shared(table: Table, ids: Column) -> str | None:
     )
 
 
-def _rows_by_id(table: Table, key: str, notes: list[str]) -> pd.Series:
+def _rows_by_id(table: RawTable, key: str, notes: list[str]) -> pd.Series:
     """The first row of each id, indexed by the id."""
     ids = table.columns[key].ids()
     named = ids.codes != NO_LABEL
@@ -169,7 +169,7 @@ def _compare_ids(first: str, first_ids: pd.Index, name: str, ids: pd.Index, extr
     ]
 
 
-def _column_names(tables: Sequence[Table], own: list[list[str]]) -> list[str]:
+def _column_names(tables: Sequence[RawTable], own: list[list[str]]) -> list[str]:
     """A file's only labeling is named after the file. Others keep their name unless two files share it."""
     uses = Counter(name for labelings in own for name in labelings)
     result = []
@@ -183,7 +183,7 @@ def _column_names(tables: Sequence[Table], own: list[list[str]]) -> list[str]:
     return result
 
 
-def _file_names(tables: Sequence[Table]) -> list[str]:
+def _file_names(tables: Sequence[RawTable]) -> list[str]:
     """Each file's name without its extension or, for namesakes, the nearest folder that tells them apart."""
     paths = [
         PurePath(re.sub(EXTENSIONS, "", table.name, flags=re.IGNORECASE) or "data").parts for table in tables

@@ -4,11 +4,11 @@ from typing import Any
 
 from cvicore.reading.dataset import Dataset
 from cvicore.reading.engines import as_engine
+from cvicore.reading.formats.streaming import as_stream
 from cvicore.reading.grouped import Grouped
 from cvicore.reading.options import choose
 from cvicore.reading.parsed import parse
 from cvicore.reading.rows import Rows
-from cvicore.reading.streaming import as_stream
 
 
 def load(

@@ -5,13 +5,13 @@ import pyarrow as pa
 
 from cvicore.reading import names
 from cvicore.reading.options import option
-from cvicore.reading.table import Column, Table
+from cvicore.reading.table import Column, RawTable
 from cvicore.reading.values import as_numbers, is_whole
 
 MAX_CLASSES = 10_000
 
 
-def as_long_counts(table: Table) -> Table | None:
+def as_long_counts(table: RawTable) -> RawTable | None:
     """The table as truth, candidate and count, if it can only be such a matrix."""
     corner, *clusters = table.columns
     if not table.header or len(clusters) < 2 or not 0 < len(table) <= MAX_CLASSES:
@@ -43,7 +43,7 @@ def as_long_counts(table: Table) -> Table | None:
         "count": cells,
     }
     columns = {name: Column(pa.array(values, pa.string())) for name, values in long.items()}
-    return Table(table.name, columns, (*table.notes, note))
+    return RawTable(table.name, columns, (*table.notes, note))
 
 
 def _is_margin(label: str) -> bool:

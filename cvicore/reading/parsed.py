@@ -12,24 +12,24 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.reading import frames
-from cvicore.reading.files import is_file, read_table
+from cvicore.reading.formats.files import is_file, read_table
 from cvicore.reading.joining import Joined, join
 from cvicore.reading.matrix import as_long_counts
 from cvicore.reading.names import truth_rank
 from cvicore.reading.options import Choices, option, quoted
 from cvicore.reading.roles import Roles, assign_roles, likeliest_truth
 from cvicore.reading.rows import Rows
-from cvicore.reading.table import Table
+from cvicore.reading.table import RawTable
 
 
 class Parsed:
     """One or several tables. Choosing other roles reuses whatever was already joined, hashed or counted."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[RawTable]) -> None:
         self.tables = tuple(tables)
         self._joins: dict[str | None, Joined] = {}
 
-    def table(self, choices: Choices) -> Table:
+    def table(self, choices: Choices) -> RawTable:
         """The one table whose columns the choices refer to."""
         if len(self.tables) > 1:
             return self._joined(choices.id).table
@@ -58,7 +58,7 @@ class Parsed:
         return rows
 
     @cached_property
-    def _matrix(self) -> Table | None:
+    def _matrix(self) -> RawTable | None:
         return as_long_counts(self.tables[0])
 
     def _joined(self, id: str | None) -> Joined:
@@ -88,7 +88,7 @@ def parse(
     return Parsed([read_table(file, header=header, separator=separator, sheet=sheet) for file in files])
 
 
-def _roles(table: Table, choices: Choices, need_truth: bool, labelings: Sequence[str] = ()) -> Roles:
+def _roles(table: RawTable, choices: Choices, need_truth: bool, labelings: Sequence[str] = ()) -> Roles:
     return assign_roles(
         list(table.columns),
         lambda name: table.columns[name].profile(choices.missing),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from cvicore.errors import InputError
 from cvicore.reading import names
-from cvicore.reading.doubts import FIRM, Doubt, doubt, explain
 from cvicore.reading.options import Choices, option, quoted
+from cvicore.reading.set_aside import FIRM, Reason, explain, reason_against
 from cvicore.reading.table import Profile
 
 Profiler = Callable[[str], Profile]
@@ -50,26 +50,26 @@ def assign_roles(
             free.remove(count)
             notes.append(f"“{count}” is taken as each row's number of objects. {_change('count')}")
 
-    doubts = {
+    reasons = {
         name: reason
         for name in (free if choices.candidates is None or seek_truth else [])
-        if (reason := doubt("cluster" if name in labelings else name, profile(name), choices.noise))
+        if (reason := reason_against("cluster" if name in labelings else name, profile(name), choices.noise))
     }
     if seek_truth:
-        truth, note = _guess_truth(free, doubts, len(chosen), need_truth)
+        truth, note = _guess_truth(free, reasons, len(chosen), need_truth)
         free = [name for name in free if name != truth]
         notes.append(note)
 
     needed = 2 if truth is None and need_truth else 1
     set_aside = ""
     if choices.candidates is None:
-        unsure = [name for name in free if name not in doubts and name not in labelings]
-        doubts |= _beside_clusterings(unsure, profile, truth is not None, need_truth)
-        chosen = [name for name in free if name not in doubts]
+        unsure = [name for name in free if name not in reasons and name not in labelings]
+        reasons |= _beside_clusterings(unsure, profile, truth is not None, need_truth)
+        chosen = [name for name in free if name not in reasons]
         if len(chosen) < needed:
-            chosen = [name for name in free if doubts.get(name) not in FIRM]
-        set_aside = explain({name: doubts[name] for name in free if name not in chosen})
-        notes += _candidate_notes(chosen, doubts, set_aside, choices.no_truth)
+            chosen = [name for name in free if reasons.get(name) not in FIRM]
+        set_aside = explain({name: reasons[name] for name in free if name not in chosen})
+        notes += _candidate_notes(chosen, reasons, set_aside, choices.no_truth)
     if len(chosen) < needed:
         raise InputError(_too_few(columns, truth, chosen, set_aside))
     return Roles(truth, tuple(chosen), id, count, tuple(filter(None, notes)))
@@ -89,23 +89,23 @@ def _given(columns: Sequence[str], choices: Choices) -> tuple[str | None, str | 
 
 def _beside_clusterings(
     columns: list[str], profile: Profiler, has_truth: bool, need_truth: bool
-) -> dict[str, Doubt]:
-    """Doubts that arise only when other columns are plainly the clusterings."""
+) -> dict[str, Reason]:
+    """Reasons that arise only when other columns are plainly the clusterings."""
     others = [name for name in columns if not names.CLUSTERING.within(name)]
     annotations = [name for name in others if has_truth and names.truth_rank(name) > 1]
-    found = dict.fromkeys(annotations, Doubt.ANNOTATION) if len(others) < len(columns) else {}
+    found = dict.fromkeys(annotations, Reason.ANNOTATION) if len(others) < len(columns) else {}
     # A file to estimate from needs columns that describe an item, and those are the ones in words.
     in_words = [] if need_truth else [name for name in others if not profile(name).numeric]
-    return (dict.fromkeys(in_words, Doubt.DESCRIPTION) if len(in_words) < len(columns) else {}) | found
+    return (dict.fromkeys(in_words, Reason.DESCRIPTION) if len(in_words) < len(columns) else {}) | found
 
 
 def _candidate_notes(
-    chosen: list[str], doubts: dict[str, Doubt], set_aside: str, no_truth: bool
+    chosen: list[str], reasons: dict[str, Reason], set_aside: str, no_truth: bool
 ) -> list[str]:
     notes = []
     if no_truth and (truths := list(filter(names.TRUTH.within, chosen))):
         notes.append(f"{quoted(truths)} is compared like any other candidate.")
-    if doubtful := explain({name: doubts[name] for name in chosen if name in doubts}):
+    if doubtful := explain({name: reasons[name] for name in chosen if name in reasons}):
         notes.append(f"Scored for want of another candidate, though {doubtful}.")
     if set_aside:
         notes.append(f"Set aside: {set_aside}. To score one, name it with {option('candidates')}.")
@@ -128,7 +128,9 @@ def guess_id(columns: Sequence[str], profile: Profiler, unnamed: Sequence[str]) 
 def likeliest_truth(columns: Sequence[str], profile: Profiler) -> str | None:
     """The truth among columns that are known to hold it."""
     return max(
-        columns, key=lambda name: (not doubt(name, profile(name), None), names.truth_rank(name)), default=None
+        columns,
+        key=lambda name: (not reason_against(name, profile(name), None), names.truth_rank(name)),
+        default=None,
     )
 
 
@@ -143,12 +145,12 @@ def _guess_count(free: list[str], labelings: list[str], profile: Profiler) -> st
 
 
 def _guess_truth(
-    free: list[str], doubts: dict[str, Doubt], chosen: int, need_truth: bool
+    free: list[str], reasons: dict[str, Reason], chosen: int, need_truth: bool
 ) -> tuple[str | None, str]:
     """The likeliest truth, and a note that says so."""
-    plain = [name for name in free if name not in doubts]
+    plain = [name for name in free if name not in reasons]
     # An empty truth is a mistake to report, unless the truth is what the user has yet to provide.
-    named = [name for name in free if name in plain or (need_truth and _is_named_truth(name, doubts[name]))]
+    named = [name for name in free if name in plain or (need_truth and _is_named_truth(name, reasons[name]))]
     best = max(named, key=lambda name: (names.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
     rank = names.truth_rank(best)
     rivals = [name for name in named if names.truth_rank(name) >= min(rank, 3)]
@@ -160,7 +162,7 @@ def _guess_truth(
     if not need_truth:
         return None, ""
     if len(free) + chosen == 2:
-        plain = [name for name in free if doubts.get(name) not in FIRM]
+        plain = [name for name in free if reasons.get(name) not in FIRM]
     if first := next((name for name in plain if not names.CLUSTERING.within(name)), None):
         return first, (
             f"“{first}” is taken as the truth: no name says which it is, and this is the first column of "
@@ -173,8 +175,8 @@ def _guess_truth(
     )
 
 
-def _is_named_truth(name: str, reason: Doubt) -> bool:
-    return names.TRUTH.are(name) or (reason is Doubt.EMPTY and names.LIKELY_TRUTH.are(name))
+def _is_named_truth(name: str, reason: Reason) -> bool:
+    return names.TRUTH.are(name) or (reason is Reason.EMPTY and names.LIKELY_TRUTH.are(name))
 
 
 def _change(name: str) -> str:

@@ -14,7 +14,7 @@ from cvicore.reading.dataset import Cells
 from cvicore.reading.notes import candidate_notes, look_alike_notes, repeated_id_notes, truth_notes
 from cvicore.reading.options import Choices, option
 from cvicore.reading.roles import Roles
-from cvicore.reading.table import Table
+from cvicore.reading.table import RawTable
 from cvicore.reading.values import is_among, is_noise, without
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Rows:
     """A `Dataset` that also gives its rows: all of them, in file order, with or without a truth."""
 
-    table: Table
+    table: RawTable
     roles: Roles
     choices: Choices
     repeats: Array | None = None  # For rows that an engine has grouped: how often each occurred.

@@ -1,14 +1,15 @@
 """Parsed input before any column has a role. What is costly to work out from it is kept with it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
+from cvicore.doubts import Doubt
 from cvicore.labels import NO_LABEL, Array, Labeling, blocks
 from cvicore.reading.values import as_labels, as_numbers, as_text, is_among, only_used
 
@@ -156,7 +157,7 @@ def groupable(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RawTable:
     """Named columns of equal length, and how they were read."""
 
     name: str
@@ -166,6 +167,9 @@ class Table:
     separator: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    defined: Mapping[str, Literal["id", "labeling", "truth", "other"]] = field(default_factory=dict)
+    """The roles that the file's format itself gives to columns."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

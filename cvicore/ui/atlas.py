@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from cvicore.bias.profile import Profile, usual_simulation
+from cvicore.bias.profile import Behaviour, usual_simulation
 from cvicore.bias.simulation import N
 from cvicore.bias.status import IN_WORDS, Bias, usual_clusters
 from cvicore.bias.theory import has_closed_form, theory_curves
@@ -23,7 +23,7 @@ from cvicore.ui.url import Values
 # Each position redraws every index, so these have fewer than the explorer's.
 SLIDERS = [replace(P1, lowest=0.05, highest=0.95, step=0.05), replace(R, highest=20)]
 
-BEHAVIOURS: dict[str, tuple[str, Callable[[Profile], bool]]] = {
+BEHAVIOURS: dict[str, tuple[str, Callable[[Behaviour], bool]]] = {
     "any": ("Any behaviour", lambda profile: True),
     "gt": ("Depends on the truth (GT bias)", lambda profile: not profile.always),
     "gt1": ("Depends on the number of classes (GT1)", lambda profile: profile.gt1),
@@ -34,7 +34,7 @@ BEHAVIOURS: dict[str, tuple[str, Callable[[Profile], bool]]] = {
 }
 
 
-def atlas_chart(indices: list[Index], found: dict[str, Profile]) -> None:
+def atlas_chart(indices: list[Index], found: dict[str, Behaviour]) -> None:
     def with_profiles(panels: Sequence[Panel]) -> list[Panel]:
         return [
             replace(panel, caption=f"{panel.caption}\n{found[index.key].kinds or 'No GT'} bias")

@@ -1,6 +1,6 @@
 """An index described in Markdown, for the atlas and for docs/indices.md alike."""
 
-from cvicore.bias.profile import GT1_CLASSES, GT2_CLASSES, GT2_FIRST_SHARES, Profile
+from cvicore.bias.profile import GT1_CLASSES, GT2_CLASSES, GT2_FIRST_SHARES, Behaviour
 from cvicore.bias.simulation import TRIALS, N
 from cvicore.bias.theory import has_closed_form
 from cvicore.formatting import listed, percent
@@ -28,7 +28,7 @@ HOW_JUDGED = (
 )
 
 
-def index_entry(index: Index, profile: Profile) -> str:
+def index_entry(index: Index, profile: Behaviour) -> str:
     low, high = (f"{bound:g}".replace("inf", "∞").replace("-", "−") for bound in index.bounds)
     direction = "larger" if index.larger_is_better else "smaller"
     method = "closed form" if has_closed_form(index) else "simulation"

@@ -8,12 +8,12 @@ import streamlit as st
 from cvicore.bias.simulation import Progress
 from cvicore.indices import INDICES
 from cvicore.plots.comparison import chance_panel
-from cvicore.reading import Rows
-from cvicore.report import sections
-from cvicore.report.build import build_report
-from cvicore.report.html import REPORT_STYLE, parts
-from cvicore.report.model import POLICIES, Report
-from cvicore.report.tables import in_rank_order
+from cvicore.reading.rows import Rows
+from cvicore.reports import sections
+from cvicore.reports.build import build_report
+from cvicore.reports.html import REPORT_STYLE, parts
+from cvicore.reports.model import POLICIES, Report
+from cvicore.reports.tables import in_rank_order
 from cvicore.ui import url
 from cvicore.ui.chart import chart
 from cvicore.ui.progress import remembered

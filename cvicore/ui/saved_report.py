@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.reading import Rows
-from cvicore.report.model import Report
+from cvicore.reading.rows import Rows
+from cvicore.reports.model import Report
 from cvicore.ui.text import paragraph
 
 _OPENED, _ERROR, _ATTEMPTS = "saved-report", "saved-report-error", "saved-report-attempts"

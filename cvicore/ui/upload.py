@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from cvicore.formatting import counted
-from cvicore.reading import Rows, Upload
+from cvicore.reading.formats.files import Upload
 from cvicore.reading.options import Choices, quoted
+from cvicore.reading.rows import Rows
 from cvicore.resources import EXAMPLES
 from cvicore.ui.text import paragraph
 from cvicore.ui.upload_preview import preview

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.reading import Table
+from cvicore.reading.formats.separators import SEPARATORS
 from cvicore.reading.roles import Roles
-from cvicore.reading.separators import SEPARATORS
+from cvicore.reading.table import RawTable
 from cvicore.ui.text import bullets
 from cvicore.ui.upload_state import Loader
 
@@ -32,7 +32,7 @@ def preview(key: str, loader: Loader) -> None:
         bullets(latest.rows.notes)
 
 
-def _first_rows(table: Table) -> None:
+def _first_rows(table: RawTable) -> None:
     columns = list(table.columns.items())[:PREVIEW_COLUMNS]
     cells = pd.DataFrame({name: column.head(PREVIEW_ROWS).text() for name, column in columns})
     st.dataframe(cells, hide_index=True, row_height=28)
@@ -40,7 +40,7 @@ def _first_rows(table: Table) -> None:
         st.caption(f"The first {PREVIEW_COLUMNS} of {len(table.columns):,} columns.")
 
 
-def _role_controls(key: str, loader: Loader, table: Table | None, tables: tuple[Table, ...]) -> None:
+def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tuple[RawTable, ...]) -> None:
     choices, rows = loader.latest.choices, loader.latest.rows
     given = Roles(choices.truth, choices.candidates or (), choices.id, choices.count)
     roles = given if rows is None else rows.roles
@@ -105,7 +105,7 @@ def _role_controls(key: str, loader: Loader, table: Table | None, tables: tuple[
     )
 
 
-def _reading_controls(key: str, loader: Loader, tables: tuple[Table, ...]) -> None:
+def _reading_controls(key: str, loader: Loader, tables: tuple[RawTable, ...]) -> None:
     def control(name: str, options: dict[Any, str]) -> None:
         found = {getattr(table, name) for table in tables}
         value = found.pop() if len(found) == 1 else loader.latest.reading.get(name)

@@ -6,9 +6,12 @@ from typing import Any
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.reading import Rows, Table, Upload, names
+from cvicore.reading import names
+from cvicore.reading.formats.files import Upload
 from cvicore.reading.options import Choices
 from cvicore.reading.parsed import Parsed, parse
+from cvicore.reading.rows import Rows
+from cvicore.reading.table import RawTable
 from cvicore.resources import EXAMPLES
 
 
@@ -93,6 +96,6 @@ def _example(slug: str, need_truth: bool) -> Attempt:
     return loader.latest
 
 
-def _truth_rank(table: Table) -> int:
+def _truth_rank(table: RawTable) -> int:
     # A clustering's own file often calls its column "label", which must not move it to the front.
     return max(rank if rank > 1 else 0 for rank in map(names.truth_rank, [table.name, *table.columns]))

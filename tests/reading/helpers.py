@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from cvicore.reading import Upload, load
+from cvicore.reading.formats.files import Upload
+from cvicore.reading.loading import load
 
 IDS = [f"item-{letter}7" for letter in "abcdefghij"]
 TRUTH = ["red fox"] * 4 + ["grey owl"] * 3 + ["bête noire"] * 3

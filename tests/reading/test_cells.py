@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from cvicore.errors import InputError
-from cvicore.reading import load, rows, table
+from cvicore.reading import rows, table
+from cvicore.reading.loading import load
 from cvicore.reading.options import choose
 from cvicore.reading.parsed import parse
 from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, noted, read, text, upload

@@ -13,8 +13,10 @@ import pytest
 
 import cvicore
 from cvicore.errors import InputError, TooLargeError
-from cvicore.reading import engines, load, streaming
+from cvicore.reading import engines
+from cvicore.reading.formats import streaming
 from cvicore.reading.grouped import Grouped
+from cvicore.reading.loading import load
 from tests.reading.helpers import counts, noted
 
 N = 600

@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 from cvicore.errors import InputError, TooLargeError
-from cvicore.reading import files, load, options, read_table
+from cvicore.reading import options
+from cvicore.reading.formats import files
+from cvicore.reading.formats.files import read_table
+from cvicore.reading.loading import load
 from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, noted, read, text, upload
 
 HEADER, *BODY = ROWS

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cvicore.errors import InputError
-from cvicore.reading import load, load_rows
+from cvicore.reading.loading import load, load_rows
 from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, noted, text, upload
 
 ANIMALS = upload(text([("barcode", "kind"), *zip(IDS, TRUTH, strict=True)]), "animals.csv")

@@ -3,7 +3,8 @@
 import pytest
 
 from cvicore import InputError, compare
-from cvicore.reading import Upload, load, load_rows
+from cvicore.reading.formats.files import Upload
+from cvicore.reading.loading import load, load_rows
 
 WORDS, NUMBERS = list("aaabbbcc"), [0, 0, 1, 1, 2, 2, 0, 0]
 

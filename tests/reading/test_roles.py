@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from cvicore.cli.input_options import input_options
 from cvicore.errors import InputError
-from cvicore.reading import load, load_rows
+from cvicore.reading.loading import load, load_rows
 from tests.reading.helpers import EXPECTED, GUESS, TRUTH, counts, noted, read, text
 
 RESOLUTIONS = tuple(f"RNA_snn_res.0.{step}" for step in range(2, 8))

@@ -7,7 +7,7 @@ from cvicore.estimation.items import Items
 from cvicore.estimation.sheet_files import read_sheet, write_sheet
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, listed
-from cvicore.reading import Upload
+from cvicore.reading.formats.files import Upload
 from cvicore.ui.estimate.notebook import notebook
 from cvicore.ui.text import paragraph
 

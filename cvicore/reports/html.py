@@ -6,8 +6,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cvicore.plots.panel import PANEL_SCRIPT, PANEL_STYLE
-from cvicore.report import sections
-from cvicore.report.model import Report
+from cvicore.reports import sections
+from cvicore.reports.model import Report
 
 REPORT_STYLE = (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
 

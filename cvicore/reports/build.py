@@ -12,13 +12,13 @@ from cvicore.errors import InputError
 from cvicore.formatting import listed
 from cvicore.indices import INDICES
 from cvicore.reading.dataset import Cells, Dataset
-from cvicore.report import findings, ranking, verdict
-from cvicore.report.agreement import agreement, copies_among, unscored
-from cvicore.report.assessment import assess, trivial_rivals
-from cvicore.report.intervals import difference_interval
-from cvicore.report.leaning import leaning
-from cvicore.report.model import FORMAT_VERSION, POLICIES, Candidate, Finding, Lead, Policy, Report, Truth
-from cvicore.report.policies import Counted
+from cvicore.reports import findings, ranking, verdict
+from cvicore.reports.agreement import agreement, copies_among, unscored
+from cvicore.reports.assessment import assess, trivial_rivals
+from cvicore.reports.intervals import difference_interval
+from cvicore.reports.leaning import leaning
+from cvicore.reports.model import FORMAT_VERSION, POLICIES, Candidate, Finding, Lead, Policy, Report, Truth
+from cvicore.reports.policies import Counted
 
 _NAMED_DESPITE_DOUBT = 0.3
 """A score this high fails the test against chance only on a handful of objects. The verdict then says so."""

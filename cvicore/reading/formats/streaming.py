@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import counted
 from cvicore.labels import Array
-from cvicore.reading.files import PARQUET, damaged, unpacked_size
+from cvicore.reading.formats.files import PARQUET, damaged, unpacked_size
 from cvicore.reading.options import option, quoted
 from cvicore.reading.table import LISTS, Column, Profile, groupable
 

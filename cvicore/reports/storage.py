@@ -10,8 +10,8 @@ import msgspec
 from cvicore.errors import InputError
 from cvicore.formatting import spreadsheet_text
 from cvicore.indices import INDICES
-from cvicore.report.model import FORMAT_VERSION, Report
-from cvicore.report.sections import sections
+from cvicore.reports.model import FORMAT_VERSION, Report
+from cvicore.reports.sections import sections
 
 
 @dataclass

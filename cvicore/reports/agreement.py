@@ -12,8 +12,8 @@ from cvicore.indices import INDICES
 from cvicore.labels import NO_LABEL, Array
 from cvicore.reading.counting import tally
 from cvicore.reading.dataset import Cells, Dataset
-from cvicore.report.model import Agreement, Candidate, Policy
-from cvicore.report.ranking import ARI, best
+from cvicore.reports.model import Agreement, Candidate, Policy
+from cvicore.reports.ranking import ARI, best
 
 MOST_CANDIDATES = 200
 

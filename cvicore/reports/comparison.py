@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from cvicore.reading import load
-from cvicore.report.build import build_report
-from cvicore.report.model import Policy, Report
+from cvicore.reading.loading import load
+from cvicore.reports.build import build_report
+from cvicore.reports.model import Policy, Report
 
 
 def compare(

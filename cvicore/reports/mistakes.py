@@ -7,8 +7,8 @@ from cvicore.errors import TooLargeError
 from cvicore.indices.assignment import best_matching
 from cvicore.labels import Array
 from cvicore.reading.dataset import Cells
-from cvicore.report.model import Mistakes, Overlap
-from cvicore.report.policies import Counted
+from cvicore.reports.model import Mistakes, Overlap
+from cvicore.reports.policies import Counted
 
 SPLIT_BELOW = 0.8
 """A class is split when its main cluster holds less than this share of it."""

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from cvicore.formatting import terminal_text
-from cvicore.report import sections, tables
-from cvicore.report.model import Report
-from cvicore.report.tables import TextTable
+from cvicore.reports import sections, tables
+from cvicore.reports.model import Report
+from cvicore.reports.tables import TextTable
 
 _GUTTER = "  "
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from cvicore.indices import INDICES
 from cvicore.plots import comparison
 from cvicore.plots.panel import Panel
-from cvicore.report import tables
-from cvicore.report.model import HEADLINE, Finding, Mistakes, Report, Topic
-from cvicore.report.tables import TextTable
+from cvicore.reports import tables
+from cvicore.reports.model import HEADLINE, Finding, Mistakes, Report, Topic
+from cvicore.reports.tables import TextTable
 
 INTERVAL_MEANING = (
     "An interval shows how far the score could move on another sample of as many objects from the same source, "

@@ -9,10 +9,10 @@ from cvicore.contingency import Table
 from cvicore.indices import INDICES, select_indices
 from cvicore.indices.scoring import score_table
 from cvicore.labels import Array
-from cvicore.report.intervals import score_interval
-from cvicore.report.mistakes import find_mistakes
-from cvicore.report.model import HEADLINE, POLICIES, Candidate, Gap, Scored, Scores
-from cvicore.report.policies import Counted
+from cvicore.reports.intervals import score_interval
+from cvicore.reports.mistakes import find_mistakes
+from cvicore.reports.model import HEADLINE, POLICIES, Candidate, Gap, Scored, Scores
+from cvicore.reports.policies import Counted
 
 
 def assess(counted: Counted) -> Candidate:

@@ -10,8 +10,8 @@ from cvicore.estimation.jackknife import scores_without_one, standard_error
 from cvicore.indices import Index
 from cvicore.labels import Array
 from cvicore.reading.dataset import Cells
-from cvicore.report.model import Interval
-from cvicore.report.policies import Counted
+from cvicore.reports.model import Interval
+from cvicore.reports.policies import Counted
 
 _COST_OF_A_MISTAKE = 4
 """Roughly the most that one misplaced object takes from a leading score, times N, on an even truth."""

@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 import python_calamine
 
 from cvicore.errors import InputError
-from cvicore.reading.delimited import read_delimited
+from cvicore.reading.formats.delimited import read_delimited
 from cvicore.reading.frames import from_arrow
 from cvicore.reading.options import MAX_BYTES, check_size, check_width, option, quoted
-from cvicore.reading.table import Table
+from cvicore.reading.table import RawTable
 
 GZIP, PARQUET, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -37,7 +37,7 @@ def is_file(source: Any) -> bool:
 
 def read_table(
     file: Any, *, header: bool | None = None, separator: str | None = None, sheet: str | None = None
-) -> Table:
+) -> RawTable:
     """Read a path, an `Upload` or an open file. `table.columns[name].text()` gives a column's cells."""
     name, data = _contents(file)
     if data.startswith(GZIP):
@@ -80,7 +80,7 @@ def unpacked_size(metadata: pq.FileMetaData) -> int:
     return max(stored, 8 * metadata.num_rows * metadata.num_columns)
 
 
-def _read_parquet(name: str, data: bytes) -> Table:
+def _read_parquet(name: str, data: bytes) -> RawTable:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         check_width(file.metadata.num_columns, name)
@@ -90,7 +90,7 @@ def _read_parquet(name: str, data: bytes) -> Table:
         raise damaged(name, "Parquet", error) from error
 
 
-def _read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None) -> Table:
+def _read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None) -> RawTable:
     try:
         if data.startswith(ZIP):
             check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), name)

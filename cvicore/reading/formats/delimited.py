@@ -17,17 +17,17 @@ from cvicore.errors import InputError
 from cvicore.formatting import counted
 from cvicore.labels import Array
 from cvicore.reading import names
-from cvicore.reading.layout import Layout, Row, find_layout, is_comment
+from cvicore.reading.formats.layout import Layout, Row, find_layout, is_comment
+from cvicore.reading.formats.separators import one_character, sniff, without_padding
 from cvicore.reading.options import check_width, option
-from cvicore.reading.separators import one_character, sniff, without_padding
-from cvicore.reading.table import Column, Table, distinct_names
+from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_BYTES = 2**20
 HEAD_ROWS = 300
 ENCODED = pa.dictionary(pa.int32(), pa.string())
 
 
-def read_delimited(name: str, data: bytes, header: bool | None, separator: str | None) -> Table:
+def read_delimited(name: str, data: bytes, header: bool | None, separator: str | None) -> RawTable:
     """Parse every column as text, finding the separator and the header unless they are given."""
     data = _as_utf8(name, data)
     declared = re.match(rb'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', data, re.IGNORECASE)
@@ -57,7 +57,7 @@ def read_delimited(name: str, data: bytes, header: bool | None, separator: str |
         raise InputError(f"“{name}” holds no labels. Give a table with one row for each object.")
     column_names, renamed = distinct_names(layout.names[i] for i in kept)
     columns = {title: Column(parsed[i]) for title, i in zip(column_names, kept, strict=True)}
-    return Table(name, columns, (*layout.notes, *notes, *renamed), layout.header, separator)
+    return RawTable(name, columns, (*layout.notes, *notes, *renamed), layout.header, separator)
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from cvicore.bias.chance import shuffle_p_value
 from cvicore.indices import INDICES, Index
-from cvicore.report.intervals import p_value_above_zero
-from cvicore.report.model import Candidate, Truth
-from cvicore.report.policies import Counted
+from cvicore.reports.intervals import p_value_above_zero
+from cvicore.reports.model import Candidate, Truth
+from cvicore.reports.policies import Counted
 
 ARI, AMI = "adjusted_rand", "adjusted_mutual_info"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from cvicore.bias.status import IN_WORDS
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
-from cvicore.report.findings import beaten
-from cvicore.report.mistakes import MERGED_ABOVE, SPLIT_BELOW
-from cvicore.report.model import HEADLINE, POLICIES, RIVALS, Agreement, Mistakes, Overlap, Report, Scored
-from cvicore.report.ranking import ranked
+from cvicore.reports.findings import beaten
+from cvicore.reports.mistakes import MERGED_ABOVE, SPLIT_BELOW
+from cvicore.reports.model import HEADLINE, POLICIES, RIVALS, Agreement, Mistakes, Overlap, Report, Scored
+from cvicore.reports.ranking import ranked
 
 
 @dataclass(frozen=True)

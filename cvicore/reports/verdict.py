@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from cvicore.formatting import counted, listed, number
 from cvicore.indices import INDICES, Index
 from cvicore.reading.names import truth_rank
-from cvicore.report.model import HEADLINE, TREATED, Finding, Report, Truth
-from cvicore.report.ranking import AMI, other_index, ranked
+from cvicore.reports.model import HEADLINE, TREATED, Finding, Report, Truth
+from cvicore.reports.ranking import AMI, other_index, ranked
 
 _WEAK_BELOW = 0.2
 

@@ -201,36 +201,36 @@ class Report:
 
     def to_json(self) -> str:
         """The whole report as versioned JSON, which `from_json` and the Compare page open again."""
-        from cvicore.report.storage import write_json
+        from cvicore.reports.storage import write_json
 
         return write_json(self)
 
     @classmethod
     def from_json(cls, source: str | bytes | Path) -> "Report":
         """Open a report from JSON text, or from a `pathlib.Path` to it."""
-        from cvicore.report.storage import read_json
+        from cvicore.reports.storage import read_json
 
         return read_json(source)
 
     def to_csv(self) -> str:
         """One row for each candidate and index. With no truth, the agreement matrix."""
-        from cvicore.report.storage import write_csv
+        from cvicore.reports.storage import write_csv
 
         return write_csv(self)
 
     def to_html(self) -> str:
         """One page with its charts, which opens offline."""
-        from cvicore.report.html import standalone_page
+        from cvicore.reports.html import standalone_page
 
         return standalone_page(self)
 
     def _repr_html_(self) -> str:
-        from cvicore.report.html import notebook_fragment
+        from cvicore.reports.html import notebook_fragment
 
         return notebook_fragment(self)
 
     def __str__(self) -> str:
-        from cvicore.report.terminal import terminal_report
+        from cvicore.reports.terminal import terminal_report
 
         return terminal_report(self, width=100)
 

@@ -13,7 +13,7 @@ from cvicore.reading.values import is_noise
 FEW_LABELS = 30
 
 
-class Doubt(Enum):
+class Reason(Enum):
     """Why a column may not be a labeling."""
 
     EMPTY = "is empty"
@@ -25,37 +25,37 @@ class Doubt(Enum):
     ANNOTATION = "is named like another truth"
 
 
-# The other doubts give way when no column would be left.
-FIRM = (Doubt.EMPTY, Doubt.MEASUREMENT)
+# The other reasons give way when no column would be left.
+FIRM = (Reason.EMPTY, Reason.MEASUREMENT)
 
 
-def doubt(name: str, column: Profile, noise: str | None) -> Doubt | None:
+def reason_against(name: str, column: Profile, noise: str | None) -> Reason | None:
     if not column.filled:
-        return Doubt.EMPTY
+        return Reason.EMPTY
     named_as_labels = names.CLUSTERING.within(name) or names.truth_rank(name)
     named_as_measured = column.numeric and (names.MEASUREMENT.within(name) or names.COUNT.are(name))
     varied = column.distinct > min(FEW_LABELS, column.filled / 2)
     if column.numeric and not column.whole and (varied or named_as_measured):
-        return Doubt.MEASUREMENT
+        return Reason.MEASUREMENT
     if named_as_measured and not (named_as_labels and column.low <= 1):
-        return Doubt.MEASUREMENT
+        return Reason.MEASUREMENT
     if named_as_labels:
         return None
     if column.only_label is not None:
-        return None if is_noise(np.array([column.only_label], object), noise)[0] else Doubt.CONSTANT
+        return None if is_noise(np.array([column.only_label], object), noise)[0] else Reason.CONSTANT
     if column.one_per_row:
-        return Doubt.ALL_DIFFER
+        return Reason.ALL_DIFFER
     # Cluster numbers start near zero or leave few gaps. Measured whole numbers do neither.
     scattered = column.low > 1 and column.high - column.low > 1.2 * column.distinct
     if column.whole and column.distinct > FEW_LABELS and scattered:
-        return Doubt.WHOLE_MEASUREMENT
+        return Reason.WHOLE_MEASUREMENT
     describes = names.DESCRIPTION.are(name) or names.ID.are(name) or names.QUALITY_FLAG.within(name)
-    return Doubt.DESCRIPTION if describes else None
+    return Reason.DESCRIPTION if describes else None
 
 
-def explain(doubts: dict[str, Doubt]) -> str:
+def explain(reasons: dict[str, Reason]) -> str:
     groups = defaultdict(list)
-    for name, reason in doubts.items():
+    for name, reason in reasons.items():
         groups[reason].append(name)
     return "; ".join(
         f"{'each of ' * (len(group) > 1)}{quoted(group)} {reason.value}" for reason, group in groups.items()

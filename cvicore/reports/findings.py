@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from cvicore.bias.status import IN_WORDS, Bias
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
-from cvicore.report.model import (
+from cvicore.reports.model import (
     HEADLINE,
     POLICIES,
     RIVALS,
@@ -19,7 +19,7 @@ from cvicore.report.model import (
     Scored,
     Truth,
 )
-from cvicore.report.ranking import AMI, ARI, best, winners, winners_after_chance
+from cvicore.reports.ranking import AMI, ARI, best, winners, winners_after_chance
 
 # Indices that people rank by. One-sided ones, such as recall, are won by a trivial rival by design.
 RANKING_INDICES = (*HEADLINE, "fowlkes_mallows", "variation_of_information", "accuracy")

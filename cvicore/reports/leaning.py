@@ -9,7 +9,7 @@ from cvicore.bias.status import Bias, curve_status, simulated_status, spread
 from cvicore.bias.theory import has_closed_form, theory_curves
 from cvicore.indices import INDICES
 from cvicore.labels import Array
-from cvicore.report.model import Drift
+from cvicore.reports.model import Drift
 
 _TRIALS = 40
 _MOST_SIMULATED_CELLS = 2_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from cvicore.contingency import Table
 from cvicore.labels import NO_LABEL, Array
 from cvicore.reading.dataset import Cells
-from cvicore.report.model import Policy
+from cvicore.reports.model import Policy
 
 
 @dataclass(frozen=True, eq=False)
