@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 
 import cvicore
-from cvicore.estimation.candidates import Partition
-from cvicore.estimation.findings import Evidence, PairEvidence, PointEvidence
+from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.planning import scrambled
+from cvicore.estimation.results import Evidence
 from cvicore.estimation.sampling import Sampler, draw_points
 from cvicore.indices import select_indices
+from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
 
 N = 100_000
@@ -43,9 +44,9 @@ class Case:
     def evidence(self, method: str, t: int, rng: np.random.Generator) -> Evidence:
         if method == "points":
             rows = draw_points(len(self.truth), t, rng)
-            return PointEvidence(LabelledPoints.checked(rows, self.truth[rows], len(self.truth)))
+            return LabelledPoints.checked(rows, self.truth[rows], len(self.truth))
         sample = self.samplers[method].draw(t, rng)
-        return PairEvidence(sample, (self.truth[sample.first] == self.truth[sample.second]).astype(float))
+        return AnsweredPairs(sample, (self.truth[sample.first] == self.truth[sample.second]).astype(float))
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def measure_difference(case: Case, method: str, t: int, trials: int) -> Outcome:
     (index,), rng = select_indices("ARI"), np.random.default_rng([t, METHODS.index(method)])
     a, b = (cvicore.score(case.truth, labels, "ARI")["ARI"] for labels in case.labelings[:2])
     found = [
-        [case.evidence(method, t, rng).difference(case.candidates[0], case.candidates[1], index)]
+        [case.evidence(method, t, rng).differences(*case.candidates[:2], [index])[index.key]]
         for _ in range(trials)
     ]
     return Outcome.of(found, np.array([a - b]))
@@ -185,12 +186,10 @@ def differences(trials: int) -> None:
 def planned_ratio(case: Case, method: str, index: str, wanted: float, pilot: Evidence | None) -> float:
     """The mean half-width at the planned size, over the wanted one."""
     if method == "points":
-        points = (
-            (pilot.points.positions, pilot.points.truth.codes) if isinstance(pilot, PointEvidence) else None
-        )
+        points = (pilot.positions, pilot.truth.codes) if isinstance(pilot, LabelledPoints) else None
         t = cvicore.plan_points(case.labelings, wanted, index, pilot=points)
     else:
-        pairs = (pilot.sample, pilot.same) if isinstance(pilot, PairEvidence) else None
+        pairs = (pilot.sample, pilot.same) if isinstance(pilot, AnsweredPairs) else None
         t = cvicore.plan_pairs(case.labelings, wanted, index, pilot=pairs, stratify=method == "stratified")
     return measure(case, method, t, 12, (index,)).half_width[0] / wanted
 

@@ -22,7 +22,7 @@ import cvicore
 CLASSES = 20
 CLUSTERS = {"kmeans_10": 10, "kmeans_20": 20, "kmeans_50": 50, "leiden": 200}
 PIECE_ROWS = 500_000
-TARGET_RATIO, TARGET_MB = 4, 1500
+TARGET_RATIO, TARGET_MB = 2.5, 1500
 READ_ONLY = (
     "import sys, time, pyarrow.csv; started = time.perf_counter(); "
     "pyarrow.csv.read_csv(sys.argv[1]); print(time.perf_counter() - started)"
@@ -105,12 +105,11 @@ def main() -> None:
     (tenth, _), (ours, theirs) = measure(500_000), measure(5_000_000)
     print(f"cvicore compare, CSV of 5 million rows × 6: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB")
     print(f"  memory: target under {TARGET_MB} MB: {'met' if ours.megabytes < TARGET_MB else 'MISSED'}")
-    for peer, seconds in (("as a command", theirs.seconds), ("the call alone", theirs.output)):
-        ratio = ours.seconds / seconds
-        outcome = "met" if ratio <= TARGET_RATIO else "MISSED"
-        print(
-            f"  pyarrow reading it, {peer}: {seconds:.2f} s, {ratio:.2f}×, target {TARGET_RATIO}×: {outcome}"
-        )
+    ratio = ours.seconds / theirs.seconds
+    print(
+        f"  a command that only reads it with pyarrow: {theirs.seconds:.2f} s, {ratio:.2f}×, target {TARGET_RATIO}×: "
+        f"{'met' if ratio <= TARGET_RATIO else 'MISSED'} (its call alone: {theirs.output:.2f} s)"
+    )
     print(
         f"  from a tenth of the rows ({tenth.seconds:.2f} s, {tenth.megabytes:.0f} MB): "
         f"{ours.seconds / tenth.seconds:.1f}× the time, {ours.megabytes / tenth.megabytes:.1f}× the memory"

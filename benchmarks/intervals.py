@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from cvicore.evaluation.contest import AMI, ARI
+from cvicore.evaluation.intervals import difference_interval, score_interval
 from cvicore.indices import select_indices
+from cvicore.labelings.cells import Cells
+from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Labeling
-from cvicore.reading.dataset import Cells
-from cvicore.reports.intervals import difference_interval, score_interval
-from cvicore.reports.model import HEADLINE, Interval
-from cvicore.reports.policies import Counted
-from cvicore.reports.ranking import AMI, ARI
+from cvicore.reports.record import HEADLINE
 
 SETTINGS = [
     (n, classes, skewed, right)
@@ -34,7 +34,7 @@ def cells_of(codes: np.ndarray, classes: int) -> Cells:
 def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> dict[str, float]:
     """The target is the mean score over the samples, which is what an interval claims to locate."""
     rng, chances = np.random.default_rng(0), source(classes, skewed, right)
-    found: dict[str, list[tuple[float, Interval]]] = {}
+    found: dict[str, list[tuple[float, tuple[float, float]]]] = {}
     for drawn in rng.choice(chances.size, (samples, n), p=chances.ravel()):
         codes = np.array(np.unravel_index(drawn, chances.shape))
         first, second = (Counted(cells_of(codes[[0, side]], classes), "cluster") for side in (1, 2))
@@ -49,7 +49,7 @@ def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> 
     covered = {}
     for name, results in found.items():
         target = np.mean([value for value, _ in results])
-        covered[name] = float(np.mean([interval.low <= target <= interval.high for _, interval in results]))
+        covered[name] = float(np.mean([low <= target <= high for _, (low, high) in results]))
     return covered
 
 

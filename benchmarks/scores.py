@@ -11,9 +11,9 @@ from genieclust.compare_partitions import adjusted_rand_score as genieclust_ari
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import cvicore
-from cvicore.indices import Family, in_family
+from cvicore.indices.pair_counting import TABLE_3
 
-PAIR_KEYS = [index.key for index in in_family(Family.PAIR_COUNTING)]
+PAIR_KEYS = [index.key for index in TABLE_3]
 
 
 def labels(n: int, clusters: int, moved: float) -> tuple[np.ndarray, np.ndarray]:

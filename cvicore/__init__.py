@@ -1,51 +1,19 @@
 """Score clusterings against a ground truth, and learn whether to trust the score."""
 
-from cvicore._version import __version__
-from cvicore.bias.entropy import havrda_charvat_entropy, vi_beta
-from cvicore.bias.simulation import SimulatedCurve, simulate_curve
-from cvicore.bias.status import Bias, predict_bias
-from cvicore.bias.theory import expected_curve
-from cvicore.bias.truths import p_star
-from cvicore.errors import InputError
-from cvicore.estimation.consensus import estimate_consensus
-from cvicore.estimation.estimators import (
-    difference_from_pairs,
-    difference_from_points,
-    estimate_from_pairs,
-    estimate_from_points,
-)
-from cvicore.estimation.planning import plan_pairs, plan_points
-from cvicore.estimation.results import Estimate
-from cvicore.estimation.sampling import PairSample, sample_pairs
-from cvicore.indices import INDICES
-from cvicore.indices.scoring import metric, score
-from cvicore.reports.comparison import compare
-from cvicore.reports.model import Report
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "INDICES",
-    "Bias",
-    "Estimate",
-    "InputError",
-    "PairSample",
-    "Report",
-    "SimulatedCurve",
-    "__version__",
-    "compare",
-    "difference_from_pairs",
-    "difference_from_points",
-    "estimate_consensus",
-    "estimate_from_pairs",
-    "estimate_from_points",
-    "expected_curve",
-    "havrda_charvat_entropy",
-    "metric",
-    "p_star",
-    "plan_pairs",
-    "plan_points",
-    "predict_bias",
-    "sample_pairs",
-    "score",
-    "simulate_curve",
-    "vi_beta",
-]
+if TYPE_CHECKING:
+    from cvicore._exports import *  # noqa: F403
+else:
+    # The exports load pandas and scipy, which the command's help does without.
+
+    def __getattr__(name: str) -> object:
+        exports = import_module("cvicore._exports")
+        globals().update({each: getattr(exports, each) for each in (*exports.__all__, "__all__")})
+        if name not in globals():
+            raise AttributeError(f"module 'cvicore' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return list(__getattr__("__all__"))

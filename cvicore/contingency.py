@@ -1,7 +1,7 @@
 """The contingency table, from which every index is computed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,6 +22,10 @@ class PairCounts(NamedTuple):
     k10: Number
     k01: Number
     k00: Number
+
+    @classmethod
+    def of(cls, table: "Table") -> "PairCounts":
+        return table.pairs
 
     @classmethod
     def from_margins(cls, both: Number, truth: Number, candidate: Number, total: Number) -> "PairCounts":
@@ -53,6 +57,12 @@ class Table:
     counts: Array
     positions: tuple[Array, Array] | None = None
     copies: Array | None = None
+    thorough: bool = False
+    """Whether the user has named the indices, and so will wait longer for them."""
+
+    @classmethod
+    def of(cls, table: "Table") -> "Table":
+        return table if table.positions or table.counts.ndim > 1 else table.derived(cls.sparse)
 
     @classmethod
     def from_grid(cls, grid: Array) -> "Table":
@@ -150,11 +160,8 @@ class Table:
         if self.positions:
             return self
         occupied = np.flatnonzero(self.counts)
-        return Table(
-            self.shape,
-            self.counts[occupied].astype(np.result_type(self.counts, np.int64)),
-            np.divmod(occupied, self.shape[1]),
-        )
+        counts = self.counts[occupied].astype(np.result_type(self.counts, np.int64))
+        return replace(self, counts=counts, positions=np.divmod(occupied, self.shape[1]))
 
     def derived(self, compute: Callable[["Table"], Any]) -> Any:
         """`compute(self)`, worked out once however many indices ask for it."""

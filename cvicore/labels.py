@@ -9,13 +9,15 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cvicore.errors import InputError
+from cvicore.errors import InputError, TooLargeError
 
 Array = NDArray[Any]
-Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 NO_LABEL = -1
 BLOCK = 1 << 16
+MAX_OBJECTS = 4_000_000_000
+COLLECTIONS = (list, set, dict, np.ndarray)
+"""What a cell holds when an object has several labels, or a vector."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +41,29 @@ def as_column(labels: Any, role: str) -> Any:
         return labels
     if isinstance(labels, np.ma.MaskedArray):
         labels = np.where(np.ma.getmaskarray(labels), np.array(None), labels.data.astype(object))
-    if hasattr(labels, "__array__"):
-        column = np.asarray(labels)
-        if column.ndim == 2 and column.shape[1] == 1:
-            column = column[:, 0]
-        if column.ndim != 1:
-            raise InputError(f"The {role} has shape {column.shape}. Give one label for each object.")
-        return column
-    if isinstance(labels, str | bytes | Mapping | Set) or not hasattr(labels, "__iter__"):
+    if len(shape := getattr(labels, "shape", ())) > 1 and shape[1:] != (1,):
+        raise InputError(
+            f"The {role} has shape {shape}. Give one label for each object. For a membership matrix, with a "
+            "column for each cluster, that is matrix.argmax(axis=1)."
+        )
+    if hasattr(labels, "__array__") and (column := np.asarray(labels)).ndim:
+        return column.reshape(len(column))
+    if isinstance(labels, str | bytes | Mapping | Set) or not np.iterable(labels):
         raise InputError(
             f"The {role} is of type {type(labels).__name__}. "
             "Give a list, array or Series with one label for each object."
         )
+    if isinstance(labels, range) and labels[MAX_OBJECTS:]:
+        raise TooLargeError(f"The {role} has more than the limit of {MAX_OBJECTS:,} labels.")
     # np.asarray would turn [1, "1"] into two equal strings, and tuples into a second axis.
     return np.fromiter(labels, dtype=object)
+
+
+def not_labels(role: str) -> InputError:
+    return InputError(
+        f"The {role} holds lists or sets, which cannot be labels. If an object has several labels, or a row of a "
+        "membership matrix, keep the main one. If each list is a cluster of objects, give a plain list of sets."
+    )
 
 
 def encode(labels: Any, role: str = "labeling") -> Labeling:
@@ -66,10 +77,26 @@ def encode(labels: Any, role: str = "labeling") -> Labeling:
     try:
         codes, names = pd.factorize(column)
     except TypeError as error:
-        raise InputError(
-            f"The {role} holds values that cannot be labels ({error}). Use numbers, text or tuples."
-        ) from error
+        raise not_labels(role) from error
     return Labeling(codes, np.asarray(names))
+
+
+def only_used(labeling: Labeling) -> Labeling:
+    """The same labels without the names that no object has."""
+    used = np.zeros(len(labeling.names) + 1, bool)
+    for block in blocks(len(labeling.codes)):
+        used[labeling.codes[block]] = True
+        if used[:-1].all():
+            break
+    return without(labeling, ~used[:-1])
+
+
+def without(labeling: Labeling, dropped: Array) -> Labeling:
+    """The labeling with NO_LABEL in place of the `dropped` names."""
+    if not dropped.any():
+        return labeling
+    renumbered = np.append(np.where(dropped, NO_LABEL, np.cumsum(~dropped) - 1), NO_LABEL)
+    return Labeling(renumbered.astype(labeling.codes.dtype)[labeling.codes], labeling.names[~dropped])
 
 
 def _encode_fixed_width(column: Array) -> Labeling:

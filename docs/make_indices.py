@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cvicore.bias.profile import profiles
-from cvicore.indices import INDICES, Family, in_family
+from cvicore.indices import INDICES, Family
 from cvicore.ui.index_text import HOW_JUDGED, NOTATION, index_entry
 
 PAGE = Path(__file__).with_name("indices.md")
@@ -38,7 +38,10 @@ def text() -> str:
     found = profiles(list(INDICES.values()))
     parts = [_INTRODUCTION.strip()]
     for family in Family:
-        parts += [f"## {family}", *(index_entry(index, found[index.key]) for index in in_family(family))]
+        parts += [
+            f"## {family}",
+            *(index_entry(index, found[index.key]) for index in INDICES.values() if index.family is family),
+        ]
     return "\n\n".join(parts) + "\n"
 
 

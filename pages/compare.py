@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cvicore.reading.notes import MANY_UNLABELLED
-from cvicore.reports.model import TREATED
+from cvicore.reports.record import TREATED
 from cvicore.ui import url
 from cvicore.ui.report_view import download_buttons, report_of, show_details, show_verdict
 from cvicore.ui.saved_report import open_report_button, opened_report

@@ -4,8 +4,9 @@ import math
 
 import streamlit as st
 
+from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.items import Items
-from cvicore.indices import INDICES, Family, in_family
+from cvicore.indices import INDICES
 from cvicore.ui import url
 from cvicore.ui.estimate import saving, session
 from cvicore.ui.estimate.notebook import notebook
@@ -18,7 +19,7 @@ from cvicore.ui.upload import choose_data
 # The chart and the margin of error need a fixed scale. The table below them has every index.
 CHARTED = {
     index.key: index.title
-    for index in in_family(Family.PAIR_COUNTING)
+    for index in AnsweredPairs.estimable(None)
     if index.best == 1 and math.isfinite(index.bounds[0])
 }
 

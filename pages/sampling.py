@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import Progress
 from cvicore.contingency import Table
 from cvicore.estimation.dissection import cut_squares
 from cvicore.estimation.experiment import run_experiment
-from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, estimable
+from cvicore.estimation.from_pairs import AnsweredPairs
+from cvicore.estimation.from_points import LabelledPoints
 from cvicore.formatting import listed, number
 from cvicore.indices import INDICES
 from cvicore.labels import Array
@@ -67,7 +68,7 @@ with page(
 ):
     main, pictures = st.container(), st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choices = {index.key: index.title for index in estimable(None, FROM_POINTS)}
+        choices = {index.key: index.title for index in LabelledPoints.estimable(None)}
         index = INDICES[url.select("index", "Index", choices, "adjusted_rand")]
         data = url.select("data", "Data", DATA)
         replace = url.checkbox(
@@ -105,7 +106,7 @@ with page(
             "squares",
             [dataclasses.replace(panel, caption=text) for panel, text in zip(drawn, captions, strict=True)],
         )
-        if index.family not in FROM_PAIRS:
+        if index.consumes not in AnsweredPairs.summaries:
             paragraph(
                 "Answers about pairs cannot estimate an information index, so only points are shown.", "quiet"
             )

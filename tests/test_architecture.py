@@ -3,6 +3,8 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import cvicore
@@ -10,41 +12,86 @@ import cvicore
 PACKAGE = Path(cvicore.__file__).parent
 LAYERS = [
     {"_version", "doubts", "errors", "formatting", "resources"},
-    {"labels", "contingency", "counting"},
+    {"arguments", "labels", "contingency"},
+    {"labelings"},
     {"indices"},
-    {"bias", "estimation", "paper", "reading"},
-    {"plots", "reports"},
+    {"bias", "paper", "reading"},
+    {"evaluation"},
+    {"estimation"},
+    {"plots"},
+    {"reports"},
     {"ui"},
     {"cli"},
-    {"__init__", "__main__"},
+    {"__init__", "__main__", "_exports"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 
 
-def imported_modules(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text(encoding="utf-8")
+    )
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+def imported_files(tree):
+    """Wherever the import stands: in a function, or for types only."""
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            yield from (alias.name for alias in node.names if alias.name in MODULES)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert not node.level, "imports are absolute"
+            for whole in (f"{node.module}.{alias.name}" for alias in node.names if node.module in MODULES):
+                yield whole if whole in MODULES else node.module
 
 
-def test_imports_point_one_way():
-    upward = [
-        (str(path), module)
-        for path in PACKAGE.rglob("*.py")
-        for module in imported_modules(path)
-        if module.startswith("cvicore.")
-        and LEVEL[module.split(".")[1]] > LEVEL[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+IMPORTS = {module: set(imported_files(tree)) for module, tree in MODULES.items()}
+
+
+def test_imports_point_down():
+    def level(module):
+        return LEVEL[[*module.split("."), "__init__"][1]]
+
+    assert [(each, other) for each in IMPORTS for other in IMPORTS[each] if level(other) > level(each)] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    order = list(TopologicalSorter(IMPORTS).static_order())
+    assert order.index("cvicore.reports.storage") < order.index("cvicore.reports.report")
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name for tree in MODULES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, uses in names.items() if uses > 1] == []
+
+
+def test_a_family_is_only_for_display():
+    users = {
+        module
+        for module, tree in MODULES.items()
+        for node in ast.walk(tree)
+        if getattr(node, "attr", None) == "family" or getattr(node, "id", None) == "Family"
+    }
+    assert users and all(module.startswith(("cvicore.indices.", "cvicore.ui.")) for module in users)
+
+
+def loaded_by(code, *packages):
+    check = f"import sys\n{code}\nprint([name for name in {packages} if name in sys.modules])"
+    return subprocess.check_output([sys.executable, "-c", check], cwd=PACKAGE.parent, text=True).splitlines()[
+        -1
     ]
-    assert upward == []
+
+
+def test_help_loads_no_heavy_package():
+    code = "from cvicore.cli import main; main(['--help'], standalone_mode=False)"
+    assert loaded_by(code, "pandas", "scipy", "pyarrow", "rich", "click") == "['click']"
 
 
 def test_importing_the_library_loads_no_dashboard():
-    check = "import sys, cvicore; print([name for name in ('streamlit', 'plotly', 'sklearn') if name in sys.modules])"
-    assert (
-        subprocess.check_output([sys.executable, "-c", check], cwd=PACKAGE.parent, text=True).strip() == "[]"
-    )
+    assert loaded_by("from cvicore import *", "streamlit", "plotly", "sklearn", "pandas") == "['pandas']"
 
 
 def test_every_public_function_has_a_runnable_example():

@@ -4,6 +4,8 @@ import doctest
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -37,6 +39,22 @@ def test_the_readmes_commands(tmp_path):
     assert [result.exit_code for result in results] == [0, 0]
     assert results[0].stdout.startswith("ward_10 is best")
     assert "scored as singletons" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_example_of_adding_an_index_works_and_leaves_the_papers_26(tmp_path):
+    manual = (DASHBOARD / "docs" / "architecture.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    module = shutil.copytree(DASHBOARD / "cvicore", tmp_path / "cvicore") / "indices" / "pair_counting.py"
+    module.write_text(module.read_text("utf-8").replace("INDICES = (*TABLE_3,)\n", example), "utf-8")
+    script = """
+import cvicore
+from cvicore.paper import claims
+labels = {"truth": list("aabb"), "mine": [0, 0, 0, 1]}
+print(cvicore.score(*labels.values())["Gap"], cvicore.compare(labels).scores.loc["mine", "pair_gap"])
+print(cvicore.predict_bias("Gap", [0.5, 0.5]), len(claims.TABLE_3))
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert said == [str(1 - 1 / 6), str(1 - 1 / 6), "NCdec", "26"]
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

@@ -1,47 +1,81 @@
-"""What an index gives when the candidate's labels are shuffled among the objects."""
+"""Models of chance: what an index gives when the candidate knows nothing about the truth."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 from scipy.special import chdtrc, pdtrc
 
-from cvicore.contingency import PairCounts, Table
-from cvicore.counting import count_codes
-from cvicore.errors import TooLargeError
-from cvicore.indices import Family, Index
+from cvicore.contingency import Number, PairCounts, Table
+from cvicore.indices import Index
+from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.entropies import Entropies
-from cvicore.indices.scoring import unless_too_slow
-from cvicore.labels import Array
+from cvicore.indices.scoring import Skipped
+from cvicore.labelings.counting import count_codes
 
 MOST_SHUFFLES = 100
 SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
-_MOST_CLUSTERS_SHUFFLED = 20_000
-_MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
+_MOST_OBJECTS_SHUFFLED = 10**9
 
 
-def chance_levels(table: Table, indices: list[Index]) -> tuple[dict[str, float], dict[str, str]]:
-    """The chance level of each index, and the reason for each that is NaN because it would take too long.
+class Shuffle:
+    """The candidate's labels are shuffled among the objects, so only the two sets of sizes matter."""
 
-    Pair indices are taken at E[k11] and information indices at E[MI]. The rest are the mean over seeded
-    shuffles. All depend on the two sets of sizes alone.
-    """
+    def simulates(self, index: Index) -> bool:
+        return index.consumes not in _AT_CHANCE
+
+    def level(self, index: Index, table: Table) -> Number:
+        """For an index that is not simulated: its value at E[k11] or E[MI]."""
+        return index.evaluate(table.derived(_AT_CHANCE[index.consumes]))
+
+    def is_exact(self, index: Index) -> bool:
+        """Whether the level is the true mean, as it is where the formula is linear in what shuffling changes."""
+        if index.consumes is not PairCounts:
+            return not self.simulates(index)
+        low, middle, high = (index.evaluate(PairCounts.from_margins(k11, 30, 50, 210)) for k11 in (4, 14, 24))
+        return math.isclose(middle - low, high - middle)
+
+    def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]:
+        """The mean over seeded shuffles, which all the indices share."""
+        if not self.affords(table):
+            return {index.key: Skipped("the table is too large to shuffle") for index in indices}
+        shuffles = _shuffles(table)
+        return {index.key: float(np.mean([index.evaluate(each) for each in shuffles])) for index in indices}
+
+    def affords(self, table: Table) -> bool:
+        """Whether the table can be shuffled. If so, it is within every other limit too."""
+        small = table.class_count + table.cluster_count <= QUICK_TANGLE and table.n < _MOST_OBJECTS_SHUFFLED
+        return _is_shuffle_proof(table) or bool(small and _shuffle_count(table))
+
+    def p_value(self, table: Table) -> float:
+        """How often a shuffle would share as many pairs with the truth, erring on the high side.
+
+        k11 is skewed. It is most so like chi-square with one degree of freedom, or Poisson when pairs are rare.
+        """
+        mean, variance = shared_pairs_moments(table)
+        k11 = table.pairs.k11
+        if k11 <= mean:
+            return 1.0
+        chi = math.sqrt(1 + float(k11 - mean) * math.sqrt(2 / variance))
+        # Yates' correction, as for an even 2×2 table.
+        tail = chdtrc(1, max(chi - 2 / math.sqrt(table.n), 0) ** 2)
+        return float(max(tail, pdtrc(k11 - 1, float(mean))) if mean < 2 else tail)
+
+
+def _expected_pairs(table: Table) -> PairCounts:
     k = table.pairs
     truth, candidate = k.k11 + k.k10, k.k11 + k.k01
-    pairs = PairCounts.from_margins(Fraction(truth * candidate, k.total), truth, candidate, k.total)
-    shuffles = cache(lambda: _shuffles(table))
+    return PairCounts.from_margins(Fraction(truth * candidate, k.total), truth, candidate, k.total)
 
-    def level(index: Index) -> float:
-        if index.family is Family.PAIR_COUNTING:
-            return index.evaluate(pairs)
-        if index.family is Family.INFORMATION:
-            return index.evaluate(table.derived(Entropies.of).at_chance())
-        return float(np.mean([index.evaluate(shuffled) for shuffled in shuffles()]))
 
-    return unless_too_slow(indices, level)
+_AT_CHANCE: dict[type, Number] = {
+    PairCounts: _expected_pairs,
+    Entropies: lambda table: Entropies.of(table).at_chance(),
+}
+SHUFFLE = Shuffle()
 
 
 def shared_pairs_moments(table: Table) -> tuple[Fraction, Fraction]:
@@ -61,43 +95,24 @@ def shared_pairs_moments(table: Table) -> tuple[Fraction, Fraction]:
     return mean, variance
 
 
-def shuffle_p_value(table: Table) -> float:
-    """How often a shuffle would share as many pairs with the truth, erring on the high side.
+def _is_shuffle_proof(table: Table) -> bool:
+    return bool({table.class_count, table.cluster_count} & {1, table.n})
 
-    k11 is skewed. It is most so like chi-square with one degree of freedom, or Poisson when pairs are rare.
-    """
-    mean, variance = shared_pairs_moments(table)
-    k11 = table.pairs.k11
-    if k11 <= mean:
-        return 1.0
-    chi = math.sqrt(1 + float(k11 - mean) * math.sqrt(2 / variance))
-    tail = chdtrc(
-        1, max(chi - 2 / math.sqrt(table.n), 0) ** 2
-    )  # Yates' correction, as for an even 2×2 table.
-    return float(max(tail, pdtrc(k11 - 1, float(mean))) if mean < 2 else tail)
+
+def _shuffle_count(table: Table) -> int:
+    # A score varies as 1/√n between shuffles, so more objects need fewer for the same precision.
+    cells = min(int(table.class_count) * int(table.cluster_count), table.n)
+    return min(MOST_SHUFFLES, 4 + 5_000_000 // table.n, SHUFFLE_BUDGET // cells)
 
 
 def _shuffles(table: Table) -> list[Table]:
-    classes, clusters, n = int(table.class_count), int(table.cluster_count), table.n
-    if min(classes, clusters) == 1 or max(classes, clusters) == n:
-        return [table]  # Every shuffle gives this same table.
-    # A score varies as 1/√n between shuffles, so more objects need fewer for the same precision.
-    count = min(MOST_SHUFFLES, 4 + 5_000_000 // n, SHUFFLE_BUDGET // min(classes * clusters, n))
-    if not count or classes + clusters > _MOST_CLUSTERS_SHUFFLED or n >= _MOST_OBJECTS_SHUFFLED:
-        raise TooLargeError("the table is too large to shuffle")
-    a = np.sort(table.class_sizes)[-classes:]
-    b = np.sort(table.cluster_sizes.repeat(1 if table.copies is None else table.copies))[-clusters:]
-    rng = np.random.default_rng(0)
-    if classes * clusters <= max(n, SHUFFLE_BUDGET // MOST_SHUFFLES):
-        return [Table.from_grid(np.array([_shuffled_grid(a, b, rng) for _ in range(count)]))]
-    rows, columns = np.arange(classes).repeat(a), np.arange(clusters).repeat(b)
-    return [count_codes(rows, rng.permutation(columns)).sparse() for _ in range(count // 5 + 1)]
+    if _is_shuffle_proof(table):
+        return [table]
+    sizes = table.class_sizes, table.cluster_sizes.repeat(1 if table.copies is None else table.copies)
+    (a, b), rng = (np.sort(each[each > 0]) for each in sizes), np.random.default_rng(0)
+    if len(a) * len(b) <= max(table.n, SHUFFLE_BUDGET // MOST_SHUFFLES):
+        from scipy.stats import random_table  # Slow to import, and a verdict does without.
 
-
-def _shuffled_grid(class_sizes: Array, cluster_sizes: Array, rng: np.random.Generator) -> Array:
-    """Deal the clusters' places out to one class after another."""
-    left, rows = cluster_sizes.copy(), []
-    for size in class_sizes:
-        rows.append(rng.multivariate_hypergeometric(left, size))
-        left -= rows[-1]
-    return np.array(rows)
+        return [Table.from_grid(random_table.rvs(a, b, size=_shuffle_count(table), random_state=rng))]
+    rows, columns = np.arange(len(a)).repeat(a), np.arange(len(b)).repeat(b)
+    return [count_codes(rows, rng.permutation(columns)) for _ in range(_shuffle_count(table) // 5 + 1)]

@@ -10,8 +10,8 @@ from scipy.special import entr
 
 from cvicore.bias.status import Bias, status_from_excess
 from cvicore.bias.truths import NEUTRAL_WITHIN, checked_shares
-from cvicore.counting import count_labels
 from cvicore.errors import InputError
+from cvicore.labelings.counting import count_labels
 from cvicore.labels import Array
 
 

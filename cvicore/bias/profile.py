@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cvicore.bias.simulation import TRIALS, N, Progress, SimulatedCurve, simulate
+from cvicore.arguments import Progress
+from cvicore.bias.simulation import TRIALS, N, SimulatedCurve, simulate
 from cvicore.bias.status import IN_WORDS, Bias, curve_status, simulated_status, usual_clusters
 from cvicore.bias.theory import closed_form, has_closed_form
 from cvicore.bias.truths import balanced_shares, skewed_shares, whole_sizes

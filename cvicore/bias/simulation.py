@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from cvicore.arguments import Progress, Seed, generator, whole_number
 from cvicore.bias.random_tables import random_tables
-from cvicore.bias.truths import checked_setting, whole_number, whole_sizes
+from cvicore.bias.truths import checked_setting, whole_sizes
 from cvicore.contingency import Table
-from cvicore.errors import InputError, TooLargeError
+from cvicore.errors import TooLargeError
 from cvicore.indices import Index, get_index
-from cvicore.labels import Array, Seed
+from cvicore.labels import Array
 
 MAX_TABLE_CELLS = 20_000_000
 MAX_CELLS_DRAWN = 5_000_000_000
 N, TRIALS = 100_000, 100
 """The paper's number of objects, and of candidates at each number of clusters."""
 
-Progress = Callable[[float], None]
 Draw = Callable[[Array, int, int, np.random.Generator], Array]
 """From class sizes and numbers of clusters and trials to tables of shape (trials, classes, clusters)."""
 
@@ -144,7 +144,7 @@ def simulate(
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
     results = []
     try:
-        streams = _generator(rng).spawn(len(clusters))
+        streams = generator(rng).spawn(len(clusters))
         for done, scores in zip(
             clusters.cumsum(), (pool.map if threaded else map)(run, clusters.tolist(), streams), strict=True
         ):
@@ -158,12 +158,3 @@ def simulate(
     return {
         index.key: SimulatedCurve(clusters, scores) for index, scores in zip(indices, by_index, strict=True)
     }
-
-
-def _generator(rng: Seed) -> np.random.Generator:
-    try:
-        return np.random.default_rng(rng)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"The seed must be a whole number from 0, or a numpy Generator, not {rng!r}."
-        ) from error

@@ -7,19 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from cvicore.arguments import Seed, whole_number
 from cvicore.bias.simulation import TRIALS, SimulatedCurve, simulate
 from cvicore.bias.theory import closed_form, has_closed_form, rounding_error
-from cvicore.bias.truths import (
-    NEUTRAL_WITHIN,
-    checked_setting,
-    checked_shares,
-    concentration,
-    whole_number,
-    whole_sizes,
-)
+from cvicore.bias.truths import NEUTRAL_WITHIN, checked_setting, checked_shares, concentration, whole_sizes
 from cvicore.errors import InputError
 from cvicore.indices import Index, get_index
-from cvicore.labels import Array, Seed
+from cvicore.labels import Array
 
 FALSE_ALARM_RATE = 1e-4
 """The most that noise alone may make a flat, simulated curve look biased."""

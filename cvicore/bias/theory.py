@@ -10,7 +10,8 @@ from scipy.special import entr
 from cvicore.bias.simulation import TRIALS, simulate
 from cvicore.bias.truths import checked_setting, concentration, whole_sizes
 from cvicore.contingency import Number, PairCounts, Table
-from cvicore.indices import Family, Index, get_index
+from cvicore.indices import Index, get_index
+from cvicore.indices.base import Summary
 from cvicore.indices.entropies import Entropies
 from cvicore.labels import Array
 
@@ -50,7 +51,7 @@ def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: 
 
 
 def has_closed_form(index: Index) -> bool:
-    return index.family in (Family.PAIR_COUNTING, Family.INFORMATION)
+    return index.consumes is not Table
 
 
 def closed_form(index: Index, shares: Array, clusters: Array, n: int) -> Array:
@@ -76,11 +77,10 @@ def scores_from(
     entropies: Callable[[], Entropies],
     table: Callable[[], Table],
 ) -> Array:
-    """Each index on the counts that its family takes, each made once. Rounding noise becomes zero."""
-    makers = {Family.PAIR_COUNTING: pairs, Family.INFORMATION: entropies}
-    needed = [makers.get(index.family, table) for index in indices]
-    made = {make: make() for make in set(needed)}
-    scores = np.array([index.evaluate(made[make]) for index, make in zip(indices, needed, strict=True)])
+    """Each index on the counts that it consumes, each made once. Rounding noise becomes zero."""
+    makers: dict[Summary, Callable[[], Any]] = {PairCounts: pairs, Entropies: entropies, Table: table}
+    made = {summary: makers[summary]() for summary in {index.consumes for index in indices}}
+    scores = np.array([index.evaluate(made[index.consumes]) for index in indices])
     noise = np.array([[rounding_error(index, n)] for index in indices])
     return np.where(np.abs(scores) <= noise, 0.0, scores)
 
@@ -136,6 +136,6 @@ def _unevenness(size: int, clusters: Array) -> Array:
 @lru_cache(maxsize=1024)
 def rounding_error(index: Index, n: int) -> float:
     """Differences in a theory curve below this are rounding. Pair indices range in size from N^-4 to N^2."""
-    if index.family is Family.PAIR_COUNTING:
+    if index.consumes is PairCounts:
         return 1e-14 * abs(index.evaluate(expected_pairs(0.4, 0.5, 0.5, n)))
-    return 1e-14 if index.family is Family.INFORMATION else 1e-10
+    return 1e-14 if index.consumes is Entropies else 1e-10

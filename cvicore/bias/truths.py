@@ -1,12 +1,11 @@
 """The shape of a ground truth, and the threshold past which it flips the Rand index."""
 
 import math
-from collections.abc import Iterable, Sized
-from reprlib import repr as shown
 from typing import Any
 
 import numpy as np
 
+from cvicore.arguments import as_list, whole_number, whole_numbers
 from cvicore.errors import InputError
 from cvicore.labels import Array
 
@@ -65,10 +64,9 @@ def whole_sizes(shares: Array, n: int) -> Array:
 
 
 def checked_shares(proportions: Any) -> Array:
+    listed = proportions if hasattr(proportions, "__array__") else as_list(proportions, "The list of shares")
     try:
-        shares = np.asarray(
-            proportions if hasattr(proportions, "__array__") else list(proportions), dtype=float
-        )
+        shares = np.asarray(listed, dtype=float)
     except (TypeError, ValueError):
         shares = np.empty(0)
     if shares.ndim != 1 or not shares.size or not np.isfinite(shares).all() or shares.min() < 0:
@@ -78,25 +76,6 @@ def checked_shares(proportions: Any) -> Array:
     if abs(shares.sum() - 1) > 1e-6:
         raise InputError(f"The class shares sum to {shares.sum():.7g}, not 1. Divide each by their sum.")
     return shares[shares > 0] / shares.sum()
-
-
-def whole_numbers(values: Any, what: str, at_least: int) -> Array:
-    """One or several whole numbers as an array, or a message about `what` they are."""
-    listed = list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
-    try:
-        numbers = np.atleast_1d(listed)
-    except ValueError:
-        numbers = np.empty(0)
-    numeric = numbers.ndim == 1 and numbers.size and numbers.dtype.kind in "iuf"
-    if not (numeric and ((numbers >= at_least) & (numbers < 2**53)).all() and (numbers % 1 == 0).all()):
-        raise InputError(f"{what} must be whole, at least {at_least} and under 2^53, not {shown(values)}.")
-    return numbers.astype(np.int64)
-
-
-def whole_number(value: Any, what: str, at_least: int) -> int:
-    if isinstance(value, Sized):
-        raise InputError(f"{what} must be one whole number, not {shown(value)}.")
-    return int(whole_numbers(value, what, at_least)[0])
 
 
 def checked_setting(proportions: Any, clusters: Any, n: int) -> tuple[Array, Array, int]:

@@ -1,5 +1,6 @@
-"""The `cvicore` command."""
+"""The `cvicore` command. Each command imports the library only once it runs, so that help is quick."""
 
+import atexit
 import gc
 from typing import Any
 
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="cvicore")
 def main() -> None:
     """Learn which clustering is best, and whether to trust that."""
-    gc.freeze()  # What is imported lives to the end, and sweeping it at exit costs a tenth of a second.
+    atexit.register(gc.freeze)  # Sweeping all that was imported would cost a tenth of a second at exit.
 
 
 main.add_command(app)

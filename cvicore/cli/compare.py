@@ -6,15 +6,12 @@ from typing import Any
 
 import click
 
+from cvicore.arguments import POLICIES, Policy
 from cvicore.cli.input_options import input_options
 from cvicore.cli.output import progress_bar, refuse_overwriting, write_output
 from cvicore.errors import InputError
-from cvicore.reading.loading import load
-from cvicore.reports.build import build_report
-from cvicore.reports.model import POLICIES, Policy, Report
-from cvicore.reports.terminal import terminal_report
 
-_EXPORTS = {"json": Report.to_json, "csv": Report.to_csv, "html": Report.to_html}
+_EXPORTS = ("json", "csv", "html")
 
 
 @click.command()
@@ -56,17 +53,30 @@ def compare(
       cvicore compare truth.csv run1.csv run2.csv --format json
       cvicore compare counts.csv --count n
     """
+    from cvicore.reading.loading import load
+    from cvicore.reports.build import build_report
+    from cvicore.reports.record import worked_out
+    from cvicore.reports.report import Report
+    from cvicore.reports.terminal import terminal_report
+
     refuse_overwriting(output, files)
     ending = output.suffix.lower().lstrip(".") if output else ""
     if form is None and ending not in ("", "txt", *_EXPORTS):
         raise InputError(
             f"There is no format for .{ending}. End the name in .html, .csv, .json or .txt, or give --format."
         )
-    if len(files) == 1 and files[0].suffix.lower() == ".json":
-        report = Report.from_json(files[0])
-    else:
-        with progress_bar("Comparing") as progress:
-            report = build_report(load(list(files), **reading), unassigned, progress)
-    export = _EXPORTS.get(form or ending)
-    width = min(shutil.get_terminal_size().columns, 140)
-    write_output(export(report) if export else terminal_report(report, width, everything), output)
+    form = form or ending
+    with progress_bar("Comparing") as progress:
+        if len(files) == 1 and files[0].suffix.lower() == ".json":
+            report = Report.from_json(files[0])
+        else:
+            report = build_report(load(list(files), **reading), unassigned, lambda done: progress(done / 2))
+        if form in _EXPORTS or everything:
+            worked_out(report, lambda done: progress((1 + done) / 2))
+        width = min(shutil.get_terminal_size().columns, 140)
+        text = (
+            getattr(report, f"to_{form}")()
+            if form in _EXPORTS
+            else terminal_report(report, width, everything)
+        )
+    write_output(text, output)

@@ -1,16 +1,15 @@
 """Where the commands put their results and show their progress."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Timer
 
 import click
-from rich.console import Console
-from rich.progress import Progress as Bar
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import Progress
 from cvicore.errors import InputError
 
 _QUIET_SECONDS = 1
@@ -47,16 +46,19 @@ def write_output(text: str, path: Path | None) -> None:
 @contextmanager
 def progress_bar(text: str) -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal and the work turns out long."""
-    console = Console(stderr=True)
-    bar = Bar(console=console, transient=True)
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    bar = Bar(console=Console(stderr=True), transient=True)
     task = bar.add_task(text, total=None)  # It pulses while files are read, before any step is done.
     timer = Timer(_QUIET_SECONDS, bar.start)
-    if console.is_terminal:
-        timer.start()
+    timer.start()
     try:
         yield lambda done: bar.update(task, total=1, completed=done)
     finally:
         timer.cancel()
-        if console.is_terminal:
-            timer.join()
-            bar.stop()
+        timer.join()
+        bar.stop()

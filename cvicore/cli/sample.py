@@ -6,17 +6,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from cvicore.arguments import DEFAULT_GUESS
 from cvicore.cli.input_options import comma_list, input_options
 from cvicore.cli.output import write_output
 from cvicore.errors import InputError
-from cvicore.estimation.findings import forecasts
-from cvicore.estimation.items import Items
-from cvicore.estimation.planning import DEFAULT_GUESS, fewest_answers, widest
-from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, estimable
-from cvicore.estimation.sheet_files import read_sheet, write_sheet
-from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, listed, number, terminal_text
-from cvicore.reading.loading import load_rows
 
 _DEFAULT_HALF_WIDTH = 0.1
 _OF_THE_DESIGN = ("points", "uniform", "replace", "unassigned", "seed", "candidates")
@@ -81,6 +75,12 @@ def sample(
     cvicore sample runs.csv --half-width 0.1 -o sheet.csv
     cvicore sample runs.csv --extend sheet.csv --half-width 0.05 -o longer.csv
     """
+    from cvicore.estimation.items import Items
+    from cvicore.estimation.planning import fewest_answers, widest
+    from cvicore.estimation.sheet_files import read_sheet, write_sheet
+    from cvicore.estimation.sheets import Sheet
+    from cvicore.reading.loading import load_rows
+
     _check_options(size, half_width, extend, output)
     items = Items(load_rows(files, **reading))
     if extend:
@@ -95,10 +95,8 @@ def sample(
         options = {"stratify": not uniform, "replace": replace, "singletons": unassigned == "singletons"}
         sheet = Sheet.blank(items, names, points=points, **options, rng=seed)
     shown = items.describing(show, names)
-    (chosen,) = estimable([index], FROM_POINTS if sheet.draw.points else FROM_PAIRS)
-    expected = forecasts(
-        sheet, [items.partition(name, sheet.draw.singletons) for name in names], chosen, guess
-    )
+    (chosen,) = sheet.draw.design.gives.estimable([index])
+    expected = sheet.forecasts(items, names, chosen, guess)
     wanted = _DEFAULT_HALF_WIDTH if half_width is None else half_width
     total = max(size or fewest_answers(expected, wanted, sheet.most), len(sheet.questions))
     reached = f"{chosen.symbol} to within ±{number(widest(expected, min(total, sheet.most)))}"

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cvicore.arguments import Seed, whole_number
 from cvicore.errors import InputError
-from cvicore.estimation.candidates import named_labelings, sampled
-from cvicore.estimation.from_points import SampleTable
-from cvicore.estimation.results import FROM_POINTS, estimable, notes_of, warn_of_notes
-from cvicore.estimation.sampling import checked_count, draw_points
-from cvicore.labels import Seed
+from cvicore.estimation.from_points import LabelledPoints, SampleTable
+from cvicore.estimation.results import notes_of, warn_of_notes
+from cvicore.estimation.sampling import draw_points
+from cvicore.evaluation.ranking import best
+from cvicore.labelings.partitions import aligned_candidates, sampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +53,15 @@ def estimate_consensus(candidates: Any, t: int = 2_000, index: str = "ARI", *, r
     >>> cvicore.estimate_consensus(runs, rng=0).central
     4
     """
-    (chosen,), named = estimable([index], FROM_POINTS), named_labelings(candidates)
-    if len(named) < 2:
+    (chosen,), aligned = LabelledPoints.estimable([index]), aligned_candidates(candidates, by_position=False)
+    names, labelings = list(aligned.given), aligned.labelings
+    if len(names) < 2:
         raise InputError(
             "A consensus takes at least two clusterings. Give a list, dict or DataFrame of them."
         )
-    names, n = list(named), len(next(iter(named.values())))
-    rows = draw_points(n, min(checked_count(t, "The number of points t", at_least=2), n), rng)
-    split = [sampled(labels, rows) for labels in named.values()]
+    n = len(labelings[0])
+    rows = draw_points(n, min(whole_number(t, "The number of points t", at_least=2), n), rng)
+    split = [sampled(labels, rows) for labels in labelings]
     estimates = {
         (i, j): SampleTable(truth, candidate, n).estimate(chosen)
         for i, truth in enumerate(split)
@@ -78,6 +80,6 @@ def estimate_consensus(candidates: Any, t: int = 2_000, index: str = "ARI", *, r
         pd.DataFrame(value, names, names),
         pd.DataFrame(low, names, names),
         pd.DataFrame(high, names, names),
-        names[(chosen.sign * others.mean(axis=0)).argmax()],
+        best(dict(zip(names, chosen.sign * others.mean(axis=0).filled(np.nan), strict=True)))[0],
         notes_of(estimates.values()),
     )

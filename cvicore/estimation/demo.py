@@ -6,8 +6,9 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from cvicore.estimation.designs import DIFFERENT, SAME
 from cvicore.estimation.items import Items
-from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
+from cvicore.estimation.sheets import Sheet
 from cvicore.reading.loading import load_rows
 from cvicore.reading.rows import Rows
 
@@ -45,12 +46,12 @@ def answered_by_truth(sheet: Sheet, items: Items, count: int) -> Sheet:
 
 def wrong_answers(sheet: Sheet, items: Items) -> int:
     """How many answers about pairs the truth contradicts. Classes of points may go by other names."""
-    given = [number for number, answer in sheet.answers.items() if answer != SKIP and not sheet.draw.points]
+    given = [number for number, answer in sheet.answers.items() if answer in sheet.draw.design.verdicts]
     return sum(sheet.answers[number] != _right_answer(sheet, items, number) for number in given)
 
 
 def _right_answer(sheet: Sheet, items: Items, number: int) -> str:
     first, second = items.truth[list(sheet.questions[number][:2])]
-    if sheet.draw.points:
+    if not sheet.draw.design.verdicts:
         return str(items.rows.labeling(str(items.rows.truth)).names[first])
     return SAME if first == second else DIFFERENT

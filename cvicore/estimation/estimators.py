@@ -1,15 +1,18 @@
 """The public estimators: check the input, estimate, and warn of whatever the notes say."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from cvicore.estimation.candidates import Partition, indexable, named_labelings
-from cvicore.estimation.from_pairs import checked_answers, pair_differences, pair_estimates
-from cvicore.estimation.from_points import LabelledPoints, point_differences
-from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, Estimate, estimable, warn_of_notes
-from cvicore.estimation.sampling import PairSample
+from cvicore.estimation.from_pairs import AnsweredPairs
+from cvicore.estimation.from_points import LabelledPoints
+from cvicore.estimation.results import Estimate, warn_of_notes
+from cvicore.estimation.sampling import PairSample, in_order_of
+from cvicore.labelings.aligning import align
 
 Names = str | Iterable[str] | None
+
+_aligned = partial(align, role=str, by_position=True)
 
 
 def estimate_from_pairs(
@@ -44,10 +47,9 @@ def estimate_from_pairs(
     >>> ari.low < cvicore.score(truth, candidate)["ARI"] < ari.high
     True
     """
-    chosen = estimable(indices, FROM_PAIRS)
-    return warn_of_notes(
-        pair_estimates(sample, checked_answers(sample, same), Partition.of(candidate), chosen)
-    )
+    chosen, answers = AnsweredPairs.estimable(indices), AnsweredPairs.checked(sample, same)
+    (split,) = in_order_of(sample, _aligned({"candidate": candidate}, by_position=sample._ids is None))
+    return warn_of_notes(answers.estimates(split, chosen))
 
 
 def estimate_from_points(
@@ -80,9 +82,9 @@ def estimate_from_points(
     >>> vi.low < cvicore.score(truth, candidate)["VI"] < vi.high
     True
     """
-    chosen, candidate = estimable(indices, FROM_POINTS), indexable(candidate)
+    chosen, (candidate,) = LabelledPoints.estimable(indices), _aligned({"candidate": candidate}).labelings
     points = LabelledPoints.checked(positions, labels, len(candidate))
-    return warn_of_notes(points.against(candidate).estimates(chosen))
+    return warn_of_notes(points.estimates(candidate, chosen))
 
 
 def difference_from_pairs(
@@ -102,8 +104,11 @@ def difference_from_pairs(
     >>> cvicore.difference_from_pairs(sample, same, a, b)["ARI"].low > 0
     True
     """
-    chosen, answers = estimable(indices, FROM_PAIRS), checked_answers(sample, same)
-    return warn_of_notes(pair_differences(sample, answers, Partition.of(a), Partition.of(b), chosen))
+    chosen, answers = AnsweredPairs.estimable(indices), AnsweredPairs.checked(sample, same)
+    a, b = in_order_of(
+        sample, _aligned({"candidate a": a, "candidate b": b}, by_position=sample._ids is None)
+    )
+    return warn_of_notes(answers.differences(a, b, chosen))
 
 
 def difference_from_points(
@@ -111,7 +116,8 @@ def difference_from_points(
 ) -> dict[str, Estimate]:
     """Estimate candidate A's scores less candidate B's, from one sample of labelled points.
 
-    The arguments are those of `estimate_from_points`, and the interval is paired.
+    The arguments are those of `estimate_from_points`, and the interval is paired. Two Series are matched on
+    their index, and the positions are rows of ``a``.
 
     Examples
     --------
@@ -121,6 +127,6 @@ def difference_from_points(
     >>> cvicore.difference_from_points(rows, truth[rows], a, b, "ARI")["ARI"].low > 0
     True
     """
-    chosen, (a, b) = estimable(indices, FROM_POINTS), named_labelings({"a": a, "b": b}).values()
-    points = LabelledPoints.checked(positions, labels, len(a))
-    return warn_of_notes(point_differences(points.against(a), points.against(b), chosen))
+    chosen = LabelledPoints.estimable(indices)
+    a, b = _aligned({"candidate a": a, "candidate b": b}).labelings
+    return warn_of_notes(LabelledPoints.checked(positions, labels, len(a)).differences(a, b, chosen))

@@ -6,10 +6,10 @@ from enum import StrEnum
 import numpy as np
 
 from cvicore.contingency import Table
-from cvicore.estimation.from_pairs import Tally
+from cvicore.estimation.from_pairs import AnsweredPairs, Tally
 from cvicore.estimation.from_points import sample_value
 from cvicore.estimation.sampling import Design
-from cvicore.indices import Family, Index
+from cvicore.indices import Index
 from cvicore.labels import Array
 
 
@@ -52,7 +52,7 @@ def run_experiment(
     """Samples are drawn as counts from the table, which is the same as drawing labels, and far quicker."""
     table, found = Table.from_grid(grid), {}
     exact = index.evaluate(table)
-    for method in Method if index.family is Family.PAIR_COUNTING else [Method.POINTS]:
+    for method in Method if index.consumes in AnsweredPairs.summaries else [Method.POINTS]:
         # A sample as large as the data has no error to show, or cannot be drawn.
         possible = sizes[sizes < (table.n if method is Method.POINTS else table.pairs.total)]
         values = np.array([_estimates(table, index, method, t, trials, replace, rng) for t in possible])

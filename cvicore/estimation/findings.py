@@ -2,26 +2,21 @@
 
 import json
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from cvicore.estimation import planning
-from cvicore.estimation.candidates import Partition
-from cvicore.estimation.from_pairs import pair_differences, pair_estimates
-from cvicore.estimation.from_points import LabelledPoints, point_differences
+from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
-from cvicore.estimation.keys import Question
-from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, Estimate
-from cvicore.estimation.sampling import PairSample
-from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
-from cvicore.formatting import counted, number, spreadsheet_text
+from cvicore.estimation.results import Estimate, Evidence
+from cvicore.evaluation.numbers import Numbers, Place, Quantity
+from cvicore.formatting import counted, number, spreadsheet_text, terminal_text
 from cvicore.indices import Index
-from cvicore.labels import NO_LABEL, Array
-from cvicore.reading.notes import look_alike_notes
+from cvicore.labelings.partitions import Partition
+from cvicore.labels import NO_LABEL
 from cvicore.reading.options import quoted
 
 FORMAT_VERSION = 1
@@ -29,78 +24,14 @@ RANDOM_ROWS = (
     "The rows that have a truth must be a random sample of all rows. If they were picked for being easy, "
     "first or interesting, these estimates do not hold."
 )
+_PARTS: tuple[Quantity, ...] = ("value", "low", "high")
 
 
-@dataclass(frozen=True, eq=False)
-class PairEvidence:
-    sample: PairSample
-    same: Array
-    notes: tuple[str, ...] = ()
-    noun, families = "pair", FROM_PAIRS
-
-    @property
-    def count(self) -> int:
-        return int((~np.isnan(self.same)).sum())
-
-    def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
-        return pair_estimates(self.sample, self.same, candidate, indices)
-
-    def difference(self, a: Partition, b: Partition, index: Index) -> Estimate:
-        return pair_differences(self.sample, self.same, a, b, [index])[index.key]
-
-
-@dataclass(frozen=True, eq=False)
-class PointEvidence:
-    points: LabelledPoints
-    notes: tuple[str, ...] = ()
-    noun, families = "point", FROM_POINTS
-
-    @property
-    def count(self) -> int:
-        return len(self.points.positions)
-
-    def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
-        return self.points.against(candidate.codes).estimates(indices)
-
-    def difference(self, a: Partition, b: Partition, index: Index) -> Estimate:
-        tables = self.points.against(a.codes), self.points.against(b.codes)
-        return point_differences(*tables, [index])[index.key]
-
-
-Evidence = PairEvidence | PointEvidence
-
-
-def sheet_evidence(sheet: Sheet) -> Evidence:
-    """The questions up to the last that was answered or skipped. The rest have merely not been reached."""
-    reached = range(1, max(sheet.answers, default=1) + 1)
-    first, second, strata = np.transpose([sheet.questions.get(at, Question(0, 0)) for at in reached])
-    answers = [sheet.answers.get(at, SKIP) for at in reached]
-    if not sheet.draw.points:
-        same = np.array([{SAME: 1, DIFFERENT: 0}.get(answer, np.nan) for answer in answers], float)
-        return PairEvidence(PairSample(first, second, strata, sheet.draw.design), same, sheet.notes)
-    labels = [None if answer == SKIP else answer for answer in answers]
-    alike = look_alike_notes("answer", np.array(sorted(set(answers) - {SKIP}), object))
-    return PointEvidence(LabelledPoints.checked(first, labels, sheet.draw.design.n), (*sheet.notes, *alike))
-
-
-def truth_evidence(items: Items) -> PointEvidence:
+def truth_evidence(items: Items) -> Evidence:
     """The filled part of the truth column, taken as a sample of points."""
     filled = np.flatnonzero(items.truth != NO_LABEL)
     notes = (RANDOM_ROWS,) if len(filled) < len(items) else ()
-    return PointEvidence(LabelledPoints.checked(filled, items.truth[filled], len(items)), notes)
-
-
-def forecasts(
-    sheet: Sheet, candidates: list[Partition], index: Index, guess: float
-) -> list[planning.Forecast]:
-    """The half-width to expect for each candidate as the sheet grows. Its answers are the pilot."""
-    candidates = planning.worth_planning(candidates)
-    pilot = sheet_evidence(sheet) if sheet.given >= 2 else None
-    if sheet.draw.points:
-        points = pilot.points if isinstance(pilot, PointEvidence) else None
-        return [planning.point_forecast(candidate, index, guess, points) for candidate in candidates]
-    pairs = (pilot.sample, pilot.same) if isinstance(pilot, PairEvidence) else None
-    return [planning.pair_forecast(sheet.draw.design, each, index, guess, pairs) for each in candidates]
+    return LabelledPoints.checked(filled, items.truth[filled], len(items), notes)
 
 
 @dataclass(frozen=True)
@@ -116,14 +47,12 @@ class Findings:
 
     @classmethod
     def of(cls, evidence: Evidence, candidates: dict[str, Partition], indices: list[Index]) -> "Findings":
-        found, index = (
-            {name: evidence.estimates(each, indices) for name, each in candidates.items()},
-            indices[0],
-        )
-        order = sorted(
-            found, key=lambda name: np.nan_to_num(-index.sign * found[name][index.key].value, nan=np.inf)
-        )
-        lead = evidence.difference(candidates[order[0]], candidates[order[1]], index) if order[1:] else None
+        found = {name: evidence.estimates(each, indices) for name, each in candidates.items()}
+        order, lead = _numbers(found).ranked(indices[0].key), None
+        if order[1:]:
+            lead = evidence.differences(candidates[order[0]], candidates[order[1]], indices[:1])[
+                indices[0].key
+            ]
         concerned: dict[str, dict[str, None]] = {}
         for name in order:
             for estimate in found[name].values():
@@ -134,7 +63,7 @@ class Findings:
             for note, names in concerned.items()
         ]
         ranked = {name: found[name] for name in order}
-        return cls(evidence.noun, evidence.count, indices, ranked, lead, (*evidence.notes, *notes))
+        return cls(evidence.noun, evidence.count, indices, ranked, lead, tuple(notes))
 
     @property
     def verdict(self) -> str:
@@ -149,18 +78,22 @@ class Findings:
             return f"From {basis}, “{best}” is better than “{others[0]}”: {gap}."
         return f"From {basis}, “{best}” and “{others[0]}” are too close to call: {gap}."
 
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            [
-                (name, key, e.value, e.low, e.high)
-                for name, row in self.estimates.items()
-                for key, e in row.items()
-            ],
-            columns=["candidate", "index", "value", "low", "high"],
-        )
+    def to_text(self, columns: int) -> str:
+        """One block for each index, so that it fits a terminal however many there are."""
+        width, blocks = max(map(len, self.estimates)), [textwrap.fill(self.verdict, columns)]
+        for index in self.indices:
+            rows = [
+                f"  {name:{width}}  {with_interval(row[index.key])}" for name, row in self.estimates.items()
+            ]
+            blocks.append("\n".join([f"{index.title}, with its 95% interval", *rows]))
+        notes = [
+            textwrap.fill(note, columns, initial_indent="- ", subsequent_indent="  ") for note in self.notes
+        ]
+        return terminal_text("\n\n".join([*blocks, "\n".join(notes)]).rstrip()) + "\n"
 
     def to_csv(self) -> str:
-        frame = self.to_frame()
+        frame = _numbers(self.estimates).frame([index.key for index in self.indices], _PARTS)
+        frame = frame[["candidate", "index", *_PARTS]]
         return frame.assign(candidate=frame["candidate"].map(spreadsheet_text)).to_csv(index=False)
 
     def to_json(self) -> str:
@@ -178,6 +111,12 @@ class Findings:
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
+def _numbers(estimates: dict[str, dict[str, Estimate]]) -> Numbers:
+    rows = ((name, key, each) for name, row in estimates.items() for key, each in row.items())
+    known = (((name, key, part), getattr(each, part)) for name, key, each in rows for part in _PARTS)
+    return Numbers({name: Place(method=name) for name in estimates}, known)
+
+
 def with_interval(estimate: Estimate) -> str:
     if math.isnan(estimate.value):
         return "undefined"
@@ -185,5 +124,4 @@ def with_interval(estimate: Estimate) -> str:
 
 
 def _plain(estimate: Estimate) -> dict[str, Any]:
-    numbers = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    return {part: value if math.isfinite(value) else None for part, value in numbers.items()}
+    return {part: value if math.isfinite(value := getattr(estimate, part)) else None for part in _PARTS}

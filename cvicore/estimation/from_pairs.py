@@ -6,16 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cvicore.contingency import Number, PairCounts
 from cvicore.errors import InputError
-from cvicore.estimation.candidates import Partition
 from cvicore.estimation.pair_spaces import pair_count
-from cvicore.estimation.results import Estimate, bounded, bounded_difference, skip_notes
+from cvicore.estimation.results import Estimate, Evidence, bounded, bounded_difference, skip_notes
 from cvicore.estimation.sampling import Design, PairSample
 from cvicore.indices import ByIndex, Index
-from cvicore.labels import Array, as_column
+from cvicore.labelings.partitions import Partition
+from cvicore.labels import Array, as_column, encode
 
 _DRAWS = 4_000
 # Advice is due when one answer about a separated pair outweighs this share of all joined pairs.
@@ -39,7 +38,7 @@ class Tally:
 
     @classmethod
     def of(cls, sample: PairSample, same: Array, candidates: list[Partition]) -> "Tally":
-        """For one candidate or two, from `checked_answers`."""
+        """For one candidate or two, from `AnsweredPairs`."""
         design = sample.design
         for candidate in candidates:
             if len(candidate) != design.n:
@@ -158,46 +157,52 @@ def _middle(draws: Array) -> tuple[float, float]:
     return np.sort(np.where(np.isnan(draws), -np.inf, draws))[tail], np.sort(draws)[-1 - tail]
 
 
-def checked_answers(sample: PairSample, same: Any) -> Array:
+@dataclass(frozen=True, eq=False)
+class AnsweredPairs(Evidence):
+    sample: PairSample
+    same: Array
     """1 for same, 0 for different and NaN for skipped."""
-    if not isinstance(sample, PairSample):
-        raise InputError(f"The sample is of type {type(sample).__name__}. Give what sample_pairs returned.")
-    answers = pd.Series(as_column(same, "list of answers"))
-    if len(answers) != len(sample):
-        raise InputError(
-            f"There are {len(answers):,} answers for {len(sample):,} pairs. "
-            "Give one for each pair, with None for a pair that has no answer."
-        )
-    given = answers.notna().to_numpy()
-    values = answers[given].to_numpy()
-    wrong = (values != 0) & (values != 1)
-    if wrong.any():
-        raise InputError(f"An answer must be True, False or None, not {values[wrong].tolist()[0]!r}.")
-    checked = np.full(len(answers), np.nan)
-    checked[given] = values
-    return checked
+    notes: tuple[str, ...] = ()
 
+    noun, summaries, leading = "pair", (PairCounts,), ("ARI", "W2", "W1")
 
-def pair_estimates(
-    sample: PairSample, same: Array, candidate: Partition, indices: list[Index]
-) -> dict[str, Estimate]:
-    return Tally.of(sample, same, [candidate]).estimates(indices, skip_notes(~np.isnan(same)))
+    @classmethod
+    def checked(cls, sample: PairSample, same: Any) -> "AnsweredPairs":
+        """As users give them."""
+        if not isinstance(sample, PairSample):
+            raise InputError(
+                f"The sample is of type {type(sample).__name__}. Give what sample_pairs returned."
+            )
+        answers = as_column(same, "list of answers")
+        if len(answers) != len(sample):
+            raise InputError(
+                f"There are {len(answers):,} answers for {len(sample):,} pairs. "
+                "Give one for each pair, with None for a pair that has no answer."
+            )
+        given = encode(answers, "list of answers")
+        if wrong := [name for name in given.names.tolist() if name not in (0, 1)]:
+            raise InputError(f"An answer must be True, False or None, not {wrong[0]!r}.")
+        return cls(sample, np.append(given.names.astype(float), np.nan)[given.codes])
 
+    @property
+    def count(self) -> int:
+        return int((~np.isnan(self.same)).sum())
 
-def pair_differences(
-    sample: PairSample, same: Array, a: Partition, b: Partition, indices: list[Index]
-) -> dict[str, Estimate]:
-    """A's scores less B's. Each draw scores both, so that the luck they share cancels."""
-    of_a, of_b = (pair_estimates(sample, same, candidate, indices) for candidate in (a, b))
-    tally = Tally.of(sample, same, [a, b])
-    shares = tally.plausible_shares()
-    draws_a, draws_b = tally.pair_counts(shares, 0), tally.pair_counts(shares, 1)
-    differences = ByIndex()
-    for index in indices:
-        first, second = of_a[index.key], of_b[index.key]
-        with np.errstate(invalid="ignore"):
-            ends = _middle(index.evaluate(draws_a) - index.evaluate(draws_b))
-        differences[index.key] = bounded_difference(
-            first.value - second.value, *ends, index, first.notes + second.notes
-        )
-    return differences
+    def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
+        notes = *self.notes, *skip_notes(~np.isnan(self.same))
+        return Tally.of(self.sample, self.same, [candidate]).estimates(indices, notes)
+
+    def differences(self, a: Partition, b: Partition, indices: list[Index]) -> dict[str, Estimate]:
+        of_a, of_b = self.estimates(a, indices), self.estimates(b, indices)
+        tally = Tally.of(self.sample, self.same, [a, b])
+        shares = tally.plausible_shares()
+        draws_a, draws_b = tally.pair_counts(shares, 0), tally.pair_counts(shares, 1)
+        differences = ByIndex()
+        for index in indices:
+            first, second = of_a[index.key], of_b[index.key]
+            with np.errstate(invalid="ignore"):
+                ends = _middle(index.evaluate(draws_a) - index.evaluate(draws_b))
+            differences[index.key] = bounded_difference(
+                first.value - second.value, *ends, index, first.notes + second.notes
+            )
+        return differences

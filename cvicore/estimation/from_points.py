@@ -10,13 +10,13 @@ import numpy as np
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.errors import InputError
 from cvicore.estimation import sampled_entropies
-from cvicore.estimation.candidates import Partition, sampled
 from cvicore.estimation.from_pairs import evaluate_sampled
-from cvicore.estimation.jackknife import pairs_without_one, scores_without_one
 from cvicore.estimation.pair_spaces import pair_count
-from cvicore.estimation.results import Estimate, bounded, bounded_difference, skip_notes
-from cvicore.indices import ByIndex, Family, Index
+from cvicore.estimation.results import Estimate, Evidence, bounded, bounded_difference, skip_notes
+from cvicore.evaluation.jackknife import pairs_without_one, scores_without_one
+from cvicore.indices import ByIndex, Index
 from cvicore.indices.entropies import Entropies
+from cvicore.labelings.partitions import Partition, sampled
 from cvicore.labels import NO_LABEL, Array, as_column, encode
 
 _Z = 1.96
@@ -28,7 +28,7 @@ _FEW_PAIRS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class LabelledPoints:
+class LabelledPoints(Evidence):
     """Distinct row positions among n, with their true classes."""
 
     positions: Array
@@ -36,8 +36,10 @@ class LabelledPoints:
     n: int
     notes: tuple[str, ...] = ()
 
+    noun, summaries, leading = "point", (PairCounts, Entropies), ("ARI", "AMI")
+
     @classmethod
-    def checked(cls, positions: Any, labels: Any, n: int) -> "LabelledPoints":
+    def checked(cls, positions: Any, labels: Any, n: int, notes: tuple[str, ...] = ()) -> "LabelledPoints":
         """As users give them. A missing label is a skipped point."""
         rows = np.asarray(as_column(positions, "list of positions").tolist())
         codes = encode(labels, "list of labels").codes
@@ -52,7 +54,7 @@ class LabelledPoints:
                 f"Positions must be whole numbers from 0 to {n - 1:,}, the rows of the candidate. "
                 "Give the candidate's label for every object, not only for those sampled."
             )
-        notes = skip_notes(codes != NO_LABEL)
+        notes += skip_notes(codes != NO_LABEL)
         rows, codes = rows[codes != NO_LABEL], codes[codes != NO_LABEL]
         distinct, first, which = np.unique(rows, return_index=True, return_inverse=True)
         if (clash := codes != codes[first][which]).any():
@@ -61,9 +63,29 @@ class LabelledPoints:
             raise InputError("Estimating takes at least two labelled points. Label more.")
         return cls(distinct, Partition.of(codes[first]), n, notes)
 
-    def against(self, labels: Any) -> "SampleTable":
-        """With a candidate's `indexable` labels for all n objects."""
-        return SampleTable(self.truth, sampled(labels, self.positions), self.n, self.notes)
+    @property
+    def count(self) -> int:
+        return len(self.positions)
+
+    def _against(self, candidate: Any) -> "SampleTable":
+        """Of the candidate's aligned labels for all n objects, only the sampled ones are read."""
+        return SampleTable(self.truth, sampled(candidate, self.positions), self.n, self.notes)
+
+    def estimates(self, candidate: Any, indices: list[Index]) -> dict[str, Estimate]:
+        table = self._against(candidate)
+        return ByIndex((index.key, table.estimate(index)) for index in indices)
+
+    def differences(self, a: Any, b: Any, indices: list[Index]) -> dict[str, Estimate]:
+        first, second, differences = self._against(a), self._against(b), ByIndex()
+        for index in indices:
+            with np.errstate(invalid="ignore"):
+                error = first.error(index) - second.error(index)
+            (low, high), notes = (
+                error.interval(first.unseen_share),
+                (*first.advice(index), *second.advice(index)),
+            )
+            differences[index.key] = bounded_difference(error.value, low, high, index, notes)
+        return differences
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +110,6 @@ class SampleTable:
     def unseen_share(self) -> float:
         return 1 - len(self.truth) / self.n
 
-    def estimates(self, indices: list[Index]) -> dict[str, Estimate]:
-        return ByIndex((index.key, self.estimate(index)) for index in indices)
-
     def estimate(self, index: Index) -> Estimate:
         error = self.error(index)
         return bounded(error.value, *error.interval(self.unseen_share), index, self.advice(index))
@@ -104,12 +123,12 @@ class SampleTable:
             moves = [float(sample_value(index, table, self.n)) - value for table in self._with_one_more]
             pulls = left_out.mean() - left_out
         bias = np.zeros(2)
-        if index.family is Family.INFORMATION:
+        if index.consumes is Entropies:
             bias = _reach(np.maximum(index.evaluate(self._extremes), min(value, 0)) - value)
         return Error(value, pulls, _UNSEEN * _reach(np.array(moves)), bias)
 
     def _without_one(self, index: Index) -> Array:
-        if index.family is Family.INFORMATION:
+        if index.consumes is Entropies:
             return scores_without_one(self.table, index)
         return index.evaluate(_scaled(self.table.derived(pairs_without_one), self.table.n - 1, self.n))
 
@@ -135,7 +154,7 @@ class SampleTable:
         yield from self.notes
         if not self.unseen_share:
             return
-        if index.family is Family.INFORMATION:
+        if index.consumes is Entropies:
             t, grid = self.table.n, self.table.class_count * self.table.cluster_count
             if grid > t or (self.table.counts == 1).sum() > _SPARSE_FROM * t:
                 yield (
@@ -184,24 +203,12 @@ def sample_value(index: Index, table: Table, n: int) -> Number:
     """The estimate for all n objects from the table of a sample, or from a stack of them."""
     if table.n == n:
         return index.evaluate(table)
-    if index.family is Family.PAIR_COUNTING:
+    if index.consumes is PairCounts:
         return evaluate_sampled(index, _scaled(table.pairs, table.n, n))
-    if index.key.startswith("adjusted_"):
+    if index.subtracts_chance:
         # Subtracting the sample's own chance level removes more of the bias than Miller-Madow does.
         return index.evaluate(table)
     return index.evaluate(table.derived(sampled_entropies.miller_madow))
-
-
-def point_differences(a: SampleTable, b: SampleTable, indices: list[Index]) -> dict[str, Estimate]:
-    """A's scores less B's. Each point is left out of both, so that the luck they share cancels."""
-    differences = ByIndex()
-    for index in indices:
-        with np.errstate(invalid="ignore"):
-            error = a.error(index) - b.error(index)
-        differences[index.key] = bounded_difference(
-            error.value, *error.interval(a.unseen_share), index, (*a.advice(index), *b.advice(index))
-        )
-    return differences
 
 
 def _scaled(counts: PairCounts, t: int, n: int) -> PairCounts:

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from cvicore.errors import InputError
-from cvicore.estimation.candidates import DIGEST_BYTES, Partition
+from cvicore.labelings.partitions import DIGEST_BYTES, Partition
+from cvicore.labelings.unassigned import settled
 from cvicore.labels import NO_LABEL, Array
 from cvicore.reading import names
 from cvicore.reading.options import quoted
@@ -57,9 +58,10 @@ class Items:
     def partition(self, name: str, singletons: bool) -> Partition:
         """A column as a candidate. Its unassigned items form one cluster, or with `singletons` one each."""
         if (name, singletons) not in self._partitions:
-            codes = self.rows.labeling(name).codes[self._order].astype(np.int64)
-            unassigned = -2 - np.arange(len(self)) if singletons else -2
-            self._partitions[name, singletons] = Partition.of(np.where(codes == NO_LABEL, unassigned, codes))
+            codes = self.rows.labeling(name).codes[self._order]
+            self._partitions[name, singletons] = Partition.of(
+                settled(codes, "singletons" if singletons else "cluster")
+            )
         return self._partitions[name, singletons]
 
     def unassigned_notes(self, candidates: Iterable[str], singletons: bool) -> list[str]:

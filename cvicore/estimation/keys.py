@@ -9,10 +9,9 @@ import hashlib
 import re
 import struct
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from cvicore.estimation.candidates import DIGEST_BYTES
-from cvicore.estimation.sampling import Design
+from cvicore.estimation.designs import DESIGNS, Question, SheetDesign
+from cvicore.labelings.partitions import DIGEST_BYTES
 
 VERSION = 1
 MAX_QUESTIONS = 100_000
@@ -30,22 +29,13 @@ class Draw:
     serial: bytes
     ids: bytes
     """The digest of the items' ids."""
-    design: Design
-    points: bool
+    design: SheetDesign
     singletons: bool
-
-
-class Question(NamedTuple):
-    """Two items and their stratum. A question about a point has the same item twice."""
-
-    first: int
-    second: int
-    stratum: int = 0
 
 
 def write_key(draw: Draw, number: int, question: Question) -> str:
     design = draw.design
-    flags = draw.points | design.replace << 1 | draw.singletons << 2 | question.stratum << 3
+    flags = DESIGNS.index(type(design)) | design.replace << 1 | draw.singletons << 2 | question.stratum << 3
     fields = flags, draw.serial, draw.ids, design.n, design.together, number, question.first, question.second
     body = _FIELDS.pack(*fields) + b"".join(design.digests)
     check = hashlib.sha256(body).digest()[:_CHECK_BYTES]
@@ -66,7 +56,7 @@ def read_key(key: str) -> tuple[Draw, int, Question]:
         raise ValueError("is missing or was edited. Copy it back from the blank sheet, or delete the row")
     flags, serial, ids, n, together, number, first, second = _FIELDS.unpack_from(body)
     digests = tuple(body[at : at + DIGEST_BYTES] for at in range(_FIELDS.size, len(body), DIGEST_BYTES))
-    draw = Draw(serial, ids, Design(n, bool(flags & 2), together, digests), bool(flags & 1), bool(flags & 4))
+    draw = Draw(serial, ids, DESIGNS[flags & 1](n, bool(flags & 2), together, digests), bool(flags & 4))
     if max(first, second) >= n or not 0 < number <= MAX_QUESTIONS:
         raise ValueError("was not written by cvicore. Delete the row")
     return draw, number, Question(first, second, flags >> 3 & 1)

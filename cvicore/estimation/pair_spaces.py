@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvicore.estimation.candidates import Partition
+from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
 
 Pairs = Array

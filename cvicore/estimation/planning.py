@@ -7,21 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from cvicore.arguments import DEFAULT_GUESS
 from cvicore.errors import InputError
-from cvicore.estimation.candidates import Partition, partitions
-from cvicore.estimation.from_pairs import Tally, checked_answers
+from cvicore.estimation.from_pairs import AnsweredPairs, Tally
 from cvicore.estimation.from_points import LabelledPoints, SampleTable
 from cvicore.estimation.pair_spaces import pair_count
-from cvicore.estimation.results import FROM_PAIRS, FROM_POINTS, estimable
-from cvicore.estimation.sampling import Design, PairSample, Sampler, draw_points
+from cvicore.estimation.sampling import Design, PairSample, Sampler, draw_points, in_order_of
 from cvicore.indices import Index
+from cvicore.labelings.partitions import Partition, aligned_candidates, partitions
 from cvicore.labels import Array
 
 Forecast = Callable[[int], float]
 """The half-width to expect from t answers."""
-
-# Among candidates with the truth's cluster sizes, ARI's interval is the widest near this ARI.
-DEFAULT_GUESS = 0.65
 
 _FEWEST = 10
 _GUESS_WORTH = 2
@@ -59,9 +56,10 @@ def plan_pairs(
     >>> 200 < cvicore.plan_pairs([i % 5 for i in range(1000)], 0.1) < 400
     True
     """
-    (chosen,), split = estimable([index], FROM_PAIRS), partitions(candidates)
+    (chosen,), aligned = AnsweredPairs.estimable([index]), aligned_candidates(candidates)
+    answers = AnsweredPairs.checked(*_two(pilot)) if pilot else None
+    split = in_order_of(answers.sample, aligned) if answers else partitions(aligned)
     design = Sampler.of(split, stratify).design
-    answers = pilot and (pilot[0], checked_answers(*pilot))
     forecasts = (
         pair_forecast(design, candidate, chosen, guess, answers) for candidate in worth_planning(split)
     )
@@ -86,10 +84,16 @@ def plan_points(
     >>> 150 < cvicore.plan_points([i % 5 for i in range(1000)], 0.1) < 250
     True
     """
-    (chosen,), split = estimable([index], FROM_POINTS), partitions(candidates)
-    points = None if pilot is None else LabelledPoints.checked(*pilot, len(split[0]))
+    (chosen,), split = LabelledPoints.estimable([index]), partitions(aligned_candidates(candidates))
+    points = None if pilot is None else LabelledPoints.checked(*_two(pilot), len(split[0]))
     forecasts = (point_forecast(candidate, chosen, guess, points) for candidate in worth_planning(split))
     return fewest_answers(forecasts, half_width, len(split[0]))
+
+
+def _two(pilot: Any) -> tuple[Any, Any]:
+    if not isinstance(pilot, tuple | list) or len(pilot) != 2:
+        raise InputError("A pilot has two parts, what was asked and what was answered. Give them as a tuple.")
+    return pilot[0], pilot[1]
 
 
 def fewest_answers(forecasts: Iterable[Forecast], half_width: float, most: int) -> int:
@@ -121,14 +125,14 @@ def pair_forecast(
     candidate: Partition,
     index: Index,
     guess: float = DEFAULT_GUESS,
-    pilot: tuple[PairSample, Array] | None = None,
+    pilot: AnsweredPairs | None = None,
 ) -> Forecast:
     """The interval of the counts that t answers would give on average."""
     joined, total = candidate.pairs, pair_count(design.n)
     sizes = np.array([total - joined, joined])
     answered, same = np.zeros(2), np.zeros(2)
     if pilot:
-        tally = Tally.of(*pilot, [candidate])
+        tally = Tally.of(pilot.sample, pilot.same, [candidate])
         k, answered = tally.pair_counts(), tally.counts.sum(axis=(0, 2))
         with np.errstate(invalid="ignore"):
             same = answered * np.nan_to_num([k.k10 / (k.k10 + k.k00), k.k11 / (k.k11 + k.k01)])

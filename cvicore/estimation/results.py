@@ -2,16 +2,17 @@
 
 import math
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
+from cvicore.contingency import Table
 from cvicore.errors import InputError
-from cvicore.indices import Family, Index, select_indices
+from cvicore.indices import Index, select_indices
+from cvicore.indices.base import Summary
+from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
-
-FROM_PAIRS = (Family.PAIR_COUNTING,)
-FROM_POINTS = (Family.PAIR_COUNTING, Family.INFORMATION)
 
 TOO_SMALL = "An estimate is undefined: the sample is too small, or the index has no value for the candidate."
 
@@ -58,17 +59,38 @@ def _within(
     return Estimate(value, low, high, notes)
 
 
-def estimable(names: str | Iterable[str] | None, families: tuple[Family, ...]) -> list[Index]:
-    """The named indices, or with None all that this kind of sample can estimate."""
-    chosen = select_indices(names)
-    for index in chosen if names is not None else ():
-        if index.family not in families:
-            advice = "Label points instead" if index.family in FROM_POINTS else "It needs the whole truth"
-            raise InputError(
-                f"{index.name} cannot be estimated from this sample. {advice}; or choose another "
-                f"index from: {' or '.join(family.lower() for family in families)}."
-            )
-    return [index for index in chosen if index.family in families]
+class Evidence(ABC):
+    """The answers from one sample. Each way to sample has its own kind."""
+
+    noun: ClassVar[str]
+    summaries: ClassVar[tuple[Summary, ...]]
+    """It can estimate the indices that consume these."""
+    leading: ClassVar[tuple[str, ...]]
+    """The indices to show when there is room for only a few."""
+
+    @property
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]: ...
+
+    @abstractmethod
+    def differences(self, a: Partition, b: Partition, indices: list[Index]) -> dict[str, Estimate]:
+        """A's scores less B's, paired so that the luck they share cancels."""
+
+    @classmethod
+    def estimable(cls, names: str | Iterable[str] | None) -> list[Index]:
+        """The named indices, or with None all that this kind of sample can estimate."""
+        chosen = select_indices(names)
+        for index in chosen if names is not None else ():
+            if index.consumes not in cls.summaries:
+                advice = "It needs the whole truth" if index.consumes is Table else "Label points instead"
+                raise InputError(
+                    f"{index.name} cannot be estimated from this sample. {advice}; or choose another index, "
+                    f"such as {' or '.join(cls.leading)}."
+                )
+        return [index for index in chosen if index.consumes in cls.summaries]
 
 
 def skip_notes(given: Array) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from cvicore.labels import Array
 
 def miller_madow(table: Table) -> Entropies:
     """Each entropy raised by (occupied cells - 1) / 2t."""
-    plain = table.derived(Entropies.of)
+    plain = Entropies.of(table)
     truth, candidate, joint = (
         (count - 1) / (2 * table.n) for count in (table.class_count, table.cluster_count, table.cell_count)
     )

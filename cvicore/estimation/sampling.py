@@ -1,20 +1,22 @@
 """Which pairs to ask about."""
 
+import dataclasses
 import math
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from cvicore.bias.truths import whole_numbers
+from cvicore.arguments import Seed, generator, whole_number
 from cvicore.errors import InputError, TooLargeError
 from cvicore.estimation import pair_spaces
-from cvicore.estimation.candidates import Partition, partitions
 from cvicore.estimation.pair_spaces import PairSpace, pair_count
-from cvicore.labels import Array, Seed
+from cvicore.labelings.aligning import Aligned, align
+from cvicore.labelings.partitions import Partition, aligned_candidates, partitions
+from cvicore.labels import MAX_OBJECTS, Array
 
-MAX_OBJECTS = 4_000_000_000
 MAX_PAIRS = 10_000_000
 
 # Below this share of accepted numbers, finding pairs that all candidates separate costs more than it gains.
@@ -57,6 +59,7 @@ class PairSample:
     second: Array
     strata: Array = field(repr=False)
     design: Design = field(repr=False)
+    _ids: pd.Index | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.first)
@@ -93,8 +96,8 @@ class Sampler:
         return cls.uniform(n, replace, tuple(distinct))
 
     def draw(self, t: int, rng: Seed) -> PairSample:
-        design, rng = self.design, np.random.default_rng(rng)
-        t = checked_count(t, "The number of pairs t")
+        design, rng = self.design, generator(rng)
+        t = whole_number(t, "The number of pairs t")
         if t > MAX_PAIRS:
             raise TooLargeError(f"A sample can hold at most {MAX_PAIRS:,} pairs, not {t:,}.")
         if t > pair_count(design.n) and not design.replace:
@@ -114,15 +117,11 @@ class Sampler:
         return PairSample(first, second, strata[order], design)
 
 
-def checked_count(count: Any, what: str, at_least: int = 1) -> int:
-    return int(whole_numbers(count, what, at_least)[0])
-
-
 def draw_points(n: int, t: int, rng: Seed) -> Array:
     """t distinct row positions in random order."""
-    if checked_count(t, "The number of points t", at_least=2) > n:
+    if whole_number(t, "The number of points t", at_least=2) > n:
         raise InputError(f"There are only {n:,} objects, fewer than the {t:,} asked for. Ask for fewer.")
-    return np.random.default_rng(rng).choice(n, int(t), replace=False)
+    return generator(rng).choice(n, int(t), replace=False)
 
 
 def sample_pairs(
@@ -134,7 +133,7 @@ def sample_pairs(
     ----------
     candidates : labels, several labelings, or int
         One labeling; several as a list, dict or DataFrame; or the number of objects, for a uniform
-        sample in O(t) time and memory.
+        sample in O(t) time and memory. Series are matched on their index, in the order of the first.
     t : int
         How many pairs.
     stratify : bool
@@ -158,5 +157,22 @@ def sample_pairs(
     (50, 4950)
     """
     if isinstance(candidates, Real):
-        return Sampler.uniform(checked_count(candidates, "The number of objects", 2), replace).draw(t, rng)
-    return Sampler.of(partitions(candidates), stratify, replace).draw(t, rng)
+        return Sampler.uniform(whole_number(candidates, "The number of objects", 2), replace).draw(t, rng)
+    aligned = aligned_candidates(candidates)
+    sample = Sampler.of(partitions(aligned), stratify, replace).draw(t, rng)
+    return dataclasses.replace(sample, _ids=aligned.ids)
+
+
+def in_order_of(sample: PairSample, candidates: Aligned) -> list[Partition]:
+    """The candidates in the order of the rows that the sample was drawn from."""
+    found = partitions(candidates)
+    # Candidates that the sample was drawn for are in its order already, however they are indexed.
+    if (
+        sample._ids is None
+        or candidates.ids is None
+        or all(each.digest in sample.design.digests for each in found)
+    ):
+        return found
+    rows = pd.Series(np.arange(len(candidates.ids)), candidates.ids)
+    order = align({"sampled data": pd.Series(0, sample._ids), "candidate": rows}, str).labelings[1]
+    return [Partition.of(each[order]) for each in found]

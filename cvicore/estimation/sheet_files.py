@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from cvicore.errors import InputError, TooLargeError
+from cvicore.estimation.designs import DIFFERENT, SAME, SKIP, Question, SheetDesign
 from cvicore.estimation.items import Items
-from cvicore.estimation.keys import MAX_QUESTIONS, Question, read_key, write_key
-from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
+from cvicore.estimation.keys import MAX_QUESTIONS, read_key, write_key
+from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import spreadsheet_text
 from cvicore.reading.formats.files import read_table
 from cvicore.reading.options import quoted
@@ -27,11 +28,10 @@ def write_sheet(sheet: Sheet, items: Items, shown: Sequence[str]) -> str:
     """With a byte-order mark, without which Excel misreads UTF-8."""
     numbers = sorted(sheet.questions)
     asked = np.array([sheet.questions[number] for number in numbers])
-    sides = {"item": asked[:, 0]} if sheet.draw.points else {"A": asked[:, 0], "B": asked[:, 1]}
-    prompt = "answer (its class)" if sheet.draw.points else "answer (same class? yes/no)"
+    sides = dict(zip(sheet.draw.design.sides, asked.T, strict=False))
     columns = {
         "question": list(map(str, numbers)),
-        prompt: [sheet.answers.get(number, "") for number in numbers],
+        f"answer ({sheet.draw.design.hint})": [sheet.answers.get(number, "") for number in numbers],
         **{side: items.ids(rows) for side, rows in sides.items()},
         **{f"{side}: {name}": items.text(name, rows) for name in shown for side, rows in sides.items()},
         "key": [write_key(sheet.draw, number, sheet.questions[number]) for number in numbers],
@@ -87,15 +87,15 @@ def from_keys(name: str, rows: Iterable[tuple[str, str, str]]) -> Sheet:
                 f"{where} has the key of question {number}, as happens when only some columns are sorted. "
                 "Undo that, and sort whole rows."
             )
-        if text and answers.setdefault(number, answer := _answer(text, own.points, where)) != answer:
+        if text and answers.setdefault(number, answer := _answer(text, own.design, where)) != answer:
             raise InputError(f"{where} occurs twice with different answers. Keep one of them.")
     if draw is None:
         raise InputError(f"“{name}” has no questions. Give a sheet that cvicore wrote.")
     return Sheet(draw, questions, answers, name)
 
 
-def _answer(text: str, points: bool, where: str) -> str:
-    if points:
+def _answer(text: str, design: SheetDesign, where: str) -> str:
+    if not design.verdicts:
         return as_label(text[1:] if text == spreadsheet_text(text[1:]) else text)
     if text.casefold() not in (*_VERDICTS, *_SKIPS):
         raise InputError(

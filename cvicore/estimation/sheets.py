@@ -6,15 +6,16 @@ from itertools import chain
 
 import numpy as np
 
+from cvicore.arguments import Seed, generator, whole_number
 from cvicore.errors import InputError, TooLargeError
+from cvicore.estimation.designs import SKIP, PairDesign, PointDesign, Question
 from cvicore.estimation.items import Items
-from cvicore.estimation.keys import MAX_QUESTIONS, Draw, Question
-from cvicore.estimation.pair_spaces import pair_count
-from cvicore.estimation.sampling import Design, Sampler, checked_count, draw_points
+from cvicore.estimation.keys import MAX_QUESTIONS, Draw
+from cvicore.estimation.planning import Forecast, worth_planning
+from cvicore.estimation.results import Evidence
+from cvicore.estimation.sampling import Sampler
 from cvicore.formatting import counted
-from cvicore.labels import Seed
-
-SAME, DIFFERENT, SKIP = "yes", "no", "skip"
+from cvicore.indices import Index
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ class Sheet:
     ) -> "Sheet":
         """With no questions yet: `extended` draws them."""
         partitions = [items.partition(name, singletons) for name in candidates]
-        design = Sampler.of(partitions, stratify and not points, replace and not points).design
-        return cls(Draw(np.random.default_rng(rng).bytes(4), items.digest, design, points, singletons))
+        drawn = Sampler.of(partitions, stratify and not points, replace and not points).design
+        design = (PointDesign if points else PairDesign)(**vars(drawn))
+        return cls(Draw(generator(rng).bytes(4), items.digest, design, singletons))
 
     def reseeded(self) -> "Sheet":
         """A blank sheet of the same design, that will draw other questions."""
@@ -52,14 +54,13 @@ class Sheet:
 
     @property
     def noun(self) -> str:
-        return "point" if self.draw.points else "pair"
+        return self.draw.design.gives.noun
 
     @property
     def most(self) -> int:
         """How many questions there can be."""
         design = self.draw.design
-        possible = design.n if self.draw.points else pair_count(design.n)
-        return MAX_QUESTIONS if design.replace else min(possible, MAX_QUESTIONS)
+        return MAX_QUESTIONS if design.replace else min(design.possible, MAX_QUESTIONS)
 
     @property
     def given(self) -> int:
@@ -68,6 +69,18 @@ class Sheet:
     @property
     def next_number(self) -> int | None:
         return min(self.questions.keys() - self.answers.keys(), default=None)
+
+    def evidence(self) -> Evidence:
+        """The questions up to the last that was answered or skipped. The rest have merely not been reached."""
+        reached = range(1, max(self.answers, default=1) + 1)
+        asked = np.transpose([self.questions.get(at, Question(0, 0)) for at in reached])
+        return self.draw.design.evidence(asked, [self.answers.get(at, SKIP) for at in reached], self.notes)
+
+    def forecasts(self, items: Items, names: Sequence[str], index: Index, guess: float) -> list[Forecast]:
+        """The half-width to expect for each candidate as the sheet grows. Its answers are the pilot."""
+        pilot = self.evidence() if self.given >= 2 else None
+        candidates = worth_planning([items.partition(name, self.draw.singletons) for name in names])
+        return [self.draw.design.forecast(each, index, guess, pilot) for each in candidates]
 
     def candidates_in(self, items: Items) -> list[str]:
         """The columns that the sheet was drawn for, whatever they are called now. Other data has none."""
@@ -98,7 +111,7 @@ class Sheet:
     def extended(self, items: Items, total: int) -> "Sheet":
         """With new questions up to `total` in all, from the same design. The serial number is the seed."""
         more, last = (
-            checked_count(total, "The number of questions") - len(self.questions),
+            whole_number(total, "The number of questions") - len(self.questions),
             max(self.questions, default=0),
         )
         if more <= 0:
@@ -109,17 +122,13 @@ class Sheet:
                 "Ask for fewer, or for a wider interval."
             )
         rng = np.random.default_rng([int.from_bytes(self.draw.serial), last])
-        if self.draw.points:
-            drawn = [Question(item, item) for item in draw_points(len(items), max(total, 2), rng).tolist()]
-        else:
-            sample = self._sampler(items).draw(total, rng)
-            drawn = list(map(Question, sample.first.tolist(), sample.second.tolist(), sample.strata.tolist()))
+        drawn = self.draw.design.draw(lambda: self._sampler(items), total, rng)
         asked = set() if self.draw.design.replace else set(self.questions.values())
         fresh = [question for question in drawn if question not in asked][:more]
         return replace(self, questions={**self.questions, **dict(enumerate(fresh, last + 1))})
 
     def _sampler(self, items: Items) -> Sampler:
-        design: Design = self.draw.design
+        design = self.draw.design
         partitions = [items.partition(name, self.draw.singletons) for name in self.candidates_in(items)]
         if design.together and {partition.digest for partition in partitions} != set(design.digests):
             raise InputError(

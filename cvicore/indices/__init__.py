@@ -1,6 +1,6 @@
 """The registry of indices, with one module for each family. An index is one entry in one of them."""
 
 from cvicore.indices.base import Family, Index
-from cvicore.indices.registry import INDICES, ByIndex, get_index, in_family, select_indices
+from cvicore.indices.registry import INDICES, ByIndex, get_index, select_indices
 
-__all__ = ["INDICES", "ByIndex", "Family", "Index", "get_index", "in_family", "select_indices"]
+__all__ = ["INDICES", "ByIndex", "Family", "Index", "get_index", "select_indices"]

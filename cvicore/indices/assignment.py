@@ -2,16 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
 
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
 from cvicore.labels import Array
 
-MAX_TANGLE = 50_000
-"""The most classes and clusters that may overlap in one web with no clear partners."""
+QUICK_TANGLE, MAX_TANGLE = 20_000, 50_000
+"""The most classes and clusters that may overlap in one web with no clear partners: by default, and at all.
+
+The time grows as their square.
+"""
 
 _SMALL_GRID = 1 << 16
 _SPARSEST_GRID = 20  # Past this many places for each cell, the sparse solver is the quicker.
@@ -22,6 +22,8 @@ def matched_weight(table: Table, weights: Array) -> Array:
     """The total weight of the best matching, for one table or each of a stack."""
     if table.counts.ndim == 1:
         return weights[best_matching(table, weights)].sum()
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and a verdict does without.
+
     grids = weights.reshape(-1, *table.shape)
     totals = [grid[linear_sum_assignment(grid, maximize=True)].sum() for grid in grids]
     return np.reshape(totals, weights.shape[:-1])
@@ -42,7 +44,7 @@ def best_matching(table: Table, weights: Array) -> Array:
         before, cells = len(cells), cells[row_free[rows[cells]] & column_free[columns[cells]]]
         if len(cells) > 0.95 * before:
             break
-    for batch in _connected_batches(rows[cells], columns[cells], table.shape):
+    for batch in _connected_batches(rows[cells], columns[cells], table):
         part = cells[batch]
         matched.append(part[_solve(rows[part], columns[part], weights[part])])
     return np.concatenate(matched)
@@ -71,17 +73,20 @@ def _leader_and_rival(groups: Array, weights: Array, size: int) -> tuple[Array, 
     return leader, rival
 
 
-def _connected_batches(rows: Array, columns: Array, shape: tuple[int, int]) -> list[Array]:
+def _connected_batches(rows: Array, columns: Array, table: Table) -> list[Array]:
     """Split cells into groups that share no row or column. Small parts go together, to save calls."""
+    from scipy.sparse import csgraph, csr_array
+
     if not len(rows):
         return []
-    nodes = sum(shape)
+    shape, nodes = table.shape, sum(table.shape)
     graph = csr_array((np.ones(len(rows), np.int8), (rows, columns + shape[0])), shape=(nodes, nodes))
-    _, part_of_node = connected_components(graph, directed=False)
+    _, part_of_node = csgraph.connected_components(graph, directed=False)
     sizes = np.bincount(part_of_node)
-    if sizes.max() > MAX_TANGLE:
+    if sizes.max() > (MAX_TANGLE if table.thorough else QUICK_TANGLE):
         raise TooLargeError(
-            f"{sizes.max():,} classes and clusters overlap in one web, and matching stops at {MAX_TANGLE:,}"
+            f"{sizes.max():,} classes and clusters overlap in one web, and matching stops at {QUICK_TANGLE:,}, "
+            f"or at {MAX_TANGLE:,} for an index that cvicore.score is asked for by name"
         )
     batch = (np.cumsum(np.where(sizes > 1, sizes, 0)) // _NODES_IN_BATCH)[part_of_node[rows]]
     order = np.argsort(batch, kind="stable")
@@ -89,6 +94,9 @@ def _connected_batches(rows: Array, columns: Array, shape: tuple[int, int]) -> l
 
 
 def _solve(rows: Array, columns: Array, weights: Array) -> Array:
+    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse import csgraph, csr_array
+
     rows, columns = pd.factorize(rows)[0], pd.factorize(columns)[0]
     if rows.max() > columns.max():
         rows, columns = columns, rows
@@ -104,5 +112,5 @@ def _solve(rows: Array, columns: Array, weights: Array) -> Array:
         spare = np.arange(height)
         costs = 2**45 - np.concatenate([np.rint(weights * scale), np.zeros(height)])
         where = (np.concatenate([rows, spare]), np.concatenate([columns, width + spare]))
-        partner = min_weight_full_bipartite_matching(csr_array((costs, where)))[1]
+        partner = csgraph.min_weight_full_bipartite_matching(csr_array((costs, where)))[1]
     return np.flatnonzero(partner[rows] == columns)

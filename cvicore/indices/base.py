@@ -9,11 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from cvicore.contingency import Number, Table
+from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices.entropies import Entropies
+
+Summary = type[PairCounts] | type[Entropies] | type[Table]
+"""What a formula consumes. Each is made from a contingency table by its `of`."""
 
 
 class Family(StrEnum):
+    """For display only."""
+
     PAIR_COUNTING = "Pair counting"
     INFORMATION = "Information"
     SET_MATCHING = "Set matching"
@@ -23,7 +28,7 @@ class Family(StrEnum):
 
 @dataclass(frozen=True)
 class Index:
-    """One index. Its formula takes PairCounts or Entropies in those families, and a Table in the rest."""
+    """One index, as a vectorised formula of the counts that it `consumes`."""
 
     key: str
     symbol: str
@@ -40,6 +45,9 @@ class Index:
     larger_is_better: bool = True
     caveat: str = field(default="", repr=False)
     """What to know about the formula, shown beside it."""
+    consumes: Summary = field(default=Table, repr=False)
+    subtracts_chance: bool = field(default=False, repr=False)
+    """Whether the formula asks its summary for the information that chance would share."""
 
     @property
     def title(self) -> str:
@@ -55,10 +63,7 @@ class Index:
     def evaluate(self, counts: Any) -> Number:
         """The score of a Table, or of the summary that the formula takes. A stack gives an array."""
         if isinstance(counts, Table):
-            if self.family is Family.PAIR_COUNTING:
-                counts = counts.pairs
-            elif self.family is Family.INFORMATION:
-                counts = counts.derived(Entropies.of)
+            counts = self.consumes.of(counts)
         value = self.formula(counts)
         if isinstance(value, np.ndarray) and value.ndim:
             return np.where(counts.identical, self.best, value) if self.best is not None else value

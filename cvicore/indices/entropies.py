@@ -23,6 +23,10 @@ class Entropies:
 
     @classmethod
     def of(cls, table: Table) -> "Entropies":
+        return Table.of(table).derived(cls._measured)
+
+    @classmethod
+    def _measured(cls, table: Table) -> "Entropies":
         n = table.n
         # The closure holds the sizes alone: holding the table that caches it would make a cycle.
         sizes = table.class_sizes, table.cluster_sizes, table.copies

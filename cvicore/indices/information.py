@@ -15,7 +15,7 @@ Mean = Callable[[Number, Number], Number]
 _VINH = "Vinh, Epps and Bailey (2010)"
 _V_MEASURE = "Rosenberg and Hirschberg (2007)"
 
-_index = partial(Index, family=Family.INFORMATION)
+_index = partial(Index, family=Family.INFORMATION, consumes=Entropies)
 
 
 def arithmetic_mean(first: Number, second: Number) -> Number:
@@ -57,6 +57,7 @@ def _variants(
             citation=_VINH,
             advice=adjusted_use,
             bounds=(-inf, 1),
+            subtracts_chance=True,
         ),
     ]
 

@@ -1,4 +1,4 @@
-"""The 26 pair-counting indices, in the order and with the sources of Table 3 of Lei et al. (2017)."""
+"""Pair-counting indices. The first 26 have the order and sources of Table 3 of Lei et al. (2017)."""
 
 from functools import partial
 from math import inf
@@ -48,9 +48,9 @@ _TOGETHER = r"(k_{11}+k_{10})(k_{11}+k_{01})"
 _MARGINS = _TOGETHER + r"(k_{00}+k_{10})(k_{00}+k_{01})"
 _BOTH_WAYS = r"\frac{k_{11}}{k_{11}+k_{10}}+\frac{k_{11}}{k_{11}+k_{01}}"
 
-_index = partial(Index, family=Family.PAIR_COUNTING)
+_index = partial(Index, family=Family.PAIR_COUNTING, consumes=PairCounts)
 
-INDICES = (
+TABLE_3 = (
     _index(
         "rand",
         "RI",
@@ -313,3 +313,6 @@ INDICES = (
         bounds=(-1, 1),
     ),
 )
+
+# The paper's set is closed. Any other pair index goes here.
+INDICES = (*TABLE_3,)

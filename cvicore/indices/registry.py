@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from types import MappingProxyType
 
+from cvicore.arguments import as_list
 from cvicore.errors import InputError
 from cvicore.indices import class_balanced, information, pair_counting, per_object, set_matching
-from cvicore.indices.base import Family, Index
+from cvicore.indices.base import Index
 
 INDICES: Mapping[str, Index] = MappingProxyType(
     {
@@ -33,12 +34,8 @@ def select_indices(names: str | Iterable[str] | None) -> list[Index]:
     """The named indices, each once and in order. None means all."""
     if names is None:
         return list(INDICES.values())
-    chosen = map(get_index, [names] if isinstance(names, str) else names)
+    chosen = map(get_index, as_list(names, "The list of indices"))
     return list({index.key: index for index in chosen}.values())
-
-
-def in_family(family: Family) -> list[Index]:
-    return [index for index in INDICES.values() if index.family is family]
 
 
 class ByIndex(dict):

@@ -3,14 +3,14 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from cvicore.contingency import Table
-from cvicore.counting import count_labels
+from cvicore.contingency import Number
 from cvicore.errors import TooLargeError
-from cvicore.indices.base import Family, Index
 from cvicore.indices.registry import ByIndex, get_index, select_indices
+from cvicore.labelings.counting import count_labels
 
 
 def score(truth: Any, candidate: Any, indices: str | Iterable[str] | None = None) -> dict[str, float]:
@@ -18,9 +18,10 @@ def score(truth: Any, candidate: Any, indices: str | Iterable[str] | None = None
 
     Parameters
     ----------
-    truth, candidate : list, array, Series or categorical
-        One label for each object, of any hashable type. Labels are taken as they are: -1 is a label
-        like any other, and a missing one is refused. Two Series are matched on their index.
+    truth, candidate : list, array, Series, dict or list of sets
+        One label for each object, of any hashable type; or ``{object: label}``; or one set of objects for
+        each cluster. Labels are taken as they are: -1 is a label like any other, and a missing one is
+        refused. Series, dicts and sets are matched by their objects, and the rest by position.
     indices : str or list of str, optional
         Keys or symbols, in any letter case. By default every index.
 
@@ -36,30 +37,31 @@ def score(truth: Any, candidate: Any, indices: str | Iterable[str] | None = None
     >>> cvicore.score(["a", "a", "b", "b"], [0, 0, 1, 2], ["ARI", "jaccard"])
     {'adjusted_rand': 0.5714285714285714, 'jaccard': 0.5}
     """
-    chosen = select_indices(indices)
-    scores, too_slow = score_table(count_labels(truth, candidate), chosen)
-    for key, reason in too_slow.items():
-        warnings.warn(f"{key} was not computed: {reason}.", stacklevel=2)
-    return ByIndex(scores)
+    chosen, scores = select_indices(indices), ByIndex()
+    table = replace(count_labels(truth, candidate), thorough=indices is not None)
+    for index in chosen:
+        if isinstance(value := unless_too_slow(partial(index.evaluate, table)), Skipped):
+            warnings.warn(f"{index.key} was not computed: {value.reason}.", stacklevel=2)
+        scores[index.key] = float(value)
+    return scores
 
 
-def score_table(table: Table, indices: list[Index]) -> tuple[dict[str, float], dict[str, str]]:
-    """The scores of one table, and the reason for each that is NaN because it would take too long."""
-    if any(index.family is not Family.PAIR_COUNTING for index in indices):
-        table = table.sparse()
-    return unless_too_slow(indices, lambda index: index.evaluate(table))
+class Skipped(float):
+    """NaN, for a number that would have taken too long."""
+
+    reason: str
+
+    def __new__(cls, reason: str) -> "Skipped":
+        skipped = super().__new__(cls, math.nan)
+        skipped.reason = reason
+        return skipped
 
 
-def unless_too_slow(
-    indices: list[Index], compute: Callable[[Index], float]
-) -> tuple[dict[str, float], dict[str, str]]:
-    scores, too_slow = {}, {}
-    for index in indices:
-        try:
-            scores[index.key] = compute(index)
-        except TooLargeError as error:
-            scores[index.key], too_slow[index.key] = math.nan, str(error)
-    return scores, too_slow
+def unless_too_slow(compute: Callable[[], Number]) -> Number:
+    try:
+        return compute()
+    except TooLargeError as error:
+        return Skipped(str(error))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from cvicore.bias.status import Bias, curve_status, predict_bias, simulated_stat
 from cvicore.bias.theory import independent_pairs
 from cvicore.bias.truths import balanced_shares, concentration, p_star, skewed_shares
 from cvicore.formatting import listed, number
-from cvicore.indices import Family, in_family
+from cvicore.indices.pair_counting import TABLE_3
 from cvicore.indices.scoring import score
 from cvicore.labels import Array
 from cvicore.paper.figures import FIGURES, RI
@@ -96,7 +96,7 @@ def _theorem_4(shares: Array) -> Bias:
 
 
 def _five_of_26() -> Finding:
-    indices = in_family(Family.PAIR_COUNTING)
+    indices = TABLE_3
     found = profiles(indices)
     biased = [index.symbol for index in indices if not found[index.key].always]
     # The same test with the candidate as U: its share of pairs takes the truth's place.

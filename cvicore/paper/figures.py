@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from cvicore.arguments import Progress, Seed
 from cvicore.bias.copied_class import PAPER_CASES, copied_curve, copied_tables, copied_truth
 from cvicore.bias.random_tables import random_tables
-from cvicore.bias.simulation import TRIALS, N, Progress, SimulatedCurve, cells_drawn, simulate
+from cvicore.bias.simulation import TRIALS, N, SimulatedCurve, cells_drawn, simulate
 from cvicore.bias.theory import closed_form
 from cvicore.bias.truths import balanced_shares, quadratic_entropy, skewed_shares, whole_sizes
 from cvicore.formatting import percent
 from cvicore.indices import INDICES, Index
-from cvicore.labels import Array, Seed
+from cvicore.labels import Array
 
 RI, JI, ARI = INDICES["rand"], INDICES["jaccard"], INDICES["adjusted_rand"]
 THRESHOLD_FIGURE, THRESHOLD_CLASSES = 8, np.arange(2, 51)

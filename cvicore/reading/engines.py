@@ -1,6 +1,6 @@
 """Polars, DuckDB, Dask and PySpark frames, counted by their own engine through Narwhals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -15,7 +15,19 @@ from cvicore.reading.frames import NAME
 from cvicore.reading.table import LISTS, Profile
 from cvicore.reading.values import NUMBER, as_numbers
 
-ENGINES = ("polars", "duckdb", "_duckdb", "dask", "pyspark")
+
+def _renamed_in_duckdb(relation: Any, names: list[str]) -> Any:
+    return relation.project(", ".join(f"#{position} AS {name}" for position, name in enumerate(names, 1)))
+
+
+# Engines read patterns, paths and quotes into names such as *, ^k.*$ and res.0.4, so columns go by position.
+ENGINES: dict[str, Callable[[Any, list[str]], Any]] = {
+    "polars": lambda frame, names: frame.rename(dict(zip(frame.collect_schema(), names, strict=True))),
+    "duckdb": _renamed_in_duckdb,
+    "_duckdb": _renamed_in_duckdb,
+    "dask": lambda frame, names: frame.rename(columns=dict(zip(frame.columns, names, strict=True))),
+    "pyspark": lambda frame, names: frame.toDF(*names),
+}
 
 
 def as_engine(source: Any) -> "Engine | None":
@@ -29,9 +41,12 @@ def as_engine(source: Any) -> "Engine | None":
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
         raise InputError(f"Cannot read labelings from this {type(source).__name__}. Give a whole frame.")
     columns = frame.collect_schema().names()
-    if package == "pyspark":  # Spark takes the dots in a name such as res.0.4 for a path into a struct.
-        frame = nw.from_native(source.toDF(*(f"column{position}" for position in range(len(columns)))))
-    return Engine(frame.lazy(), columns)
+    frame = nw.from_native(
+        ENGINES[package](source, [f"column{position}" for position in range(len(columns))])
+    ).lazy()
+    # Arrow has no integers this wide.
+    wide = [name for name, kind in frame.collect_schema().items() if kind in (nw.Int128, nw.UInt128)]
+    return Engine(frame.with_columns(nw.col(wide).cast(nw.String)) if wide else frame, columns)
 
 
 class Engine:
@@ -43,6 +58,10 @@ class Engine:
         self._frame = frame
         self._schema = frame.collect_schema()
         self._in_engine = dict(zip(columns, self._schema, strict=True))
+
+    def head(self, rows: int | None) -> pa.Table:
+        frame = self._frame if rows is None else self._frame.head(rows)
+        return frame.collect(backend="pyarrow").to_native().rename_columns([*map(str, self.columns)])
 
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         groups = self._groups(columns).collect(backend="pyarrow").to_native()

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from cvicore.errors import InputError
-from cvicore.labels import as_column
+from cvicore.labelings.aligning import align
+from cvicore.labels import COLLECTIONS, as_column
 from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
+from cvicore.reading.values import as_strings
 
 NAME = "the table"
 
@@ -27,39 +30,12 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
-    """Series are aligned on their index. Anything else is taken in the order of the first Series."""
-    columns = {name: _column(labels, name) for name, labels in labelings.items()}
-    indexes = {name: labels.index for name, labels in labelings.items() if isinstance(labels, pd.Series)}
-    first = next(iter(indexes or columns), None)
-    for name, column in columns.items():
-        if name not in indexes and len(column) != len(columns[first]):
-            raise InputError(
-                f"“{first}” has {len(columns[first]):,} labels but “{name}” has {len(column):,}. "
-                "Give each one label for each object, or give Series, which are aligned on their index."
-            )
-    index = indexes.get(first, pd.RangeIndex(0))
-    if all(other.equals(index) for other in indexes.values()):
-        return _with_index(index, list(columns), list(columns.values()))
-    for name, other in indexes.items():
-        if not other.is_unique:
-            raise InputError(
-                f"The index of “{name}” repeats “{other[other.duplicated()][0]}”, so it cannot be aligned. "
-                "Give each object an index value of its own, or give arrays in the same order."
-            )
-        if len(not_in(other, indexes[first])) == len(other):
-            raise InputError(
-                f"“{first}” and “{name}” share no index value. Index them alike, or give plain arrays."
-            )
-        index = index.append(not_in(other, index))
-    aligned = [
-        column.take(indexes.get(name, indexes[first]).get_indexer(index)) for name, column in columns.items()
-    ]
-    return _with_index(index, list(columns), aligned)
-
-
-def not_in(ids: pd.Index, others: pd.Index) -> pd.Index:
-    """The ids that the distinct `others` lack. On text, `isin` is many times slower."""
-    return ids[others.get_indexer(ids) < 0]
+    aligned = align(labelings, partial=True)
+    columns = [_column(each.labels, name) for name, each in aligned.given.items()]
+    if aligned.rows:
+        columns = list(map(Column.take, columns, aligned.rows))
+    table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
+    return replace(table, doubts=aligned.doubts, listed=True)
 
 
 def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> RawTable:
@@ -67,7 +43,11 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
     if any(name is not None for name in index.names):
         levels = [level for level, name in enumerate(index.names) if name is not None and name not in names]
     else:
-        levels = [0] if index.nlevels == 1 and index.dtype.kind not in "iu" and index.is_unique else []
+        levels = (
+            [0]
+            if index.nlevels == 1 and index.inferred_type not in ("integer", "empty") and index.is_unique
+            else []
+        )
     leading = [index.get_level_values(level) for level in levels]
     return _table(
         ["" if level.name is None else level.name for level in leading] + names,
@@ -78,11 +58,16 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
 
 def _column(labels: Any, name: Any) -> Column:
     values = as_column(labels, f"column “{name}”")
+    kinds = {*map(type, values[:100])} if values.dtype.kind == "O" else set()
     # Arrow would not spell these as pandas does, and would take tuples for lists, which are no labels.
-    if not any(isinstance(value, tuple | pd.Interval | pd.Period) for value in values[:100]):
-        with suppress(pa.ArrowException, OverflowError, TypeError):
+    if not any(issubclass(kind, tuple | pd.Interval | pd.Period) for kind in kinds):
+        with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
             return Column(pa.array(values, from_pandas=True))
-    return Column(pa.array(pd.Series(values, dtype=object).map(str, na_action="ignore"), from_pandas=True))
+    text = as_strings(
+        [None if absent else str(value) for value, absent in zip(values, pd.isna(values), strict=True)]
+    )
+    has_lists = any(isinstance(value, COLLECTIONS) for value in values)
+    return Column(pa.StructArray.from_arrays([text], ["cell"]) if has_lists else text)
 
 
 def _table(names: Sequence[Any], columns: list[Column], name: str) -> RawTable:

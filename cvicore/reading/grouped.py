@@ -7,8 +7,8 @@ from typing import Protocol
 import pyarrow as pa
 
 from cvicore.errors import InputError
+from cvicore.labelings.cells import Cells
 from cvicore.labels import Array
-from cvicore.reading.dataset import Cells
 from cvicore.reading.notes import repeated_id_notes
 from cvicore.reading.options import Choices, check_width
 from cvicore.reading.roles import assign_roles

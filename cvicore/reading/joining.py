@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import PurePath
 
@@ -13,15 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvicore.errors import InputError
-from cvicore.formatting import counted
-from cvicore.labels import NO_LABEL
+from cvicore.formatting import counted, listed
+from cvicore.labelings.aligning import Lineup, Listing
+from cvicore.labels import Array
 from cvicore.reading import names
-from cvicore.reading.frames import not_in
 from cvicore.reading.options import option, quoted
 from cvicore.reading.roles import guess_id
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 EXTENSIONS = r"(\.(csv|tsv|tab|txt|dat|parquet|pq|xls[xmb]?|ods))?(\.gz)?$"
+_SAMPLED_IDS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,39 +38,31 @@ def join(tables: Sequence[RawTable], id: str | None) -> Joined:
     """Every object of every file, those of the first file first."""
     keys = _id_columns(tables, id)
     notes = [note for table in tables for note in table.notes]
-    base, base_key = tables[0], keys[0]
-    ids = _rows_by_id(base, base_key, notes) if base_key else pd.Series(np.arange(len(base)))
-    everyone, found = ids.index, [ids]
-    for table, key in zip(tables[1:], keys[1:], strict=True):
-        if base_key and key:
-            found.append(_rows_by_id(table, key, notes))
-            extra = not_in(found[-1].index, ids.index)
-            notes += _compare_ids(base.name, ids.index, table.name, found[-1].index, extra)
-            everyone = everyone.append(not_in(extra, everyone)) if len(extra) else everyone
-        elif len(table) == len(base):
-            found.append(ids)
-        else:
-            raise InputError(
-                f"“{base.name}” has {counted(len(base), 'row')} but “{table.name}” has {len(table):,}. Files "
-                f"without ids are joined by row and must be equally long. Give each an id column, or check "
-                f"{option('header')}."
-            )
-    by_id = [f"{key}" for key in keys if base_key and key]
-    if len(by_id) > 1:
-        notes.append(f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
-    if by_row := [
-        table.name for table, key in zip(tables[1:], keys[1:], strict=True) if not (base_key and key)
-    ]:
-        notes.append(f"With no ids in common, {quoted(by_row)} and “{base.name}” are joined by row order.")
-
+    tables, ids = zip(
+        *(_with_ids(table, key, notes) for table, key in zip(tables, keys, strict=True)), strict=True
+    )
+    lineup = Lineup(
+        [Listing(f"“{table.name}”", len(table), own) for table, own in zip(tables, ids, strict=True)],
+        f"Give each file the same ids, or check {option('id')} and {option('header')}.",
+    )
+    base_key = next(filter(None, keys), None)
     own = [[name for name in table.columns if name != key] for table, key in zip(tables, keys, strict=True)]
-    columns = [Column(pa.array(everyone, pa.string()))] if base_key else []
-    for table, labelings, rows in zip(tables, own, found, strict=True):
-        positions = rows.reindex(everyone, fill_value=NO_LABEL).to_numpy()
-        in_order = np.array_equal(positions, np.arange(len(table)))
-        columns += [
-            table.columns[name] if in_order else table.columns[name].take(positions) for name in labelings
-        ]
+    columns = [
+        table.columns[name] for table, labelings in zip(tables, own, strict=True) for name in labelings
+    ]
+    if base_key:
+        for table, objects, found in zip(tables, lineup.objects, lineup.rows, strict=True):
+            notes += _repeated_ids(table, lineup.ids, objects, found)
+        notes += _unmatched_ids(lineup)
+        rows = [found for found, labelings in zip(lineup.rows, own, strict=True) for _ in labelings]
+        columns = [Column(pa.array(lineup.ids)), *map(Column.take, columns, rows)]
+    if len(by_id := [key for key in keys if key]) > 1:
+        notes.append(f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
+    if by_row := [each.title for each in lineup.listings if each.ids is None and each is not lineup.leader]:
+        notes.append(
+            f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order."
+        )
+
     unique, renamed = distinct_names([base_key] * bool(base_key) + _column_names(tables, own))
     before, after = [name for labelings in own for name in labelings], unique[bool(base_key) :]
     uses = Counter(name.casefold() for name in before)
@@ -108,65 +101,66 @@ def _most_shared(table: RawTable, ids: Column) -> str | None:
     """The column that holds most of the first file's ids. A cluster may be named after one of its members."""
     if len(table.columns) == 1 or ids.profile(()).numeric:
         return None
-    known = ids.spellings()
+    varied = [name for name, column in table.columns.items() if column.profile(()).distinct > len(table) / 2]
+    known = pa.array(ids.ids())
     shared = {
-        name: pc.is_in(column.spellings(), known).true_count
-        for name, column in table.columns.items()
-        if column.profile(()).distinct > len(table) / 2
+        name: pc.is_in(known, pa.array(table.columns[name].head(_SAMPLED_IDS).ids())).true_count
+        for name in varied
     }
     return (
         max(shared, key=lambda name: (shared[name], names.ID.within(name))) if any(shared.values()) else None
     )
 
 
-def _rows_by_id(table: RawTable, key: str, notes: list[str]) -> pd.Series:
-    """The first row of each id, indexed by the id."""
+def _with_ids(table: RawTable, key: str | None, notes: list[str]) -> tuple[RawTable, pd.Index | None]:
+    """The rows that have an id, and their ids."""
+    if key is None:
+        return table, None
     ids = table.columns[key].ids()
-    named = ids.codes != NO_LABEL
-    if not named.any():
+    named = np.flatnonzero(ids != "")
+    if not len(named):
         raise InputError(
             f"The id column “{key}” of “{table.name}” is empty. Fill it in, or set {option('id')}."
         )
-    if not named.all():
-        notes.append(f"Left out: {counted(int((~named).sum()), 'row')} of “{table.name}” with no id.")
-    rows = np.flatnonzero(named & ~pd.Series(ids.codes).duplicated().to_numpy())
-    if repeats := int(named.sum()) - len(rows):
-        first_row = np.zeros(len(ids.names), np.intp)
-        first_row[ids.codes[rows]] = rows
-        for name, column in table.columns.items():
-            codes = column.labels().codes
-            clashes = np.flatnonzero(named & (codes != codes[first_row[ids.codes]]))
-            if len(clashes) and not (table.header and names.ROW_NAMES.are(name)):
-                code = ids.codes[clashes[0]]
-                raise InputError(
-                    f"In “{table.name}”, the id “{ids.names[code]}” has two labels in “{name}”: "
-                    f"{quoted(column.text()[[first_row[code], clashes[0]]])}. "
-                    f"Keep one row for each object, or correct {option('id')}."
-                )
-        notes.append(
-            f"Left out: {counted(repeats, 'row')} of “{table.name}” repeating an earlier id and its labels."
-        )
-    return pd.Series(rows, pd.Index(ids.names[ids.codes[rows]], object))
+    if len(named) < len(table):
+        notes.append(f"Left out: {counted(len(table) - len(named), 'row')} of “{table.name}” with no id.")
+        table = replace(table, columns={name: column.take(named) for name, column in table.columns.items()})
+    return table, table.columns[key].ids() if len(named) < len(ids) else ids
 
 
-def _compare_ids(first: str, first_ids: pd.Index, name: str, ids: pd.Index, extra: pd.Index) -> list[str]:
-    absent = not_in(first_ids, ids) if len(ids) - len(extra) < len(first_ids) else first_ids[:0]
-    if len(extra) == len(ids):
-        raise InputError(
-            f"“{first}” and “{name}” share no id: {quoted(first_ids[:2])} against {quoted(ids[:2])}. "
-            f"Write the ids alike, or correct {option('id')}; with no id, files are joined by row."
-        )
-    if len(extra) == len(absent) == 1 and {extra[0], absent[0]} == {"0", str(len(ids))}:
-        raise InputError(
-            f"Of “{first}” and “{name}”, one numbers its rows from 0 and the other from 1. "
-            f"Number them alike, or join them by row: set {option('id')} to none."
-        )
-    return [
-        f"{counted(len(only), 'id')} of “{here}” {'is' if len(only) == 1 else 'are'} not in “{there}”: "
-        f"{quoted(only[:3])}{', …' if len(only) > 3 else '.'}"
-        for only, here, there in ((extra, name, first), (absent, first, name))
-        if len(only)
-    ]
+def _repeated_ids(table: RawTable, ids: pd.Index, objects: Array, rows: Array) -> list[str]:
+    """A row may repeat another, but an object cannot have two labels."""
+    twin = rows[objects]
+    if not (repeats := int((twin != np.arange(len(table))).sum())):
+        return []
+    for name, column in table.columns.items():
+        codes = column.labels().codes
+        clashes = np.flatnonzero(codes != codes[twin])
+        if len(clashes) and not (table.header and names.ROW_NAMES.are(name)):
+            raise InputError(
+                f"In “{table.name}”, the id “{ids[objects[clashes[0]]]}” has two labels in “{name}”: "
+                f"{quoted(column.text()[[clashes[0], twin[clashes[0]]]])}. "
+                f"Keep one row for each object, or correct {option('id')}."
+            )
+    return [f"Left out: {counted(repeats, 'row')} of “{table.name}” repeating an earlier id and its labels."]
+
+
+def _unmatched_ids(lineup: Lineup) -> list[str]:
+    notes, first, in_first = [], lineup.listings[0].title, lineup.rows[0] >= 0
+    for other, rows in zip(lineup.listings[1:], lineup.rows[1:], strict=True):
+        extra, absent = lineup.ids[(rows >= 0) & ~in_first], lineup.ids[(rows < 0) & in_first]
+        if len(extra) == len(absent) == 1 and {extra[0], absent[0]} == {"0", str(other.length)}:
+            raise InputError(
+                f"Of {first} and {other.title}, one numbers its rows from 0 and the other from 1. "
+                f"Number them alike, or join them by row: set {option('id')} to none."
+            )
+        notes += [
+            f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "
+            f"{quoted(only[:3])}{', …' if len(only) > 3 else '.'}"
+            for only, here, there in ((extra, other.title, first), (absent, first, other.title))
+            if len(only)
+        ]
+    return notes
 
 
 def _column_names(tables: Sequence[RawTable], own: list[list[str]]) -> list[str]:

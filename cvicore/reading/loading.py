@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from cvicore.reading.dataset import Dataset
+from cvicore.labelings.cells import Dataset
 from cvicore.reading.engines import as_engine
 from cvicore.reading.formats.streaming import as_stream
 from cvicore.reading.grouped import Grouped
+from cvicore.reading.matrix import most_rows
 from cvicore.reading.options import choose
 from cvicore.reading.parsed import parse
 from cvicore.reading.rows import Rows
@@ -32,7 +33,11 @@ def load(
     array([2, 1])
     """
     choices = choose(**roles)
-    if counter := as_engine(source) or as_stream(source):
+    engine = as_engine(source)
+    # A table of counts laid out wide is known by its cells, and it is small.
+    if engine and len(head := engine.head(rows := most_rows(engine.columns) + 1)) < rows:
+        source = head
+    elif counter := engine or as_stream(source):
         return Grouped(counter, choices)
     return parse(source, header=header, separator=separator, sheet=sheet).rows(choices)
 
@@ -55,5 +60,7 @@ def load_rows(
     >>> rows.truth, rows.ids.tolist(), rows.labeling("dbscan").codes.tolist()
     (None, ['x', 'y', 'z'], [0, 0, -1])
     """
+    if engine := as_engine(source):
+        source = engine.head(None)
     parsed = parse(source, header=header, separator=separator, sheet=sheet)
     return parsed.rows(choose(**roles), need_truth=False)

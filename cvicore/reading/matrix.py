@@ -11,6 +11,15 @@ from cvicore.reading.values import as_numbers, is_whole
 MAX_CLASSES = 10_000
 
 
+def most_rows(columns: list[str]) -> int:
+    """How long such a matrix can be, going by the names of its columns."""
+    return (
+        MAX_CLASSES
+        if is_whole(as_numbers([str(name) for name in columns[1:-1]])).all() and columns[2:]
+        else len(columns)
+    )
+
+
 def as_long_counts(table: RawTable) -> RawTable | None:
     """The table as truth, candidate and count, if it can only be such a matrix."""
     corner, *clusters = table.columns

@@ -9,7 +9,7 @@ from cvicore.formatting import counted
 from cvicore.labels import Array
 from cvicore.reading.options import option, quoted
 from cvicore.reading.table import Profile
-from cvicore.reading.values import EXACT_FLOATS, as_numbers, is_noise
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
 
 MANY_UNLABELLED = 0.2
 LIKE_MISSING = (
@@ -66,7 +66,8 @@ def _written(spelled: list[str]) -> str:
 
 
 def look_alike_notes(name: str, labels: Array) -> list[str]:
-    text = pa.array(labels, pa.string())
+    if plain_integers(text := as_strings(labels)) is not None:
+        return []
     lower = pc.utf8_lower(text)
     numbers = as_numbers(text)
     notes = []

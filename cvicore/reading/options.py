@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from cvicore.arguments import as_list
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import listed
 
@@ -56,8 +57,7 @@ def _text(value: Any) -> str | None:
 
 
 def _texts(values: Any) -> tuple[str, ...]:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return tuple(str(value).strip() for value in (values if several else [values]))
+    return tuple(str(value).strip() for value in as_list(values, "A list of names or labels"))
 
 
 def option(name: str) -> str:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from cvicore.errors import InputError
+from cvicore.labelings.shapes import refuse_memberships
 from cvicore.reading import frames
 from cvicore.reading.formats.files import is_file, read_table
 from cvicore.reading.joining import Joined, join
@@ -71,10 +71,10 @@ def parse(
     source: Any, *, header: bool | None = None, separator: str | None = None, sheet: str | None = None
 ) -> Parsed:
     """Read files, or take over a table that is in memory."""
-    if isinstance(source, pd.DataFrame) or (isinstance(source, np.ndarray) and source.ndim == 2):
-        return Parsed([frames.from_pandas(pd.DataFrame(source))])
-    if nw.dependencies.is_polars_dataframe(source):
-        source = source.to_arrow()
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        source = pd.DataFrame(refuse_memberships(source))
+    if isinstance(source, pd.DataFrame):
+        return Parsed([frames.from_pandas(source)])
     if isinstance(source, pa.Table | pa.RecordBatch):
         return Parsed([frames.from_arrow(pa.table(source))])
     if isinstance(source, Mapping):
@@ -95,6 +95,7 @@ def _roles(table: RawTable, choices: Choices, need_truth: bool, labelings: Seque
         choices,
         need_truth=need_truth,
         labelings=labelings,
+        listed=table.listed,
     )
 
 

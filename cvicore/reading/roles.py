@@ -29,6 +29,7 @@ def assign_roles(
     *,
     need_truth: bool = True,
     labelings: Collection[str] = (),
+    listed: bool = False,
 ) -> Roles:
     """Follow the choices and guess the rest.
 
@@ -53,7 +54,14 @@ def assign_roles(
     reasons = {
         name: reason
         for name in (free if choices.candidates is None or seek_truth else [])
-        if (reason := reason_against("cluster" if name in labelings else name, profile(name), choices.noise))
+        if (
+            reason := reason_against(
+                "cluster" if name in labelings else name,
+                profile(name),
+                choices.noise,
+                listed,
+            )
+        )
     }
     if seek_truth:
         truth, note = _guess_truth(free, reasons, len(chosen), need_truth)

@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cvicore.errors import InputError
-from cvicore.labels import NO_LABEL, Array, Labeling
-from cvicore.reading.counting import as_counts, count_cells, tally
-from cvicore.reading.dataset import Cells
+from cvicore.labelings.cells import Cells, count_cells, tally
+from cvicore.labels import NO_LABEL, Array, Labeling, not_labels, without
+from cvicore.reading.counting import as_counts
 from cvicore.reading.notes import candidate_notes, look_alike_notes, repeated_id_notes, truth_notes
 from cvicore.reading.options import Choices, option
 from cvicore.reading.roles import Roles
 from cvicore.reading.table import RawTable
-from cvicore.reading.values import is_among, is_noise, without
+from cvicore.reading.values import is_among, is_noise
 
 T = TypeVar("T")
 
@@ -61,6 +61,8 @@ class Rows:
 
     def labeling(self, name: str) -> Labeling:
         """Each row's label, with NO_LABEL where the truth is missing or a candidate assigns none."""
+        if self.table.columns[name].holds_lists:
+            raise not_labels(f"column “{name}”")
         labels = self.table.columns[name].labels(self.choices.missing)
         if name == self.truth:
             return labels
@@ -93,8 +95,8 @@ class Rows:
 
         def write() -> list[str]:
             labels = column.labels(missing)
-            spellings = column.spellings()
-            spelled = [text for text in missing if is_among(spellings, [text]).any()]
+            found = is_among(column.spellings(), missing).any()
+            spelled = [text for text in missing if found and is_among(column.spellings(), (text,)).any()]
             if name == self.truth:
                 notes = truth_notes(name, labels.names, self._sizes(labels, None), spelled, noise)
             else:

@@ -29,10 +29,12 @@ class Reason(Enum):
 FIRM = (Reason.EMPTY, Reason.MEASUREMENT)
 
 
-def reason_against(name: str, column: Profile, noise: str | None) -> Reason | None:
+def reason_against(name: str, column: Profile, noise: str | None, listed: bool = False) -> Reason | None:
     if not column.filled:
         return Reason.EMPTY
     named_as_labels = names.CLUSTERING.within(name) or names.truth_rank(name)
+    if listed and column.whole:
+        name = ""  # The user picked these numbers out, so their name does not speak against them.
     named_as_measured = column.numeric and (names.MEASUREMENT.within(name) or names.COUNT.are(name))
     varied = column.distinct > min(FEW_LABELS, column.filled / 2)
     if column.numeric and not column.whole and (varied or named_as_measured):

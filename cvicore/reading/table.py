@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from cvicore.doubts import Doubt
-from cvicore.labels import NO_LABEL, Array, Labeling, blocks
-from cvicore.reading.values import as_labels, as_numbers, as_text, is_among, only_used
+from cvicore.labels import NO_LABEL, Array, Labeling, blocks, only_used
+from cvicore.reading.values import as_labels, as_numbers, as_strings, as_text, is_among, without_zero_decimals
 
 SAMPLED_PAST = 200_000
 
@@ -40,7 +41,7 @@ LISTS = Profile(filled=2, distinct=2)
 def describe(text: pa.Array, filled: int, distinct: int) -> Profile:
     """The profile of a column that holds these labels."""
     only_label = text[0].as_py() if distinct == 1 else None
-    if not len(text) or np.isnan(as_numbers(text[:100])).any() or np.isnan(numbers := as_numbers(text)).any():
+    if not len(text) or np.isnan(as_numbers(text[:1])).any() or np.isnan(numbers := as_numbers(text)).any():
         return Profile(filled, distinct, only_label=only_label)
     return Profile(
         filled,
@@ -58,6 +59,7 @@ class Column:
 
     def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
         self._values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+        self.holds_lists = pa.types.is_nested(values.type)
         self._labels: dict[tuple[str, ...], Labeling] = {}
         self._profiles: dict[tuple[str, ...], Profile] = {}
 
@@ -92,28 +94,36 @@ class Column:
 
     def spellings(self) -> pa.Array:
         """The text of the values that occur, missing ones too."""
+        return self._spellings
+
+    @cached_property
+    def _spellings(self) -> pa.Array:
         return as_text(self._encoded[1])
 
     def labels(self, missing: tuple[str, ...] = ()) -> Labeling:
         if missing not in self._labels:
-            labels = as_labels(self._encoded[1], missing)
+            labels = as_labels(self.spellings(), missing)
             self._labels[missing] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
         return self._labels[missing]
 
-    def ids(self) -> Labeling:
-        """Like `labels`, without the cost of sorting one name for each row."""
-        ids = as_labels(self._encoded[1], (), ordered=False)
-        return Labeling(self._spread(ids.codes, NO_LABEL), ids.names)
+    def ids(self) -> pd.Index:
+        """Each row's text, without the cost of hashing or of a Python object for each."""
+        text = without_zero_decimals(as_text(groupable(self._values).combine_chunks()))
+        return pd.Index(pd.arrays.ArrowExtensionArray(text))
 
     def take(self, rows: Array) -> "Column":
         """These rows, with an empty cell for each -1."""
-        return Column(groupable(self._values).take(pa.array(rows, mask=rows < 0)))
+        return Column(
+            (self._values if self.holds_lists else groupable(self._values)).take(
+                pa.array(rows, mask=rows < 0)
+            )
+        )
 
     def head(self, rows: int) -> "Column":
         return Column(groupable(self._values[:rows]))
 
     def profile(self, missing: tuple[str, ...]) -> Profile:
-        if pa.types.is_nested(self._values.type):
+        if self.holds_lists:
             return LISTS
         if missing not in self._profiles:
             self._profiles[missing] = self._profile_if_all_differ(missing) or self.tally(missing)
@@ -123,7 +133,7 @@ class Column:
         """The exact profile, each row standing for so many `repeats`."""
         text = self.spellings()
         present = ~is_among(text, ("", *missing))
-        labels = text.filter(present).unique()
+        labels = (text if present.all() else text.filter(present)).unique()
         if repeats is None and present.all() and not self._values.null_count:
             return describe(labels, len(self), len(labels))
         labelled = self._spread(present, False)
@@ -170,6 +180,8 @@ class RawTable:
     doubts: tuple[Doubt, ...] = ()
     defined: Mapping[str, Literal["id", "labeling", "truth", "other"]] = field(default_factory=dict)
     """The roles that the file's format itself gives to columns."""
+    listed: bool = False
+    """Whether the user picked the columns one by one, so that a name does not speak against numbered labels."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -178,7 +190,7 @@ class RawTable:
 
 def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[str, ...]]:
     """A different name for every column, and a note on those that had to change."""
-    given = as_text(pa.array([str(name) for name in names], pa.string())).to_pylist()
+    given = as_text(as_strings([str(name) for name in names])).to_pylist()
     taken, reserved, notes = dict[str, None](), set(given), []
     for position, name in enumerate(given, 1):
         first = unique = name or f"column {position}"

@@ -1,16 +1,28 @@
 """A column's distinct values as labels: their text, which are missing, and their order."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvicore.labels import NO_LABEL, Array, Labeling, blocks
+from cvicore.errors import InputError
+from cvicore.labels import NO_LABEL, Array, Labeling
 
 NUMBER = r"^[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)$"
 EXACT_FLOATS = 2**53
+
+
+def as_strings(texts: Iterable[str | None] | pa.Array) -> pa.Array:
+    try:
+        return texts if isinstance(texts, pa.Array) else pa.array(texts, pa.string())
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{error.object[:60]!a} is not valid text, as happens when bytes are read in the wrong encoding. "
+            "Read them again in the right one."
+        ) from error
 
 
 def as_text(values: pa.Array) -> pa.Array:
@@ -19,7 +31,9 @@ def as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_floating(kind):
         text = pc.if_else(pc.is_nan(values), None, pc.add(values, pa.scalar(0, kind)).cast(pa.string()))
         text = pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
-    elif pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string()):
+    elif pa.types.is_integer(kind):
+        return values.cast(pa.string()).fill_null("")
+    elif kind in (pa.string(), pa.large_string()):
         text = values.cast(pa.string())
     else:
         text = pa.array([_spell(value) for value in values.to_pylist()], pa.string())
@@ -41,9 +55,20 @@ def _spell(value: object) -> str:
     )
 
 
-def as_numbers(text: pa.Array | list[str] | Array) -> Array:
+def plain_integers(text: pa.Array) -> Array | None:
+    """The numbers, if every text is an integer written as Python would. Most labels are, and need no patterns."""
+    try:
+        text[:1].cast(pa.int64())  # A cast that fails still reads to the end.
+        integers = text.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    return integers.to_numpy() if not text.null_count and integers.cast(text.type).equals(text) else None
+
+
+def as_numbers(text: pa.Array | Iterable[str]) -> Array:
     """The number that each text spells, with a decimal point or comma, or else NaN."""
-    text = text if isinstance(text, pa.Array) else pa.array(text, pa.string())
+    if (integers := plain_integers(text := as_strings(text))) is not None:
+        return integers.astype(float)
     spelled = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None)
     spelled = pc.replace_substring(pc.replace_substring(spelled, ",", "."), "−", "-")
     return spelled.cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -53,65 +78,53 @@ def is_whole(numbers: Array) -> Array:
     return np.isfinite(numbers) & (numbers == np.floor(numbers))
 
 
-def is_among(text: pa.Array | Array, wanted: Sequence[str]) -> Array:
+def is_among(text: pa.Array | Array, wanted: tuple[str, ...]) -> Array:
     """Which texts are wanted. A wanted number matches however it is written: -1 as -1.0."""
-    text = text if isinstance(text, pa.Array) else pa.array(text, pa.string())
-    found = pc.is_in(text, pa.array(wanted, pa.string())).to_numpy(zero_copy_only=False)
-    numbers = as_numbers(list(wanted))
-    return found if np.isnan(numbers).all() else found | np.isin(as_numbers(text), numbers)
+    (words, numbers), text = _as_wanted(wanted), as_strings(text)
+    found = pc.is_in(text, words).to_numpy(zero_copy_only=False)
+    return found | (as_numbers(text)[:, None] == numbers).any(axis=1) if len(numbers) else found
+
+
+@lru_cache(maxsize=32)
+def _as_wanted(options: tuple[str, ...]) -> tuple[pa.Array, Array]:
+    numbers = as_numbers(options)
+    return as_strings(options), numbers[~np.isnan(numbers)]
 
 
 def is_noise(names: Array, noise: str | None) -> Array:
-    return is_among(names, [] if noise is None else [noise])
+    return is_among(names, () if noise is None else (noise,))
 
 
-def as_labels(values: pa.Array, missing: tuple[str, ...], *, ordered: bool = True) -> Labeling:
-    """The label of each value, with the names in natural order if `ordered`."""
-    text = as_text(values)
-    encoded = pc.if_else(is_among(text, ("", *missing)), None, text).dictionary_encode()
-    numbers = as_numbers(encoded.dictionary)
-    names = _without_zero_decimals(encoded.dictionary, numbers)
-    order = _natural_order(names, numbers) if ordered else np.arange(len(names))
+def as_labels(text: pa.Array, missing: tuple[str, ...]) -> Labeling:
+    """The label of each text, with the names in natural order."""
+    absent = is_among(text, ("", *missing))
+    encoded = (pc.if_else(absent, None, text) if absent.any() else text).dictionary_encode()
+    names = without_zero_decimals(encoded.dictionary)
+    order = _natural_order(names)
     rank = np.full(len(order) + 1, NO_LABEL, np.int32)
     rank[order] = np.arange(len(order))
-    return Labeling(
-        rank[encoded.indices.fill_null(NO_LABEL).to_numpy()], names.take(order).to_numpy(zero_copy_only=False)
-    )
+    positions = encoded.indices.fill_null(NO_LABEL) if absent.any() else encoded.indices
+    return Labeling(rank[positions.to_numpy()], names.to_numpy(zero_copy_only=False)[order])
 
 
-def _without_zero_decimals(names: pa.Array, numbers: Array) -> pa.Array:
+def without_zero_decimals(names: pa.Array) -> pa.Array:
     """Write 1.0 as 1 in a column of whole numbers, unless two labels would then be one."""
-    if not (is_whole(numbers) & (np.abs(numbers) < EXACT_FLOATS)).all():
+    if plain_integers(names) is not None or np.isnan(as_numbers(names[:1])).any():
+        return names
+    if not (is_whole(numbers := as_numbers(names)) & (np.abs(numbers) < EXACT_FLOATS)).all():
         return names
     decimal = pc.match_substring_regex(names, "[.,eE]")
-    if not decimal.true_count:
-        return names
     short = pc.if_else(decimal, pa.array(numbers.astype(np.int64)).cast(pa.string()), names)
-    return short if len(short.unique()) == len(names) else names
+    return short if len(short.unique()) == len(names.unique()) else names
 
 
-def _natural_order(names: pa.Array, numbers: Array) -> Array:
+def _natural_order(names: pa.Array) -> Array:
     """Numbers by value, then text in any case with its digits by value: c2 before c10."""
+    if (integers := plain_integers(names)) is not None:
+        return np.argsort(integers)
+    numbers = as_numbers(names)
     words = pc.if_else(np.isnan(numbers), pc.utf8_lower(names), "")
     words = pc.replace_substring_regex(words, r"(\d+)", "0" * 12 + r"\1")
     words = pc.replace_substring_regex(words, r"0*(\d{12,})", r"\1")
     keys = pa.table({"number": pa.array(numbers, from_pandas=True), "words": words, "name": names})
     return pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()
-
-
-def only_used(labeling: Labeling) -> Labeling:
-    """The same labels without the names that no object has."""
-    used = np.zeros(len(labeling.names) + 1, bool)
-    for block in blocks(len(labeling.codes)):
-        used[labeling.codes[block]] = True
-        if used[:-1].all():
-            break
-    return without(labeling, ~used[:-1])
-
-
-def without(labeling: Labeling, dropped: Array) -> Labeling:
-    """The labeling with NO_LABEL in place of the `dropped` names."""
-    if not dropped.any():
-        return labeling
-    renumbered = np.append(np.where(dropped, NO_LABEL, np.cumsum(~dropped) - 1), NO_LABEL)
-    return Labeling(renumbered.astype(labeling.codes.dtype)[labeling.codes], labeling.names[~dropped])

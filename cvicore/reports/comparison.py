@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from cvicore.arguments import Policy
 from cvicore.reading.loading import load
 from cvicore.reports.build import build_report
-from cvicore.reports.model import Policy, Report
+from cvicore.reports.report import Report
 
 
 def compare(

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cvicore.plots.panel import PANEL_SCRIPT, PANEL_STYLE
 from cvicore.reports import sections
-from cvicore.reports.model import Report
+from cvicore.reports.record import Record
 
 REPORT_STYLE = (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
 
@@ -17,7 +17,7 @@ parts: Any = _TEMPLATES.get_template("parts.html").module
 """The macros `verdict`, `findings`, `table` and `notes`, which the Compare page shows too."""
 
 
-def standalone_page(report: Report) -> str:
+def standalone_page(report: Record) -> str:
     from plotly.offline import get_plotlyjs  # Only this export needs Plotly.
 
     laid_out = sections.sections(report)
@@ -25,20 +25,19 @@ def standalone_page(report: Report) -> str:
         "page.html",
         report,
         sections=laid_out,
-        charts=True,
-        panels=[[panel.as_json() for panel in section.panels] for section in laid_out],
+        panels=[[panel.as_json() for panel in section.panels()] for section in laid_out],
         plotly=get_plotlyjs(),
         script=PANEL_SCRIPT,
         style=PANEL_STYLE + REPORT_STYLE,
     )
 
 
-def notebook_fragment(report: Report) -> str:
+def notebook_fragment(report: Record) -> str:
     """Words and tables, with no script, so that it shows in any notebook and keeps the file small."""
-    body = _render("body.html", report, sections=sections.overview(report), charts=False)
+    body = _render("body.html", report, sections=sections.overview(report), panels=[])
     return f"<style>{REPORT_STYLE}</style>{body}"
 
 
-def _render(template: str, report: Report, **context: Any) -> str:
+def _render(template: str, report: Record, **context: Any) -> str:
     top = {"reasons": sections.reasons(report), "warnings": sections.warnings(report)}
     return _TEMPLATES.get_template(template).render(report=report, **top, **context)

@@ -2,16 +2,22 @@
 
 import csv
 import io
+import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from cvicore.errors import InputError
 from cvicore.formatting import spreadsheet_text
 from cvicore.indices import INDICES
-from cvicore.reports.model import FORMAT_VERSION, Report
+from cvicore.reports.record import FORMAT_VERSION, Record, numbers_of, worked_out
 from cvicore.reports.sections import sections
+
+Opened = TypeVar("Opened", bound=Record)
+
+_CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bias,note"
 
 
 @dataclass
@@ -19,19 +25,18 @@ class _Versioned:
     format_version: int
 
 
-def write_json(report: Report) -> str:
-    return msgspec.json.format(msgspec.json.encode(report), indent=1).decode() + "\n"
+def write_json(report: Record) -> str:
+    # The encoder would pass over a field that fails while it is being worked out.
+    return msgspec.json.format(msgspec.json.encode(worked_out(report)), indent=1).decode() + "\n"
 
 
-def read_json(source: str | bytes | Path) -> Report:
+def read_json(source: str | bytes | Path, kind: type[Opened]) -> Opened:
     try:
         data = source.read_bytes() if isinstance(source, Path) else source
         text = (data.decode() if isinstance(data, bytes) else data).removeprefix("\ufeff")
         version = msgspec.json.decode(text, type=_Versioned).format_version
         if version <= FORMAT_VERSION:
-            report = msgspec.json.decode(text, type=Report)
-            sections(report)  # Laying it out follows every name in it, so a damaged report fails here.
-            return report
+            return _checked(msgspec.json.decode(text, type=kind))
     except OSError as error:
         raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
     except (msgspec.DecodeError, ValueError, LookupError, ArithmeticError) as error:
@@ -43,47 +48,32 @@ def read_json(source: str | bytes | Path) -> Report:
     )
 
 
-def write_csv(report: Report) -> str:
+def _checked(report: Opened) -> Opened:
+    """Writing the tables follows every name in a report, so a damaged one fails here."""
+    for section in sections(report):
+        section.tables()
+    for mistakes in filter(None, (each.mistakes for each in report.candidates.values())):
+        if [*map(len, mistakes.counts)] != [len(mistakes.clusters)] * max(len(mistakes.classes), 1):
+            raise ValueError("a table of mistakes does not fit its labels")
+    return report
+
+
+def write_csv(report: Record) -> str:
     out = io.StringIO()
     write = csv.writer(out, lineterminator="\n").writerow
-    names = [spreadsheet_text(name) for name in report.candidates]
     if report.agreement:
+        names = [spreadsheet_text(name) for name in report.candidates]
         write(["candidate", *names])
         for name, row in zip(names, report.agreement.matrix, strict=True):
             write([name, *row])
         return out.getvalue()
-    write(
-        [
-            "candidate",
-            "n",
-            "clusters",
-            "index",
-            "symbol",
-            "score",
-            "chance",
-            "low",
-            "high",
-            "winner",
-            "bias",
-            "note",
-        ]
-    )
-    for shown, (name, each) in zip(names, report.candidates.items(), strict=True):
-        for key, winners in report.winners.items():
-            interval, gap = each.intervals.get(key), each.score_gaps.get(key)
-            write(
-                [
-                    *(
-                        shown,
-                        each.n,
-                        each.clusters,
-                        key,
-                        INDICES[key].symbol,
-                        each.scores[key],
-                        each.chance[key],
-                    ),
-                    *((interval.low, interval.high) if interval else (None, None)),
-                    *(name in winners, report.bias[key], gap and f"{gap.kind}: {gap.reason}"),
-                ]
-            )
+    write(_CSV_HEADER.split(","))
+    frame = numbers_of(report).frame(list(report.winners), ("value", "chance"))
+    for name, key, *values in frame[["candidate", "index", "value", "chance"]].itertuples(index=False):
+        each = report.candidates[name]
+        ends, gap = each.intervals.get(key), each.score_gaps.get(key)
+        row = [value if math.isfinite(value) else None for value in values]
+        row += [ends.low, ends.high] if ends else [None, None]
+        remarks = name in report.winners[key], report.bias[key], gap and f"{gap.kind}: {gap.reason}"
+        write([spreadsheet_text(name), each.n, each.clusters, key, INDICES[key].symbol, *row, *remarks])
     return out.getvalue()

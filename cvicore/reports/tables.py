@@ -3,13 +3,16 @@
 import math
 from dataclasses import dataclass
 
+from cvicore.arguments import POLICIES
+from cvicore.bias.chance import SHUFFLE
 from cvicore.bias.status import IN_WORDS
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW, Mistakes, Overlap
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
+from cvicore.indices.scoring import Skipped
 from cvicore.reports.findings import beaten
-from cvicore.reports.mistakes import MERGED_ABOVE, SPLIT_BELOW
-from cvicore.reports.model import HEADLINE, POLICIES, RIVALS, Agreement, Mistakes, Overlap, Report, Scored
-from cvicore.reports.ranking import ranked
+from cvicore.reports.record import HEADLINE, RIVALS, Record, in_rank_order, numbers_of
 
 
 @dataclass(frozen=True)
@@ -28,48 +31,36 @@ class TextTable:
     rows: list[list[Cell]]
 
 
-def in_rank_order(report: Report) -> list[str]:
-    if report.agreement:
-        means = report.agreement.mean
-        return sorted(
-            report.candidates, key=lambda name: math.inf if means[name] is None else -(means[name] or 0)
-        )
-    return ranked(report.candidates, report.decided_by or HEADLINE[0])
-
-
 def _shown(value: float | None) -> str:
-    return number(math.nan if value is None else value)
+    return "not computed" if isinstance(value, Skipped) else number(math.nan if value is None else value)
 
 
-def _score(scored: Scored, key: str) -> str:
-    skipped = key in scored.score_gaps and scored.score_gaps[key].kind == "not computed"
-    return "not computed" if skipped else number(scored.score(key))
+def _scored_cells(report: Record, names: list[str], key: str) -> list[Cell]:
+    numbers, about = numbers_of(report), "" if SHUFFLE.is_exact(INDICES[key]) else "≈"
+    starred = numbers.winners(key) if len(names) > 1 else []
+    cells = []
+    for name in names:
+        level = numbers[name, key, "chance"]
+        chance = "" if math.isnan(level) else f"chance {about}{number(level) if level else 0}"
+        cells.append(Cell(_shown(numbers[name, key, "value"]), chance, name in starred))
+    return cells
 
 
-def _scored_cell(report: Report, name: str, key: str) -> Cell:
-    each = report.candidates[name]
-    level = each.chance_level(key)
-    chance = "" if math.isnan(level) else f"chance {number(level) if level else 0}"
-    return Cell(_score(each, key), chance, len(report.candidates) > 1 and name in report.winners[key])
-
-
-def headline_table(report: Report) -> TextTable:
+def headline_table(report: Record) -> TextTable:
+    names = in_rank_order(report)
+    columns = (_scored_cells(report, names, key) for key in HEADLINE)
     return TextTable(
         "Higher is better and 1 is perfect. ★ marks the winner. "
-        "Beside each score is its chance level: what the same labels get when shuffled.",
+        "Beside each score is its chance level: what the same labels get when shuffled (≈ if approximate).",
         ["Candidate", "Clusters", *(INDICES[key].symbol for key in HEADLINE)],
         [
-            [
-                Cell(name),
-                Cell(f"{report.candidates[name].clusters:,}"),
-                *(_scored_cell(report, name, key) for key in HEADLINE),
-            ]
-            for name in in_rank_order(report)
+            [Cell(name), Cell(f"{report.candidates[name].clusters:,}"), *cells]
+            for name, *cells in zip(names, *columns, strict=True)
         ],
     )
 
 
-def interval_table(report: Report) -> TextTable:
+def interval_table(report: Record) -> TextTable:
     rows = []
     for name in in_rank_order(report):
         found = map(report.candidates[name].intervals.get, HEADLINE)
@@ -79,19 +70,21 @@ def interval_table(report: Report) -> TextTable:
     return TextTable("95% intervals", ["Candidate", *(INDICES[key].symbol for key in HEADLINE)], rows)
 
 
-def every_index_table(report: Report) -> TextTable:
+def every_index_table(report: Record) -> TextTable:
     names = in_rank_order(report)
     rows = [
         [
             Cell(INDICES[key].title, "" if INDICES[key].larger_is_better else "smaller is better"),
-            *(_scored_cell(report, name, key) for name in names),
+            *_scored_cells(report, names, key),
         ]
         for key in report.winners
     ]
-    return TextTable("Each score with its chance level. ★ marks the winner.", ["Index", *names], rows)
+    return TextTable(
+        "Each score with its chance level (≈ if approximate). ★ marks the winner.", ["Index", *names], rows
+    )
 
 
-def gap_notes(report: Report) -> list[str]:
+def gap_notes(report: Record) -> list[str]:
     """Why each score that is not a number is not."""
     symbols: dict[tuple[str, str, str], list[str]] = {}
     for name, each in report.candidates.items():
@@ -100,7 +93,7 @@ def gap_notes(report: Report) -> list[str]:
     return [f"{name}: {listed(keys, 12)} {kind}; {reason}." for (name, kind, reason), keys in symbols.items()]
 
 
-def bias_table(report: Report) -> TextTable:
+def bias_table(report: Record) -> TextTable:
     ends = report.drift.scores if report.drift else {}
     span = "{:,} → {:,} clusters".format(*report.drift.clusters) if report.drift else "any clusters"
     rows = []
@@ -122,25 +115,29 @@ def bias_table(report: Report) -> TextTable:
     )
 
 
-def rival_table(report: Report) -> TextTable:
+def rival_table(report: Record) -> TextTable:
     rows = []
     for key in dict.fromkeys([*HEADLINE, *report.winners]):
         winners = report.winners[key]
         row = [
             Cell(INDICES[key].title),
-            Cell(_score(report.candidates[winners[0]], key) if winners else "none"),
+            Cell(_shown(report.candidates[winners[0]].score(key)) if winners else "none"),
         ]
         for rival in report.rivals.values():
-            count, total = beaten(report, rival, key)
+            count, total = beaten(report, rival.score(key), key)
             row.append(
-                Cell(_score(rival, key), f"beats {count:,} of {total:,}" if count else "", 0 < count == total)
+                Cell(
+                    _shown(rival.score(key)),
+                    f"beats {count:,} of {total:,}" if count else "",
+                    0 < count == total,
+                )
             )
         rows.append(row)
     headers = ["Index", "Best candidate", *(RIVALS[slug] for slug in report.rivals)]
     return TextTable("★ marks a rival that beats every real candidate.", headers, rows)
 
 
-def policy_table(report: Report, decider: str) -> TextTable:
+def policy_table(report: Record, decider: str) -> TextTable:
     rest = [key for key in HEADLINE[:2] if key != decider]
     rows = [
         [
@@ -161,7 +158,7 @@ def policy_table(report: Report, decider: str) -> TextTable:
     return TextTable(f"{INDICES[decider].symbol} under each policy", headers, rows)
 
 
-def agreement_table(report: Report, agreement: Agreement) -> TextTable:
+def agreement_table(report: Record, agreement: Agreement) -> TextTable:
     place, names = {name: i for i, name in enumerate(report.candidates)}, in_rank_order(report)
     rows = [
         [

@@ -7,13 +7,13 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from cvicore.formatting import terminal_text
 from cvicore.reports import sections, tables
-from cvicore.reports.model import Report
+from cvicore.reports.record import Record
 from cvicore.reports.tables import TextTable
 
 _GUTTER = "  "
 
 
-def terminal_report(report: Report, width: int, everything: bool = False) -> str:
+def terminal_report(report: Record, width: int, everything: bool = False) -> str:
     """The verdict, the leading scores and the findings. With `everything`, every table too."""
     width = max(width, 40)
 
@@ -28,15 +28,15 @@ def terminal_report(report: Report, width: int, everything: bool = False) -> str
     ]
     laid_out = sections.sections(report) if everything else sections.overview(report)
     said = {*sections.reasons(report), *sections.warnings(report)}
-    for position, section in enumerate(laid_out):
+    for section in laid_out:
         lines = paragraphs((finding.text for finding in section.findings if finding not in said), "- ")
-        if section.title == sections.LEAD:
+        if "intro" in section.in_brief:
             lines += paragraphs([section.intro], "- ")
-        if everything or position == 0 or section.title == sections.UNASSIGNED:
-            for table in section.tables:
+        if everything or "tables" in section.in_brief:
+            for table in section.tables():
                 lines += paragraphs([table.caption]) + _table_lines(table, width)
         if everything:
-            lines += paragraphs(section.notes, "- ")
+            lines += paragraphs(section.notes(), "- ")
         blocks.append(
             [*paragraphs([section.title]), "=" * min(len(section.title), width), *lines] if lines else []
         )

@@ -2,27 +2,26 @@
 
 from collections.abc import Iterator
 
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.contest import AMI, OTHER_INDEX, Contest
 from cvicore.formatting import counted, listed, number
 from cvicore.indices import INDICES, Index
 from cvicore.reading.names import truth_rank
-from cvicore.reports.model import HEADLINE, TREATED, Finding, Report, Truth
-from cvicore.reports.ranking import AMI, other_index, ranked
+from cvicore.reports.record import HEADLINE, TREATED, Finding, Record
 
 _WEAK_BELOW = 0.2
 
 
-def verdict(report: Report, better_than_chance: bool) -> str:
-    if report.decided_by is None:
-        return _central(report)
-    symbol, name = INDICES[report.decided_by].symbol, ranked(report.candidates, report.decided_by)[0]
-    score, lead = f"{symbol} {number(report.candidates[name].score(report.decided_by))}", report.lead
-    if report.recommended is None:
+def verdict(contest: Contest) -> str:
+    numbers, key, name, lead = contest.numbers, contest.decider, contest.first, contest.lead
+    score = f"{INDICES[key].symbol} {number(numbers[name, key, 'value'])}"
+    if contest.recommended is None:
         return f"No candidate is better than chance: the best, {name}, has {score}."
-    if not better_than_chance:
+    if not contest.beats_chance:
         return f"{name} scores best ({score}), but on so few objects a lucky guess could do as well."
-    if len(report.candidates) == 1:
+    if len(numbers.places) == 1:
         return f"{name} is better than chance, with {score}."
-    tied = report.winners[report.decided_by]
+    tied = numbers.winners(key)
     if len(tied) > 1 and (lead is None or lead.runner_up in tied):
         return f"{listed(tied)} tie for best ({score})."
     if lead is None:
@@ -32,19 +31,18 @@ def verdict(report: Report, better_than_chance: bool) -> str:
     return f"{name} scores best ({score}), but {lead.runner_up} is too close to rule out."
 
 
-def _central(report: Report) -> str:
-    assert report.agreement
-    name = report.agreement.central
-    if name is None:
+def most_central(agreement: Agreement) -> str:
+    if (name := agreement.central) is None:
         return "No two candidates have two assigned objects in common, so they cannot be compared."
-    score = number(report.agreement.mean[name] or 0)
-    if len(report.candidates) == 2:
-        return f"{listed(list(report.candidates))} agree with ARI {score}."
+    score = number(agreement.mean[name] or 0)
+    if len(agreement.mean) == 2:
+        return f"{listed(list(agreement.mean))} agree with ARI {score}."
     return f"{name} is the most central candidate: its mean ARI with the others is {score}."
 
 
-def verdict_findings(report: Report, truth: Truth, decider: str) -> Iterator[Finding]:
-    index, other = INDICES[decider], INDICES[other_index(decider)]
+def verdict_findings(contest: Contest) -> Iterator[Finding]:
+    numbers, truth, decider, winner = contest.numbers, contest.truth, contest.decider, contest.recommended
+    index, other = INDICES[decider], INDICES[OTHER_INDEX[decider]]
     shape = "are uneven, with some small" if decider == AMI else "are fairly even"
     sizes = f"{truth.smallest:,}" + (f" to {truth.largest:,}" if truth.largest > truth.smallest else "")
     yield Finding(
@@ -52,27 +50,27 @@ def verdict_findings(report: Report, truth: Truth, decider: str) -> Iterator[Fin
         f"{index.title} is 0 for guessing and 1 for a perfect match. It decides here because the true classes "
         f"{shape} ({truth.clusters:,} in all, of {sizes} objects each), following Romano et al. (2016).",
     )
-    if truth.clusters in (1, report.n):
+    if truth.clusters == 1 or truth.largest == 1:
         kind = "a single class" if truth.clusters == 1 else "a different class for every object"
         yield Finding(
             "verdict", f"The truth, {truth.name}, has {kind}. Check that it is the right column.", True
         )
-    if report.recommended is None and truth_rank(truth.name) < 3:
+    if winner is None and truth_rank(truth.name) < 3:
         text = f"Check that {truth.name} really holds the true classes. If no column does, choose “no truth”."
         yield Finding("verdict", text, True)
-    if report.recommended and report.candidates[report.recommended].score(decider) < _WEAK_BELOW:
+    if winner and numbers[winner, decider, "value"] < _WEAK_BELOW:
         text = "Even the best candidate is much nearer to guessing than to the truth."
         yield Finding("verdict", text, True)
-    if report.recommended and report.recommended not in (report.winners[other.key] or [report.recommended]):
-        rival = report.winners[other.key][0]
-        scores = (number(report.candidates[name].score(other.key)) for name in (rival, report.recommended))
+    if winner and (picked := numbers.winners(other.key)) and winner not in picked:
+        rival = picked[0]
+        scores = (number(numbers[name, other.key, "value"]) for name in (rival, winner))
         yield Finding(
             "verdict",
             f"ARI and AMI disagree: {other.symbol} picks {rival} ({next(scores)}, against {next(scores)} for "
-            f"{report.recommended}). ARI is ruled by the large classes, and AMI gives the small ones more say.",
+            f"{winner}). ARI is ruled by the large classes, and AMI gives the small ones more say.",
             True,
         )
-    if lead := report.lead:
+    if lead := contest.lead:
         meaning = (
             "It lies above 0, so the lead should hold on new objects"
             if lead.low > 0
@@ -83,16 +81,18 @@ def verdict_findings(report: Report, truth: Truth, decider: str) -> Iterator[Fin
             f"{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {index.symbol}. The paired 95% "
             f"interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
         )
-    first = ranked(report.candidates, decider)[0]
-    if intervals := report.candidates[first].intervals:
-        spans = [
-            f"{INDICES[key].symbol} {number(each.low)} to {number(each.high)}"
-            for key, each in intervals.items()
-        ]
-        yield Finding("intervals", f"The 95% intervals for {first} are {listed(spans)}.")
+    spans = [
+        f"{INDICES[key].symbol} {' to '.join(map(number, ends))}"
+        for key in HEADLINE
+        if (ends := numbers.interval(contest.first, key))
+    ]
+    if spans:
+        yield Finding("intervals", f"The 95% intervals for {contest.first} are {listed(spans)}.")
+    if contest.copies:
+        yield Finding("verdict", f"{listed([contest.first, *contest.copies])} are the same clustering.")
 
 
-def methods(report: Report) -> str:
+def methods(report: Record) -> str:
     """A paragraph to paste into a paper."""
     opening = f"{counted(len(report.candidates), 'clustering')} of {counted(report.n, 'object')}"
     loose = any(each.unassigned for each in report.candidates.values())
@@ -112,7 +112,8 @@ def methods(report: Report) -> str:
         "Any object with no reference label was left out. We report "
         f"{listed([_cited(INDICES[key]) for key in HEADLINE])}. Entropies use the "
         "natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two entropies. Chance "
-        f"levels assume random permutation with fixed cluster sizes. {policy} Candidates were ranked by "
+        f"levels assume random permutation with fixed cluster sizes; Jaccard's is approximate. "
+        f"{policy} Candidates were ranked by "
         f"{INDICES[report.decided_by].symbol}, which suits the balance of the reference classes (Romano et al., "
         "2016). The 95% intervals come from a leave-one-object-out jackknife, paired for differences, and treat "
         "the clusterings as fixed."

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from cvicore.bias.simulation import Progress, SimulatedCurve, cells_drawn, simulate
+from cvicore.arguments import Progress
+from cvicore.bias.simulation import SimulatedCurve, cells_drawn, simulate
 from cvicore.bias.status import Bias, rand_status, spread, theorem_2_case
 from cvicore.bias.theory import has_closed_form, theory_curves
 from cvicore.bias.truths import balanced_shares, skewed_shares, whole_sizes

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import Progress
 
 Result = TypeVar("Result")
 

@@ -1,19 +1,17 @@
 """A comparison report on a page: the verdict first, and detail on demand."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 
 import streamlit as st
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import POLICIES, Progress
 from cvicore.indices import INDICES
-from cvicore.plots.comparison import chance_panel
 from cvicore.reading.rows import Rows
 from cvicore.reports import sections
 from cvicore.reports.build import build_report
 from cvicore.reports.html import REPORT_STYLE, parts
-from cvicore.reports.model import POLICIES, Report
-from cvicore.reports.tables import in_rank_order
+from cvicore.reports.record import in_rank_order, worked_out
+from cvicore.reports.report import Report
 from cvicore.ui import url
 from cvicore.ui.chart import chart
 from cvicore.ui.progress import remembered
@@ -28,7 +26,9 @@ def report_of(data: Rows, example: str | None) -> Report:
 
     def build(progress: Progress) -> Report:
         with in_turn() if len(data) * len(data.candidates) <= _QUICK_LABELS else nullcontext():
-            return build_report(data, policy, progress)
+            report = build_report(data, policy, lambda done: progress(done / 4))
+            worked_out(report, lambda done: progress((1 + 3 * done) / 4))  # The tabs show all of it.
+            return report
 
     if example:
         return shared(f"report {example} {policy}", "Comparing…", build)
@@ -63,14 +63,12 @@ def show_details(report: Report) -> None:
     *tabs, last = st.tabs([*(section.title for section in overview), *extra, "Methods"])
     for position, section in enumerate(overview):
         with tabs[position]:
-            if section.title == sections.BIAS:
-                section = _with_chosen_plots(report, section)
-            _show_section(f"report-{position}", section)
+            _show_section(f"report-{position}", section, report)
     if report.truth:
         with tabs[-1]:
             name = st.selectbox("Where does this candidate go wrong?", in_rank_order(report))
             if mistakes := report.candidates[name].mistakes:
-                _show_section("report-mistakes", sections.mistakes_section(name, mistakes))
+                _show_section("report-mistakes", sections.mistakes_section(name, mistakes), report)
             else:
                 st.write("There are too few objects to show.")
     with last:
@@ -82,17 +80,18 @@ def show_details(report: Report) -> None:
         st.caption("To change any of this, open **Check or correct what was read** at the top of the page.")
 
 
-def _with_chosen_plots(report: Report, section: sections.Section) -> sections.Section:
-    choices = {key: INDICES[key].title for key in report.winners}
-    keys = url.multiselect("indices", "Indices to plot", choices, sections.PLOTTED)
-    return replace(section, panels=[chance_panel(report, key) for key in keys])
-
-
-def _show_section(key: str, section: sections.Section) -> None:
+def _show_section(key: str, section: sections.Section, report: Report) -> None:
     if section.intro:
         st.write(section.intro)
     if section.findings:
         st.html(parts.findings(section.findings))
-    if section.panels:
-        chart(key, section.panels)
-    st.html("".join(map(parts.table, section.tables)) + str(parts.notes(section.notes)))
+    if section.panel_for:
+        choices = {key: INDICES[key].title for key in report.winners}
+        panels = [
+            *map(section.panel_for, url.multiselect("indices", "Indices to plot", choices, sections.PLOTTED))
+        ]
+    else:
+        panels = section.panels()
+    if panels:
+        chart(key, panels)
+    st.html("".join(map(parts.table, section.tables())) + str(parts.notes(section.notes())))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cvicore.errors import InputError
 from cvicore.reading.rows import Rows
-from cvicore.reports.model import Report
+from cvicore.reports.report import Report
 from cvicore.ui.text import paragraph
 
 _OPENED, _ERROR, _ATTEMPTS = "saved-report", "saved-report-error", "saved-report-attempts"

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import Progress
 from cvicore.ui.progress import Result, with_progress
 
 _TURN = Lock()

@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from cvicore import score
-from cvicore.counting import count_labels
 from cvicore.indices import assignment
+from cvicore.labelings.counting import count_labels
 
 
 @pytest.mark.parametrize("dense_solver", [True, False])

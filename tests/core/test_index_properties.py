@@ -8,8 +8,9 @@ from pytest import approx
 
 from cvicore import INDICES, score
 from cvicore.contingency import Table
-from cvicore.counting import count_labels
-from cvicore.indices import Family, get_index, in_family
+from cvicore.indices import get_index
+from cvicore.indices.pair_counting import TABLE_3
+from cvicore.labelings.counting import count_labels
 from tests.core.test_index_values import related_labels, small_partitions
 
 every_index = pytest.mark.parametrize("index", INDICES.values(), ids=list(INDICES))
@@ -25,7 +26,7 @@ def many_scores():
 
 
 def test_the_paper_has_26_pair_indices():
-    assert len(in_family(Family.PAIR_COUNTING)) == 26
+    assert len(TABLE_3) == 26
 
 
 @every_index

@@ -12,7 +12,7 @@ from sklearn import metrics
 
 from cvicore import INDICES, score
 from cvicore.contingency import Table
-from cvicore.indices import Family, in_family
+from cvicore.indices.pair_counting import TABLE_3
 from tests.core import slow_formulas as slow
 
 SCIKIT_LEARN = {
@@ -166,7 +166,7 @@ def test_a_trillion_objects_nearly_independent_give_exact_pair_indices():
     counts = within, margin - within, margin - within, math.comb(10**12, 2) - 2 * margin + within
     table, formulas = Table.from_grid(grid), slow.pair_indices(counts)
     assert table.pairs == counts
-    for index in in_family(Family.PAIR_COUNTING):
+    for index in TABLE_3:
         assert index.evaluate(table) == approx(float(Fraction(formulas[index.key]())), rel=1e-14, abs=0), (
             index.key
         )

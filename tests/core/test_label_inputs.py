@@ -73,7 +73,7 @@ def test_two_series_are_matched_on_their_index():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([1, 2, 3], [1, 2]), "3 labels and the candidate has 2"),
+        (([1, 2, 3], [1, 2]), "truth has 3 rows and the candidate has 2"),
         (([1], [1]), "at least two objects"),
         (([], []), "at least two objects"),
         (([1, None], [1, 2]), "truth has a missing label at position 1.*compare"),

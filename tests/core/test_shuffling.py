@@ -4,43 +4,52 @@ from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
-from cvicore import score
-from cvicore.bias.chance import chance_levels, shared_pairs_moments, shuffle_p_value
-from cvicore.counting import count_labels
-from cvicore.estimation.jackknife import scores_without_one
-from cvicore.indices import Family, in_family, select_indices
+from cvicore import compare, score
+from cvicore.bias.chance import SHUFFLE, shared_pairs_moments
+from cvicore.contingency import PairCounts, Table
+from cvicore.evaluation.jackknife import scores_without_one
+from cvicore.indices import INDICES, select_indices
+from cvicore.labelings.counting import count_labels
 from tests.core.test_index_values import related_labels
 
 TRUTH, CANDIDATE = [0, 0, 0, 1, 1, 2, 2, 2], [0, 0, 1, 1, 1, 1, 2, 3]
 
 
-def test_chance_levels_are_the_mean_over_all_shuffles():
-    shuffles = [score(TRUTH, shuffled) for shuffled in set(permutations(CANDIDATE))]
-    levels, too_slow = chance_levels(count_labels(TRUTH, CANDIDATE).sparse(), select_indices(None))
-    assert too_slow == {}
-    for index in select_indices(None):
-        values = np.array([scores[index.key] for scores in shuffles])
-        if index.family is Family.INFORMATION or index.symbol in (
-            "RI",
-            "ARI",
-            "FM",
-            "W1",
-            "Dice",
-            "Γ",
-            "Mirkin",
-        ):
-            assert levels[index.key] == approx(values.mean(), abs=1e-12), index.key
-        elif index.family is not Family.PAIR_COUNTING:
-            assert levels[index.key] == approx(values.mean(), abs=0.4 * values.std()), index.key
+@pytest.fixture(scope="module")
+def enumerated():
+    """Every index on every shuffle, and the chance levels that a report gives."""
+    shuffles = pd.DataFrame([score(TRUTH, shuffled) for shuffled in set(permutations(CANDIDATE))])
+    return shuffles, compare({"truth": TRUTH, "mine": CANDIDATE}).chance.loc["mine"]
+
+
+@pytest.mark.parametrize("index", INDICES.values(), ids=INDICES)
+def test_a_chance_level_is_the_mean_over_all_shuffles_or_is_marked_approximate(enumerated, index):
+    values, level = enumerated[0][index.key], enumerated[1][index.key]
+    if SHUFFLE.simulates(index):
+        assert level == approx(values.mean(), abs=0.4 * values.std())
+    else:
+        assert (level == approx(values.mean(), rel=1e-9, abs=1e-15)) == SHUFFLE.is_exact(index)
+    if not (SHUFFLE.simulates(index) or SHUFFLE.is_exact(index)):
+        # Each side has 7 of the 28 pairs together, so 7/4 are shared on average.
+        assert level == approx(index.formula(PairCounts(1.75, 5.25, 5.25, 15.75)), abs=1e-15)
+
+
+def test_jaccards_level_is_shown_as_approximate(enumerated):
+    assert (enumerated[1]["jaccard"], enumerated[0]["jaccard"].mean()) == approx((1 / 7, 0.150), abs=5e-4)
+    row = next(
+        line for line in str(compare({"truth": TRUTH, "mine": CANDIDATE})).splitlines() if "(0)" in line
+    )
+    assert row.endswith("(≈0.143)") and row.count("≈") == 1
 
 
 def test_chance_levels_of_a_sparse_table_agree_with_shuffled_labels():
     rng = np.random.default_rng(0)
     truth, candidate = rng.integers(200, size=(2, 1500))
-    levels, _ = chance_levels(count_labels(truth, candidate), select_indices("purity"))
+    levels = SHUFFLE.simulated_levels(count_labels(truth, candidate), select_indices("purity"))
     shuffled = [score(truth, rng.permutation(candidate), "purity")["purity"] for _ in range(50)]
     assert levels["purity"] == approx(np.mean(shuffled), abs=np.std(shuffled))
 
@@ -53,9 +62,9 @@ def test_moments_of_shared_pairs():
 def test_shuffles_seldom_pass_for_better_than_chance(n, classes, clusters):
     rng = np.random.default_rng(0)
     truth = rng.integers(classes, size=n)
-    p_values = [shuffle_p_value(count_labels(truth, rng.integers(clusters, size=n))) for _ in range(1500)]
+    p_values = [SHUFFLE.p_value(count_labels(truth, rng.integers(clusters, size=n))) for _ in range(1500)]
     assert np.mean(np.array(p_values) < 0.05) < 0.065
-    assert shuffle_p_value(count_labels(truth, truth)) < 1e-6
+    assert SHUFFLE.p_value(count_labels(truth, truth)) < 1e-6
 
 
 @pytest.mark.parametrize(
@@ -75,6 +84,6 @@ def test_leave_one_out_equals_scoring_again(labels):
     for row, column in zip(table.rows, table.columns, strict=True):
         leaving = np.flatnonzero((truth == row) & (candidate == column))[0]
         again.append(score(np.delete(truth, leaving), np.delete(candidate, leaving)))
-    for index in in_family(Family.PAIR_COUNTING) + in_family(Family.INFORMATION):
+    for index in [each for each in INDICES.values() if each.consumes is not Table]:
         expected = [scores[index.key] for scores in again]
         assert scores_without_one(table, index) == approx(expected, abs=1e-11, nan_ok=True), index.key

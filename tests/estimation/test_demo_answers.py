@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from cvicore.estimation.demo import answered_by_truth, mistyped_fruit, wrong_answers
+from cvicore.estimation.designs import DIFFERENT, SAME, SKIP
 from cvicore.estimation.items import Items
-from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
+from cvicore.estimation.sheets import Sheet
 
 
 def test_wrong_answers_are_counted_and_skips_are_not():

@@ -95,9 +95,9 @@ def test_series_are_aligned_on_their_index():
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ({"truth": [1, 2], "a": [1]}, "2 labels but “a” has 1"),
+        ({"truth": [1, 2], "a": [1]}, "2 rows and the labeling “a” has 1"),
         ({"truth": pd.Series([1, 2], [0, 0]), "a": pd.Series([1, 2])}, "repeats “0”"),
-        ({"truth": pd.Series([1, 2], [5, 6]), "a": pd.Series([1, 2])}, "share no index"),
+        ({"truth": pd.Series([1, 2], [5, 6]), "a": pd.Series([1, 2])}, "share no id"),
         ({"truth": [1], "a": [1]}, "fewer than two"),
         ({}, "no rows"),
         ([[1, 2], [1, 2]], "mapping such as"),

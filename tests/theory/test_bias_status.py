@@ -9,7 +9,8 @@ from cvicore.bias.profile import profiles
 from cvicore.bias.simulation import SimulatedCurve
 from cvicore.bias.status import rand_status, simulated_status, spread, theorem_2_case
 from cvicore.bias.truths import balanced_shares, skewed_shares
-from cvicore.indices import INDICES, Family, in_family, select_indices
+from cvicore.indices import INDICES, select_indices
+from cvicore.indices.pair_counting import TABLE_3
 
 FLIPPING = ["RI", "Mirkin", "H", "GL", "RT", "MK"]
 ALWAYS = {
@@ -42,7 +43,7 @@ def test_the_status_of_every_index_with_a_closed_form(shares, status, n):
 
 
 def test_six_pair_indices_have_both_kinds_of_ground_truth_bias():
-    found = profiles(in_family(Family.PAIR_COUNTING))
+    found = profiles(TABLE_3)
     flipping = {index.key for index in select_indices(FLIPPING)}
     assert {key for key in found if found[key].gt1} == {key for key in found if found[key].gt2} == flipping
     assert found["jaccard"].always is Bias.NCdec and found["rand"].always is None

@@ -10,8 +10,9 @@ from importlib.resources import files
 import streamlit as st
 
 from cvicore.errors import InputError
+from cvicore.estimation.designs import Question
 from cvicore.estimation.items import Items
-from cvicore.estimation.keys import Draw, Question, write_key
+from cvicore.estimation.keys import Draw, write_key
 from cvicore.estimation.sheet_files import from_keys
 from cvicore.estimation.sheets import Sheet
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from cvicore.bias.simulation import Progress
+from cvicore.arguments import DEFAULT_GUESS, Progress
 from cvicore.estimation.demo import mistyped_fruit
-from cvicore.estimation.findings import forecasts
 from cvicore.estimation.items import Items
-from cvicore.estimation.planning import DEFAULT_GUESS, widest
+from cvicore.estimation.planning import widest
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted
 from cvicore.indices import Index
@@ -96,9 +95,7 @@ def _plan_chart(
     def half_widths(progress: Progress) -> dict[str, tuple[Array, Array]]:
         curves: dict[str, tuple[Array, Array]] = {}
         for kind, sheet in sheets.items():
-            expected = forecasts(
-                sheet, [items.partition(name, sheet.draw.singletons) for name in names], index, guess
-            )
+            expected = sheet.forecasts(items, names, index, guess)
             sizes, widths = np.unique(_SIZES.clip(max=sheet.most)), []
             for t in sizes.tolist():
                 widths.append(widest(expected, t))
@@ -106,7 +103,7 @@ def _plan_chart(
             curves[kind] = sizes, np.array(widths)
         return curves
 
-    draws = [(sheet.draw.points, sheet.draw.singletons, sheet.draw.design) for sheet in sheets.values()]
+    draws = [(sheet.draw.singletons, sheet.draw.design) for sheet in sheets.values()]
     if items.rows is mistyped_fruit() and not any(sheet.answers for sheet in sheets.values()):
         widths = shared(f"plan {draws} {names} {index.key} {guess}", "Planning…", half_widths)
     else:

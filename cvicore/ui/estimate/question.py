@@ -6,9 +6,10 @@ from collections import Counter
 import numpy as np
 import streamlit as st
 
+from cvicore.estimation.designs import DIFFERENT, SAME, SKIP
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheet_files import as_label
-from cvicore.estimation.sheets import DIFFERENT, SAME, SKIP, Sheet
+from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import listed
 from cvicore.ui.estimate.notebook import notebook
 from cvicore.ui.text import paragraph
@@ -31,30 +32,31 @@ _STYLE = """<style>
 
 def ask(items: Items, sheet: Sheet, shown: list[str]) -> None:
     book, number, draw = notebook(), sheet.next_number, sheet.draw
+    typed = not draw.design.verdicts
     if number is None:
         paragraph("Every question is done. For a narrower interval, ask more below.", "info")
     else:
-        paragraph("Which class is this?" if draw.points else "Do these two belong together?", "lead")
-        asked = np.array(sheet.questions[number][: 1 if draw.points else 2])
+        paragraph(draw.design.question, "lead")
+        asked = np.array(sheet.questions[number][: len(draw.design.sides)])
         st.html(_STYLE + _cards(items, asked, shown))
-        if draw.points:
+        if typed:
             _label_form(sheet, number)
     with st.container(horizontal=True, gap="xsmall"):
-        answers = [] if draw.points else [("Same", SAME, "Y"), ("Different", DIFFERENT, "N")]
+        answers = [] if typed else [("Same", SAME, "Y"), ("Different", DIFFERENT, "N")]
         for label, answer, shortcut in [*answers, ("Skip", SKIP, "S")] if number else []:
             # Each question has its own buttons, so a double press cannot answer one that was never seen.
             st.button(
                 label,
                 key=f"{answer}-{number}",
                 type="secondary" if answer == SKIP else "primary",
-                shortcut=None if draw.points else shortcut,  # Letters belong to the class being typed.
+                shortcut=None if typed else shortcut,  # Letters belong to the class being typed.
                 on_click=book.answer,
                 args=(draw, number, answer),
             )
         st.button(
             "Undo",
             key="undo",
-            shortcut=None if draw.points else "U",
+            shortcut=None if typed else "U",
             disabled=not sheet.answers,
             on_click=book.undo,
             args=(draw,),

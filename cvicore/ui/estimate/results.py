@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 import streamlit as st
 
-from cvicore.estimation.candidates import Partition
-from cvicore.estimation.findings import Evidence, Findings, with_interval
-from cvicore.estimation.results import TOO_SMALL, estimable
+from cvicore.estimation.findings import Findings, with_interval
+from cvicore.estimation.results import TOO_SMALL, Evidence
 from cvicore.indices import Index
+from cvicore.labelings.partitions import Partition
 from cvicore.plots.estimation import interval_panel
 from cvicore.ui.chart import Scene, live_chart
 from cvicore.ui.text import paragraph
@@ -36,7 +36,7 @@ def every_index(evidence: Evidence, candidates: dict[str, Partition], first: Ind
     box = st.expander("Every index, and downloads", key="every-index", on_change="rerun")
     if not box.open:
         return
-    indices = [first, *(index for index in estimable(None, evidence.families) if index is not first)]
+    indices = [first, *(index for index in evidence.estimable(None) if index is not first)]
     findings = Findings.of(evidence, candidates, indices)
     cells = {name: [with_interval(each) for each in row.values()] for name, row in findings.estimates.items()}
     with box:

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from cvicore.estimation.candidates import Partition
 from cvicore.estimation.demo import answered_by_truth, wrong_answers
-from cvicore.estimation.findings import RANDOM_ROWS, Findings, sheet_evidence, truth_evidence
+from cvicore.estimation.findings import RANDOM_ROWS, Findings, truth_evidence
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
 from cvicore.indices import Index
 from cvicore.indices.scoring import score
+from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL
 from cvicore.ui.estimate.notebook import notebook
 from cvicore.ui.estimate.plan import counts_singletons, plan_more
@@ -33,7 +33,7 @@ def choose_shown(items: Items, sheet: Sheet) -> list[str]:
 
 def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> None:
     candidates = {name: items.partition(name, sheet.draw.singletons) for name in sheet.candidates_in(items)}
-    evidence = sheet_evidence(sheet) if sheet.given >= 2 else None
+    evidence = sheet.evidence() if sheet.given >= 2 else None
     findings = evidence and Findings.of(evidence, candidates, [index])
     left, right = st.columns(2, gap="medium")
     with left:

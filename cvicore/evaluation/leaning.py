@@ -1,36 +1,46 @@
 """Which way each index leans on this truth, and how far over the candidates' numbers of clusters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from cvicore.bias.simulation import simulate
+from cvicore.bias.simulation import cells_drawn, simulate
 from cvicore.bias.status import Bias, curve_status, simulated_status, spread
 from cvicore.bias.theory import has_closed_form, theory_curves
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, Index
 from cvicore.labels import Array
-from cvicore.reports.model import Drift
 
 _TRIALS = 40
 _MOST_SIMULATED_CELLS = 2_000_000
 
 
-def leaning(class_sizes: Array, cluster_counts: Iterable[int]) -> tuple[dict[str, Bias | None], Drift | None]:
+@dataclass(frozen=True)
+class Drift:
+    """The score of a random, balanced candidate at the fewest and the most clusters."""
+
+    clusters: tuple[int, int]
+    scores: dict[str, tuple[float, float]]
+
+
+def leaning(
+    indices: Sequence[Index], class_sizes: Array, cluster_counts: Iterable[int]
+) -> tuple[dict[str, Bias | None], Drift | None]:
     """With no range among the candidates, the paper's range from 2 to 3r stands in."""
     sizes, n = np.sort(class_sizes), int(class_sizes.sum())
     counts = {count for count in cluster_counts if count >= 2}
     fewest, most = (
         (min(counts), max(counts)) if len(counts) > 1 else (2, min(max(3 * len(sizes), *counts, 3), n))
     )
-    statuses: dict[str, Bias | None] = dict.fromkeys(INDICES)
+    statuses: dict[str, Bias | None] = dict.fromkeys(index.key for index in indices)
     if most <= fewest:
         return statuses, None
     clusters, shares = spread(fewest, most, 8), sizes / n
-    exact = [index for index in INDICES.values() if has_closed_form(index)]
+    exact = [index for index in indices if has_closed_form(index)]
     curves = dict(zip((index.key for index in exact), theory_curves(exact, shares, clusters, n), strict=True))
     statuses |= {key: curve_status(INDICES[key], curve, n) for key, curve in curves.items()}
-    if _TRIALS * len(sizes) * int(clusters.sum()) <= _MOST_SIMULATED_CELLS:
-        rest = [index for index in INDICES.values() if index.key not in curves]
+    rest = [index for index in indices if index.key not in curves]
+    if rest and cells_drawn(len(sizes), clusters, _TRIALS) <= _MOST_SIMULATED_CELLS:
         for key, simulated in simulate(rest, sizes, clusters, _TRIALS, rng=0).items():
             statuses[key], curves[key] = simulated_status(INDICES[key], simulated), simulated.mean
     ends = {key: (float(curve[0]), float(curve[-1])) for key, curve in curves.items()}

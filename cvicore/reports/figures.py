@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.mistakes import Mistakes
 from cvicore.formatting import number, percent
 from cvicore.indices import INDICES
 from cvicore.plots.curves import index_title
 from cvicore.plots.panel import BLUE, GREEN, GREY, Panel, axis, dots, faint, line, plot_text
-from cvicore.reports.model import Agreement, Mistakes, Report
+from cvicore.reports.record import Record
 
 _MOST_RANKED = 15
 _SHADES = [[0, faint(BLUE, 0.03)], [0.02, faint(BLUE, 0.12)], [1, faint(BLUE, 0.75)]]
@@ -21,7 +23,7 @@ def _labelled(names: list[str], title: str = "", **more: Any) -> dict[str, objec
     return axis(title, showgrid=False, zeroline=False, **ticks, **more)
 
 
-def interval_panel(report: Report, key: str, names: list[str]) -> Panel:
+def interval_panel(report: Record, key: str, names: list[str]) -> Panel:
     """The best candidates in the given order, each with its interval."""
     index, names = INDICES[key], names[:_MOST_RANKED]
     traces = []
@@ -52,7 +54,7 @@ def interval_panel(report: Report, key: str, names: list[str]) -> Panel:
     )
 
 
-def chance_panel(report: Report, key: str) -> Panel:
+def chance_panel(report: Record, key: str) -> Panel:
     """Each candidate's score above its chance level, against its number of clusters."""
     index, candidates = (
         INDICES[key],

@@ -5,7 +5,7 @@ import math
 from scipy.special import entr
 
 from cvicore.contingency import PairCounts, Table
-from cvicore.indices import Family, Index
+from cvicore.indices import Index
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.expected_information import expected_without_one
 from cvicore.labels import Array
@@ -13,7 +13,7 @@ from cvicore.labels import Array
 
 def scores_without_one(table: Table, index: Index) -> Array:
     """For each cell of a sparse table, a pair or information index with one of its objects left out."""
-    summary = pairs_without_one if index.family is Family.PAIR_COUNTING else entropies_without_one
+    summary = pairs_without_one if index.consumes is PairCounts else entropies_without_one
     return index.evaluate(table.derived(summary))
 
 

@@ -6,26 +6,25 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from cvicore.errors import TooLargeError
-from cvicore.estimation.jackknife import scores_without_one, standard_error
+from cvicore.evaluation.jackknife import scores_without_one, standard_error
 from cvicore.indices import Index
+from cvicore.labelings.cells import Cells
+from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array
-from cvicore.reading.dataset import Cells
-from cvicore.reports.model import Interval
-from cvicore.reports.policies import Counted
 
 _COST_OF_A_MISTAKE = 4
 """Roughly the most that one misplaced object takes from a leading score, times N, on an even truth."""
 
 
-def score_interval(counted: Counted, index: Index, value: float) -> Interval | None:
-    """A 95% interval for an index whose best value is 1.
+def score_interval(counted: Counted, index: Index, value: float) -> tuple[float, float]:
+    """A 95% interval for an index whose best value is 1, or NaN.
 
     It is Wilson's interval for a proportion with the jackknife's variance. So it leans away from the ends of
     the index's range, and a perfect score on few objects still gets a width.
     """
-    error, n = _error(counted, index), int(counted.cells.counts[counted.kept].sum())
+    error, n = _error(counted, index), counted.n
     if not math.isfinite(error):
-        return None
+        return math.nan, math.nan
     floor = min(max(index.bounds[0], -1), value)
     span = 1 - floor
     share = min((value - floor) / span, 1)
@@ -34,17 +33,17 @@ def score_interval(counted: Counted, index: Index, value: float) -> Interval | N
     pull = float(stdtrit(n - 1, 0.975)) ** 2 * per_trial
     centre, half = (share + pull / 2) / (1 + pull), math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
     low, high = (floor + span * end for end in (centre - half, centre + half))
-    return Interval(min(max(low, floor), value), max(min(high, 1), value))
+    return min(max(low, floor), value), max(min(high, 1), value)
 
 
 def p_value_above_zero(counted: Counted, index: Index, value: float) -> float:
-    error, n = _error(counted, index), counted.cells.counts[counted.kept].sum()
+    error, n = _error(counted, index), counted.n
     return float(stdtr(n - 1, -value / error)) if error > 1e-12 else 1.0
 
 
 def difference_interval(
     both: Cells, first: Counted, second: Counted, index: Index, difference: float
-) -> Interval | None:
+) -> tuple[float, float]:
     """A paired 95% interval: each object leaves both candidates at once. `both` counts truth, first, second."""
     truth, *candidates = (column.codes for column in both.columns)
     first_scores, second_scores = (
@@ -55,7 +54,7 @@ def difference_interval(
     # One imagined disagreement more keeps a lead that rests on a handful of objects from looking certain.
     error = math.hypot(standard_error(first_scores - second_scores, both.counts), _COST_OF_A_MISTAKE / n)
     half = float(stdtrit(n - 1, 0.975)) * error
-    return Interval(max(difference - half, -2), min(difference + half, 2)) if math.isfinite(half) else None
+    return (max(difference - half, -2), min(difference + half, 2)) if math.isfinite(half) else (math.nan,) * 2
 
 
 def _error(counted: Counted, index: Index) -> float:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cvicore.contingency import Table
 from cvicore.errors import InputError
+from cvicore.labelings.aligning import align
 from cvicore.labels import BLOCK, NO_LABEL, Array, as_column, blocks, encode
 
 _SMALL_GRID = 1 << 15
@@ -14,13 +15,8 @@ _SMALL_GRID = 1 << 15
 
 def count_labels(truth: Any, candidate: Any) -> Table:
     """The table of two labelings as users give them."""
-    truth, candidate = _align(truth, candidate)
+    truth, candidate = align({"truth": truth, "candidate": candidate}, str).labelings
     truth, candidate = as_column(truth, "truth"), as_column(candidate, "candidate")
-    if len(truth) != len(candidate):
-        raise InputError(
-            f"The truth has {len(truth):,} labels and the candidate has {len(candidate):,}. "
-            "Give one label for each object in both, or join them by id with cvicore.compare."
-        )
     if len(truth) < 2:
         raise InputError("Comparing clusterings takes at least two objects. Give two or more labels.")
     table = _count_in_grid(truth, candidate) if _is_signed(truth) and _is_signed(candidate) else None
@@ -64,20 +60,6 @@ def _bound(codes: Array) -> int:
 
 def _is_signed(column: Any) -> bool:
     return isinstance(column, np.ndarray) and column.dtype.kind == "i" and column.dtype.isnative
-
-
-def _align(truth: Any, candidate: Any) -> tuple[Any, Any]:
-    both_series = isinstance(truth, pd.Series) and isinstance(candidate, pd.Series)
-    if not both_series or len(truth) != len(candidate) or truth.index.equals(candidate.index):
-        return truth, candidate
-    if truth.index.is_unique and candidate.index.is_unique:
-        positions = candidate.index.get_indexer(truth.index)
-        if positions.min() >= 0:
-            return truth, candidate.iloc[positions]
-    raise InputError(
-        "Two Series are matched on their index, and these indexes differ or have repeats. "
-        "Give both the same unique index, or pass .to_numpy() to match them by position."
-    )
 
 
 def _codes(column: Any, role: str) -> Array:

@@ -1,14 +1,15 @@
 """Where a candidate goes wrong: which classes it splits and which it merges."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
 from cvicore.indices.assignment import best_matching
+from cvicore.labelings.cells import Cells
+from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array
-from cvicore.reading.dataset import Cells
-from cvicore.reports.model import Mistakes, Overlap
-from cvicore.reports.policies import Counted
 
 SPLIT_BELOW = 0.8
 """A class is split when its main cluster holds less than this share of it."""
@@ -17,6 +18,30 @@ MERGED_ABOVE = 0.5
 
 _SHOWN_CLASSES, _SHOWN_CLUSTERS = 25, 32
 _LISTED_MISTAKES, _LISTED_CLUSTERS, _LISTED_PARTS = 20, 1000, 4
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """A class or cluster, and the share that it has in common with each of its main counterparts."""
+
+    label: str
+    size: int
+    parts: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Mistakes:
+    """Where one candidate departs from the truth. Long lists are cut, and their full length is kept."""
+
+    classes: list[str]
+    clusters: list[str]
+    counts: list[list[int]]
+    mapping: list[Overlap]
+    mapping_total: int
+    split: list[Overlap]
+    split_total: int
+    merged: list[Overlap]
+    merged_total: int
 
 
 def find_mistakes(cells: Cells) -> Mistakes | None:

@@ -1,0 +1,51 @@
+"""The public names. Whatever is here is promised for good."""
+
+from cvicore._version import __version__
+from cvicore.bias.entropy import havrda_charvat_entropy, vi_beta
+from cvicore.bias.simulation import SimulatedCurve, simulate_curve
+from cvicore.bias.status import Bias, predict_bias
+from cvicore.bias.theory import expected_curve
+from cvicore.bias.truths import p_star
+from cvicore.errors import InputError
+from cvicore.estimation.consensus import estimate_consensus
+from cvicore.estimation.estimators import (
+    difference_from_pairs,
+    difference_from_points,
+    estimate_from_pairs,
+    estimate_from_points,
+)
+from cvicore.estimation.planning import plan_pairs, plan_points
+from cvicore.estimation.results import Estimate
+from cvicore.estimation.sampling import PairSample, sample_pairs
+from cvicore.indices import INDICES
+from cvicore.indices.scoring import metric, score
+from cvicore.reports.comparison import compare
+from cvicore.reports.report import Report
+
+__all__ = [
+    "INDICES",
+    "Bias",
+    "Estimate",
+    "InputError",
+    "PairSample",
+    "Report",
+    "SimulatedCurve",
+    "__version__",
+    "compare",
+    "difference_from_pairs",
+    "difference_from_points",
+    "estimate_consensus",
+    "estimate_from_pairs",
+    "estimate_from_points",
+    "expected_curve",
+    "havrda_charvat_entropy",
+    "metric",
+    "p_star",
+    "plan_pairs",
+    "plan_points",
+    "predict_bias",
+    "sample_pairs",
+    "score",
+    "simulate_curve",
+    "vi_beta",
+]

@@ -1,0 +1,60 @@
+"""Arguments that many functions share: their types, choices and checks. Light, for the command's help."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from reprlib import repr as shown
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cvicore.errors import InputError, TooLargeError
+
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+Progress = Callable[[float], None]
+Policy = Literal["cluster", "singletons", "drop"]
+
+POLICIES: dict[Policy, str] = {"cluster": "as one cluster", "singletons": "as singletons", "drop": "left out"}
+# Among candidates with the truth's cluster sizes, ARI's interval is the widest near this ARI.
+DEFAULT_GUESS = 0.65
+MAX_LISTED = 1_000_000
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The seed must be a whole number from 0, or a numpy Generator, not {shown(rng)}."
+        ) from error
+
+
+def as_list(values: Any, what: str) -> list[Any]:
+    """One value or several. An endless range is refused before it fills the memory."""
+    if isinstance(values, str | bytes) or not np.iterable(values):
+        return [values]
+    if len(listed := list(islice(values, MAX_LISTED + 1))) > MAX_LISTED:
+        raise TooLargeError(f"{what} can have at most {MAX_LISTED:,} values. Give fewer.")
+    return listed
+
+
+def whole_numbers(values: Any, what: str, at_least: int) -> NDArray[np.int64]:
+    """One or several whole numbers as an array, or a message about `what` they are."""
+    listed = (
+        as_list(values, what) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
+    )
+    try:
+        numbers = np.atleast_1d(listed)
+    except ValueError:
+        numbers = np.empty(0)
+    numeric = numbers.ndim == 1 and numbers.size and numbers.dtype.kind in "iuf"
+    if not (numeric and ((numbers >= at_least) & (numbers < 2**53)).all() and (numbers % 1 == 0).all()):
+        raise InputError(f"{what} must be whole, at least {at_least} and under 2^53, not {shown(values)}.")
+    return numbers.astype(np.int64)
+
+
+def whole_number(value: Any, what: str, at_least: int = 1) -> int:
+    first, *others = whole_numbers(value, what, at_least)[:2]
+    if others:
+        raise InputError(f"{what} must be one whole number, not {shown(value)}.")
+    return int(first)

@@ -1,0 +1,62 @@
+"""The numbers of fully counted candidates. Each is worked out when it is first read, for many at once."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property, partial
+
+import numpy as np
+
+from cvicore.bias.chance import SHUFFLE, Shuffle
+from cvicore.contingency import PairCounts, Table
+from cvicore.evaluation.intervals import score_interval
+from cvicore.evaluation.numbers import Entry, Numbers, Place
+from cvicore.indices import INDICES
+from cvicore.indices.scoring import unless_too_slow
+from cvicore.labelings.unassigned import Counted
+
+_SMALL_TABLE = 1 << 12
+_CELLS_IN_STACK = 1 << 19
+
+
+class Evaluation(Numbers):
+    def __init__(self, counted: Mapping[str, Counted], truth: str = "", chance: Shuffle = SHUFFLE) -> None:
+        super().__init__({name: Place(truth=truth, method=name) for name in counted})
+        self.counted, self.chance = counted, chance
+
+    def __missing__(self, entry: Entry) -> float:
+        name, key, quantity = entry
+        index, table = INDICES[key], self.counted[name].table
+        if table is None:
+            return math.nan
+        if quantity in ("low", "high"):
+            ends = score_interval(self.counted[name], index, self[name, key, "value"])
+            self[name, key, "low"], self[name, key, "high"] = ends
+        elif quantity == "chance" and self.chance.simulates(index):
+            levels = self.chance.simulated_levels(table, filter(self.chance.simulates, INDICES.values()))
+            self.update({(name, each, quantity): level for each, level in levels.items()})
+        else:
+            # A stack holds floats, and pair counts are exact integers that cost next to nothing.
+            names, table = ([name], table) if index.consumes is PairCounts else self._stacks[name]
+            compute = index.evaluate if quantity == "value" else partial(self.chance.level, index)
+            found = unless_too_slow(partial(compute, table))
+            values = found.tolist() if isinstance(found, np.ndarray) else [found] * len(names)
+            self.update({(each, key, quantity): value for each, value in zip(names, values, strict=True)})
+        return self[entry]
+
+    @cached_property
+    def _stacks(self) -> dict[str, tuple[list[str], Table]]:
+        """For each candidate, those that share a table with it: small ones of like shape are stacked."""
+        tables = {name: each.table for name, each in self.counted.items() if each.table}
+        stacks, alike = {name: ([name], table) for name, table in tables.items()}, defaultdict(list)
+        for name, table in tables.items():
+            if table.copies is None and math.prod(table.shape) <= _SMALL_TABLE:
+                alike[table.n, table.shape[0], 1 << table.shape[1].bit_length()].append(name)
+        for (_, height, widest), group in alike.items():
+            most = _CELLS_IN_STACK // (height * widest)
+            for names in (group[start : start + most] for start in range(0, len(group) - 1, most)):
+                grids = np.zeros((len(names), height, max(tables[name].shape[1] for name in names)), np.int64)
+                for grid, name in zip(grids, names, strict=True):
+                    grid[tables[name].positions] = tables[name].counts
+                stacks |= dict.fromkeys(names, (names, Table.from_grid(grids)))
+        return stacks

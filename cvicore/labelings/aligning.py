@@ -1,0 +1,156 @@
+"""The one aligner: which entries of several labelings are about the same object."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from reprlib import repr as shown
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cvicore.doubts import Doubt
+from cvicore.errors import InputError
+from cvicore.formatting import counted
+from cvicore.labelings.shapes import Given, as_given, counts_rows
+from cvicore.labels import NO_LABEL, Array, as_column
+
+_BY_POSITION = "Give them the same index, or pass .to_numpy() to match them by position."
+
+
+class Listing(NamedTuple):
+    """A labeling or a file, as far as aligning needs it."""
+
+    title: str
+    length: int
+    ids: pd.Index | None
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    """Listings matched by id. One without ids follows the first that has them."""
+
+    listings: Sequence[Listing]
+    mend: str
+    """What to tell a user whose listings do not match."""
+
+    def __post_init__(self) -> None:
+        for each in self.listings:
+            if each.ids is None and each.length != self.leader.length:
+                first, second = sorted((self.leader, each), key=lambda one: one is not self.listings[0])
+                raise InputError(
+                    f"Without ids, entries are matched by position, but {first.title} has "
+                    f"{counted(first.length, 'row')} and {second.title} has {second.length:,}. {self.mend}"
+                )
+
+    @cached_property
+    def leader(self) -> Listing:
+        return next((each for each in self.listings if each.ids is not None), self.listings[0])
+
+    @cached_property
+    def _numbered(self) -> tuple[pd.Index, list[Array]]:
+        ids = [each.ids for each in self.listings if each.ids is not None]
+        codes, everyone = ids[0].append(ids[1:]).factorize(use_na_sentinel=False)
+        own = iter(np.split(codes, np.cumsum([*map(len, ids)])))
+        objects = [codes[: len(ids[0])] if each.ids is None else next(own) for each in self.listings]
+        for each, numbers in zip(self.listings, objects, strict=True):
+            if each.ids is not None and len(numbers) and numbers.min() > codes[: len(ids[0])].max(initial=-1):
+                raise InputError(
+                    f"Matched by id, {self.leader.title} and {each.title} share no id: "
+                    f"{preview(ids[0])} against {preview(each.ids)}. {self.mend}"
+                )
+        return everyone.set_names(ids[0].names) if everyone.nlevels == ids[0].nlevels else everyone, objects
+
+    @property
+    def ids(self) -> pd.Index:
+        """Every object, in order of first appearance."""
+        return self._numbered[0]
+
+    @property
+    def objects(self) -> list[Array]:
+        """For each listing, the number of each row's object."""
+        return self._numbered[1]
+
+    @cached_property
+    def rows(self) -> list[Array]:
+        """For each listing, a row of each object, or NO_LABEL where it has none."""
+        rows = [np.full(len(self.ids), NO_LABEL) for _ in self.listings]
+        for own, objects in zip(rows, self.objects, strict=True):
+            own[objects] = np.arange(len(objects))
+        return rows
+
+
+def preview(ids: pd.Index) -> str:
+    texts = [shown(each) for each in (ids if len(ids) < 5 else ids[[0, 1, 2, -1]]).tolist()]
+    return ", ".join(texts if len(ids) < 5 else [*texts[:3], "…", texts[3]])
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """Labelings as they were given and, unless they are in step already, the row of each object in each."""
+
+    given: dict[Any, Given]
+    ids: pd.Index | None
+    rows: list[Array] | None = None
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def labelings(self) -> list[Any]:
+        """Each with one label for each object, to be read by position. Not for a partial alignment."""
+        labels = [each.labels for each in self.given.values()]
+        if self.rows is None:
+            return labels
+        return [as_column(each, "labeling")[rows] for each, rows in zip(labels, self.rows, strict=True)]
+
+
+def align(
+    labelings: Mapping[Any, Any],
+    role: Callable[[Any], str] = "labeling “{}”".format,
+    *,
+    partial: bool = False,
+    by_position: bool = False,
+) -> Aligned:
+    """Match labelings in memory: by id where they have ids, and otherwise by position.
+
+    With `partial` an object may be absent from some. `by_position` says that the caller refers to rows.
+    """
+    given = {name: as_given(labels, role(name)) for name, labels in labelings.items()}
+    if not given:
+        raise InputError("There are no rows and no labelings. Give at least one labeling.")
+    listings = [Listing(f"the {role(name)}", len(each.labels), each.ids) for name, each in given.items()]
+    lineup = Lineup(listings, "Give each one label for every object, under the same index if it has one.")
+    leader, keyed = lineup.leader, [each for each in listings if each.ids is not None]
+    first = next((each for each in given.values() if each.ids is not None), None)
+    if first and not first.ordered and (by_position or len(keyed) < len(listings)):
+        raise InputError(
+            f"The objects of {leader.title} ({preview(leader.ids)}) have no clear order, so they cannot be "
+            "matched by position. Give every labeling as a list or Series, or every one as sets or a dict."
+        )
+    if all(each.ids is None or each.ids.equals(leader.ids) for each in keyed):
+        return Aligned(given, leader.ids)
+    doubts = []
+    for each, objects, rows in zip(listings, lineup.objects, lineup.rows, strict=True):
+        if each.ids is None:
+            continue
+        if len(repeats := np.flatnonzero(rows[objects] != np.arange(each.length))):
+            raise InputError(
+                f"The index of {each.title} repeats “{each.ids[repeats[0]]}”, so it cannot be aligned. {_BY_POSITION}"
+            )
+        if each.length == len(lineup.ids):
+            continue
+        absent = rows.argmin()
+        other, own = next(pair for pair in zip(listings, lineup.rows, strict=True) if pair[1][absent] >= 0)
+        clash = (
+            f"Labelings are matched on their index, and {each.title} ({preview(each.ids)}) lacks "
+            f"{counted(len(rows) - each.length, 'object')}, such as “{lineup.ids[absent]}” of {other.title} "
+            f"({preview(lineup.ids[own >= 0])})."
+        )
+        # pd.Series(labels) numbers its rows afresh, while a frame that has lost rows keeps the old numbers.
+        renumbered = isinstance(each.ids, pd.RangeIndex) and counts_rows(each.ids)
+        if not partial or (renumbered and other.length == each.length):
+            raise InputError(f"{clash} {_BY_POSITION}")
+        if renumbered:
+            doubts.append(
+                Doubt(f"{clash} If rows were dropped and the rest numbered afresh, the match is wrong.")
+            )
+    return Aligned(given, lineup.ids, lineup.rows, tuple(doubts))

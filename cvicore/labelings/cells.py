@@ -1,0 +1,86 @@
+"""What a report needs from its input: names, notes and counts. Never the rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cvicore.labels import Array, Labeling, blocks, only_used
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """How many objects have each combination of labels, as SQL's GROUP BY gives it.
+
+    The form is canonical, so that every source gives the same report. A column's names are the
+    text of the labels that occur, in natural order (2 before 10). Cells are distinct and sorted by
+    their codes, and counts are positive int64. A candidate's unassigned objects have NO_LABEL.
+    """
+
+    columns: tuple[Labeling, ...]
+    counts: Array
+
+
+class Dataset(Protocol):
+    """Named labelings of the same objects, wherever they are kept."""
+
+    @property
+    def truth(self) -> str | None:
+        """The truth's name, or None when candidates are only compared with each other."""
+
+    @property
+    def candidates(self) -> tuple[str, ...]: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was guessed, dropped or set aside, as plain text. Complete once the cells are counted."""
+
+    def cells(self, *names: str) -> Cells:
+        """Count these labelings together, leaving out objects that have no truth."""
+
+
+def count_cells(labelings: Sequence[Labeling], weights: Array | None, keep: Array | None) -> Cells:
+    """Count the combinations of labels among the rows to `keep`."""
+    rows = slice(None) if keep is None else keep
+    codes = [labeling.codes[rows] for labeling in labelings]
+    shape = [len(labeling.names) + 1 for labeling in labelings]
+    count = _count_densely if math.prod(shape) <= len(codes[0]) else _count_by_sorting
+    cells, counts = count(codes, shape, None if weights is None else weights[rows])
+    columns = (Labeling(cell, labeling.names) for cell, labeling in zip(cells, labelings, strict=True))
+    return Cells(tuple(map(only_used, columns)), counts)
+
+
+def tally(keys: Array, size: int, weights: Array | None) -> Array:
+    """Like `np.bincount`, which would add weights as floats."""
+    counts = np.zeros(size, np.int64)
+    for block in blocks(len(keys)):
+        np.add.at(counts, keys[block].astype(np.intp), 1 if weights is None else weights[block])
+    return counts
+
+
+def _count_densely(codes: list[Array], shape: list[int], weights: Array | None) -> tuple[list[Array], Array]:
+    keys = codes[0] + 1
+    for column, width in zip(codes[1:], shape[1:], strict=True):
+        keys *= width
+        keys += column
+        keys += 1
+    counts = tally(keys, math.prod(shape), weights)
+    filled = np.flatnonzero(counts)
+    return [cell - 1 for cell in np.unravel_index(filled, shape)], counts[filled]
+
+
+def _count_by_sorting(
+    codes: list[Array], shape: list[int], weights: Array | None
+) -> tuple[list[Array], Array]:
+    keys, size = np.zeros(len(codes[0]), np.int64), 1
+    for column, width in zip(codes, shape, strict=True):
+        if size * width >= 2**63:
+            keys, size = np.unique(keys, return_inverse=True)[1], len(keys)
+        keys, size = keys * width + (column + 1), size * width
+    distinct, keys = np.unique(keys, return_inverse=True)
+    counts = tally(keys, len(distinct), weights)
+    example = np.empty(len(distinct), np.intp)
+    example[keys] = np.arange(len(keys))
+    return [column[example[counts > 0]].astype(np.intp) for column in codes], counts[counts > 0]

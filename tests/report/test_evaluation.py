@@ -1,0 +1,98 @@
+"""The table of numbers: stacks, work put off until it is read, limits, and the intervals' coverage."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+
+import cvicore
+from benchmarks.intervals import coverage
+from cvicore.bias import chance
+from cvicore.indices import assignment
+from cvicore.reports import figures
+from cvicore.reports.record import numbers_of
+from tests.reading.test_engines import need
+
+
+@pytest.fixture(scope="module")
+def labels():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(5, 300, p=[0.6, 0.2, 0.1, 0.05, 0.05])
+    runs = {
+        f"run_{k}": np.where(rng.random(300) < 0.4, rng.integers(k, size=300), truth % k)
+        for k in range(1, 20)
+    }
+    return {"truth": truth, **runs, "singletons": np.arange(300), "same": truth}
+
+
+def test_a_candidate_scores_the_same_in_a_stack_as_alone(labels):
+    report = cvicore.compare(labels)
+    for name in report.candidates:
+        alone = cvicore.compare(labels, candidates=name)
+        for found, expected in ((report.scores, alone.scores), (report.chance, alone.chance)):
+            assert found.loc[name].to_dict() == approx(expected.loc[name].to_dict(), abs=1e-12, nan_ok=True)
+        peers = [
+            peer(labels["truth"], labels[name]) for peer in (adjusted_rand_score, adjusted_mutual_info_score)
+        ]
+        assert list(report.scores.loc[name, ["adjusted_rand", "adjusted_mutual_info"]]) == approx(
+            peers, abs=1e-9
+        )
+
+
+def test_the_verdict_and_the_text_shuffle_nothing(labels, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(chance, "_shuffles")
+        report = cvicore.compare(labels)
+        assert {key for _, key, _ in numbers_of(report)} == {"adjusted_rand", "adjusted_mutual_info"}
+        assert str(report).startswith("same is best")
+        with pytest.raises(NameError):
+            report.to_json()  # An error while a field is worked out must not leave that field out.
+    assert report.candidates["run_3"].chance["purity"] == approx(np.mean(labels["truth"] == 0), abs=0.01)
+
+
+def test_a_report_outlives_its_data():
+    connection = need("duckdb").connect()
+    report = cvicore.compare(connection.sql("SELECT i % 2 AS truth, i % 4 AS mine FROM range(40) AS t(i)"))
+    connection.close()
+    assert json.loads(report.to_json())["candidates"]["mine"]["scores"]["purity"] == 1
+
+
+def test_reading_json_draws_no_chart(labels, monkeypatch):
+    text = cvicore.compare(labels, candidates=["run_2", "run_5"]).to_json()
+    monkeypatch.delattr(figures, "Panel")
+    assert cvicore.Report.from_json(text).to_json() == text
+
+
+def test_the_long_table_has_room_for_a_study(labels):
+    frame = numbers_of(cvicore.compare(labels)).frame(["rand"], ["value", "chance"])
+    assert list(frame) == [
+        "candidate",
+        "dataset",
+        "truth",
+        "method",
+        "setting",
+        "run",
+        "index",
+        "value",
+        "chance",
+    ]
+    assert frame.iloc[-1][["truth", "method", "value"]].tolist() == ["truth", "same", 1]
+
+
+def test_a_tangled_matching_is_skipped_unless_it_is_asked_for_by_name(monkeypatch):
+    truth, candidate = np.random.default_rng(0).integers(700, size=(2, 7000))
+    expected = cvicore.score(truth, candidate)["accuracy"]
+    monkeypatch.setattr(assignment, "QUICK_TANGLE", 1000)
+    with pytest.warns(UserWarning, match="not computed.*by name"):
+        assert math.isnan(cvicore.score(truth, candidate)["accuracy"])
+    assert cvicore.score(truth, candidate, "accuracy")["accuracy"] == expected
+
+
+@pytest.mark.parametrize("setting", [(100, 3, False, 0.8), (300, 10, True, 0.5)])
+def test_the_reports_intervals_cover(setting):
+    """With 400 samples, a true 95% stays within these ends by over two and a half standard errors."""
+    for name, share in coverage(*setting, samples=400).items():
+        assert 0.92 <= share <= 0.985, name
