@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-lowest lint benchmark
 
 run: .venv/installed
 	$(BIN)/cvicore app
 
 test: .venv/installed-for-tests
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# The core on the oldest versions that requirements.txt and the extras allow.
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/pytest -n 2 --dist loadfile -k "not dask and not spark and not plugin and not browser" \
+		tests/core tests/reading tests/report tests/compatibility tests/test_entry_points.py \
+		tests/estimation/test_estimators.py tests/estimation/test_answer_sheets.py \
+		--ignore tests/report/test_compare_page.py
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -16,6 +23,12 @@ lint: .venv/installed-for-tests
 
 benchmark: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks
+
+.venv-lowest/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	{ cat requirements.txt; grep -oE '(polars|duckdb)>=[0-9.]+' pyproject.toml; } | sed 's/>=/==/' > .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install -c .venv-lowest/pins.txt -e ".[test,polars,duckdb]"
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -59,7 +59,8 @@ def many_candidates() -> None:
         return peer_loop(labels, adjusted_rand_score, adjusted_mutual_info_score)
 
     def headline() -> cvicore.Report:
-        assert len(headline_table(report := cvicore.compare(labels)).rows) == 200 and report.verdict
+        report = cvicore.compare(labels)
+        assert len(headline_table(report).rows) == 200 and report.verdict
         return report
 
     report, expected = against(

@@ -85,7 +85,7 @@ def only_used(labeling: Labeling) -> Labeling:
     """The same labels without the names that no object has."""
     used = np.zeros(len(labeling.names) + 1, bool)
     for block in blocks(len(labeling.codes)):
-        used[labeling.codes[block]] = True
+        used[labeling.codes[block].astype(np.intp, copy=False)] = True
         if used[:-1].all():
             break
     return without(labeling, ~used[:-1])

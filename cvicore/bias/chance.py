@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 from scipy.special import chdtrc, pdtrc
@@ -18,7 +19,8 @@ MOST_SHUFFLES = 100
 SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
-_MOST_OBJECTS_SHUFFLED = 10**9
+_MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
+_FEW_ROWS = 200  # So few are not worth importing scipy.stats, which takes half a second.
 
 
 class Shuffle:
@@ -68,7 +70,8 @@ class Shuffle:
 def _expected_pairs(table: Table) -> PairCounts:
     k = table.pairs
     truth, candidate = k.k11 + k.k10, k.k11 + k.k01
-    return PairCounts.from_margins(Fraction(truth * candidate, k.total), truth, candidate, k.total)
+    apart = k.total - truth, k.total - candidate
+    return PairCounts(*(Fraction(a * b, k.total) for a in (truth, apart[0]) for b in (candidate, apart[1])))
 
 
 _AT_CHANCE: dict[type, Number] = {
@@ -100,9 +103,10 @@ def _is_shuffle_proof(table: Table) -> bool:
 
 
 def _shuffle_count(table: Table) -> int:
-    # A score varies as 1/√n between shuffles, so more objects need fewer for the same precision.
+    # A score varies as 1/√n between shuffles, so more objects, in all or in each class, need fewer.
+    enough = 4 + min(5_000_000 // table.n, 25_000 // int(table.class_sizes[table.class_sizes > 0].min()))
     cells = min(int(table.class_count) * int(table.cluster_count), table.n)
-    return min(MOST_SHUFFLES, 4 + 5_000_000 // table.n, SHUFFLE_BUDGET // cells)
+    return min(MOST_SHUFFLES, enough, SHUFFLE_BUDGET // cells)
 
 
 def _shuffles(table: Table) -> list[Table]:
@@ -110,9 +114,15 @@ def _shuffles(table: Table) -> list[Table]:
         return [table]
     sizes = table.class_sizes, table.cluster_sizes.repeat(1 if table.copies is None else table.copies)
     (a, b), rng = (np.sort(each[each > 0]) for each in sizes), np.random.default_rng(0)
-    if len(a) * len(b) <= max(table.n, SHUFFLE_BUDGET // MOST_SHUFFLES):
-        from scipy.stats import random_table  # Slow to import, and a verdict does without.
+    count = _shuffle_count(table)
+    if len(a) * len(b) > max(table.n, SHUFFLE_BUDGET // MOST_SHUFFLES):
+        rows, columns = np.arange(len(a)).repeat(a), np.arange(len(b)).repeat(b)
+        return [count_codes(rows, rng.permutation(columns)) for _ in range(count // 5 + 1)]
+    if count * len(a) > _FEW_ROWS:
+        from scipy.stats import random_table
 
-        return [Table.from_grid(random_table.rvs(a, b, size=_shuffle_count(table), random_state=rng))]
-    rows, columns = np.arange(len(a)).repeat(a), np.arange(len(b)).repeat(b)
-    return [count_codes(rows, rng.permutation(columns)) for _ in range(_shuffle_count(table) // 5 + 1)]
+        return [Table.from_grid(random_table.rvs(a, b, size=count, random_state=rng))]
+    grids = np.zeros((count, len(a), len(b)), np.int64)
+    for grid, row in product(grids, range(len(a))):
+        grid[row] = rng.multivariate_hypergeometric(b - grid.sum(axis=0), a[row])
+    return [Table.from_grid(grids)]

@@ -68,7 +68,8 @@ def _without_one(counted: Counted, index: Index) -> Array:
         return scores
     try:
         scores[counted.kept] = scores_without_one(table, index)
-        scores[~counted.kept] = index.evaluate(table)
+        if not counted.kept.all():
+            scores[~counted.kept] = index.evaluate(table)
     except TooLargeError:
         scores[:] = np.nan
     return scores

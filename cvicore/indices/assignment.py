@@ -25,8 +25,8 @@ def matched_weight(table: Table, weights: Array) -> Array:
     from scipy.optimize import linear_sum_assignment  # Slow to import, and a verdict does without.
 
     grids = weights.reshape(-1, *table.shape)
-    totals = [grid[linear_sum_assignment(grid, maximize=True)].sum() for grid in grids]
-    return np.reshape(totals, weights.shape[:-1])
+    rows, columns = np.array([linear_sum_assignment(grid) for grid in -grids]).transpose(1, 0, 2)
+    return grids[np.arange(len(grids))[:, None], rows, columns].sum(axis=-1).reshape(weights.shape[:-1])
 
 
 def best_matching(table: Table, weights: Array) -> Array:
@@ -111,6 +111,7 @@ def _solve(rows: Array, columns: Array, weights: Array) -> Array:
         scale = 2.0 ** np.floor(np.log2(2**44 / weights.max()))
         spare = np.arange(height)
         costs = 2**45 - np.concatenate([np.rint(weights * scale), np.zeros(height)])
-        where = (np.concatenate([rows, spare]), np.concatenate([columns, width + spare]))
+        # Before scipy 1.15, the solver takes 32-bit positions only.
+        where = tuple(np.array([np.append(rows, spare), np.append(columns, width + spare)], np.int32))
         partner = csgraph.min_weight_full_bipartite_matching(csr_array((costs, where)))[1]
     return np.flatnonzero(partner[rows] == columns)

@@ -11,7 +11,7 @@ MAX_TERMS = 10**9
 # From this mean count on, a cell's series in its moments is right to 1e-12 of MI and replaces the sum.
 _SERIES_FROM = 5_000
 _NEGLIGIBLE = 1e-17
-_CHUNK = 1 << 15
+_CHUNK = 1 << 12
 
 
 def expected_mutual_information(
@@ -97,14 +97,17 @@ def _by_summing(n: int, a: Array, b: Array) -> Array:
         return x * np.log(np.maximum(x, 1) / mean) - (x - mean)
 
     weight, total = np.ones(len(a)), gain(mode)
+    # Few cells take many steps at once, or the time would go into calling numpy.
+    steps = np.arange(min(max(_CHUNK // len(a), 1) ** 2, 24))[:, None]
     for step in (1, -1):
-        x, term = mode.copy(), np.ones(len(a))
-        while term.max() > _NEGLIGIBLE:
+        x, terms = mode + step * steps, np.ones((1, len(a)))
+        while terms[-1].max() > _NEGLIGIBLE:
             if step > 0:
-                term *= (a - x) * (b - x) / ((x + 1) * (rest + x + 1))
+                ratios = (a - x) * (b - x) / ((x + 1) * (rest + x + 1))
             else:
-                term *= x * (rest + x) / ((a - x + 1) * (b - x + 1))
-            x += step
-            weight += term
-            total += term * gain(x)
+                ratios = x * (rest + x) / ((a - x + 1) * (b - x + 1))
+            terms = terms[-1] * (ratios.cumprod(axis=0) if len(steps) > 1 else ratios)
+            weight += terms.sum(axis=0)
+            total += (terms * gain(x + step)).sum(axis=0)
+            x += step * len(steps)
     return total / weight

@@ -102,6 +102,8 @@ def _most_shared(table: RawTable, ids: Column) -> str | None:
     if len(table.columns) == 1 or ids.profile(()).numeric:
         return None
     varied = [name for name, column in table.columns.items() if column.profile(()).distinct > len(table) / 2]
+    if len(varied) == 1 and names.ID.are(varied[0]):
+        return varied[0]
     known = pa.array(ids.ids())
     shared = {
         name: pc.is_in(known, pa.array(table.columns[name].head(_SAMPLED_IDS).ids())).true_count

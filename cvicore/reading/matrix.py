@@ -23,7 +23,7 @@ def most_rows(columns: list[str]) -> int:
 def as_long_counts(table: RawTable) -> RawTable | None:
     """The table as truth, candidate and count, if it can only be such a matrix."""
     corner, *clusters = table.columns
-    if not table.header or len(clusters) < 2 or not 0 < len(table) <= MAX_CLASSES:
+    if not table.header or len(clusters) < 2 or not 0 < len(table) <= most_rows(list(table.columns)):
         return None
     classes = table.columns[corner].text()
     if _is_margin(clusters[-1]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from cvicore.errors import InputError
 from cvicore.reading.options import option, quoted
@@ -20,6 +21,7 @@ class Words:
         return bool(self._pattern.fullmatch(_words(name)))
 
 
+@lru_cache(maxsize=64)  # A name meets several lists in a row.
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 

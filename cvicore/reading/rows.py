@@ -94,14 +94,15 @@ class Rows:
         column, missing, noise = self.table.columns[name], self.choices.missing, self.choices.noise
 
         def write() -> list[str]:
-            labels = column.labels(missing)
-            found = is_among(column.spellings(), missing).any()
-            spelled = [text for text in missing if found and is_among(column.spellings(), (text,)).any()]
+            labels, own = column.labels(missing), self.labeling(name)
+            if name != self.truth and own.codes.min() != NO_LABEL:
+                return look_alike_notes(name, own.names)
+            spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
             if name == self.truth:
                 notes = truth_notes(name, labels.names, self._sizes(labels, None), spelled, noise)
             else:
                 notes = candidate_notes(name, labels.names, self._sizes(labels, self._scored), spelled, noise)
-            return notes + look_alike_notes(name, self.labeling(name).names)
+            return notes + look_alike_notes(name, own.names)
 
         return self._once(
             ("notes", name, replace(self.choices, candidates=None), self.truth, self.roles.count), write

@@ -41,7 +41,8 @@ LISTS = Profile(filled=2, distinct=2)
 def describe(text: pa.Array, filled: int, distinct: int) -> Profile:
     """The profile of a column that holds these labels."""
     only_label = text[0].as_py() if distinct == 1 else None
-    if not len(text) or np.isnan(as_numbers(text[:1])).any() or np.isnan(numbers := as_numbers(text)).any():
+    words_first = len(text) > 100 and np.isnan(as_numbers(text[:100])).any()
+    if not len(text) or words_first or np.isnan(numbers := as_numbers(text)).any():
         return Profile(filled, distinct, only_label=only_label)
     return Profile(
         filled,
@@ -67,19 +68,26 @@ class Column:
         return len(self._values)
 
     @cached_property
-    def _encoded(self) -> tuple[Array, pa.Array]:
-        """Each row's position, or NO_LABEL, among the values that occur."""
+    def _dictionary(self) -> pa.DictionaryArray:
         values = self._values
         if not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
             values = groupable(values).dictionary_encode()
-        wide = pa.dictionary(pa.int32(), values.type.value_type)
-        encoded = values.cast(wide).combine_chunks()
-        self._values = pa.chunked_array([encoded])
+        if values.type.index_type != pa.int32():
+            values = values.cast(pa.dictionary(pa.int32(), values.type.value_type))
+        self._values = pa.chunked_array([encoded := values.combine_chunks()])
+        return encoded
+
+    @cached_property
+    def _encoded(self) -> tuple[Array, pa.Array]:
+        """Each row's position, or NO_LABEL, among the values that occur."""
+        encoded = self._dictionary
         positions = (
             encoded.indices.fill_null(NO_LABEL) if encoded.null_count else encoded.indices
         ).to_numpy()
         used = only_used(Labeling(positions, np.arange(len(encoded.dictionary))))
-        return used.codes, encoded.dictionary.take(used.names)
+        return used.codes, encoded.dictionary.take(used.names) if len(used.names) < len(
+            encoded.dictionary
+        ) else encoded.dictionary
 
     def _spread(self, per_value: Array, absent: Any) -> Array:
         lookup, positions = np.append(per_value, np.array([absent], per_value.dtype)), self._encoded[0]
@@ -113,11 +121,8 @@ class Column:
 
     def take(self, rows: Array) -> "Column":
         """These rows, with an empty cell for each -1."""
-        return Column(
-            (self._values if self.holds_lists else groupable(self._values)).take(
-                pa.array(rows, mask=rows < 0)
-            )
-        )
+        values = self._values if self.holds_lists else self._dictionary
+        return Column(values.take(pa.array(rows, mask=rows < 0)))
 
     def head(self, rows: int) -> "Column":
         return Column(groupable(self._values[:rows]))

@@ -13,6 +13,7 @@ from cvicore.labels import NO_LABEL, Array, Labeling
 
 NUMBER = r"^[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)$"
 EXACT_FLOATS = 2**53
+_TO_INTEGERS, _TO_TEXT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.string())
 
 
 def as_strings(texts: Iterable[str | None] | pa.Array) -> pa.Array:
@@ -32,7 +33,8 @@ def as_text(values: pa.Array) -> pa.Array:
         text = pc.if_else(pc.is_nan(values), None, pc.add(values, pa.scalar(0, kind)).cast(pa.string()))
         text = pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
     elif pa.types.is_integer(kind):
-        return values.cast(pa.string()).fill_null("")
+        text = pc.cast(values, options=_TO_TEXT)
+        return text.fill_null("") if text.null_count else text
     elif kind in (pa.string(), pa.large_string()):
         text = values.cast(pa.string())
     else:
@@ -58,11 +60,16 @@ def _spell(value: object) -> str:
 def plain_integers(text: pa.Array) -> Array | None:
     """The numbers, if every text is an integer written as Python would. Most labels are, and need no patterns."""
     try:
-        text[:1].cast(pa.int64())  # A cast that fails still reads to the end.
-        integers = text.cast(pa.int64())
+        if len(text) > 1000:
+            pc.cast(text[:1], options=_TO_INTEGERS)  # A cast that fails still reads to the end.
+        integers = pc.cast(text, options=_TO_INTEGERS)
     except pa.ArrowInvalid:
         return None
-    return integers.to_numpy() if not text.null_count and integers.cast(text.type).equals(text) else None
+    return (
+        integers.to_numpy()
+        if not text.null_count and pc.cast(integers, options=_TO_TEXT).equals(text)
+        else None
+    )
 
 
 def as_numbers(text: pa.Array | Iterable[str]) -> Array:

@@ -1,9 +1,8 @@
 """The report as HTML. The templates escape every value."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cvicore.plots.panel import PANEL_SCRIPT, PANEL_STYLE
 from cvicore.reports import sections
@@ -11,10 +10,15 @@ from cvicore.reports.record import Record
 
 REPORT_STYLE = (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
 
-_TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
 
-parts: Any = _TEMPLATES.get_template("parts.html").module
-"""The macros `verdict`, `findings`, `table` and `notes`, which the Compare page shows too."""
+@cache
+def template(name: str) -> Any:
+    """The module of parts.html has the macros `verdict`, `findings`, `table` and `notes`, for the Compare page."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # The other exports do without.
+
+    return Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+    ).get_template(name)
 
 
 def standalone_page(report: Record) -> str:
@@ -38,6 +42,6 @@ def notebook_fragment(report: Record) -> str:
     return f"<style>{REPORT_STYLE}</style>{body}"
 
 
-def _render(template: str, report: Record, **context: Any) -> str:
+def _render(name: str, report: Record, **context: Any) -> str:
     top = {"reasons": sections.reasons(report), "warnings": sections.warnings(report)}
-    return _TEMPLATES.get_template(template).render(report=report, **top, **context)
+    return template(name).render(report=report, **top, **context)

@@ -9,7 +9,7 @@ from cvicore.indices import INDICES
 from cvicore.reading.rows import Rows
 from cvicore.reports import sections
 from cvicore.reports.build import build_report
-from cvicore.reports.html import REPORT_STYLE, parts
+from cvicore.reports.html import REPORT_STYLE, template
 from cvicore.reports.record import in_rank_order, worked_out
 from cvicore.reports.report import Report
 from cvicore.ui import url
@@ -18,6 +18,7 @@ from cvicore.ui.progress import remembered
 from cvicore.ui.shared_work import in_turn, shared
 
 _QUICK_LABELS = 200_000
+parts = template("parts.html").module
 
 
 def report_of(data: Rows, example: str | None) -> Report:

@@ -36,3 +36,11 @@ def test_a_tangle_too_large_to_match_says_so_and_spares_the_other_indices():
         scores = score(*rng.integers(60_000, size=(2, 400_000)), ["accuracy", "purity"])
     assert math.isnan(scores["accuracy"])
     assert 0 < scores["purity"] < 1
+
+
+def test_accuracy_on_700_random_clusters_which_takes_the_sparse_solver():
+    truth, candidate = np.random.default_rng(0).integers(700, size=(2, 7000))
+    grid = np.zeros((700, 700))
+    np.add.at(grid, (truth, candidate), 1)
+    expected = grid[linear_sum_assignment(grid, maximize=True)].sum() / 7000
+    assert score(truth, candidate, "accuracy")["accuracy"] == pytest.approx(expected)

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 from cvicore import compare, score
+from cvicore.bias import chance
 from cvicore.bias.chance import SHUFFLE, shared_pairs_moments
 from cvicore.contingency import PairCounts, Table
 from cvicore.evaluation.jackknife import scores_without_one
@@ -52,6 +53,15 @@ def test_chance_levels_of_a_sparse_table_agree_with_shuffled_labels():
     levels = SHUFFLE.simulated_levels(count_labels(truth, candidate), select_indices("purity"))
     shuffled = [score(truth, rng.permutation(candidate), "purity")["purity"] for _ in range(50)]
     assert levels["purity"] == approx(np.mean(shuffled), abs=np.std(shuffled))
+
+
+@pytest.mark.parametrize("few_rows", [0, 10**6])
+def test_both_ways_to_draw_a_table_keep_its_sizes_and_its_moments(few_rows, monkeypatch):
+    monkeypatch.setattr(chance, "_FEW_ROWS", few_rows)
+    monkeypatch.setattr(chance, "_shuffle_count", lambda table: 4000)
+    (stack,) = chance._shuffles(count_labels(TRUTH, CANDIDATE))
+    assert (stack.class_sizes == [2, 3, 3]).all() and (stack.cluster_sizes == [1, 1, 2, 4]).all()
+    assert (stack.pairs.k11.mean(), stack.pairs.k11.var()) == approx((7 / 4, 93 / 112), rel=0.06)
 
 
 def test_moments_of_shared_pairs():
