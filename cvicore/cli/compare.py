@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from cvicore.arguments import POLICIES, Policy
-from cvicore.cli.input_options import input_options
-from cvicore.cli.output import progress_bar, refuse_overwriting, write_output
+from cvicore.cli.input_options import input_options, strict_option
+from cvicore.cli.output import progress_bar, refuse_overwriting, tell, write_output
+from cvicore.doubts import Doubt, refuse_doubts
 from cvicore.errors import InputError
 
 _EXPORTS = ("json", "csv", "html")
@@ -17,6 +19,7 @@ _EXPORTS = ("json", "csv", "html")
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @input_options
+@strict_option
 @click.option(
     "--unassigned",
     type=click.Choice(list(POLICIES)),
@@ -37,6 +40,7 @@ def compare(
     unassigned: Policy,
     form: str | None,
     everything: bool,
+    strict: bool,
     output: Path | None,
     **reading: Any,
 ) -> None:
@@ -68,9 +72,12 @@ def compare(
     form = form or ending
     with progress_bar("Comparing") as progress:
         if len(files) == 1 and files[0].suffix.lower() == ".json":
+            _refuse_reading_options(files[0], [*reading, "unassigned"])
             report = Report.from_json(files[0])
         else:
             report = build_report(load(list(files), **reading), unassigned, lambda done: progress(done / 2))
+        if strict:
+            refuse_doubts([*map(Doubt, report.doubts)])
         if form in _EXPORTS or everything:
             worked_out(report, lambda done: progress((1 + done) / 2))
         width = min(shutil.get_terminal_size().columns, 140)
@@ -79,4 +86,16 @@ def compare(
             if form in _EXPORTS
             else terminal_report(report, width, everything)
         )
+    if form in _EXPORTS or output:
+        tell(report.doubts, "Doubt: ")
     write_output(text, output)
+
+
+def _refuse_reading_options(file: Path, options: list[str]) -> None:
+    source = click.get_current_context().get_parameter_source
+    if given := [
+        f"--{name.replace('_', '-')}" for name in options if source(name) is ParameterSource.COMMANDLINE
+    ]:
+        raise InputError(
+            f"{file} is a saved report, whose scores {' and '.join(given)} cannot change. Leave that out, or give the labels."
+        )

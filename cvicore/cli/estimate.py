@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from cvicore.cli.input_options import comma_list, input_options
-from cvicore.cli.output import refuse_overwriting, write_output
+from cvicore.cli.input_options import comma_list, input_options, strict_option
+from cvicore.cli.output import refuse_overwriting, tell, write_output
+from cvicore.doubts import refuse_doubts
 from cvicore.errors import InputError
-from cvicore.formatting import terminal_text
 
 
 @click.command(short_help="Estimate scores from an answer sheet or a partly filled truth.")
@@ -32,16 +32,21 @@ from cvicore.formatting import terminal_text
     help="What a candidate's unassigned items count as.  [default: as in the sheet, or cluster]",
 )
 @click.option(
-    "--format", "form", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"]),
+    help="What to write.  [default: by the ending of --output, or table]",
 )
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="A file.  [default: standard output]")
 @input_options
+@strict_option
 def estimate(
     files: tuple[str, ...],
     answers: tuple[str, ...],
     indices: list[str] | None,
     unassigned: str | None,
-    form: str,
+    form: str | None,
+    strict: bool,
     output: Path | None,
     **reading: Any,
 ) -> None:
@@ -61,7 +66,10 @@ def estimate(
     from cvicore.reading.loading import load_rows
 
     refuse_overwriting(output, (*files, *answers))
+    form = form or {".json": "json", ".csv": "csv"}.get(output.suffix.lower() if output else "", "table")
     items = Items(load_rows(files, **reading))
+    if strict:
+        refuse_doubts(items.rows.doubts)
     names, singletons = list(items.rows.candidates), unassigned == "singletons"
     if answers:
         sheet = reduce(Sheet.merged, map(read_sheet, answers))
@@ -81,12 +89,13 @@ def estimate(
     if not indices and form != "table":
         chosen += [index for index in evidence.estimable(None) if index not in chosen]
     findings = Findings.of(evidence, {name: items.partition(name, singletons) for name in names}, chosen)
-    findings = replace(
-        findings, notes=(*findings.notes, *items.rows.notes, *items.unassigned_notes(names, singletons))
-    )
+    notes = *findings.notes, *items.rows.notes, *items.unassigned_notes(names, singletons)
+    findings = replace(findings, notes=notes, doubts=tuple(doubt.text for doubt in items.rows.doubts))
+    if form != "table" or output:
+        tell(findings.doubts, "Doubt: ")
     exports = {"json": findings.to_json, "csv": findings.to_csv}
     write_output(
         exports[form]() if form in exports else findings.to_text(shutil.get_terminal_size().columns), output
     )
     if form == "csv":
-        click.echo(terminal_text("\n".join(findings.notes)), err=True)
+        tell(findings.notes)

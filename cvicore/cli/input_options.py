@@ -19,6 +19,18 @@ def comma_list(
     return [item for row in rows for item in row if item.strip()] if values else None
 
 
+def _named_labels(
+    _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"write the candidate and its label, as in dbscan=0, not {wrong[0]!r}")
+    return [(name, label) for name, _, label in (value.rpartition("=") for value in values)]
+
+
+strict_option = click.option(
+    "--strict", is_flag=True, help="Refuse input that can be read in more than one way."
+)
+
 _OPTIONS = (
     click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]"),
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
@@ -45,6 +57,13 @@ _OPTIONS = (
         default="-1",
         show_default=True,
         help="The label with which a candidate leaves an object unassigned; '' for none.",
+    ),
+    click.option(
+        "--noise-for",
+        metavar="NAME=LABEL",
+        multiple=True,
+        callback=_named_labels,
+        help="One candidate's own noise label, such as dbscan=0. Repeat it for more.",
     ),
     click.option(
         "--missing",

@@ -1,9 +1,11 @@
 """Where the commands put their results and show their progress."""
 
 import os
+import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Timer
 
@@ -11,36 +13,74 @@ import click
 
 from cvicore.arguments import Progress
 from cvicore.errors import InputError
+from cvicore.formatting import terminal_text
 
 _QUIET_SECONDS = 1
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    if output and output.resolve() in [Path(file).resolve() for file in inputs]:
+    """Keep the input, and anybody's answers."""
+    if output is None or not os.path.isfile(output):  # noqa: PTH113  Unlike Path.is_file, it never raises.
+        return
+    if any(os.path.exists(file) and output.samefile(file) for file in inputs):  # noqa: PTH110
         raise InputError(
             f"{output} is one of the input files, and would be overwritten. Choose another name."
         )
+    from cvicore.estimation.sheet_files import holds_questions
+
+    if holds_questions(output):
+        raise InputError(f"{output} is an answer sheet, and would be overwritten. Choose another name.")
+
+
+def tell(texts: Iterable[str], mark: str = "") -> None:
+    """On standard error, for what a file or a table of numbers has no place for."""
+    for text in texts:
+        click.echo(terminal_text(mark + text), err=True)
 
 
 def write_output(text: str, path: Path | None) -> None:
     """To standard output, or to a file that is replaced only once the whole text is on disk."""
-    data = text.encode()
-    if path is None or str(path) == "-":
-        click.echo(data, nl=False)
-        return
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A device or pipe cannot be replaced.
-            return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-        try:
-            draft.write_bytes(data)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if path is None or str(path) == "-":
+            _write_to_stdout(text)
+        elif path.exists() and not path.is_file():
+            path.write_bytes(_without_controls(text))  # A device or pipe cannot be replaced.
+        else:
+            _replace(path, text.encode())
+    except BrokenPipeError:
+        raise  # The reader has seen enough, and click ends quietly.
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        raise InputError(
+            f"Cannot write {path or 'the output'}: {error.strerror}. Choose another place."
+        ) from error
+
+
+def _write_to_stdout(text: str) -> None:
+    try:
+        click.echo(_without_controls(text), nl=False)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would try again at exit.
+        raise
+
+
+def _without_controls(text: str) -> bytes:
+    """Codes that could drive a terminal, spelled out as JSON would."""
+    return re.sub(
+        r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", text
+    ).encode()
+
+
+def _replace(path: Path, data: bytes) -> None:
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        draft.touch()
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.write_bytes(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

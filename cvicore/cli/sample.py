@@ -7,10 +7,11 @@ import click
 from click.core import ParameterSource
 
 from cvicore.arguments import DEFAULT_GUESS
-from cvicore.cli.input_options import comma_list, input_options
-from cvicore.cli.output import write_output
+from cvicore.cli.input_options import comma_list, input_options, strict_option
+from cvicore.cli.output import tell, write_output
+from cvicore.doubts import refuse_doubts
 from cvicore.errors import InputError
-from cvicore.formatting import counted, listed, number, terminal_text
+from cvicore.formatting import counted, listed, number
 
 _DEFAULT_HALF_WIDTH = 0.1
 _OF_THE_DESIGN = ("points", "uniform", "replace", "unassigned", "seed", "candidates")
@@ -51,6 +52,7 @@ _OF_THE_DESIGN = ("points", "uniform", "replace", "unassigned", "seed", "candida
     "-o", "--output", type=click.Path(path_type=Path), help="A new file.  [default: standard output]"
 )
 @input_options
+@strict_option
 def sample(
     files: tuple[str, ...],
     size: int | None,
@@ -65,6 +67,7 @@ def sample(
     extend: str | None,
     seed: int | None,
     output: Path | None,
+    strict: bool,
     **reading: Any,
 ) -> None:
     """Draw questions about the items in FILE and write them as a CSV answer sheet.
@@ -83,6 +86,9 @@ def sample(
 
     _check_options(size, half_width, extend, output)
     items = Items(load_rows(files, **reading))
+    if strict:
+        refuse_doubts(items.rows.doubts)
+    tell((doubt.text for doubt in items.rows.doubts), "Doubt: ")
     if extend:
         sheet = read_sheet(extend)
         sheet.check_drawn_from(items)
@@ -110,7 +116,7 @@ def sample(
         f"{counted(total, sheet.noun)} for {listed(names)}, shown by {listed(['id', *shown])}. "
         f"With all answered, expect {reached}."
     )
-    click.echo(terminal_text("\n".join([*items.rows.notes, summary])), err=True)
+    tell([*items.rows.notes, summary])
 
 
 def _check_options(

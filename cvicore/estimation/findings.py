@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cvicore.doubts import provisional
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
 from cvicore.estimation.results import Estimate, Evidence
@@ -44,6 +45,7 @@ class Findings:
     estimates: dict[str, dict[str, Estimate]]
     lead: Estimate | None
     notes: tuple[str, ...]
+    doubts: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, evidence: Evidence, candidates: dict[str, Partition], indices: list[Index]) -> "Findings":
@@ -67,6 +69,9 @@ class Findings:
 
     @property
     def verdict(self) -> str:
+        return provisional(self._recommendation(), self.doubts)
+
+    def _recommendation(self) -> str:
         index, (best, *others) = self.indices[0], self.estimates
         top, basis = self.estimates[best][index.key], counted(self.answers, self.noun)
         if math.isnan(top.value):
@@ -80,7 +85,11 @@ class Findings:
 
     def to_text(self, columns: int) -> str:
         """One block for each index, so that it fits a terminal however many there are."""
-        width, blocks = max(map(len, self.estimates)), [textwrap.fill(self.verdict, columns)]
+        width = max(map(len, self.estimates))
+        blocks = [
+            textwrap.fill(text, columns)
+            for text in (*(f"Doubt: {each}" for each in self.doubts), self.verdict)
+        ]
         for index in self.indices:
             rows = [
                 f"  {name:{width}}  {with_interval(row[index.key])}" for name, row in self.estimates.items()
@@ -108,6 +117,7 @@ class Findings:
         }
         content = {"format_version": FORMAT_VERSION, "sample": self.noun + "s", "answers": self.answers}
         content |= {"candidates": candidates, "lead": lead, "verdict": self.verdict, "notes": self.notes}
+        content |= {"doubts": self.doubts}
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,6 +64,13 @@ def read_sheet(file: Any) -> Sheet:
     cells = [dict(zip(_titles(header)[::-1], row[::-1], strict=True)) for row in rows if row != header]
     sheet = from_keys(table.name, ((row["key"], row["answer"], row.get("question", "")) for row in cells))
     return replace(sheet, notes=table.notes)
+
+
+def holds_questions(path: Path) -> bool:
+    """Whether a file is a sheet in any state, going by a key among its first lines."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.search(rb"(?i)\bcv\d+-[a-z2-7]{50}", file.read(1 << 20).replace(b"\0", b"")))
+    return False
 
 
 def _titles(row: Sequence[str]) -> list[str]:

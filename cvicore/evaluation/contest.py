@@ -9,7 +9,7 @@ import numpy as np
 from cvicore.arguments import POLICIES, Policy, Progress
 from cvicore.bias.truths import concentration, quadratic_entropy
 from cvicore.evaluation.exact import Evaluation
-from cvicore.evaluation.intervals import difference_interval, p_value_above_zero
+from cvicore.evaluation.intervals import difference_interval, p_value_above_zero, score_interval
 from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells, Dataset
 from cvicore.labelings.unassigned import Counted, same_clustering
@@ -109,6 +109,8 @@ def _beats_chance(numbers: Evaluation, name: str, decider: str) -> bool:
     counted, value = numbers.counted[name], numbers[name, decider, "value"]
     if counted.table is None or not value > 0:
         return False
+    if counted.cells.squares is not None:  # Shuffling units of weight would take them for objects.
+        return score_interval(counted, INDICES[decider], value, SIGNIFICANCE / len(numbers.places))[0] > 0
     p_value = numbers.chance.p_value(counted.table)
     if decider == AMI:
         p_value = 2 * min(p_value, p_value_above_zero(counted, INDICES[AMI], value))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from cvicore.errors import TooLargeError
-from cvicore.evaluation.jackknife import scores_without_one, standard_error
+from cvicore.evaluation.jackknife import effective_size, scores_without_one, standard_error
 from cvicore.indices import Index
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
@@ -16,21 +16,22 @@ _COST_OF_A_MISTAKE = 4
 """Roughly the most that one misplaced object takes from a leading score, times N, on an even truth."""
 
 
-def score_interval(counted: Counted, index: Index, value: float) -> tuple[float, float]:
+def score_interval(counted: Counted, index: Index, value: float, tail: float = 0.025) -> tuple[float, float]:
     """A 95% interval for an index whose best value is 1, or NaN.
 
     It is Wilson's interval for a proportion with the jackknife's variance. So it leans away from the ends of
     the index's range, and a perfect score on few objects still gets a width.
     """
-    error, n = _error(counted, index), counted.n
-    if not math.isfinite(error):
+    if not math.isfinite(error := _error(counted, index)):
         return math.nan, math.nan
+    squares = counted.cells.squares
+    n = effective_size(counted.cells.counts[counted.kept], None if squares is None else squares[counted.kept])
     floor = min(max(index.bounds[0], -1), value)
     span = 1 - floor
     share = min((value - floor) / span, 1)
     spread = share * (1 - share)
     per_trial = (error / span) ** 2 / spread if spread > 1e-15 else _COST_OF_A_MISTAKE / n / span
-    pull = float(stdtrit(n - 1, 0.975)) ** 2 * per_trial
+    pull = float(stdtrit(max(n - 1, 1), 1 - tail)) ** 2 * per_trial
     centre, half = (share + pull / 2) / (1 + pull), math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
     low, high = (floor + span * end for end in (centre - half, centre + half))
     return min(max(low, floor), value), max(min(high, 1), value)
@@ -50,15 +51,15 @@ def difference_interval(
         _without_one(counted, index)[counted.cell_of(truth, codes)]
         for counted, codes in zip((first, second), candidates, strict=True)
     )
-    n = int(both.counts.sum())
+    n = effective_size(both.counts, both.squares)
     # One imagined disagreement more keeps a lead that rests on a handful of objects from looking certain.
-    error = math.hypot(standard_error(first_scores - second_scores, both.counts), _COST_OF_A_MISTAKE / n)
-    half = float(stdtrit(n - 1, 0.975)) * error
+    error = math.hypot(standard_error(first_scores - second_scores, both), _COST_OF_A_MISTAKE / n)
+    half = float(stdtrit(max(n - 1, 1), 0.975)) * error
     return (max(difference - half, -2), min(difference + half, 2)) if math.isfinite(half) else (math.nan,) * 2
 
 
 def _error(counted: Counted, index: Index) -> float:
-    return standard_error(_without_one(counted, index), counted.cells.counts)
+    return standard_error(_without_one(counted, index), counted.cells)
 
 
 def _without_one(counted: Counted, index: Index) -> Array:

@@ -8,6 +8,7 @@ from cvicore.contingency import PairCounts, Table
 from cvicore.indices import Index
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.expected_information import expected_without_one
+from cvicore.labelings.cells import Cells
 from cvicore.labels import Array
 
 
@@ -17,12 +18,19 @@ def scores_without_one(table: Table, index: Index) -> Array:
     return index.evaluate(table.derived(summary))
 
 
-def standard_error(without_one: Array, objects: Array) -> float:
-    """The jackknife's standard error, from each cell's leave-one-out value and its number of objects."""
-    n = float(objects.sum())
+def standard_error(without_one: Array, cells: Cells) -> float:
+    """The jackknife's standard error, from each cell's leave-one-out value. An object pulls by its weight."""
+    n, observed = float(cells.counts.sum()), cells.rows or float(cells.counts.sum())
     deviations = without_one - without_one[0]  # Exact, where subtracting the mean would round.
-    deviations = deviations - deviations @ objects / n
-    return math.sqrt((n - 1) / n * (deviations**2 @ objects))
+    deviations = deviations - deviations @ cells.counts / n
+    if cells.squares is None:
+        return math.sqrt((n - 1) / n * (deviations**2 @ cells.counts))
+    return math.sqrt(observed / max(observed - 1, 1) * (deviations**2 @ cells.squares))
+
+
+def effective_size(counts: Array, squares: Array | None) -> float:
+    """How many equal objects would tell as much as these weighted ones (Kish's effective sample size)."""
+    return float(counts.sum()) if squares is None else float(counts.sum()) ** 2 / float(squares.sum())
 
 
 def _sizes(table: Table) -> tuple[Array, Array, Array]:

@@ -1,6 +1,7 @@
 """The one aligner: which entries of several labelings are about the same object."""
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from reprlib import repr as shown
@@ -13,8 +14,10 @@ from cvicore.doubts import Doubt
 from cvicore.errors import InputError
 from cvicore.formatting import counted
 from cvicore.labelings.shapes import Given, as_given, counts_rows
-from cvicore.labels import NO_LABEL, Array, as_column
+from cvicore.labelings.unmatched import likely_slip
+from cvicore.labels import NO_LABEL, Array, as_column, encode
 
+_SAMPLED_ROWS = 20_000
 _BY_POSITION = "Give them the same index, or pass .to_numpy() to match them by position."
 
 
@@ -57,7 +60,7 @@ class Lineup:
             if each.ids is not None and len(numbers) and numbers.min() > codes[: len(ids[0])].max(initial=-1):
                 raise InputError(
                     f"Matched by id, {self.leader.title} and {each.title} share no id: "
-                    f"{preview(ids[0])} against {preview(each.ids)}. {self.mend}"
+                    f"{preview(ids[0])} against {preview(each.ids)}. {likely_slip(ids[0], each.ids) or self.mend}"
                 )
         return everyone.set_names(ids[0].names) if everyone.nlevels == ids[0].nlevels else everyone, objects
 
@@ -78,6 +81,24 @@ class Lineup:
         for own, objects in zip(rows, self.objects, strict=True):
             own[objects] = np.arange(len(objects))
         return rows
+
+
+def agree_better_by_position(first: Array, second: Array, rows: Array) -> bool:
+    """Whether two arrays of codes share far more pairs as they stand than with the second taken at `rows`."""
+    if len(first) != len(second) or np.array_equal(rows, np.arange(len(rows))):
+        return False
+    first = first[:_SAMPLED_ROWS].astype(np.int64)
+
+    def pairs(codes: Array) -> float:
+        sizes = np.unique(codes, return_counts=True)[1]
+        return float(sizes @ (sizes - 1)) / 2
+
+    def beyond_chance(other: Array) -> float:
+        own, theirs = pairs(first), pairs(other)
+        chance = own * theirs / max(len(first) * (len(first) - 1) / 2, 1)
+        return (pairs(first * (len(second) + 2) + other) - chance) / max((own + theirs) / 2 - chance, 1)
+
+    return beyond_chance(second[: len(first)]) > 2 * max(beyond_chance(second[rows[: len(first)]]), 0) + 0.1
 
 
 def preview(ids: pd.Index) -> str:
@@ -153,4 +174,25 @@ def align(
             doubts.append(
                 Doubt(f"{clash} If rows were dropped and the rest numbered afresh, the match is wrong.")
             )
+    doubts += _order_doubts(lineup, list(given.values()))
+    for doubt in doubts if not partial else ():
+        warnings.warn(doubt.text, stacklevel=3)
     return Aligned(given, lineup.ids, lineup.rows, tuple(doubts))
+
+
+def _order_doubts(lineup: Lineup, given: list[Given]) -> Iterator[Doubt]:
+    """For labelings whose indexes are in different orders."""
+    leader = next(each for each in given if each.ids is not None)
+    for listing, each, rows in zip(lineup.listings, given, lineup.rows, strict=True):
+        if each.ids is None:
+            yield Doubt(
+                f"Having no index, {listing.title} is taken in the order of {lineup.leader.title}, but other "
+                "labelings are in another order. Give it an index."
+            )
+        elif each is not leader and any(isinstance(one.ids, pd.RangeIndex) for one in (each, leader)):
+            codes = (encode(one.labels).codes for one in (leader, each))
+            if agree_better_by_position(next(codes), next(codes), rows[: len(leader.labels)]):
+                yield Doubt(
+                    f"Matched on their index, {lineup.leader.title} and {listing.title} agree far less than they "
+                    f"do by position, as when a frame is sorted and its labels are indexed afresh. {_BY_POSITION}"
+                )

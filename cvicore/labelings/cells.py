@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from cvicore.doubts import Doubt
 from cvicore.labels import Array, Labeling, blocks, only_used
 
 
@@ -21,6 +22,21 @@ class Cells:
 
     columns: tuple[Labeling, ...]
     counts: Array
+    squares: Array | None = None
+    """Where the counts are weights of single objects: the sum of their squares in each cell."""
+    rows: int | None = None
+    """The number of those objects."""
+
+
+@dataclass(frozen=True)
+class Accounts:
+    """What became of the input's rows before any was scored."""
+
+    read: int
+    unmatched: int = 0
+    """Objects that are absent from some file."""
+    skipped: int = 0
+    """Rows that are no object: with no id, or repeating another."""
 
 
 class Dataset(Protocol):
@@ -36,6 +52,13 @@ class Dataset(Protocol):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was guessed, dropped or set aside, as plain text. Complete once the cells are counted."""
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Where another sensible reading would change the verdict or a score."""
+
+    @property
+    def accounts(self) -> Accounts: ...
 
     def cells(self, *names: str) -> Cells:
         """Count these labelings together, leaving out objects that have no truth."""
@@ -54,7 +77,7 @@ def count_cells(labelings: Sequence[Labeling], weights: Array | None, keep: Arra
 
 def tally(keys: Array, size: int, weights: Array | None) -> Array:
     """Like `np.bincount`, which would add weights as floats."""
-    counts = np.zeros(size, np.int64)
+    counts = np.zeros(size, np.int64 if weights is None else weights.dtype)
     for block in blocks(len(keys)):
         np.add.at(counts, keys[block].astype(np.intp), 1 if weights is None else weights[block])
     return counts

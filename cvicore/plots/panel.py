@@ -2,8 +2,11 @@
 
 import html
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -69,6 +72,20 @@ def plot_text(text: str, longest: int = 40) -> str:
     """Users' text for a label or hover text, where Plotly would read HTML tags and %{…}."""
     short = text if len(text) <= longest else text[: longest // 2] + "…" + text[-(longest // 2 - 1) :]
     return html.escape(short, quote=False).replace("%{", "&#37;{")
+
+
+def distinct_texts(names: Sequence[str], longest: int) -> list[str]:
+    """`plot_text` for each, but that names which would be cut to the same text show where they differ."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[plot_text(name, longest)].append(name)
+    texts = {}
+    for short, group in alike.items():
+        start, end = (max(len(commonprefix(each)) - 4, 0) for each in (group, [name[::-1] for name in group]))
+        for name in group:
+            middle = "…" * bool(start) + name[start : len(name) - end] + "…" * bool(end)
+            texts[name] = plot_text(middle, len(middle)) if len({*group}) > 1 else short
+    return [texts[name] for name in names]
 
 
 def faint(colour: str, opacity: float = 0.18) -> str:

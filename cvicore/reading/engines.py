@@ -12,7 +12,7 @@ from narwhals.dtypes import DType
 from cvicore.errors import InputError
 from cvicore.labels import Array
 from cvicore.reading.frames import NAME
-from cvicore.reading.table import LISTS, Profile
+from cvicore.reading.table import LISTS, Profile, Role
 from cvicore.reading.values import NUMBER, as_numbers
 
 
@@ -55,6 +55,9 @@ class Engine:
 
     def __init__(self, frame: nw.LazyFrame[Any], columns: list[str]) -> None:
         self.columns = columns
+        self.defined: dict[str, Role] = {
+            name: "other" for name in columns if str(name).startswith("__index_level_")
+        }
         self._frame = frame
         self._schema = frame.collect_schema()
         self._in_engine = dict(zip(columns, self._schema, strict=True))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -32,10 +33,11 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
     aligned = align(labelings, partial=True)
     columns = [_column(each.labels, name) for name, each in aligned.given.items()]
+    unmatched = int((np.min(aligned.rows, axis=0) < 0).sum()) if aligned.rows else 0
     if aligned.rows:
         columns = list(map(Column.take, columns, aligned.rows))
     table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
-    return replace(table, doubts=aligned.doubts, listed=True)
+    return replace(table, doubts=aligned.doubts, listed=True, unmatched=unmatched)
 
 
 def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> RawTable:

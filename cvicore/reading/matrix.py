@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from cvicore.doubts import Doubt
 from cvicore.reading import names
 from cvicore.reading.options import option
 from cvicore.reading.table import Column, RawTable
@@ -52,7 +53,14 @@ def as_long_counts(table: RawTable) -> RawTable | None:
         "count": cells,
     }
     columns = {name: Column(pa.array(values, pa.string())) for name, values in long.items()}
-    return RawTable(table.name, columns, (*table.notes, note))
+    doubts = table.doubts
+    if not classes_by_name and set(clusters) != set(classes):
+        answers = {
+            "A class, with its counts": {"count": "count"},
+            "An object, with its labels": {"count": ""},
+        }
+        doubts += (Doubt(note, "What is each row?", answers),)
+    return RawTable(table.name, columns, (*table.notes, note), doubts=doubts)
 
 
 def _is_margin(label: str) -> bool:

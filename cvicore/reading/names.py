@@ -27,12 +27,13 @@ def _words(name: str) -> str:
 
 
 ID = Words("(cell_|object_|item_|row_|record_|spot_)?(ids?|barcodes?) uuid index idx row_names? obs_names?")
-ROW_NAMES = Words("column_1 unnamed_0 index_level_0")
+ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0")
+DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
 TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
 LIKELY_TRUTH = Words(
-    "reference ref cell_?types? annotations? class(es)? species target category expected manual known"
+    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual known"
 )
 MAYBE_TRUTH = Words("labels? y type")
 CLUSTERING = Words(

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from cvicore.formatting import counted
 from cvicore.labels import Array
 from cvicore.reading.options import option, quoted
-from cvicore.reading.table import Profile
 from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
 
 MANY_UNLABELLED = 0.2
@@ -43,11 +42,6 @@ def truth_notes(name: str, labels: Array, sizes: Array, spelled: list[str], nois
         notes.append(
             f"In the truth “{name}”, {quoted(found)} is a class like any other. "
             f"To leave those rows out, add it to {option('missing')}."
-        )
-    if sizes[:-1].max(initial=0) == 1 < len(labels):
-        notes.append(
-            f"No two rows share a class in the truth “{name}”. If this is a table of counts, give it one row "
-            f"for each pair of class and cluster, and set {option('count')}."
         )
     return notes
 
@@ -89,9 +83,3 @@ def look_alike_notes(name: str, labels: Array) -> list[str]:
             f"In “{name}”, every label is a number but {quoted(words)}, which is a label of its own."
         )
     return notes
-
-
-def repeated_id_notes(name: str, ids: Profile) -> list[str]:
-    if ids.distinct == ids.filled:
-        return []
-    return [f"Some ids in “{name}” occur more than once. Each row counts as an object of its own."]

@@ -1,6 +1,6 @@
 """What the user may say about the input, the limits on it, and how messages refer to both."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,15 @@ class Choices:
     count: str | None = None
     noise: str | None = "-1"
     missing: tuple[str, ...] = MISSING
+    noise_for: tuple[tuple[str, str], ...] = ()
+    """Candidates with a noise label of their own, which is empty if they have none."""
+    accepted: tuple[str, ...] = ()
+    """The doubts that a visitor has dismissed."""
+
+    def noise_in(self, name: str) -> str | None:
+        return {own.casefold(): label for own, label in self.noise_for}.get(
+            name.casefold(), self.noise
+        ) or None
 
     def __post_init__(self) -> None:
         if self.no_truth and self.truth is not None:
@@ -39,8 +48,11 @@ def choose(
     count: Any = None,
     noise: Any = -1,
     missing: Any = None,
+    noise_for: Any = (),
 ) -> Choices:
     """The options as text, since a data frame's column names and labels may be of any type."""
+    if isinstance(noise, Mapping):
+        noise, noise_for = -1, noise.items()
     return Choices(
         _text(truth) or None,
         None if candidates is None else _texts(candidates),
@@ -49,6 +61,7 @@ def choose(
         _text(count),
         _text(noise) or None,
         MISSING if missing is None else _texts(missing),
+        tuple((str(name).strip(), _text(label) or "") for name, label in noise_for),
     )
 
 

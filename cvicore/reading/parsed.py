@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,15 @@ from cvicore.labelings.shapes import refuse_memberships
 from cvicore.reading import frames
 from cvicore.reading.formats.files import is_file, read_table
 from cvicore.reading.joining import Joined, join
+from cvicore.reading.long_rows import as_wide
 from cvicore.reading.matrix import as_long_counts
-from cvicore.reading.names import truth_rank
-from cvicore.reading.options import Choices, option, quoted
-from cvicore.reading.roles import Roles, assign_roles, likeliest_truth
+from cvicore.reading.options import Choices, option
+from cvicore.reading.probe import Probe
+from cvicore.reading.roles import Roles, assign_roles
 from cvicore.reading.rows import Rows
+from cvicore.reading.set_aside import Reason
 from cvicore.reading.table import RawTable
+from cvicore.reading.truth_guess import TruthGuess, truth_of_files
 
 
 class Parsed:
@@ -27,27 +30,41 @@ class Parsed:
 
     def __init__(self, tables: Sequence[RawTable]) -> None:
         self.tables = tuple(tables)
-        self._joins: dict[str | None, Joined] = {}
+        self._wide = wide = cache(lambda id: [as_wide(table, id) or table for table in tables])
+        self._joined = cache(lambda id: join(wide(id), id))
 
     def table(self, choices: Choices) -> RawTable:
         """The one table whose columns the choices refer to."""
         if len(self.tables) > 1:
             return self._joined(choices.id).table
+        own = self.tables[0]
+        named = {name.casefold() for name in filter(None, [choices.truth, *(choices.candidates or ())])}
         may_be_matrix = choices.count in (None, "count") and not choices.id and not choices.no_truth
-        matrix = self._matrix if may_be_matrix else None
-        named = filter(None, [choices.truth, *(choices.candidates or ())])
-        corner = next(iter(self.tables[0].columns))
-        return matrix if matrix and {*named} <= {corner, *matrix.columns} else self.tables[0]
+        if (
+            may_be_matrix
+            and self._matrix
+            and named <= {next(iter(own.columns)).casefold(), *self._matrix.columns}
+        ):
+            return self._matrix
+        (wide,) = [own] if choices.count else self._wide(choices.id)
+        return wide if named <= {name.casefold() for name in wide.columns} else own
+
+    def origins(self, choices: Choices) -> dict[str, tuple[str, str]]:
+        """For each column of that table, its file and its name there."""
+        if len(self.tables) > 1:
+            return self._joined(choices.id).origins
+        return {name: (self.tables[0].name, name) for name in self.table(choices).columns}
 
     def rows(self, choices: Choices, *, need_truth: bool = True) -> Rows:
         """The dataset under these choices. Without `need_truth` it is for estimation, object by object."""
         table = self.table(choices)
         if len(self.tables) > 1:
-            roles = _roles_of_files(self._joined(choices.id), choices, need_truth)
-        elif table is not self.tables[0]:
+            roles, choices = _roles_of_files(self._joined(choices.id), choices, need_truth)
+        elif table is vars(self).get("_matrix"):
             roles = Roles("truth", ("candidate",), count="count")
+            table = replace(table, doubts=self.tables[0].doubts) if choices.count else table
         else:
-            roles = _roles(table, choices, need_truth)
+            roles = assign_roles(Probe.of(table, choices.missing), choices, need_truth=need_truth)
         rows = Rows(table, roles, choices)
         if roles.count and not need_truth:
             raise InputError(
@@ -60,11 +77,6 @@ class Parsed:
     @cached_property
     def _matrix(self) -> RawTable | None:
         return as_long_counts(self.tables[0])
-
-    def _joined(self, id: str | None) -> Joined:
-        if id not in self._joins:
-            self._joins[id] = join(self.tables, id)
-        return self._joins[id]
 
 
 def parse(
@@ -88,36 +100,23 @@ def parse(
     return Parsed([read_table(file, header=header, separator=separator, sheet=sheet) for file in files])
 
 
-def _roles(table: RawTable, choices: Choices, need_truth: bool, labelings: Sequence[str] = ()) -> Roles:
-    return assign_roles(
-        list(table.columns),
-        lambda name: table.columns[name].profile(choices.missing),
-        choices,
-        need_truth=need_truth,
-        labelings=labelings,
-        listed=table.listed,
-    )
-
-
-def _roles_of_files(joined: Joined, choices: Choices, need_truth: bool) -> Roles:
-    """As for one table, but the truth is in the first file."""
-    columns = joined.table.columns
+def _roles_of_files(joined: Joined, choices: Choices, need_truth: bool) -> tuple[Roles, Choices]:
+    """As for one table, but the truth is in the first file. Also the choices, in the joined table's names."""
+    probe = Probe.of(joined.table, choices.missing)
 
     def known_as(name: str) -> str:
-        return name if name in columns else joined.aliases.get(name.casefold(), name)
+        return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
 
-    truth, notes = choices.truth and known_as(choices.truth), []
-    candidates = choices.candidates and tuple(map(known_as, choices.candidates))
-    if need_truth and truth is None and not choices.no_truth:
-        first = [name for name in joined.first if name not in (candidates or ())]
-        if truth := likeliest_truth(first, lambda name: columns[name].profile(choices.missing)):
-            notes.append(f"“{truth}” is taken as the truth, as its file is read first.")
-            own_names = {here: own for own, here in joined.aliases.items()}
-            ranks = {name: max(map(truth_rank, (name, own_names.get(name, "")))) for name in columns}
-            if likelier := [name for name, rank in ranks.items() if rank > max(ranks[truth], 1)]:
-                notes[-1] += f" If it should be {quoted(likelier)}, set {option('truth')}."
-    settled = replace(
-        choices, truth=truth, candidates=candidates, id=joined.id or "", count=choices.count or ""
+    def find_truth(free: Sequence[str], reasons: Mapping[str, Reason]) -> TruthGuess:
+        ranks = {name: rank for name, rank in joined.ranks.items() if name in free}
+        return truth_of_files(probe, [name for name in joined.first if name in free], reasons, ranks)
+
+    choices = replace(
+        choices,
+        truth=choices.truth and known_as(choices.truth),
+        candidates=choices.candidates and tuple(map(known_as, choices.candidates)),
+        noise_for=tuple((known_as(name), label) for name, label in choices.noise_for),
     )
-    roles = _roles(joined.table, settled, need_truth, joined.sole)
-    return replace(roles, notes=(*notes, *roles.notes))
+    settled = replace(choices, id=joined.id or "", count=choices.count or "")
+    roles = assign_roles(probe, settled, need_truth=need_truth, find_truth=find_truth if need_truth else None)
+    return replace(roles, doubts=(*joined.partial_truth * need_truth, *roles.doubts)), choices

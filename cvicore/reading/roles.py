@@ -1,16 +1,17 @@
-"""Which column is the id, the truth, the count or a candidate, from names and profiles alone."""
+"""Which column is the id, the truth, the count or a candidate: as the user says, or else as the data suggest."""
 
-import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from cvicore.doubts import Doubt
 from cvicore.errors import InputError
 from cvicore.reading import names
+from cvicore.reading.candidate_guess import CandidateGuess, candidate_notes, guess_candidates
+from cvicore.reading.count_guess import guess_count, is_weight
 from cvicore.reading.options import Choices, option, quoted
-from cvicore.reading.set_aside import FIRM, Reason, explain, reason_against
-from cvicore.reading.table import Profile
-
-Profiler = Callable[[str], Profile]
+from cvicore.reading.probe import Probe
+from cvicore.reading.set_aside import Reason, reason_against
+from cvicore.reading.truth_guess import TruthGuess, guess_truth
 
 
 @dataclass(frozen=True)
@@ -20,67 +21,74 @@ class Roles:
     id: str | None = None
     count: str | None = None
     notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    weighted: bool = False
+    """Whether `count` weighs single objects, which then tell no more than their number."""
 
 
 def assign_roles(
-    columns: Sequence[str],
-    profile: Profiler,
+    probe: Probe,
     choices: Choices,
     *,
     need_truth: bool = True,
-    labelings: Collection[str] = (),
-    listed: bool = False,
+    find_truth: Callable[[Sequence[str], Mapping[str, Reason]], TruthGuess] | None = None,
 ) -> Roles:
-    """Follow the choices and guess the rest.
-
-    Without `need_truth`, only a telling name makes a truth. `labelings` count as named like a clustering.
-    """
+    """Follow the choices and guess the rest. Without `need_truth`, only a telling name makes a truth."""
+    columns, notes, doubts = probe.columns, list[str](), list[Doubt]()
     truth, id, count, chosen = _given(columns, choices)
     free = [name for name in columns if name not in (truth, id, count) and name not in chosen]
-    seek_truth = truth is None and not choices.no_truth
-    notes = []
 
     if choices.id is None and len(columns) > 1:
-        spare = len(columns) - bool(count) > 1 + need_truth
-        if id := guess_id(free, profile, columns[:1] if spare and columns[0] in free else []):
+        first = next((name for name in columns if not probe.is_row_numbers(name)), columns[0])
+        spare = len(columns) - bool(count) > 1 + need_truth + (first != columns[0])
+        unnamed = [
+            name for name in (*[first] * spare, *filter(probe.is_row_numbers, columns)) if name in free
+        ]
+        if id := guess_id(probe, free, unnamed):
             free.remove(id)
             notes.append(f"“{id}” is taken as the id.")
     if choices.count is None and (id is None or names.ROW_NAMES.are(id)):
-        count = _guess_count(free, [name for name in columns if name != id], profile)
+        count, doubts = guess_count(probe, free, [name for name in columns if name != id])
         if count:
             free.remove(count)
-            notes.append(f"“{count}” is taken as each row's number of objects. {_change('count')}")
+            notes.append(
+                f"“{count}” is taken as each row's number of objects. If that is wrong, set {option('count')}."
+            )
 
+    seek_truth, guess = truth is None and not choices.no_truth, TruthGuess(None)
     reasons = {
         name: reason
         for name in (free if choices.candidates is None or seek_truth else [])
-        if (
-            reason := reason_against(
-                "cluster" if name in labelings else name,
-                profile(name),
-                choices.noise,
-                listed,
-            )
-        )
+        if (reason := reason_against(probe, name, choices.noise))
     }
     if seek_truth:
-        truth, note = _guess_truth(free, reasons, len(chosen), need_truth)
-        free = [name for name in free if name != truth]
-        notes.append(note)
+        guess = (
+            find_truth(free, reasons)
+            if find_truth
+            else guess_truth(probe, free, reasons, len(chosen), need_truth)
+        )
+        truth, free = guess.name, [name for name in free if name != guess.name]
+        notes.append(guess.note)
 
-    needed = 2 if truth is None and need_truth else 1
-    set_aside = ""
+    found = CandidateGuess(chosen, {})
     if choices.candidates is None:
-        unsure = [name for name in free if name not in reasons and name not in labelings]
-        reasons |= _beside_clusterings(unsure, profile, truth is not None, need_truth)
-        chosen = [name for name in free if name not in reasons]
-        if len(chosen) < needed:
-            chosen = [name for name in free if reasons.get(name) not in FIRM]
-        set_aside = explain({name: reasons[name] for name in free if name not in chosen})
-        notes += _candidate_notes(chosen, reasons, set_aside, choices.no_truth)
-    if len(chosen) < needed:
-        raise InputError(_too_few(columns, truth, chosen, set_aside))
-    return Roles(truth, tuple(chosen), id, count, tuple(filter(None, notes)))
+        found = guess_candidates(probe, free, reasons, truth, need_truth)
+        notes += candidate_notes(found, choices.no_truth)
+    if len(found.chosen) < (2 if truth is None and need_truth else 1):
+        raise InputError(_too_few(columns, truth, found.chosen, found.set_aside))
+    if guess.name and not guess.plainly:
+        doubts += guess.doubt(found.levels, _odd_truth(probe, guess.name, found.chosen, bool(find_truth)))
+    else:
+        doubts += guess.doubt([])
+    labelings = [name for name in columns if name not in (id, count)]
+    weighted = bool(count and choices.count and is_weight(probe, count, id, labelings))
+    if weighted:
+        notes.append(
+            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum."
+        )
+    return Roles(
+        truth, tuple(found.chosen), id, count, tuple(filter(None, notes)), (*doubts, *found.doubts), weighted
+    )
 
 
 def _given(columns: Sequence[str], choices: Choices) -> tuple[str | None, str | None, str | None, list[str]]:
@@ -89,106 +97,45 @@ def _given(columns: Sequence[str], choices: Choices) -> tuple[str | None, str | 
     id = names.find(choices.id, columns, "id") if choices.id else None
     count = names.find(choices.count, columns, "count") if choices.count else None
     chosen = list(dict.fromkeys(names.find(name, columns, "candidates") for name in choices.candidates or ()))
+    for name, _ in choices.noise_for:
+        names.find(name, columns, "noise-for")
     for name in filter(None, (id, count)):
         if id == count or name == truth or name in chosen:
             raise InputError(f"“{name}” has two roles. Make it the id, the count or a labeling, not several.")
     return truth, id, count, chosen
 
 
-def _beside_clusterings(
-    columns: list[str], profile: Profiler, has_truth: bool, need_truth: bool
-) -> dict[str, Reason]:
-    """Reasons that arise only when other columns are plainly the clusterings."""
-    others = [name for name in columns if not names.CLUSTERING.within(name)]
-    annotations = [name for name in others if has_truth and names.truth_rank(name) > 1]
-    found = dict.fromkeys(annotations, Reason.ANNOTATION) if len(others) < len(columns) else {}
-    # A file to estimate from needs columns that describe an item, and those are the ones in words.
-    in_words = [] if need_truth else [name for name in others if not profile(name).numeric]
-    return (dict.fromkeys(in_words, Reason.DESCRIPTION) if len(in_words) < len(columns) else {}) | found
-
-
-def _candidate_notes(
-    chosen: list[str], reasons: dict[str, Reason], set_aside: str, no_truth: bool
-) -> list[str]:
-    notes = []
-    if no_truth and (truths := list(filter(names.TRUTH.within, chosen))):
-        notes.append(f"{quoted(truths)} is compared like any other candidate.")
-    if doubtful := explain({name: reasons[name] for name in chosen if name in reasons}):
-        notes.append(f"Scored for want of another candidate, though {doubtful}.")
-    if set_aside:
-        notes.append(f"Set aside: {set_aside}. To score one, name it with {option('candidates')}.")
-    return notes
-
-
-def guess_id(columns: Sequence[str], profile: Profiler, unnamed: Sequence[str]) -> str | None:
-    """A column named like an id, or else one of `unnamed` that differs in every row."""
-    named = [name for name in columns if names.ID.are(name)]
+def guess_id(probe: Probe, columns: Sequence[str], unnamed: Sequence[str]) -> str | None:
+    """A column that is defined or named as an id, or else one of `unnamed` that differs in every row."""
+    named = [name for name in columns if probe.defined.get(name, "id" * names.ID.are(name)) == "id"]
     hinted = [name for name in columns if names.ID.within(name)]
     for name in dict.fromkeys([*named, *hinted, *unnamed]):
-        if name not in named and (names.truth_rank(name) or names.CLUSTERING.within(name)):
+        if name not in named and (
+            probe.truth_rank(name) or probe.is_clustering(name) or name in probe.defined
+        ):
             continue
-        column = profile(name)
+        column = probe.profile(name)
         if column.one_per_row and (column.whole or not column.numeric):
             return name
     return next(iter(named), None)
 
 
-def likeliest_truth(columns: Sequence[str], profile: Profiler) -> str | None:
-    """The truth among columns that are known to hold it."""
-    return max(
-        columns,
-        key=lambda name: (not reason_against(name, profile(name), None), names.truth_rank(name)),
-        default=None,
-    )
-
-
-def _guess_count(free: list[str], labelings: list[str], profile: Profiler) -> str | None:
-    for name in filter(names.COUNT.are, free):
-        counts, others = profile(name), [other for other in labelings if other != name]
-        # A table of counts lists no combination of labels twice.
-        combinations = math.prod(profile(other).distinct + 1 for other in others)
-        if counts.whole and counts.low >= 0 and len(others) >= 2 and counts.filled <= combinations:
-            return name
-    return None
-
-
-def _guess_truth(
-    free: list[str], reasons: dict[str, Reason], chosen: int, need_truth: bool
-) -> tuple[str | None, str]:
-    """The likeliest truth, and a note that says so."""
-    plain = [name for name in free if name not in reasons]
-    # An empty truth is a mistake to report, unless the truth is what the user has yet to provide.
-    named = [name for name in free if name in plain or (need_truth and _is_named_truth(name, reasons[name]))]
-    best = max(named, key=lambda name: (names.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
-    rank = names.truth_rank(best)
-    rivals = [name for name in named if names.truth_rank(name) >= min(rank, 3)]
-    among = f", out of {quoted(rivals)}" if len(rivals) > 1 else ""
-    if rank > 2:
-        return best, f"“{best}” is taken as the truth{among}." + f" {_change('truth')}" * bool(among)
-    if rank and (need_truth or chosen + len(plain) > 1):
-        return best, f"“{best}” is taken as the truth, going by its name{among}. {_change('truth')}"
-    if not need_truth:
-        return None, ""
-    if len(free) + chosen == 2:
-        plain = [name for name in free if reasons.get(name) not in FIRM]
-    if first := next((name for name in plain if not names.CLUSTERING.within(name)), None):
-        return first, (
-            f"“{first}” is taken as the truth: no name says which it is, and this is the first column of "
-            f"labels not named like a clustering. If that is wrong, set {option('truth')} or "
-            f"{option('no-truth')}."
-        )
-    return None, (
-        "No column looks like a truth, so the candidates are compared with each other. "
-        f"If there is one, name it with {option('truth')}."
-    )
-
-
-def _is_named_truth(name: str, reason: Reason) -> bool:
-    return names.TRUTH.are(name) or (reason is Reason.EMPTY and names.LIKELY_TRUTH.are(name))
-
-
-def _change(name: str) -> str:
-    return f"If that is wrong, set {option(name)}."
+def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bool) -> str:
+    """What speaks against a truth that only a guess supports."""
+    if probe.profile(truth).distinct == probe.profile(truth).filled > 2:
+        return "it differs in every row, as an id does, or the classes down the side of a table of counts"
+    if probe.truth_rank(truth) or of_files:
+        return ""
+    distinct = probe.profile(truth).distinct
+    if twins := [
+        name
+        for name in candidates
+        if probe.profile(name).distinct == distinct and probe.agreement(truth, name) == 1
+    ]:
+        return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
+    if len(candidates) > 1 and all(map(probe.is_clustering, candidates)) and not probe.is_in_words(truth):
+        return "nothing shows that it is not one more clustering"
+    return ""
 
 
 def _too_few(columns: Sequence[str], truth: str | None, chosen: list[str], set_aside: str) -> str:

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from cvicore.doubts import Doubt
 from cvicore.errors import InputError
-from cvicore.labelings.cells import Cells, count_cells, tally
+from cvicore.labelings.cells import Accounts, Cells, count_cells, tally
 from cvicore.labels import NO_LABEL, Array, Labeling, not_labels, without
 from cvicore.reading.counting import as_counts
-from cvicore.reading.notes import candidate_notes, look_alike_notes, repeated_id_notes, truth_notes
+from cvicore.reading.label_doubts import placeholders, repeated_ids, slips
+from cvicore.reading.notes import candidate_notes, look_alike_notes, truth_notes
 from cvicore.reading.options import Choices, option
 from cvicore.reading.roles import Roles
 from cvicore.reading.table import RawTable
@@ -66,8 +68,11 @@ class Rows:
         labels = self.table.columns[name].labels(self.choices.missing)
         if name == self.truth:
             return labels
-        key = ("labeling", name, self.choices.missing, self.choices.noise)
-        return self._once(key, lambda: without(labels, is_noise(labels.names, self.choices.noise)))
+        noise = self.choices.noise_in(name)
+        return self._once(
+            ("labeling", name, self.choices.missing, noise),
+            lambda: without(labels, is_noise(labels.names, noise)),
+        )
 
     @cached_property
     def weights(self) -> Array | None:
@@ -77,21 +82,76 @@ class Rows:
         return self._once(("weights", name), lambda: as_counts(self.table.columns[name], name, self.repeats))
 
     def cells(self, *names: str) -> Cells:
-        key = ("cells", names, self.truth, self.roles.count, self.choices.missing, self.choices.noise)
-        return self._once(key, lambda: count_cells([*map(self.labeling, names)], self.weights, self._scored))
+        def count(weights: Array | None) -> Cells:
+            return count_cells([*map(self.labeling, names)], weights, self._scored)
+
+        def counted_cells() -> Cells:
+            if not self.roles.weighted or self.weights is None:
+                return count(self.weights)
+            rows = (self.weights > 0) * (1 if self.repeats is None else self.repeats)
+            squares = self.weights.astype(float) ** 2 / np.maximum(rows, 1)
+            return replace(
+                count(self.weights), squares=count(squares).counts, rows=int(count(rows).counts.sum())
+            )
+
+        return self._once(("cells", names, self._reading), counted_cells)
+
+    @cached_property
+    def _reading(self) -> tuple[Any, ...]:
+        """All that the labels and their counts depend on."""
+        return (
+            self.truth,
+            self.roles.count,
+            self.roles.weighted,
+            self.choices.missing,
+            self.choices.noise,
+            self.choices.noise_for,
+        )
+
+    @property
+    def labelings(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.truth, *self.candidates])))
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        notes = [*self.table.notes, *self.roles.notes]
-        if self.roles.id:
-            notes += repeated_id_notes(self.roles.id, self.table.columns[self.roles.id].profile(()))
-        for name in dict.fromkeys(filter(None, [self.truth, *self.candidates])):
-            notes += self.label_notes(name)
-        return tuple(notes)
+        accepted = (
+            [doubt.text for doubt in self._all_doubts if doubt.text in self.choices.accepted]
+            if self.choices.accepted
+            else []
+        )
+        own = (note for name in self.labelings for note in self.label_notes(name))
+        return *self.table.notes, *self.roles.notes, *own, *accepted
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return tuple(doubt for doubt in self._all_doubts if doubt.text not in self.choices.accepted)
+
+    @cached_property
+    def _all_doubts(self) -> list[Doubt]:
+        doubts = [*self.table.doubts, *self.roles.doubts]
+        if id := self.roles.id:
+            doubts += repeated_ids(id, self.table.columns[id].profile(()), self.choices)
+        return doubts + [doubt for name in self.labelings for doubt in self.label_doubts(name)]
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        read = len(self) if self.weights is None else int(self.weights.sum())
+        return Accounts(read, self.table.unmatched, self.table.skipped)
+
+    def label_doubts(self, name: str) -> list[Doubt]:
+        labels = self.labeling(name)
+        doubts = self._once(("slips", name, self._reading), lambda: slips(name, labels.names))
+        if name != self.truth:
+            return doubts
+        return placeholders(name, labels.names, self._truth_sizes[:-1], self.choices) + doubts
+
+    @cached_property
+    def _truth_sizes(self) -> Array:
+        return self._sizes(self.labeling(str(self.truth)), None)
 
     def label_notes(self, name: str) -> list[str]:
         """What a reader should know about one labeling. The same for rows and for their counts."""
-        column, missing, noise = self.table.columns[name], self.choices.missing, self.choices.noise
+        column, missing, noise = self.table.columns[name], self.choices.missing, self.choices.noise_in(name)
 
         def write() -> list[str]:
             labels, own = column.labels(missing), self.labeling(name)
@@ -99,14 +159,12 @@ class Rows:
                 return look_alike_notes(name, own.names)
             spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
             if name == self.truth:
-                notes = truth_notes(name, labels.names, self._sizes(labels, None), spelled, noise)
+                notes = truth_notes(name, labels.names, self._truth_sizes, spelled, noise)
             else:
                 notes = candidate_notes(name, labels.names, self._sizes(labels, self._scored), spelled, noise)
             return notes + look_alike_notes(name, own.names)
 
-        return self._once(
-            ("notes", name, replace(self.choices, candidates=None), self.truth, self.roles.count), write
-        )
+        return self._once(("notes", name, self._reading), write)
 
     def check_enough(self) -> None:
         """Refuse data with no pair of objects to compare."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from cvicore.reading import names
 from cvicore.reading.options import quoted
-from cvicore.reading.table import Profile
+from cvicore.reading.probe import Probe
 from cvicore.reading.values import is_noise
 
 FEW_LABELS = 30
@@ -23,18 +23,29 @@ class Reason(Enum):
     ALL_DIFFER = "differs in nearly every row"
     DESCRIPTION = "seems to describe the objects"
     ANNOTATION = "is named like another truth"
+    LEVEL = "merges or divides the truth's classes in words, as another annotation does"
+    UNRELATED = "is unlike the clusterings and unrelated to the truth"
+    FIELD = "is the same in several files, so it describes the objects"
+    DATA_SET = "names data sets"
+    ROW_NUMBERS = "numbers the rows"
+    NO_LABELING = "is no labeling in its file's format"
 
 
 # The other reasons give way when no column would be left.
-FIRM = (Reason.EMPTY, Reason.MEASUREMENT)
+FIRM = (Reason.EMPTY, Reason.MEASUREMENT, Reason.ROW_NUMBERS, Reason.NO_LABELING)
 
 
-def reason_against(name: str, column: Profile, noise: str | None, listed: bool = False) -> Reason | None:
-    if not column.filled:
+def reason_against(probe: Probe, name: str, noise: str | None) -> Reason | None:
+    """What speaks against a column, going by itself alone."""
+    if (role := probe.defined.get(name)) in ("id", "other"):
+        return Reason.NO_LABELING
+    if not (column := probe.profile(name)).filled:
         return Reason.EMPTY
-    named_as_labels = names.CLUSTERING.within(name) or names.truth_rank(name)
-    if listed and column.whole:
-        name = ""  # The user picked these numbers out, so their name does not speak against them.
+    if probe.is_row_numbers(name):
+        return Reason.ROW_NUMBERS
+    named_as_labels = probe.is_clustering(name) or probe.truth_rank(name)
+    if role in ("labeling", "truth") or (probe.listed and column.whole):
+        name = ""  # Its file or the user picked it out, so its name does not speak against it.
     named_as_measured = column.numeric and (names.MEASUREMENT.within(name) or names.COUNT.are(name))
     varied = column.distinct > min(FEW_LABELS, column.filled / 2)
     if column.numeric and not column.whole and (varied or named_as_measured):
@@ -51,6 +62,10 @@ def reason_against(name: str, column: Profile, noise: str | None, listed: bool =
     scattered = column.low > 1 and column.high - column.low > 1.2 * column.distinct
     if column.whole and column.distinct > FEW_LABELS and scattered:
         return Reason.WHOLE_MEASUREMENT
+    if names.DATA_SET.are(name):
+        return Reason.DATA_SET
+    if role == "field":
+        return Reason.FIELD
     describes = names.DESCRIPTION.are(name) or names.ID.are(name) or names.QUALITY_FLAG.within(name)
     return Reason.DESCRIPTION if describes else None
 

@@ -16,6 +16,9 @@ from cvicore.reading.values import as_labels, as_numbers, as_strings, as_text, i
 
 SAMPLED_PAST = 200_000
 
+Role = Literal["id", "labeling", "truth", "field", "other"]
+"""A field describes the objects. It may be their truth, and "other" is not even that."""
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -183,10 +186,14 @@ class RawTable:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
-    defined: Mapping[str, Literal["id", "labeling", "truth", "other"]] = field(default_factory=dict)
+    defined: Mapping[str, Role] = field(default_factory=dict)
     """The roles that the file's format itself gives to columns."""
     listed: bool = False
     """Whether the user picked the columns one by one, so that a name does not speak against numbered labels."""
+    unmatched: int = 0
+    """How many objects are absent from some of the files or Series that were joined."""
+    skipped: int = 0
+    """How many of their rows had no id, or repeated another."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

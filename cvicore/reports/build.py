@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from cvicore._version import __version__
 from cvicore.arguments import POLICIES, Policy, Progress
+from cvicore.doubts import provisional
 from cvicore.errors import InputError
 from cvicore.evaluation.agreement import agreement
 from cvicore.evaluation.contest import Contest, hold_contest, trivial_rivals
@@ -34,15 +35,16 @@ def build_report(dataset: Dataset, policy: Policy = "cluster", progress: Progres
     n = int(dataset.cells(dataset.truth or dataset.candidates[0]).counts.sum())
     if dataset.truth is None:
         return _among_themselves(dataset, policy, n, progress)
-    contest, notes = hold_contest(dataset, dataset.truth, policy, progress), dataset.notes
+    contest = hold_contest(dataset, dataset.truth, policy, progress)
+    notes, doubts, accounts = dataset.notes, dataset.doubts, dataset.accounts
     numbers, rivals = contest.numbers, trivial_rivals(contest.class_sizes)
     clusters = [each.clusters for each in numbers.counted.values()]
     lean = cache(lambda: leaning(list(INDICES.values()), contest.class_sizes, clusters))
     report: Report = _versioned(
-        verdict=verdict.verdict(contest),
+        verdict=provisional(verdict.verdict(contest), doubts),
         recommended=contest.recommended,
         decided_by=contest.decider,
-        findings=later(lambda: findings.against_truth(report, contest, rivals)),
+        findings=later(lambda: findings.against_truth(report, contest, rivals, accounts)),
         notes=later(lambda: [*notes, *_skipped_work(numbers)]),
         methods=later(lambda: verdict.methods(report)),
         n=n,
@@ -58,6 +60,7 @@ def build_report(dataset: Dataset, policy: Policy = "cluster", progress: Progres
         ),
         agreement=None,
         candidates={name: _candidate(contest, name) for name in numbers.places},
+        doubts=[doubt.text for doubt in doubts],
     )
     rest_on(report, numbers)
     return report
@@ -65,12 +68,13 @@ def build_report(dataset: Dataset, policy: Policy = "cluster", progress: Progres
 
 def _among_themselves(dataset: Dataset, policy: Policy, n: int, progress: Progress) -> Report:
     agreed, copies = agreement(dataset, policy, progress)
+    doubts, accounts = dataset.doubts, dataset.accounts
     alone = {name: Counted(dataset.cells(name), policy) for name in dataset.candidates}
     report: Report = _versioned(
-        verdict=verdict.most_central(agreed),
+        verdict=provisional(verdict.most_central(agreed, alone), doubts),
         recommended=None,
         decided_by=None,
-        findings=later(lambda: findings.among_themselves(report, copies)),
+        findings=later(lambda: findings.among_themselves(report, copies, accounts)),
         notes=list(dataset.notes),
         methods=later(lambda: verdict.methods(report)),
         n=n,
@@ -87,6 +91,7 @@ def _among_themselves(dataset: Dataset, policy: Policy, n: int, progress: Progre
             name: Candidate({}, {}, each.n, each.clusters, each.unassigned, {}, {}, {}, {}, None)
             for name, each in alone.items()
         },
+        doubts=[doubt.text for doubt in doubts],
     )
     return report
 

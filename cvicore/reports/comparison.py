@@ -1,9 +1,11 @@
 """`cvicore.compare`."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from cvicore.arguments import Policy
+from cvicore.doubts import refuse_doubts
 from cvicore.reading.loading import load
 from cvicore.reports.build import build_report
 from cvicore.reports.report import Report
@@ -23,6 +25,7 @@ def compare(
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | None = None,
+    strict: bool = False,
 ) -> Report:
     """Find which candidate clustering is best, and whether to trust that.
 
@@ -41,14 +44,18 @@ def compare(
         The column that names the objects, by which several files are joined. False if there is none.
     count : str, optional
         A column that says how many objects each row stands for, as after SQL's GROUP BY. False if none.
-    noise : label or None
-        The label with which a candidate leaves an object unassigned.
+    noise : label, None or dict
+        The label with which a candidate leaves an object unassigned. With a dict, such as ``{"dbscan": 0}``, the
+        candidates that it does not name keep -1.
     missing : list of str, optional
         The texts that mean no label. By default empty cells, NA, NaN and nan.
     unassigned : {"cluster", "singletons", "drop"}
         Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.
     header, separator, sheet : optional
         For files: whether the first row names the columns, what parts them, and which Excel sheet to read.
+    strict : bool
+        Raise `InputError` if the input can be read in more than one way. Otherwise each of the report's
+        ``doubts`` is a warning.
 
     Examples
     --------
@@ -73,4 +80,9 @@ def compare(
         separator=separator,
         sheet=sheet,
     )
-    return build_report(dataset, unassigned)
+    if strict:
+        refuse_doubts(dataset.doubts)
+    report = build_report(dataset, unassigned)
+    for doubt in report.doubts:
+        warnings.warn(doubt, stacklevel=2)
+    return report

@@ -10,7 +10,7 @@ from cvicore.evaluation.mistakes import Mistakes
 from cvicore.formatting import number, percent
 from cvicore.indices import INDICES
 from cvicore.plots.curves import index_title
-from cvicore.plots.panel import BLUE, GREEN, GREY, Panel, axis, dots, faint, line, plot_text
+from cvicore.plots.panel import BLUE, GREEN, GREY, Panel, axis, distinct_texts, dots, faint, line, plot_text
 from cvicore.reports.record import Record
 
 _MOST_RANKED = 15
@@ -19,7 +19,7 @@ _SHADES = [[0, faint(BLUE, 0.03)], [0.02, faint(BLUE, 0.12)], [1, faint(BLUE, 0.
 
 def _labelled(names: list[str], title: str = "", **more: Any) -> dict[str, object]:
     """An axis of positions with names on it, so that 1.1 and 1.10 stay apart."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plot_text(name, 24) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": distinct_texts(names, 24)}
     return axis(title, showgrid=False, zeroline=False, **ticks, **more)
 
 
@@ -33,7 +33,7 @@ def interval_panel(report: Record, key: str, names: list[str]) -> Panel:
             traces.append(line([interval.low, interval.high], [place, place], colour, hoverinfo="skip"))
         shape, hover = (
             "star" if colour == GREEN else "circle",
-            f"{plot_text(name)}: {number(each.score(key))}",
+            f"{plot_text(name, 200)}: {number(each.score(key))}",
         )
         size = 14 if colour == GREEN else 8
         traces.append(
@@ -64,7 +64,7 @@ def chance_panel(report: Record, key: str) -> Panel:
     scores = np.array([each.score(key) for each in candidates.values()])
     chance = np.array([each.chance_level(key) for each in candidates.values()])
     hover = [
-        f"{plot_text(name)}: {number(score)}, chance {number(level)}"
+        f"{plot_text(name, 200)}: {number(score)}, chance {number(level)}"
         for name, score, level in zip(candidates, scores, chance, strict=True)
     ]
     stems = np.column_stack([chance, scores, np.full(len(scores), np.nan)]).ravel()
@@ -124,7 +124,7 @@ def agreement_panel(names: list[str], agreement: Agreement) -> Panel:
     values = [[math.nan if value is None else value for value in row] for row in agreement.matrix]
     hover = [
         [
-            f"{plot_text(first)} and {plot_text(second)}: {number(value)}"
+            f"{plot_text(first, 200)} and {plot_text(second, 200)}: {number(value)}"
             for second, value in zip(names, row, strict=True)
         ]
         for first, row in zip(names, values, strict=True)

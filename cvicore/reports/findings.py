@@ -12,6 +12,7 @@ from cvicore.evaluation.numbers import Numbers
 from cvicore.evaluation.ranking import best
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, select_indices
+from cvicore.labelings.cells import Accounts
 from cvicore.reports.record import HEADLINE, RIVALS, TREATED, Candidate, Finding, Record, numbers_of
 from cvicore.reports.verdict import verdict_findings
 
@@ -22,8 +23,9 @@ _ADJUSTED_FORM = {"rand": ARI, "normalized_mutual_info": AMI}
 _HARMLESS_DRIFT = 0.01
 
 
-def against_truth(report: Record, contest: Contest, rivals: Numbers) -> list[Finding]:
+def against_truth(report: Record, contest: Contest, rivals: Numbers, accounts: Accounts) -> list[Finding]:
     return [
+        _accounted(report, accounts),
         *verdict_findings(contest),
         *_bias(report, contest),
         *_rivals(report, rivals),
@@ -32,7 +34,7 @@ def against_truth(report: Record, contest: Contest, rivals: Numbers) -> list[Fin
     ]
 
 
-def among_themselves(report: Record, copies: Mapping[str, str]) -> list[Finding]:
+def among_themselves(report: Record, copies: Mapping[str, str], accounts: Accounts) -> list[Finding]:
     texts = [
         "The adjusted Rand index (ARI) is 0 for unrelated clusterings and 1 for identical ones. Central does not "
         "mean right: runs of one method agree with each other, even in their mistakes.",
@@ -41,7 +43,28 @@ def among_themselves(report: Record, copies: Mapping[str, str]) -> list[Finding]
             for copy, first in copies.items()
         ),
     ]
-    return [*(Finding("agreement", text) for text in texts), *_unassigned(report)]
+    return [
+        _accounted(report, accounts),
+        *(Finding("agreement", text) for text in texts),
+        *_unassigned(report),
+    ]
+
+
+def _accounted(report: Record, accounts: Accounts) -> Finding:
+    """What became of every row."""
+    loose = {name: each.unassigned for name, each in report.candidates.items() if each.unassigned}
+    most = sorted(loose, key=loose.__getitem__, reverse=True)
+    parts = [
+        f"{counted(accounts.read, 'object')} read",
+        f"{report.n:,} scored"
+        + f" ({accounts.read - report.n:,} with no truth)" * (accounts.read > report.n),
+        f"{accounts.unmatched:,} unmatched" if accounts.unmatched else "none unmatched",
+        "unassigned: " + listed([f"{loose[name]:,} in {name}" for name in most], 3)
+        if loose
+        else "none unassigned",
+    ]
+    skipped = f" {counted(accounts.skipped, 'row')} had no id or repeated another." * bool(accounts.skipped)
+    return Finding("verdict", "; ".join(parts) + "." + skipped)
 
 
 def _bias(report: Record, contest: Contest) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """What a report holds. These fields are the stored JSON format: add to them, and never rename one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -99,6 +99,7 @@ class Record(Lazy):
     rivals: dict[str, Scored]
     agreement: Agreement | None
     candidates: dict[str, Candidate]
+    doubts: list[str] = field(default_factory=list)
 
     @cached_property
     def _numbers(self) -> Numbers:

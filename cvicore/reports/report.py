@@ -23,6 +23,8 @@ class Report(Record):
         The recommendation in one sentence.
     recommended : str or None
         The best candidate. None with no truth, or when no candidate is better than chance.
+    doubts : list of str
+        Where the input could be read otherwise. With any, the verdict is provisional.
     scores, chance : DataFrame
         One row for each candidate and one column for each index.
     winners, bias : dict

@@ -8,11 +8,14 @@ from cvicore.bias.chance import SHUFFLE
 from cvicore.bias.status import IN_WORDS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW, Mistakes, Overlap
+from cvicore.evaluation.ranking import best
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.reports.findings import beaten
 from cvicore.reports.record import HEADLINE, RIVALS, Record, in_rank_order, numbers_of
+
+_RIVALS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -138,24 +141,41 @@ def rival_table(report: Record) -> TextTable:
 
 
 def policy_table(report: Record, decider: str) -> TextTable:
-    rest = [key for key in HEADLINE[:2] if key != decider]
-    rows = [
-        [
-            Cell(name),
-            Cell(f"{each.unassigned:,}", percent(each.unassigned / report.n)),
-            *(
-                Cell(
-                    _shown(scores[decider]),
-                    ", ".join(f"{INDICES[key].symbol} {_shown(scores[key])}" for key in rest),
-                )
-                for scores in each.by_policy.values()
-            ),
+    """The candidates that leave objects unassigned, beside the best of their rivals."""
+    (other,), order, rows = set(HEADLINE[:2]) - {decider}, in_rank_order(report), []
+    rivals = [name for name in order if not report.candidates[name].unassigned][:_RIVALS_SHOWN]
+    numbers = numbers_of(report)
+    scores = {
+        name: [
+            report.candidates[name].by_policy.get(policy)
+            or {key: numbers[name, key, "value"] for key in HEADLINE[:2]}
+            for policy in POLICIES
         ]
-        for name, each in report.candidates.items()
-        if each.unassigned
+        for name in order
+        if name in rivals or report.candidates[name].unassigned
+    }
+    winners = [
+        best(
+            {
+                name: math.nan if own[at][decider] is None else own[at][decider] or 0
+                for name, own in scores.items()
+            }
+        )
+        for at in range(len(POLICIES))
     ]
+    for name, own in scores.items():
+        loose = report.candidates[name].unassigned
+        cells = (
+            Cell(
+                _shown(each[decider]),
+                f"{INDICES[other].symbol} {_shown(each[other])}",
+                len(scores) > 1 and name in won,
+            )
+            for each, won in zip(own, winners, strict=True)
+        )
+        rows.append([Cell(name), Cell(f"{loose:,}", percent(loose / report.n) if loose else ""), *cells])
     headers = ["Candidate", "Unassigned", *(words.capitalize() for words in POLICIES.values())]
-    return TextTable(f"{INDICES[decider].symbol} under each policy", headers, rows)
+    return TextTable(f"{INDICES[decider].symbol} under each policy. ★ marks the winner.", headers, rows)
 
 
 def agreement_table(report: Record, agreement: Agreement) -> TextTable:

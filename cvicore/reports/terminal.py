@@ -22,6 +22,7 @@ def terminal_report(report: Record, width: int, everything: bool = False) -> str
         return [wrapper.fill(terminal_text(text)) for text in texts]
 
     blocks = [
+        paragraphs((f"Doubt: {text}" for text in report.doubts), "? "),
         paragraphs([report.verdict]),
         paragraphs(finding.text for finding in sections.reasons(report)),
         paragraphs((finding.text for finding in sections.warnings(report)), "! "),

@@ -1,11 +1,12 @@
 """The recommendation in words: who is best, by what rule, and whether the lead is real."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.contest import AMI, OTHER_INDEX, Contest
-from cvicore.formatting import counted, listed, number
+from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
+from cvicore.labelings.unassigned import Counted
 from cvicore.reading.names import truth_rank
 from cvicore.reports.record import HEADLINE, TREATED, Finding, Record
 
@@ -13,6 +14,17 @@ _WEAK_BELOW = 0.2
 
 
 def verdict(contest: Contest) -> str:
+    return _recommendation(contest) + _how_few(contest.first, contest.numbers.counted[contest.first])
+
+
+def _how_few(name: str, own: Counted) -> str:
+    if own.policy != "drop" or not own.unassigned:
+        return ""
+    total = own.n + own.unassigned
+    return f" {name} is scored only on the {own.n:,} of {total:,} objects ({percent(own.n / total)}) that it assigns."
+
+
+def _recommendation(contest: Contest) -> str:
     numbers, key, name, lead = contest.numbers, contest.decider, contest.first, contest.lead
     score = f"{INDICES[key].symbol} {number(numbers[name, key, 'value'])}"
     if contest.recommended is None:
@@ -31,13 +43,17 @@ def verdict(contest: Contest) -> str:
     return f"{name} scores best ({score}), but {lead.runner_up} is too close to rule out."
 
 
-def most_central(agreement: Agreement) -> str:
+def most_central(agreement: Agreement, alone: Mapping[str, Counted]) -> str:
     if (name := agreement.central) is None:
         return "No two candidates have two assigned objects in common, so they cannot be compared."
     score = number(agreement.mean[name] or 0)
     if len(agreement.mean) == 2:
-        return f"{listed(list(agreement.mean))} agree with ARI {score}."
-    return f"{name} is the most central candidate: its mean ARI with the others is {score}."
+        return f"{listed(list(agreement.mean))} agree with ARI {score}." + "".join(
+            map(_how_few, alone, alone.values())
+        )
+    return f"{name} is the most central candidate: its mean ARI with the others is {score}." + _how_few(
+        name, alone[name]
+    )
 
 
 def verdict_findings(contest: Contest) -> Iterator[Finding]:

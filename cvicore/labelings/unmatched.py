@@ -1,0 +1,39 @@
+"""Why the ids of two labelings may fail to match."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+_SAMPLED = 20_000
+
+
+def _as_number(text: str) -> Any:
+    try:
+        return f"{float(text):.5e}" if len(text) > 11 or "e" in text.lower() else float(text)
+    except ValueError:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", text)
+
+
+_SLIPS: dict[str, Callable[[str], Any]] = {
+    "One has them as numbers and the other as text": str,
+    "Numbers are written differently, as when a spreadsheet drops leading zeros or rounds long ids": _as_number,
+    "They differ in letter case": str.casefold,
+    "They differ in punctuation, as when R turns - into .": lambda text: re.sub(r"[\W_]+", "", text),
+    "One has a suffix that the other lacks": lambda text: re.sub(r"[\W_][^\W_]{1,5}$", "", text),
+    "One has a prefix that the other lacks": lambda text: re.sub(r"^[^\W_]+[\W_]|^\D+(?=\d)", "", text),
+}
+
+
+def likely_slip(first: pd.Index, second: pd.Index) -> str:
+    """A sentence with an example, if one slip explains most of the ids that only one of the two has."""
+    sides = [sorted(map(str, ids[: 50 * _SAMPLED]))[:_SAMPLED] for ids in (first, second)]
+    for cause, mended in _SLIPS.items():
+        # A slip is on one side, or on both alike.
+        for left, right in ((mended, mended), (str, mended), (mended, str)):
+            known = {left(text): text for text in sides[0]}
+            matches = {known[key]: text for text in sides[1] if (key := right(text)) in known}
+            if 2 * len(matches) > min(map(len, sides)) > 0 and len(known) == len(sides[0]):
+                return "{}: “{}” against “{}”.".format(cause, *next(iter(matches.items())))
+    return ""

@@ -1,0 +1,133 @@
+"""Which of the remaining columns are clusterings. Names propose, and the data can object."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cvicore.doubts import Doubt
+from cvicore.reading import names
+from cvicore.reading.options import option, quoted
+from cvicore.reading.probe import Probe
+from cvicore.reading.set_aside import FIRM, Reason, explain
+
+_UNRELATED_BELOW = 0.05
+# A column with this many times the truth's classes cannot match it well.
+_FAR_FINER = 20
+
+
+@dataclass
+class CandidateGuess:
+    chosen: list[str]
+    reasons: dict[str, Reason]
+    """What speaks against each column. One may be chosen all the same, for want of another."""
+    levels: list[str] = field(default_factory=list)
+    """Columns that merge or divide the truth's classes, as another level of annotation does."""
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def set_aside(self) -> str:
+        return explain({name: reason for name, reason in self.reasons.items() if name not in self.chosen})
+
+
+def guess_candidates(
+    probe: Probe, free: Sequence[str], reasons: dict[str, Reason], truth: str | None, need_truth: bool
+) -> CandidateGuess:
+    guess = CandidateGuess([], {name: reasons[name] for name in free if name in reasons})
+    plain = [name for name in free if name not in reasons]
+    unnamed = [name for name in plain if not probe.is_clustering(name)]
+    if truth:
+        # Beside plain clusterings, a second column named like a truth is no candidate. Nor ever is its equal.
+        least = 2 if len(unnamed) < len(plain) else max(probe.truth_rank(truth), 1)
+        annotations = [name for name in unnamed if probe.truth_rank(name) >= min(least, 3)]
+        guess.reasons |= dict.fromkeys(annotations, Reason.ANNOTATION)
+    # A file to estimate from needs columns that describe an item, and those are the ones in words.
+    in_words = [] if need_truth else [name for name in unnamed if not probe.profile(name).numeric]
+    if len(in_words) < len(plain):
+        guess.reasons = dict.fromkeys(in_words, Reason.DESCRIPTION) | guess.reasons
+    guess.chosen = [name for name in free if name not in guess.reasons]
+    if truth and need_truth and guess.chosen:
+        _weigh_against_truth(probe, guess, truth)
+    if len(guess.chosen) < (2 if truth is None and need_truth else 1):
+        guess.chosen = [name for name in free if guess.reasons.get(name) not in FIRM]
+        trivial = (None, Reason.CONSTANT, Reason.ALL_DIFFER)
+        if odd := {
+            name: guess.reasons[name] for name in guess.chosen if guess.reasons.get(name) not in trivial
+        }:
+            guess.doubts.append(
+                _doubt(
+                    f"No column is plainly a clustering: {explain(odd)}, yet is scored",
+                    list(odd),
+                    guess.chosen,
+                )
+            )
+    if pooled := [name for name, reason in guess.reasons.items() if reason is Reason.DATA_SET]:
+        guess.doubts.append(
+            Doubt(
+                f"The column {quoted(pooled)} suggests that several data sets are pooled here, and they are scored as "
+                f"one. If each was clustered alone, compare one at a time. If not, name the candidates with {option('candidates')}.",
+                "Were all the rows clustered together?",
+                {"Yes": {"candidates": tuple(guess.chosen)}},
+            )
+        )
+    return guess
+
+
+def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> None:
+    """Look again at columns that are unlike the clusterings beside them, and at numbers that were set aside."""
+    unnamed = [name for name in guess.chosen if not probe.is_clustering(name)]
+    worded = [name for name in unnamed if probe.is_in_words(name, truth)]
+    unlike = worded + [name for name in unnamed if probe.has_wide_gaps(name) and not probe.listed]
+    numbers = [
+        name
+        for name, reason in guess.reasons.items()
+        if reason in (Reason.MEASUREMENT, Reason.WHOLE_MEASUREMENT, Reason.DESCRIPTION, Reason.FIELD)
+        and (column := probe.profile(name)).whole
+        and column.distinct <= _FAR_FINER * probe.profile(truth).distinct
+        and not column.one_per_row
+    ]
+    if len(unlike) == len(guess.chosen):
+        unlike = []  # With nothing to be unlike, they are the candidates.
+    if not unlike and not numbers:
+        return
+    agreement = {name: probe.agreement(truth, name) for name in (*guess.chosen, *numbers)}
+    guess.levels = [name for name in unlike if name in worded and probe.are_nested(truth, name)]
+    guess.reasons |= dict.fromkeys(guess.levels, Reason.LEVEL)
+    if len(unnamed) < len(guess.chosen):
+        guess.reasons |= {name: Reason.UNRELATED for name in unlike if agreement[name] < _UNRELATED_BELOW}
+    guess.chosen = [name for name in guess.chosen if name not in guess.reasons]
+    best = max(agreement[name] for name in guess.chosen if name not in unlike)
+    if winning := [
+        name for name in guess.chosen if name in worded and name in unlike and agreement[name] > best
+    ]:
+        text = f"{quoted(winning)} scores well, but is in words that seem to describe the objects, unlike the other candidates"
+        guess.doubts.append(_doubt(text, winning, guess.chosen))
+    best = max(_UNRELATED_BELOW, *map(agreement.__getitem__, guess.chosen))
+    if missed := {name: guess.reasons[name] for name in numbers if agreement[name] > best}:
+        text = f"{explain(missed)} and is set aside, yet it matches the truth better than any candidate"
+        guess.doubts.append(_doubt(text, list(missed), guess.chosen))
+
+
+def _doubt(cause: str, columns: list[str], chosen: list[str]) -> Doubt:
+    answers = {
+        "Yes, score it": {"candidates": tuple(dict.fromkeys([*chosen, *columns]))},
+        "No, leave it out": {"candidates": tuple(name for name in chosen if name not in columns)},
+    }
+    return Doubt(
+        f"{cause[0].upper()}{cause[1:]}. Name the clusterings with {option('candidates')}.",
+        f"Is {quoted(columns)} a clustering to judge?",
+        {
+            words: choice
+            for words, choice in (answers.items() if columns[0] in chosen else reversed(answers.items()))
+            if choice["candidates"]
+        },
+    )
+
+
+def candidate_notes(guess: CandidateGuess, no_truth: bool) -> list[str]:
+    notes = []
+    if no_truth and (truths := list(filter(names.TRUTH.within, guess.chosen))):
+        notes.append(f"{quoted(truths)} is compared like any other candidate.")
+    if doubtful := explain({name: guess.reasons[name] for name in guess.chosen if name in guess.reasons}):
+        notes.append(f"Scored for want of another candidate, though {doubtful}.")
+    if guess.set_aside:
+        notes.append(f"Set aside: {guess.set_aside}. To score one, name it with {option('candidates')}.")
+    return notes

@@ -1,0 +1,41 @@
+"""What the columns of several files are called once they stand in one table."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from cvicore.reading.table import RawTable
+
+EXTENSIONS = r"(\.(csv|tsv|tab|txt|dat|parquet|pq|xls[xmb]?|ods))?(\.gz)?$"
+
+
+def column_names(tables: Sequence[RawTable], own: list[list[str]], sole: list[str | None]) -> list[str]:
+    """A file's only labeling is named after the file. Others keep their name unless two files share it."""
+    uses = Counter(name for columns in own for name in columns)
+    result = []
+    for table, columns, only, file in zip(tables, own, sole, file_names(tables), strict=True):
+        for name in columns:
+            keeps_name = table.header and uses[name] == 1
+            if name == only:
+                result.append(name if keeps_name and table is tables[0] and name not in ("x", "0") else file)
+            else:
+                result.append(name if keeps_name else f"{file}: {name}")
+    return result
+
+
+def file_names(tables: Sequence[RawTable]) -> list[str]:
+    """Each file's name without its extension or, for namesakes, the nearest folder that tells them apart."""
+    paths = [
+        PurePath(re.sub(EXTENSIONS, "", table.name, flags=re.IGNORECASE) or "data").parts for table in tables
+    ]
+    result = []
+    for parts in paths:
+        namesakes = [other for other in paths if other[-1] == parts[-1] and other != parts]
+        for depth in range(1, len(parts) + 1):
+            if all(other[-depth:][0] != parts[-depth] for other in namesakes):
+                result.append(parts[-depth])
+                break
+        else:
+            result.append("/".join(parts))
+    return result

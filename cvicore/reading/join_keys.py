@@ -1,0 +1,142 @@
+"""Which column of each file names the objects: the one that joins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cvicore.reading import names
+from cvicore.reading.probe import Probe
+from cvicore.reading.table import RawTable
+from cvicore.reading.values import plain_integers
+
+_SAMPLED_IDS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """A column that may be a file's id."""
+
+    table: RawTable
+    name: str
+    certain: bool
+    unnamed_numbers: bool
+    leads: bool = True
+    """Whether it is the file's first column, after any row numbers."""
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        return self.table.columns[self.name].ids()
+
+    @property
+    def unique(self) -> bool:
+        return self.table.columns[self.name].profile(()).one_per_row
+
+    @property
+    def is_text(self) -> bool:
+        return not self.table.columns[self.name].profile(()).numeric
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        numbers = None if self.is_text else plain_integers(pa.array(self.ids))
+        return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None]:
+    """For each file its id, or None if it has to be joined by row."""
+    if wanted == "":
+        return [None] * len(tables)
+    if wanted:
+        names.find(wanted, {name.casefold() for table in tables for name in table.columns}, "id")
+    options = [possible_keys(table, wanted) for table in tables]
+    leading, *others = [*filter(None, options)] or [[]]
+    fit = cache(_fit)
+
+    def partner(key: Key, among: list[Key]) -> Key:
+        return max(among, key=lambda other: fit(key, other)) if among[1:] else among[0]
+
+    if not leading:
+        return [None] * len(tables)
+    base = leading[0]
+    if leading[1:] and others:
+        base = max(
+            leading, key=lambda key: sorted((fit(key, partner(key, among)) for among in others), reverse=True)
+        )
+    keys = [base if among is leading else partner(base, among) if among else None for among in options]
+    # Row numbers say nothing about ids in words, and a column with repeats is an id only if it joins.
+    worded = any(key and key.is_text for key in keys)
+    return [
+        None
+        if key is None
+        or (worded and key.unnamed_numbers and key.counts_rows)
+        or not (
+            key.certain
+            or key.unique
+            or names.ID.are(key.name)
+            or any(other and other is not key and fit(key, other)[0] for other in keys)
+        )
+        else key
+        for key in keys
+    ]
+
+
+def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
+    """The likeliest first."""
+    probe = Probe.of(table, ())
+    if certain := [name for name in table.columns if wanted and name.casefold() == wanted.casefold()] or [
+        name for name, role in table.defined.items() if role == "id"
+    ]:
+        return [Key(table, certain[0], True, False)]
+    usable = [name for name in table.columns if probe.profile(name).whole or not probe.profile(name).numeric]
+    labels = [name for name in usable if not probe.is_row_numbers(name)]
+    keys = [
+        Key(table, name, False, probe.is_row_numbers(name), name in labels[:1])
+        for name in usable
+        if name not in table.defined
+        and not table.columns[name].holds_lists
+        and (set(labels) - {name} or (name not in labels or names.ID.are(name)) * (len(table.columns) > 1))
+        and (
+            names.ID.are(name)
+            or (
+                2 * probe.profile(name).distinct > len(table)
+                and not (probe.truth_rank(name) or probe.is_clustering(name))
+            )
+        )
+    ]
+    return sorted(
+        keys,
+        key=lambda key: (
+            key.unnamed_numbers,
+            not key.unique,
+            not names.ID.are(key.name),
+            not names.ID.within(key.name),
+            not key.is_text,
+        ),
+    )
+
+
+def _fit(first: Key, second: Key) -> tuple[int, bool, float, int]:
+    """How well two columns join. The first number is 0 if nothing speaks for them."""
+    sample = pa.array(second.ids[:: 1 + len(second.ids) // _SAMPLED_IDS]).unique()
+    known = pa.array(first.ids)
+    shared = len(known.filter(pc.is_in(known, sample)).unique()) / len(sample)
+    same_name = first.name.casefold() == second.name.casefold()
+    named = names.ID.are(first.name) and names.ID.are(second.name)
+    unique = first.unique and second.unique
+    if first.unnamed_numbers or second.unnamed_numbers:
+        return 0, False, shared, 0
+    # Numbers that count the rows match between any two files, whatever the order of the objects.
+    telling = (
+        shared >= 0.5
+        and (same_name or named or first.is_text)
+        and not (first.counts_rows and second.counts_rows)
+    )
+    if telling and (unique or (first.leads and second.leads)):
+        rank = 4 if unique else 2
+    else:
+        rank = 3 if named else int(unique and (same_name or shared > 0))
+    return rank, named, shared, second.table.columns[second.name].profile(()).distinct

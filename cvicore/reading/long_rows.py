@@ -1,0 +1,105 @@
+"""A table with one row for each object and run, turned into one with a column for each run."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cvicore.formatting import counted
+from cvicore.labels import NO_LABEL, Array
+from cvicore.reading import names
+from cvicore.reading.options import MAX_COLUMNS, MISSING, option, quoted
+from cvicore.reading.probe import Probe
+from cvicore.reading.table import RawTable, distinct_names
+
+_FEWEST_OBJECTS = 4
+
+
+def as_wide(table: RawTable, wanted_id: str | None) -> RawTable | None:
+    """The wide table, if every object comes once under each value of some columns, such as the algorithm."""
+    probe = Probe.of(table, MISSING)
+    columns = [
+        name
+        for name in table.columns
+        if not probe.is_row_numbers(name) and not table.columns[name].holds_lists
+    ]
+    if wanted_id == "" or len(columns) < 3 or table.defined or not table.header:
+        return None
+    named = [
+        name
+        for name in columns
+        if (name.casefold() == wanted_id.casefold() if wanted_id else names.ID.are(name))
+    ]
+    unnamed = [
+        name for name in columns[:2] if not (wanted_id or probe.truth_rank(name) or probe.is_clustering(name))
+    ]
+    id = max(named or unnamed, key=lambda name: probe.profile(name).distinct, default=None)
+    if id is None or not _FEWEST_OBJECTS <= probe.profile(id).distinct < 0.8 * len(table):
+        return None
+    if not named and probe.profile(id).distinct ** 2 < len(table):
+        return None
+    varying = [name for name in columns if name != id and not probe.determines(id, name)]
+    keys = [name for name in varying if _names_runs(probe, id, name)]
+    # Scores and other amounts that differ from run to run are no labels.
+    values = [
+        name
+        for name in varying
+        if name not in keys and (probe.profile(name).whole or not probe.profile(name).numeric)
+    ]
+    # Without a named id, numbered keys may be a grid of positions. A truth that varies is another object's.
+    if not values or not any(named or not probe.profile(key).numeric for key in keys):
+        return None
+    if any(probe.truth_rank(name) > 1 or names.COUNT.are(name) for name in values) or any(
+        map(names.DATA_SET.are, keys)
+    ):
+        return None
+    return _pivoted(table, id, keys, values, [name for name in columns if name not in varying])
+
+
+def _names_runs(probe: Probe, id: str, name: str) -> bool:
+    """Whether most objects have each value, and those that have it have it equally often."""
+    objects, values = probe.profile(id).distinct, probe.profile(name).distinct
+    if 2 * probe.profile(name).filled <= objects * values:
+        return False
+    cells = probe.together(name, id)
+    codes = cells.columns[0].codes
+    return 2 * len(codes) > objects * values and not (np.diff(cells.counts) * (np.diff(codes) == 0)).any()
+
+
+def _pivoted(
+    table: RawTable, id: str, keys: list[str], values: list[str], fixed: list[str]
+) -> RawTable | None:
+    codes = table.columns[id].labels().codes
+    objects, runs = (
+        pd.factorize(codes)[0],
+        pd.MultiIndex.from_arrays([table.columns[key].text() for key in keys]),
+    )
+    run_of, titles = runs.factorize()
+    if (
+        NO_LABEL in codes
+        or len(titles) * len(values) > MAX_COLUMNS
+        or len(titles) * (objects.max() + 1) > 4 * len(table)
+    ):
+        return None
+    rows: Array = np.full((len(titles), objects.max() + 1), NO_LABEL)
+    rows[run_of, objects] = np.arange(len(table))
+    if (rows != NO_LABEL).sum() < len(table):
+        return None  # An object has two rows in one run.
+    wide = [(name, table.columns[name].take(rows.max(axis=0))) for name in fixed]
+    for title, own in zip(titles, rows, strict=True):
+        run = " ".join(
+            f"{key}={part}" if table.columns[key].profile(()).numeric else part
+            for key, part in zip(keys, title, strict=True)
+        )
+        wide += [(f"{run}: {name}" if values[1:] else run, table.columns[name].take(own)) for name in values]
+    unique, _ = distinct_names(name for name, _ in wide)
+    note = (
+        f"“{table.name}” has a row for each “{id}” and {quoted(keys)}, so it is read as {counted(len(titles), 'labeling')} "
+        f"of {counted(rows.shape[1], 'object')}. If each row is an object, set {option('id')} to none."
+    )
+    return replace(
+        table,
+        columns={name: column for name, (_, column) in zip(unique, wide, strict=True)},
+        notes=(*table.notes, note),
+        defined={id: "id", **dict.fromkeys([] if values[1:] else unique[len(fixed) :], "labeling")},
+    )

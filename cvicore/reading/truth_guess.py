@@ -1,0 +1,91 @@
+"""Which column holds the true classes, and whether another could."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cvicore.doubts import Doubt
+from cvicore.reading import names
+from cvicore.reading.options import option, quoted
+from cvicore.reading.probe import Probe
+from cvicore.reading.set_aside import FIRM, Reason
+
+
+@dataclass(frozen=True)
+class TruthGuess:
+    name: str | None
+    note: str = ""
+    rivals: Sequence[str] = ()
+    """Columns that could as well be the truth."""
+    plainly: bool = False
+    """Whether its name says so in so many words."""
+
+    def doubt(self, more_rivals: Sequence[str], cause: str = "") -> list[Doubt]:
+        rivals = list(dict.fromkeys([*self.rivals, *more_rivals]))
+        if not (self.name and (rivals or cause)):
+            return []
+        cause = cause or f"{quoted(rivals)} could be as well"
+        answers = {f"“{name}”": {"truth": name, "no_truth": False} for name in (self.name, *rivals)}
+        return [
+            Doubt(
+                f"“{self.name}” is taken as the truth, but {cause}. Set {option('truth')} or {option('no-truth')}.",
+                "Which column holds the true classes?",
+                {**answers, "None does": {"truth": None, "no_truth": True}},
+            )
+        ]
+
+
+def guess_truth(
+    probe: Probe, free: Sequence[str], reasons: Mapping[str, Reason], chosen: int, need_truth: bool
+) -> TruthGuess:
+    """Among the `free` columns of one table, beside so many `chosen` candidates."""
+    plain = [name for name in free if name not in reasons]
+    # An empty truth is a mistake to report, unless the truth is what the user has yet to provide.
+    named = [name for name in free if name in plain or (need_truth and _is_named_truth(name, reasons[name]))]
+    best = max(named, key=lambda name: (probe.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
+    rank = probe.truth_rank(best)
+    if rank > 2 or (rank and (need_truth or chosen + len(plain) > 1)):
+        rivals = [name for name in named if name != best and probe.truth_rank(name) == rank]
+        note = f"“{best}” is taken as the truth{', going by its name' * (rank < 3)}."
+        return TruthGuess(best, note, rivals, rank > 2)
+    if not need_truth:
+        return TruthGuess(None)
+    if two := len(free) + chosen == 2:
+        plain = [name for name in free if reasons.get(name) not in FIRM]
+    if not (unnamed := [name for name in plain if not probe.is_clustering(name)]):
+        return TruthGuess(
+            None,
+            "No column looks like a truth, so the candidates are compared with each other. "
+            f"If there is one, name it with {option('truth')}.",
+        )
+    first, *others = unnamed
+    # Words beside numbered clusterings are the classes. Of two columns, the truth comes first by custom.
+    if not two and probe.is_in_words(first):
+        others = [name for name in others if probe.is_in_words(name, first)]
+    note = (
+        f"“{first}” is taken as the truth: no name says which it is, and this is the first column of labels not "
+        f"named like a clustering. If that is wrong, set {option('truth')} or {option('no-truth')}."
+    )
+    return TruthGuess(first, note, [name for name in others if not two or probe.is_in_words(name, first)])
+
+
+def truth_of_files(
+    probe: Probe, first_file: Sequence[str], reasons: Mapping[str, Reason], ranks: Mapping[str, int]
+) -> TruthGuess:
+    """The first file holds the truth. `ranks` says how surely each column's name, or its file's, is a truth's."""
+    truth = max(
+        first_file, key=lambda name: (name not in reasons or ranks[name] > 2, ranks[name]), default=None
+    )
+    if truth is None:
+        return TruthGuess(None)
+    rank, plain = ranks[truth], [name for name in ranks if name != truth and name not in reasons]
+    rivals = [
+        name
+        for name in plain
+        if (name in first_file and ranks[name] == rank and not probe.is_clustering(name))
+        or (name not in first_file and ranks[name] > rank)
+    ]
+    return TruthGuess(truth, f"“{truth}” is taken as the truth, as its file is read first.", rivals, rank > 2)
+
+
+def _is_named_truth(name: str, reason: Reason) -> bool:
+    return names.TRUTH.are(name) or (reason is Reason.EMPTY and names.LIKELY_TRUTH.are(name))
