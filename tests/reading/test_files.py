@@ -83,7 +83,7 @@ def test_every_way_of_saving_gives_the_same_cells(way):
         ("header repeated", "1 repeated header"),
         ("padded titles", "2 empty rows"),
         ("no header", "--header"),
-        ("excel", "longest is read: “Data”"),
+        ("excel", "“Data” is read"),
     ],
 )
 def test_what_is_skipped_or_guessed_is_noted(way, words):

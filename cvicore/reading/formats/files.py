@@ -1,26 +1,30 @@
 """One file of any supported kind to a table of text columns."""
 
-import csv
 import gzip
 import io
 import os
-import zipfile
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-import python_calamine
-
 from cvicore.errors import InputError
+from cvicore.reading.formats import arff, cami, cd_hit, infomap, pajek
+from cvicore.reading.formats.cluster_lines import read_if_clusters
+from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_delimited
-from cvicore.reading.frames import from_arrow
-from cvicore.reading.options import MAX_BYTES, check_size, check_width, option, quoted
+from cvicore.reading.formats.own_reports import refuse_own_report
+from cvicore.reading.formats.parquet import PARQUET, read_parquet
+from cvicore.reading.formats.preamble import without_preamble
+from cvicore.reading.formats.separators import one_character
+from cvicore.reading.formats.text import as_utf8, head_lines
+from cvicore.reading.formats.workbooks import OLD_EXCEL, ZIP, read_workbook
+from cvicore.reading.options import MAX_BYTES, check_size
 from cvicore.reading.table import RawTable
 
-GZIP, PARQUET, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+GZIP = b"\x1f\x8b"
+# Each has `recognises(head)` and `read(name, data)`.
+MARKED_FORMATS = (arff, cami, cd_hit, infomap, pajek)
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,23 @@ def read_table(
     if data.startswith(GZIP):
         data = _gunzip(name, data)
     if data.startswith(PARQUET) and data.endswith(PARQUET):
-        return _read_parquet(name, data)
-    if data.startswith((ZIP, OLD_EXCEL)):
-        return _read_workbook(name, data, header, sheet)
-    return read_delimited(name, data, header, separator)
+        table = read_parquet(name, data)
+    elif data.startswith((ZIP, OLD_EXCEL)):
+        table = read_workbook(name, data, header, sheet)
+    else:
+        table = _read_text(name, as_utf8(name, data), header, one_character(separator) if separator else None)
+    refuse_own_report(table)
+    return table
+
+
+def _read_text(name: str, data: bytes, header: bool | None, separator: str | None) -> RawTable:
+    head = head_lines(data)
+    for marked in MARKED_FORMATS:
+        if marked.recognises(head):
+            return marked.read(name, data)
+    data, notes = without_preamble(name, data, head)
+    table = read_if_clusters(name, data, header, separator) or read_delimited(name, data, header, separator)
+    return replace(table, notes=(*notes, *table.notes))
 
 
 def _contents(file: Any) -> tuple[str, bytes]:
@@ -72,55 +89,3 @@ def _gunzip(name: str, data: bytes) -> bytes:
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise damaged(name, "gzip", error) from error
-
-
-def unpacked_size(metadata: pq.FileMetaData) -> int:
-    """About how many bytes a Parquet file takes in memory. Repeated labels take next to none on disk."""
-    stored = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
-    return max(stored, 8 * metadata.num_rows * metadata.num_columns)
-
-
-def _read_parquet(name: str, data: bytes) -> RawTable:
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        check_width(file.metadata.num_columns, name)
-        check_size(unpacked_size(file.metadata), name)
-        return from_arrow(file.read(), name)
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(name, "Parquet", error) from error
-
-
-def _read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None) -> RawTable:
-    try:
-        if data.startswith(ZIP):
-            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), name)
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
-    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise damaged(name, "an Excel workbook", error) from error
-    filled = tuple(title for title, cells in sheets.items() if cells.height) or tuple(sheets)
-    notes = []
-    if sheet is None:
-        title = max(filled, key=lambda title: sheets[title].height)
-        if len(filled) > 1:
-            notes.append(
-                f"Of the sheets {quoted(filled)} in “{name}”, the longest is read: “{title}”. "
-                f"For another, set {option('sheet')}."
-            )
-    elif not (title := next((title for title in sheets if title.casefold() == str(sheet).casefold()), "")):
-        raise InputError(
-            f"“{name}” has no sheet “{sheet}”, only {quoted(sheets)}. Correct {option('sheet')}."
-        )
-    check_width(sheets[title].width, name)
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_as_shown, row) for row in sheets[title].to_python())
-    table = read_delimited(name, text.getvalue().encode(), header, ",")
-    return replace(table, notes=(*notes, *table.notes), separator=None, sheet=title, sheets=filled)
-
-
-def _as_shown(cell: Any) -> Any:
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-
-
-def damaged(name: str, kind: str, error: Exception) -> InputError:
-    return InputError(f"“{name}” cannot be read as {kind} ({error}). Save it again, or export it as CSV.")

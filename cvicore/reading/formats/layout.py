@@ -1,5 +1,6 @@
 """Where the table starts among a file's first rows, and whether it has a header."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -7,12 +8,14 @@ from statistics import mode
 
 import numpy as np
 
+from cvicore.doubts import Doubt
 from cvicore.reading import names
 from cvicore.reading.options import MISSING, option, quoted
 from cvicore.reading.values import as_numbers
 
 Row = list[str]
 MAX_TITLE_ROWS = 20
+UNLIKELY = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Layout:
     header: bool
     names: Row
     notes: list[str]
+    doubts: tuple[Doubt, ...]
 
 
 def find_layout(name: str, rows: list[Row], header: bool | None) -> Layout:
@@ -29,16 +33,12 @@ def find_layout(name: str, rows: list[Row], header: bool | None) -> Layout:
     first, below = rows[start], [row for row in rows[start + 1 :] if len(row) == width and any(row)]
     titles = _as_header(first, below, width)
     skipped = [" ".join(filter(None, row)) for row in rows[:start] if any(row)]
-    notes = []
+    notes, doubts = [], []
     if header is None:
-        found = len(first) != width or _has_header(titles, below)
-        header = found is not False
-        if found is None:
-            notes.append(
-                f"In “{name}”, the first row ({quoted(first, 3)}) is taken as the column names. "
-                f"If it holds labels, set {option('no-header')}."
-            )
-        elif not found:
+        header, sure = (True, True) if len(first) != width else _has_header(titles, below)
+        if not sure:
+            doubts.append(_header_doubt(name, first, header))
+        elif not header:
             notes.append(
                 f"“{name}” seems to have no header. If its first row holds names, set {option('header')}."
             )
@@ -48,7 +48,17 @@ def find_layout(name: str, rows: list[Row], header: bool | None) -> Layout:
         start += 1
     if skipped:
         notes.insert(0, f"In “{name}”, skipped above the labels: {quoted(skipped, 3)}.")
-    return Layout(start, width, header, titles if header else [""] * width, notes)
+    return Layout(start, width, header, titles if header else [""] * width, notes, tuple(doubts))
+
+
+def _header_doubt(name: str, first: Row, header: bool) -> Doubt:
+    meaning = {True: "column names", False: "one object's labels"}
+    return Doubt(
+        f"In “{name}”, the first row ({quoted(first, 3)}) is read as {meaning[header]}, but could be "
+        f"{meaning[not header]}. To say which, set {option('header')} or {option('no-header')}.",
+        f"What does the first row of “{name}” hold?",
+        {meaning[each].capitalize(): {"header": each} for each in (header, not header)},
+    )
 
 
 def _as_header(first: Row, below: list[Row], width: int) -> Row:
@@ -118,37 +128,59 @@ def _is_above_names(row: Row, rows: list[Row]) -> bool:
 
 
 def _starts_with_names(rows: list[Row]) -> bool:
-    return len(rows) > 1 and _has_header(rows[0], rows[1:]) is True
+    return len(rows) > 1 and _plainly_names(rows[0], rows[1:])
 
 
-def _has_header(first: Row, rows: list[Row]) -> bool | None:
-    """Whether the first row names the columns, or None when nothing shows it either way."""
+def _plainly_names(first: Row, rows: list[Row]) -> bool:
+    """Whether a cell of the first row is a usual name, or of another kind than all below it."""
+    columns = _columns_below(first, rows)
+    for cell, column in columns:
+        if cell not in column:
+            words = np.isnan(as_numbers([cell, *column]))
+            if names.is_telling(cell) or (
+                column and (words[1:] != words[0]).all() and cell.lower() != "noise"
+            ):
+                return True
+    row_names = {row[0] for row in rows} - {"", *MISSING}
+    return len(first) > 1 and not first[0] and all(first[1:]) and len(row_names) == len(rows) > 1
+
+
+def _has_header(first: Row, rows: list[Row]) -> tuple[bool, bool]:
+    """Whether the first row names the columns, and whether that is sure."""
     if not rows:
-        return any(map(names.is_telling, first))
-    rows = [row for row in rows if row != first] if any(map(names.is_telling, first)) else rows
-    columns = [
-        Counter(cell for cell in column if cell not in ("", *MISSING)) for column in zip(*rows, strict=True)
-    ]
-    pairs = [
-        (cell, column) for cell, column in zip(first, columns, strict=False) if cell not in ("", *MISSING)
-    ]
-    new = [(cell, column) for cell, column in pairs if cell not in column]
-    for cell, column in new:
-        words = np.isnan(as_numbers([cell, *column]))
-        if names.is_telling(cell) or (column and (words[1:] != words[0]).all() and cell.lower() != "noise"):
-            return True
-    if len(first) > 1 and not first[0] and all(first[1:]) and rows and len(columns[0]) == len(rows) > 1:
-        return True  # An unnamed column of row names.
-    if any(map(names.is_telling, first)) and len(new) == 0 and len(first) > 1:
-        return None if all(map(names.is_telling, first)) else False
+        return any(map(names.is_telling, first)), True
+    if _plainly_names(first, rows):
+        return True, True
+    columns = _columns_below(first, rows)
+    recurring = sum(cell in column for cell, column in columns)
+    if len(first) > 1 and all(map(names.is_telling, first)):
+        return True, False
     if len(first) > 2 and first == [*map(str, range(len(first)))] and first not in rows:
-        return None  # pandas numbers the columns that have no name.
-    if len(new) < len(pairs) or not np.isnan(as_numbers(first)).any():
-        return False
-    looks_like_data = any(
-        re.search(r"\d", cell) and _shape(cell) in map(_shape, column) for cell, column in pairs
-    )
-    return False if looks_like_data or not pairs else None
+        return True, recurring < len(first) - 1  # pandas numbers the columns that have no name.
+    if recurring or not columns:
+        return False, True
+    # Good and Turing: a row's label is new about as often as the column's labels occur once.
+    chances = [(list(column.values()).count(1) + 1) / (column.total() + 1) for _, column in columns]
+    if not np.isnan(as_numbers(first)).any():
+        return False, len(chances) < 2 or max(chances) > 2 * UNLIKELY
+    if any(_has_digit(cell) and _shape(cell) in map(_shape, column) for cell, column in columns):
+        return False, True
+    unlike = any(len(column) > 2 and all(map(_has_digit, column)) for _, column in columns)
+    return True, unlike or math.prod(chances) <= UNLIKELY
+
+
+def _columns_below(first: Row, rows: list[Row]) -> list[tuple[str, Counter[str]]]:
+    """Each filled cell of the first row, with the labels below it."""
+    rows = [row for row in rows if row != first] if any(map(names.is_telling, first)) else rows
+    return [
+        (cell, Counter(label for label in column if label not in ("", *MISSING)))
+        for cell, column in zip(first, zip(*rows, strict=True), strict=False)
+        if cell not in ("", *MISSING)
+    ]
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
 
 
 def _shape(cell: str) -> str:

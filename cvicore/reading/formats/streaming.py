@@ -2,18 +2,28 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.dataset as ds
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
+from cvicore.doubts import Doubt
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import counted
 from cvicore.labels import Array
-from cvicore.reading.formats.files import PARQUET, damaged, unpacked_size
+from cvicore.reading.formats.parquet import (
+    PARQUET,
+    ParquetFile,
+    index_roles,
+    is_unnamed,
+    pandas_index,
+    refusing_damage,
+)
+from cvicore.reading.formats.roles import Role
 from cvicore.reading.options import option, quoted
 from cvicore.reading.table import LISTS, Column, Profile, groupable
 
@@ -21,6 +31,19 @@ STREAMED_PAST = 250 * 10**6
 PIECE_ROWS = 2**19
 PROFILED_LABELS = 500_000
 MAX_CELLS = 20 * 10**6
+MAX_LABEL_BYTES = 10**9
+NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class Part:
+    path: str
+    schema: pa.Schema
+    in_path: dict[str, str | None]  # From folders named key=value. Values stay text, so 1 is not 01.
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.schema.names, *(key for key in self.in_path if key not in self.schema.names)]
 
 
 def as_stream(source: Any) -> "Stream | None":
@@ -29,13 +52,11 @@ def as_stream(source: Any) -> "Stream | None":
     if not isinstance(path, str | os.PathLike):
         return None
     name, path = os.fspath(path), Path(path).expanduser()
-    try:
+    with refusing_damage(name):
         if os.path.isdir(path):  # noqa: PTH112  Unlike Path.is_dir, it never raises.
             return _folder(name, path)
-        if _is_parquet(path) and unpacked_size(pq.read_metadata(path)) > STREAMED_PAST:
-            return Stream(name, ds.dataset(path, format="parquet"))
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(name, "Parquet", error) from error
+        if _is_parquet(path) and (file := ParquetFile(str(path))).unpacked_size() > STREAMED_PAST:
+            return Stream(name, [Part(str(path), file.schema, {})])
     return None
 
 
@@ -53,29 +74,46 @@ def _folder(name: str, folder: Path) -> "Stream":
         for path in folder.absolute().rglob("*")
         if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder.absolute()).parts)
     )
-    parts = [str(path) for path in files if path.suffix == ".parquet" or _is_parquet(path)]
+    parts = [
+        _part(path, folder.absolute()) for path in files if path.suffix == ".parquet" or _is_parquet(path)
+    ]
     if not parts:
         raise InputError(f"The folder “{name}” holds no Parquet files. Name the files to read one by one.")
-    dataset = ds.dataset(
-        parts, format="parquet", partitioning="hive", partition_base_dir=str(folder.absolute())
+    # pandas stores its index in some parts and not in others.
+    first, *others = (
+        set(part.columns) - set(filter(is_unnamed, pandas_index(part.schema))) for part in parts
     )
-    first, *others = dataset.get_fragments()
     for other in others:
-        if differing := set(first.physical_schema.names) ^ set(other.physical_schema.names):
+        if differing := first ^ other:
             raise InputError(
                 f"The files in “{name}” do not all have {quoted(sorted(differing))}. A folder is read as the "
                 "parts of one table. To join files side by side, name them one by one."
             )
     ignored = len(files) - len(parts)
     return Stream(
-        name, dataset, (f"In “{name}”, ignored {counted(ignored, 'file')} in other formats.",) * bool(ignored)
+        name, parts, (f"In “{name}”, ignored {counted(ignored, 'file')} in other formats.",) * bool(ignored)
     )
 
 
+def _part(path: Path, folder: Path) -> Part:
+    pairs = (level.split("=", 1) for level in path.relative_to(folder).parent.parts if "=" in level)
+    in_path = {unquote(key): None if value == NULL_FOLDER else unquote(value) for key, value in pairs}
+    return Part(str(path), ParquetFile(str(path)).schema, in_path)
+
+
 class Stream:
-    def __init__(self, name: str, dataset: ds.Dataset, notes: tuple[str, ...] = ()) -> None:
-        self.name, self.notes, self.columns = name, notes, dataset.schema.names
-        self._dataset = dataset
+    doubts: tuple[Doubt, ...] = ()
+
+    def __init__(self, name: str, parts: list[Part], notes: tuple[str, ...] = ()) -> None:
+        self.name, self.notes, self.columns = name, notes, parts[0].columns
+        self._parts = parts
+        if any(len(set(part.columns)) < len(part.columns) for part in parts):
+            raise InputError(f"“{name}” has two columns of the same name. Give each a name of its own.")
+
+    @cached_property
+    def defined(self) -> dict[str, Role]:
+        index = pandas_index(self._parts[0].schema)
+        return index_roles(index, self.columns, lambda column: self.profile(column, ()))
 
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         groups = self._groups(columns, MAX_CELLS)
@@ -88,7 +126,8 @@ class Stream:
 
     def profile(self, column: str, missing: tuple[str, ...]) -> Profile:
         """Exact, unless there are very many labels: then it describes the rows up to that point."""
-        if pa.types.is_nested(self._dataset.schema.field(column).type):
+        stored = (part.schema.field(column) for part in self._parts if column in part.schema.names)
+        if any(pa.types.is_nested(field.type) for field in stored):
             return LISTS
         groups = self._groups([column], PROFILED_LABELS)
         if len(groups) > PROFILED_LABELS:
@@ -102,11 +141,12 @@ class Stream:
         """Count until the end, or until there are more than `most` combinations."""
         keys = [f"key{position}" for position in range(len(columns))]
         parts: list[pa.Table] = []
-        try:
+        with refusing_damage(self.name):
             for piece in self._pieces(columns):
                 groups = (
                     pa.table(piece, keys).group_by(keys, use_threads=False).aggregate([([], "count_all")])
                 )
+                self._check_spelled_out(groups, parts)
                 parts.append(
                     pa.table(
                         [*(groupable(groups[key]) for key in keys), groups["count_all"]], [*keys, "rows"]
@@ -119,40 +159,57 @@ class Stream:
             return _merge(
                 parts or [pa.table([pa.array([], pa.int64())] * (len(keys) + 1), [*keys, "rows"])], keys
             )
-        except (pa.ArrowException, OSError) as error:
-            raise damaged(self.name, "Parquet", error) from error
+
+    def _check_spelled_out(self, groups: pa.Table, held: list[pa.Table]) -> None:
+        """Each combination is about to get its own copy of its labels."""
+        size = sum(table.nbytes for table in held)
+        for chunk in (chunk for column in groups.columns for chunk in column.chunks):
+            if pa.types.is_dictionary(chunk.type):
+                size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py()
+        if size > MAX_LABEL_BYTES:
+            raise TooLargeError(
+                f"The combinations of labels in “{self.name}” take more than the limit of "
+                f"{MAX_LABEL_BYTES // 10**6:,} MB. Shorten the labels, or if a column is no labeling, "
+                f"set {option('truth')} and {option('candidates')}."
+            )
 
     def _pieces(self, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
         """Arrow's own scanner reads ahead without a bound, so each file is read directly."""
-        for fragment in self._dataset.get_fragments():
-            in_path = ds.get_partition_keys(fragment.partition_expression)
-            stored = [column for column in columns if column in fragment.physical_schema.names]
-            text = [
-                name
-                for name in stored
-                if fragment.physical_schema.field(name).type in (pa.string(), pa.large_string())
-            ]
-            with pq.ParquetFile(
-                fragment.path, read_dictionary=text, buffer_size=2**20, pre_buffer=False
-            ) as file:
-                for batch in file.iter_batches(PIECE_ROWS, columns=stored):
-                    yield [
-                        _plain_enough(batch[name])
-                        if name in stored
-                        else self._constant(name, in_path.get(name), len(batch))
-                        for name in columns
-                    ]
+        for part in self._parts:
+            stored = [column for column in columns if column in part.schema.names]
+            for batch in ParquetFile(part.path).batches(PIECE_ROWS, stored):
+                yield [
+                    _plain_enough(batch[name])
+                    if name in stored
+                    else _constant(part.in_path.get(name), len(batch))
+                    for name in columns
+                ]
 
-    def _constant(self, column: str, value: Any, rows: int) -> pa.Array:
-        return pa.repeat(pa.scalar(value, self._dataset.schema.field(column).type), rows)
+
+def _constant(value: str | None, rows: int) -> pa.Array:
+    return pa.repeat(pa.scalar(value, pa.string()), rows)
 
 
 def _plain_enough(values: pa.Array) -> pa.Array | pa.ChunkedArray:
     return values if pa.types.is_dictionary(values.type) else groupable(pa.chunked_array([values]))
 
 
+def _of_one_kind(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
+    """Each part has its own types: floats for integers with a gap, and any type at all where it is empty."""
+    kinds = {column.type for column in columns if column.null_count < len(column)}
+    numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds)
+    if len(kinds) > 1 and not numbers:
+        return [column.cast(pa.large_string()) for column in columns]
+    kind = next(iter(kinds), pa.string())
+    return [column if column.null_count < len(column) else pa.nulls(len(column), kind) for column in columns]
+
+
 def _merge(tables: list[pa.Table], keys: list[str]) -> pa.Table:
-    # One part may hold as floats, because of a gap, what another holds as integers.
+    for position, key in enumerate(keys):
+        columns = _of_one_kind([table[key] for table in tables])
+        tables = [
+            table.set_column(position, key, column) for table, column in zip(tables, columns, strict=True)
+        ]
     together = pa.concat_tables(tables, promote_options="permissive")
     sums = together.group_by(keys, use_threads=False).aggregate([("rows", "sum")])
     return sums.select([*keys, "rows_sum"]).rename_columns([*keys, "rows"])

@@ -1,0 +1,58 @@
+"""Infomap's .clu, .tree and .ftree, whose columns are named in the last comment above them."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cvicore.reading.formats.lines import Lines, split_lines
+from cvicore.reading.formats.roles import Role
+from cvicore.reading.formats.text import first_line, head_lines
+from cvicore.reading.options import option
+from cvicore.reading.table import Column, RawTable
+
+CLU_HEADER = r"#\s*(node|node_id|state_id) (module|cluster) flow( node_id| node)?( layer_id)?:?$"
+LEAF = r'(?P<path>\d+(?::\d+)+) (?P<flow>[-+.\de]+) "(?P<name>.*)"(?P<numbers>(?: \d+)*)'
+
+
+def recognises(head: list[str]) -> bool:
+    return bool(re.match(CLU_HEADER, _last_comment(head)) or re.fullmatch(LEAF, first_line(head, "#")))
+
+
+def read(name: str, data: bytes) -> RawTable:
+    lines, header = split_lines(name, data, "#"), _last_comment(head_lines(data))
+    titles = header.strip("#:").split()
+    if re.match(CLU_HEADER, header):
+        cells = dict(zip(titles, lines.columns(None, len(titles)), strict=True))
+        labeling, notes = titles[1], ()
+    else:
+        cells, labeling = _read_tree(lines, titles[3:] if titles[:1] == ["path"] else []), "module"
+        notes = (
+            f"“{name}” has modules within modules, and the top level is read. For the lowest, name "
+            f"“finest module” with {option('candidates')}.",
+        ) * ("finest module" in cells)
+    id = next(title for title in ("node_id", "node", "name", "state_id") if title in cells)
+    defined: dict[str, Role] = {**dict.fromkeys(cells, "other"), id: "id", labeling: "labeling"}
+    return RawTable(name, {title: Column(column) for title, column in cells.items()}, notes, defined=defined)
+
+
+def _last_comment(head: list[str]) -> str:
+    comments = takewhile(lambda line: line.startswith("#"), filter(None, map(str.strip, head)))
+    return ["", *comments][-1]
+
+
+def _read_tree(lines: Lines, last_titles: list[str]) -> dict[str, pa.Array]:
+    leaves = lines[np.cumsum(lines.matching(r"^\*Links")) == 0]
+    path, flow, node_name, numbers = leaves.fields(LEAF, 'a node such as “1:2 0.25 "name" 7”')
+    cells = {}
+    if numbers[0].as_py():
+        # A state's or a layer's number may stand beside the node's.
+        place = next((i for i, title in enumerate(last_titles) if title in ("node_id", "node")), 0)
+        numbered = Lines(leaves.name, numbers, leaves.numbers).columns(None, max(1, len(last_titles)))
+        cells["node_id"] = numbered[place]
+    cells["module"] = pc.replace_substring_regex(path, ":.*", "")
+    if not (finest := pc.replace_substring_regex(path, r":\d+$", "")).equals(cells["module"]):
+        cells["finest module"] = finest
+    return cells | {"flow": flow, "name": node_name}
