@@ -1,16 +1,21 @@
+import csv
 import gzip
 import io
 import random
+import subprocess
+import sys
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from cvicore import compare
 from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import options
 from cvicore.reading.formats import files
 from cvicore.reading.formats.files import read_table
 from cvicore.reading.loading import load
+from cvicore.resources import DASHBOARD
 from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, noted, read, text, upload
 
 HEADER, *BODY = ROWS
@@ -183,3 +188,125 @@ def test_limits(tmp_path, monkeypatch):
         monkeypatch.setattr(module, "MAX_BYTES", 10_000)
     with pytest.raises(TooLargeError):
         read(gzip.compress(b"1,2\n" * 10_000))
+
+
+def cells(content, **options):
+    return {
+        name: column.text().tolist()
+        for name, column in read_table(upload(content), **options).columns.items()
+    }
+
+
+@pytest.mark.parametrize("way", sorted(SAVED_AS.keys() - {"numbered columns"}))
+def test_a_clean_file_gets_no_doubt(way):
+    assert read_table(upload(SAVED_AS[way])).doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        ("≥65", "utf-8"),
+        ("≥65", "utf-8-sig"),
+        ("≥65", "utf-16"),
+        ("±½", "utf-8"),
+        ("Ã©", "utf-8"),
+        ("猫", "utf-32"),
+        ("5 €", "cp1252"),
+        ("naïve", "cp1252"),
+    ],
+)
+def test_labels_keep_their_letters(label, encoding):
+    assert cells(f"truth,k\n{label},1\nb,2\n".encode(encoding))["truth"] == [label, "b"]
+    assert cells(workbook(Data=[["truth", "k"], [label, 1], ["b", 2]]))["truth"] == [label, "b"]
+
+
+def test_bytes_of_an_unknown_encoding_stay_apart():
+    assert len(set(cells(b"truth,k\na\x81,1\na\x8d,2\n")["truth"])) == 2
+
+
+def test_a_plain_table_loads_no_other_formats_library():
+    check = (
+        "import sys; from cvicore.reading.formats.files import Upload, read_table;"
+        "read_table(Upload('a', b'truth,k\\n1,2'));"
+        "print({'bs4', 'python_calamine', 'pyarrow.parquet', 'pyarrow.dataset'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", check], cwd=DASHBOARD, text=True).strip() == "set()"
+
+
+def with_titles(titles, separator):
+    rows = [[id, titles.get(row, "plain"), truth] for row, (id, truth, _) in enumerate(BODY)]
+    return text([["id", "title", "truth"], *rows], separator)
+
+
+STRAYS = [
+    {2: '"Ebb', 7: '7" single'},
+    {2: '"Ebb', 7: 'single 7"'},
+    {2: '"Ebb', 7: '"Flood'},
+    {2: '"Ebb'},
+    {2: '"', 4: '"'},
+    {2: '"Ebb', 3: '7" single'},
+]
+
+
+@pytest.mark.parametrize("titles", STRAYS)
+def test_stray_quotation_marks_lose_no_row(titles):
+    read = cells(with_titles(titles, "\t"))
+    assert read["truth"] == TRUTH
+    assert read["title"] == [titles.get(row, "plain") for row in range(10)]
+    with pytest.raises(InputError, match=r"Line 4 .* never closed"):
+        cells(with_titles(titles, ","))
+
+
+def test_a_stray_quotation_mark_is_found_far_down():
+    rows = text(BODY) * 10_000
+    with pytest.raises(InputError, match="Line 100002 "):
+        cells(text([HEADER]) + rows + 'a,"b,1\nc,d,2\ne,f",3\n' + rows)
+
+
+def test_two_lines_that_could_be_one_row_or_two_are_a_doubt():
+    (doubt,) = read_table(upload(with_titles({2: '"Ebb', 3: 'flow"'}, ","))).doubts
+    assert "Line 4" in doubt.text
+
+
+def test_a_cell_may_have_several_lines():
+    table = read_table(upload(with_titles({2: '"Ebb, and\n\n""flow"""', 5: '"a\nb"'}, ",")))
+    assert (len(table), table.doubts) == (10, ())
+    assert table.columns["title"].text()[2] == 'Ebb, and\n\n"flow"'
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "doubtful"),
+    [
+        ("animal,guess\n" + "cat,left\ndog,right\n" * 6, True, False),
+        ("name,animal\nn1,cat\nn2,dog\nn3,cat\n", True, False),
+        ("animal\n" + "cat\ndog\n" * 12, True, False),
+        ("cat\ndog\ncat\n", False, False),
+        ("7\n" + "1\n2\n" * 12, False, False),
+        ("0,1,2\n5,5,6\n5,6,6\n", True, False),
+        ("owl\ncat\ndog\ncat\nfox\n", True, True),
+        ("0,1,2\n0,1,1\n1,0,2\n", True, True),
+        ("10,20\n" + "1,2\n2,1\n" * 12, False, True),
+    ],
+)
+def test_the_header_is_a_doubt_only_if_it_could_be_either(content, header, doubtful):
+    table = read_table(upload(content))
+    assert table.header == header
+    answers = [list(doubt.answers.values()) for doubt in table.doubts]
+    assert answers == [[{"header": header}, {"header": not header}]] * doubtful
+    assert read_table(upload(content), header=header).doubts == ()
+
+
+def test_spaces_set_off_an_id_from_a_word():
+    assert list(cells("ann red\nbob red\ncyd blue\ndee red\n").values())[1] == ["red", "red", "blue", "red"]
+
+
+@pytest.mark.parametrize("options", [{}, {"no_truth": True}], ids=["scores", "agreement"])
+def test_the_products_own_report_is_not_labels(options):
+    saved = compare({"truth": TRUTH, "guess": GUESS, "other": GUESS[::-1]}, **options).to_csv()
+    for content in (saved, saved.replace(",", ";"), workbook(Report=list(csv.reader(io.StringIO(saved))))):
+        with pytest.raises(InputError, match="is a report that cvicore wrote"):
+            read(content)
+
+
+def test_a_column_may_be_called_candidate():
+    assert cells("candidate,a,b\na,9,2\nb,0,7\n")["a"] == ["9", "0"]

@@ -114,7 +114,11 @@ def _repeats(keys: Array) -> int:
 def _pairs_or_table(name: str) -> Doubt:
     return Doubt(
         f"Each line of “{name}” has two entries, and none repeats, so it is read as a cluster of two objects. "
-        f"If it is an id and its label, set {option('no-header')}.",
+        f"If it is an id and its label, set {option('header')} or {option('no-header')}.",
         f"What is each line of “{name}”?",
-        {"A cluster of two objects": {}, "An id and its label": {"header": False}},
+        {
+            "A cluster of two objects": {},
+            "An id and its label": {"header": False},
+            "An id and its label, below a header": {"header": True},
+        },
     )

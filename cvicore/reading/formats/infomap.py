@@ -26,13 +26,13 @@ def read(name: str, data: bytes) -> RawTable:
     titles = header.strip("#:").split()
     if re.match(CLU_HEADER, header):
         cells = dict(zip(titles, lines.columns(None, len(titles)), strict=True))
-        labeling, notes = titles[1], ()
+        labeling = titles[1]
     else:
         cells, labeling = _read_tree(lines, titles[3:] if titles[:1] == ["path"] else []), "module"
-        notes = (
-            f"“{name}” has modules within modules, and the top level is read. For the lowest, name "
-            f"“finest module” with {option('candidates')}.",
-        ) * ("finest module" in cells)
+    notes = (
+        f"“{name}” has modules within modules, and the top level is read. For the lowest, name "
+        f"“finest module” with {option('candidates')}.",
+    ) * ("finest module" in cells)
     id = next(title for title in ("node_id", "node", "name", "state_id") if title in cells)
     defined: dict[str, Role] = {**dict.fromkeys(cells, "other"), id: "id", labeling: "labeling"}
     return RawTable(name, {title: Column(column) for title, column in cells.items()}, notes, defined=defined)

@@ -4,10 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvicore.reading import names
 from cvicore.reading.formats.damage import damaged
@@ -18,7 +20,8 @@ from cvicore.reading.table import LISTS, Profile, RawTable
 
 PARQUET = b"PAR1"
 BATCH_BYTES = 2**26
-CAUTIOUS_ROWS = 256
+FEW_ROWS = 256
+LONGEST_ID = 100
 
 
 @contextmanager
@@ -52,33 +55,50 @@ class ParquetFile:
         )
 
     def batches(self, most_rows: int, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
-        import pyarrow.parquet as pq
-
         text = {leaf.path: i for i, leaf in enumerate(self._leaves) if leaf.physical_type == "BYTE_ARRAY"}
         # Arrow cannot read delta-encoded text into a dictionary, and nothing tells how long it turns out.
-        delta = [
+        delta = {
             path
             for path, leaf in text.items()
             if any(way.startswith("DELTA") for chunk in self._chunks(leaf) for way in chunk.encodings)
-        ]
+        }
+        encoded = text.keys() - delta
+        encoded -= {
+            title for title in columns or self.schema.names if title in encoded and self._is_ids(title)
+        }
         fitting = BATCH_BYTES * self._metadata.num_rows // max(1, self.unpacked_size())
-        rows = max(1, min(most_rows, fitting, CAUTIOUS_ROWS if delta else most_rows))
-        with pq.ParquetFile(
-            self._source,
-            metadata=self._metadata,
-            read_dictionary=[path for path in text if path not in delta],
-            buffer_size=2**20,
-            pre_buffer=False,
-        ) as file:
+        rows = max(1, min(most_rows, fitting, FEW_ROWS if delta else most_rows))
+        with self._open(encoded) as file:
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(rows, [group], columns):
-                    arrays = [
-                        array.dictionary_encode() if title in delta else array
-                        for title, array in zip(batch.schema.names, batch.columns, strict=True)
-                    ]
-                    batch = pa.record_batch(arrays, batch.schema.names) if delta and arrays else batch
                     batch.validate(full=True)
+                    for position, title in enumerate(batch.schema.names):
+                        if title in delta:
+                            batch = batch.set_column(position, title, batch[position].dictionary_encode())
                     yield batch
+
+    def _is_ids(self, column: str) -> bool:
+        """Short texts that all differ gain nothing from a dictionary, which is slow to build."""
+        with self._open({column}) as file:
+            for group in range(file.num_row_groups):
+                for batch in islice(file.iter_batches(FEW_ROWS, [group], [column]), 1):
+                    start = batch[0]  # It comes with the whole of its group's dictionary.
+                    if not pa.types.is_dictionary(start.type) or len(start.indices.unique()) < FEW_ROWS:
+                        return False
+                    if pc.max(pc.binary_length(start.dictionary)).as_py() > LONGEST_ID:
+                        return False
+        return True
+
+    def _open(self, encoded: set[str]) -> Any:
+        import pyarrow.parquet as pq
+
+        return pq.ParquetFile(
+            self._source,
+            metadata=self._metadata,
+            read_dictionary=list(encoded),
+            buffer_size=2**20,
+            pre_buffer=False,
+        )
 
 
 def read_parquet(name: str, data: bytes) -> RawTable:

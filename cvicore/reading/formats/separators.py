@@ -24,10 +24,10 @@ def sniff(lines: list[str]) -> str | None:
     bare = re.sub(r'"[^"]*"', "0", "".join(lines)).splitlines()
     bare = [line.strip(" ") for line in bare if line.strip()]
     bare = [line for line in bare if not is_comment([line])] or bare
-    # Spaces separate only where they set off a number or a quotation: "T cell" is one label.
+    # Spaces separate only where they set off a number, a quotation or an id: "T cell" is one label.
     spaced = all(re.search(r"(^| )[-+]?\d\S* | [-+]?\d\S*$", line) for line in bare[1:][-3:] or bare)
     marks = ["x" + re.sub(r"[^\t;,|]", "", line) for line in bare]
-    if spaced and 2 * marks.count("x") > len(marks):
+    if (spaced or _lists_ids(bare)) and 2 * marks.count("x") > len(marks):
         return " "
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS.values())
@@ -36,6 +36,14 @@ def sniff(lines: list[str]) -> str | None:
         with suppress(csv.Error):
             return sniffer.sniff("\n".join(marks[start : start + span]), "\t;,|").delimiter
     return next((mark[1] for mark in marks[:1] if len(mark) > 1 and marks.count("x") < 2), None)
+
+
+def _lists_ids(lines: list[str]) -> bool:
+    """Whether every line starts with a word of its own and ends in a label that others share."""
+    rows = [line.split() for line in lines[1:]]
+    if len({len(row) for row in rows}) != 1 or len({row[0] for row in rows}) < len(rows):
+        return False
+    return 1 < len({row[-1] for row in rows}) < len(rows)
 
 
 def without_padding(data: bytes, head: bytes, separator: str | None) -> bytes:

@@ -81,7 +81,8 @@ def _folder(name: str, folder: Path) -> "Stream":
         raise InputError(f"The folder “{name}” holds no Parquet files. Name the files to read one by one.")
     # pandas stores its index in some parts and not in others.
     first, *others = (
-        set(part.columns) - set(filter(is_unnamed, pandas_index(part.schema))) for part in parts
+        set(part.columns) - {level for level in pandas_index(part.schema) if is_unnamed(level)}
+        for part in parts
     )
     for other in others:
         if differing := first ^ other:

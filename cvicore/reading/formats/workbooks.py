@@ -86,10 +86,10 @@ def _sheets(name: str, data: bytes, wanted: str | None) -> tuple[dict[str, bool]
     except subprocess.TimeoutExpired as error:
         raise damaged(name, KIND, "it takes too long to open") from error
     complaint = run.stderr.decode(errors="replace").strip()
-    if re.search("memory allocation|MemoryError", complaint):
+    if re.search("memory allocation|MemoryError|Cell limit", complaint):
         raise TooLargeError(
             f"“{name}” spans far more cells than it fills, as when one stray cell lies far from the table. "
-            "Ctrl+End goes to a sheet's last cell. Delete that, or copy the table to a new workbook."
+            "Ctrl+End goes to a sheet's last cell. Delete that cell on each sheet, or copy the table to a new workbook."
         )
     if run.returncode:
         raise damaged(name, KIND, complaint.rpartition("\n")[2].split(": ", 1)[-1] or "its reader stopped")
