@@ -56,6 +56,7 @@ SAVED_AS = {
     "markdown": text([["", *row, ""] for row in (HEADER, ["---"] * 3, *BODY)], " | "),
     "numbered columns": text([range(3), *BODY]),
     "blank lines": text(end="\n\n") + "  \n",
+    "blank lines below the header": text([HEADER]) + "\n\n" + text(BODY),
     "trailing separators": text(end=",\n"),
     "trailing separators in rows only": text([HEADER]) + text(BODY, end=",\n"),
     "empty first column": text([["", *row] for row in ROWS]),

@@ -131,6 +131,11 @@ def test_options_meant_for_another_file_leave_clusters_alone(options):
     assert clusters_in(read_table(upload(text(CLUSTERS, "\t")), **options)) == CLUSTERS
 
 
+def test_a_giant_cluster_above_many_singletons():
+    clusters = [range(20_000), *([node] for node in range(20_000, 40_000))]
+    assert sorted(map(len, clusters_in(read_table(upload(text(clusters, "\t")))))) == [1] * 20_000 + [20_000]
+
+
 def test_pairs_could_be_ids_and_labels():
     pairs = upload("1 2\n3 4\n5 6\n")
     table = read_table(pairs)
@@ -153,6 +158,11 @@ def test_pairs_could_be_ids_and_labels():
 def test_a_table_with_no_header_is_not_clusters(rows):
     table = read_table(upload(text(rows, "\t")))
     assert (len(table), len(table.columns), table.defined, table.doubts) == (len(rows), len(rows[0]), {}, ())
+
+
+def test_words_above_numbered_ids_could_be_a_title():
+    (doubt,) = read_table(upload("Found by MCL\n1 2 3 4\n5 6\n7\n")).doubts
+    assert "Line 1" in doubt.text
 
 
 def test_labels_of_several_words_are_not_clusters():

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,7 +10,7 @@ from cvicore.errors import InputError, TooLargeError
 from cvicore.reading.formats import streaming
 from cvicore.reading.formats.files import read_table
 from cvicore.reading.loading import load
-from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts
+from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, upload
 
 FRAME = pd.DataFrame({"truth": TRUTH, "guess": GUESS})
 SHUFFLED = [3, 1, 4, 0, 5, 9, 2, 6, 8, 7]
@@ -98,9 +100,10 @@ def test_only_some_parts_may_store_an_index(tmp_path):
     [{}, {"use_dictionary": False, "column_encoding": {"truth": "DELTA_BYTE_ARRAY"}}],
     ids=["dictionary", "delta"],
 )
-def test_a_long_label_is_held_once(tmp_path, encoding):
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+def test_a_long_label_is_held_once(tmp_path, encoding, kind):
     rows, labels = 20_000, ["x" * 5000 + "a", "x" * 5000 + "b"]
-    truth = pa.DictionaryArray.from_arrays(np.arange(rows) % 2, labels).cast(pa.string())
+    truth = pa.DictionaryArray.from_arrays(np.arange(rows) % 2, labels).cast(kind)
     pq.write_table(
         pa.table({"truth": truth, "k": np.arange(rows) % 4}), path := tmp_path / "long.parquet", **encoding
     )
@@ -108,6 +111,14 @@ def test_a_long_label_is_held_once(tmp_path, encoding):
     table = read_table(path)
     assert pa.total_allocated_bytes() - before < truth.nbytes / 20
     assert table.columns["truth"].text()[-2:].tolist() == labels
+
+
+def test_damage_anywhere_in_the_footer_is_survived():
+    pq.write_table(pa.table({"k": [1, 2, None]}), saved := pa.BufferOutputStream(), store_schema=False)
+    data = saved.getvalue().to_pybytes()
+    for at in range(4, len(data) - 4):
+        with suppress(InputError):
+            read_table(upload(data[:at] + b"\0" + data[at + 1 :]))
 
 
 def test_ids_are_read_from_every_row_group(tmp_path):

@@ -18,6 +18,7 @@ from cvicore.reading.table import Column, RawTable
 from cvicore.reading.values import as_numbers
 
 SAMPLE_BYTES = 2**15
+TITLE_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,20 @@ def read_if_clusters(name: str, data: bytes, header: bool | None, separator: str
         {"id": Column(members.ids), "cluster": Column(pa.array(clusters + 1))},
         (f"“{name}” is read as one cluster on each line.",),
         header=False,
-        doubts=(_pairs_or_table(name),) if (members.sizes == 2).all() else (),
+        doubts=(_pairs_or_table(name),) if (members.sizes == 2).all() else _title_or_cluster(members.lines),
         defined={"id": "id", "cluster": "labeling"},
     )
 
 
 def _both_ends(data: bytes) -> bytes:
     """Such files are sorted by size, so one end may hold nothing but singletons."""
-    first, last = data[:SAMPLE_BYTES], data[-SAMPLE_BYTES:]
-    whole_lines = first.splitlines()[:-1] + last.splitlines()[1:]
-    return b"\n".join(whole_lines or [first.decode(errors="ignore").encode()])
+    # The entries that are cut in two are left out.
+    first, last = data[:SAMPLE_BYTES].rsplit(maxsplit=1)[:-1], data[-SAMPLE_BYTES:].split(maxsplit=1)[1:]
+    return b"\n".join(first + last)
 
 
 def _as_clusters(name: str, data: bytes, header: bool | None, separator: str | None) -> Members | None:
-    lines = split_lines(name, data, "#")
+    lines = split_lines(name, data, "#`")
     if not len(lines) or lines.matching('[,;"]').mean() > 0.5 or lines.matching(r"^\t|\t\t+[^\t]").any():
         return None
     # OrthoMCL and OrthoFinder put the cluster's name and a colon first.
@@ -85,7 +86,7 @@ def _is_table(members: Members, header: bool | None) -> bool:
     if (even and header) or (is_number.all() and (numbers != np.floor(numbers)).any()):
         return True
     if mostly_even:
-        first_lines = ids[: int(sizes[:3].sum())][:100].to_pylist()
+        first_lines = ids[: int(sizes[:TITLE_LINES].sum())][:100].to_pylist()
         number_column = (
             is_number[usual[clusters]].reshape(-1, width)[1:].all(axis=0).any() and usual.sum() > 1
         )
@@ -109,6 +110,17 @@ def _is_table(members: Members, header: bool | None) -> bool:
 
 def _repeats(keys: Array) -> int:
     return keys.size - len(pa.array(keys.ravel()).unique())
+
+
+def _title_or_cluster(lines: Lines) -> tuple[Doubt, ...]:
+    numbered = lines.matching(r"^[\d\s]+$")
+    if numbered[0] or not numbered[-1] or not numbered[TITLE_LINES:].all():
+        return ()
+    text = (
+        f"Line {lines.numbers[0]} of “{lines.name}” is read as a cluster, though the ids further down are numbers. "
+        "If it is a title, start it with #."
+    )
+    return (Doubt(text),)
 
 
 def _pairs_or_table(name: str) -> Doubt:

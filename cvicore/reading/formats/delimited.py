@@ -61,7 +61,7 @@ def read_delimited(name: str, data: bytes, header: bool | None, separator: str |
     separator = separator or sniff(head_lines(data)[:HEAD_ROWS])
     text = Text(name, without_padding(data, data[:HEAD_BYTES], separator), separator)
     head = [line for line in head_lines(text.data)[:HEAD_ROWS] if line.strip()]
-    width = mode(len(row) for _, row in text.records(line[:10_000] for line in head)) if head else 1
+    width = mode(len(row) for _, row in text.records(head)) if head else 1
     stray = find_stray_quote(text.data, separator or NO_SEPARATOR, width)
     if not stray:
         return _read(text, header)

@@ -72,7 +72,7 @@ def _as_header(first: Row, below: list[Row], width: int) -> Row:
 
 def _is_units(rows: list[Row]) -> bool:
     """Whether the first row only gives units, such as [cm] or a dash, to columns of numbers."""
-    if len(rows) < 2 or len(rows[0]) != len(rows[1]) or rows[0][0]:
+    if len(rows) < 2 or len(rows[0]) != len(rows[1]) or any(rows[0][:1]):
         return False
     if any(rows[0]) and all(re.fullmatch(r"(:?---+:?)?", cell) for cell in rows[0]):
         return True  # The rule in a Markdown table.

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -22,6 +23,7 @@ PARQUET = b"PAR1"
 BATCH_BYTES = 2**26
 FEW_ROWS = 256
 LONGEST_ID = 100
+TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
 
 
 @contextmanager
@@ -34,83 +36,93 @@ def refusing_damage(name: str) -> Iterator[None]:
 
 class ParquetFile:
     def __init__(self, source: str | pa.Buffer) -> None:
-        import pyarrow.parquet as pq
+        self._source, self._plain = source, _open(source, [])
+        self.schema = self._plain.schema_arrow
 
-        self._source = source
-        with pq.ParquetFile(source) as file:
-            self._metadata, self.schema = file.metadata, file.schema_arrow
-        self._leaves = list(self._metadata.schema)
-
-    def _chunks(self, leaf: int) -> list[Any]:
-        return [
-            self._metadata.row_group(group).column(leaf) for group in range(self._metadata.num_row_groups)
-        ]
-
+    @cached_property
     def unpacked_size(self) -> int:
         """About how many bytes the file takes in memory. Repeated values take next to none on disk."""
-        return sum(
-            max(chunk.total_uncompressed_size, chunk.num_values * max(8, leaf.length))
-            for position, leaf in enumerate(self._leaves)
-            for chunk in self._chunks(position)
-        )
+        # The columns' own metadata would say more, but pyarrow aborts the process where that is damaged.
+        metadata = self._plain.metadata
+        stored = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+        return max(stored, metadata.num_rows * sum(max(8, leaf.length) for leaf in metadata.schema))
 
-    def batches(self, most_rows: int, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
-        text = {leaf.path: i for i, leaf in enumerate(self._leaves) if leaf.physical_type == "BYTE_ARRAY"}
-        # Arrow cannot read delta-encoded text into a dictionary, and nothing tells how long it turns out.
-        delta = {
-            path
-            for path, leaf in text.items()
-            if any(way.startswith("DELTA") for chunk in self._chunks(leaf) for way in chunk.encodings)
-        }
-        encoded = text.keys() - delta
-        encoded -= {
-            title for title in columns or self.schema.names if title in encoded and self._is_ids(title)
-        }
-        fitting = BATCH_BYTES * self._metadata.num_rows // max(1, self.unpacked_size())
-        rows = max(1, min(most_rows, fitting, FEW_ROWS if delta else most_rows))
-        with self._open(encoded) as file:
-            for group in range(file.num_row_groups):
+    def batches(self, most_rows: int, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        fields = [self.schema[i] for column in columns for i in self.schema.get_all_field_indices(column)]
+        text = [field.name for field in fields if field.type in TEXT]
+        encoded = [column for column in text if not self._is_ids(column)]
+        file = (
+            self._plain if not encoded else self._encoded if encoded == text else _open(self._source, encoded)
+        )
+        fitting = BATCH_BYTES * file.metadata.num_rows // max(1, self.unpacked_size)
+        lists = any(pa.types.is_nested(field.type) for field in fields)
+        rows = max(1, min(most_rows, FEW_ROWS if lists else fitting))
+        for group in range(file.num_row_groups):
+            done = 0
+            try:
                 for batch in file.iter_batches(rows, [group], columns):
-                    batch.validate(full=True)
-                    for position, title in enumerate(batch.schema.names):
-                        if title in delta:
-                            batch = batch.set_column(position, title, batch[position].dictionary_encode())
+                    done += len(batch)
                     yield batch
+            except OSError:  # Arrow cannot read delta-encoded text into a dictionary.
+                for batch in self._plain.iter_batches(FEW_ROWS, [group], columns):
+                    yield _with_dictionaries(batch[min(done, len(batch)) :], encoded)
+                    done = max(0, done - len(batch))
+
+    @cached_property
+    def _encoded(self) -> Any:
+        return _open(self._source, [field.name for field in self.schema if field.type in TEXT])
 
     def _is_ids(self, column: str) -> bool:
         """Short texts that all differ gain nothing from a dictionary, which is slow to build."""
-        with self._open({column}) as file:
-            for group in range(file.num_row_groups):
-                for batch in islice(file.iter_batches(FEW_ROWS, [group], [column]), 1):
-                    start = batch[0]  # It comes with the whole of its group's dictionary.
-                    if not pa.types.is_dictionary(start.type) or len(start.indices.unique()) < FEW_ROWS:
-                        return False
-                    if pc.max(pc.binary_length(start.dictionary)).as_py() > LONGEST_ID:
-                        return False
-        return True
+        file = self._encoded
+        with suppress(OSError):
+            groups = (file.iter_batches(FEW_ROWS, [group], [column]) for group in range(file.num_row_groups))
+            # A group's first rows come with the whole of its dictionary.
+            return all(_are_short_and_distinct(batch[0]) for group in groups for batch in islice(group, 1))
+        return False
 
-    def _open(self, encoded: set[str]) -> Any:
-        import pyarrow.parquet as pq
 
-        return pq.ParquetFile(
-            self._source,
-            metadata=self._metadata,
-            read_dictionary=list(encoded),
-            buffer_size=2**20,
-            pre_buffer=False,
-        )
+def _open(source: str | pa.Buffer, as_dictionaries: list[str]) -> Any:
+    import pyarrow.parquet as pq
+
+    return pq.ParquetFile(source, read_dictionary=as_dictionaries, buffer_size=2**20, pre_buffer=False)
+
+
+def _are_short_and_distinct(text: pa.Array) -> bool:
+    if not pa.types.is_dictionary(text.type) or text.null_count or len(text.indices.unique()) < len(text):
+        return False
+    return not pc.greater(pc.binary_length(text.dictionary), LONGEST_ID).true_count
+
+
+def _with_dictionaries(batch: pa.RecordBatch, text: list[str]) -> pa.RecordBatch:
+    for position, title in enumerate(batch.schema.names):
+        if title in text:
+            batch = batch.set_column(position, title, batch[position].cast(pa.string()).dictionary_encode())
+    return batch
+
+
+def _read_columns(name: str, file: ParquetFile) -> pa.Table:
+    """One at a time, since each has its own size of batch."""
+    columns, titles, size = list[pa.ChunkedArray](), list[str](), 0
+    for title in dict.fromkeys(file.schema.names):
+        batches: list[pa.RecordBatch] = []
+        for batch in file.batches(2**31, [title]):
+            batch.validate(full=True)
+            batches.append(batch.cast(batches[0].schema) if batches else batch)
+            check_size(size := size + batch.nbytes, name)
+        if batches:
+            table = pa.Table.from_batches(batches)
+            columns += table.columns
+            titles += table.column_names
+    return pa.table(columns, titles)
 
 
 def read_parquet(name: str, data: bytes) -> RawTable:
     with refusing_damage(name):
         file = ParquetFile(pa.py_buffer(data))
         check_width(len(file.schema), name)
-        check_size(file.unpacked_size(), name)
-        batches, size = [], 0
-        for batch in file.batches(2**31):
-            batches.append(batch)
-            check_size(size := size + batch.nbytes, name)
-        cells = pa.Table.from_batches(batches) if batches else pa.table({})
+        check_size(file.unpacked_size, name)
+        cells = _read_columns(name, file)
     index = pandas_index(file.schema)
     for level in _index_levels(file.schema):
         if (numbers := _named_range(level, len(cells))) is not None and level[

@@ -55,7 +55,7 @@ def as_stream(source: Any) -> "Stream | None":
     with refusing_damage(name):
         if os.path.isdir(path):  # noqa: PTH112  Unlike Path.is_dir, it never raises.
             return _folder(name, path)
-        if _is_parquet(path) and (file := ParquetFile(str(path))).unpacked_size() > STREAMED_PAST:
+        if _is_parquet(path) and (file := ParquetFile(str(path))).unpacked_size > STREAMED_PAST:
             return Stream(name, [Part(str(path), file.schema, {})])
     return None
 
@@ -179,6 +179,7 @@ class Stream:
         for part in self._parts:
             stored = [column for column in columns if column in part.schema.names]
             for batch in ParquetFile(part.path).batches(PIECE_ROWS, stored):
+                batch.validate(full=True)
                 yield [
                     _plain_enough(batch[name])
                     if name in stored
