@@ -225,6 +225,10 @@ def test_bytes_of_an_unknown_encoding_stay_apart():
     assert len(set(cells(b"truth,k\na\x81,1\na\x8d,2\n")["truth"])) == 2
 
 
+def test_a_false_byte_order_mark_is_dropped():
+    assert cells(b"\xff\xfe" + "truth\né\nb".encode() + b"\n") == {"truth": ["é", "b"]}
+
+
 def test_a_plain_table_loads_no_other_formats_library():
     check = (
         "import sys; from cvicore.reading.formats.files import Upload, read_table;"

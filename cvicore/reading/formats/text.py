@@ -17,7 +17,7 @@ def as_utf8(name: str, data: bytes) -> bytes:
 
         # Latin-1 takes any byte, so no two labels ever become one through a replacement character.
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
-        data = data if decoded.original_encoding == "utf-8" else (decoded.unicode_markup or "").encode()
+        data = (decoded.unicode_markup or "").encode()
     if re.match(rb'\s*\{\s*"format_version"', data):
         raise InputError(
             f"“{name}” is a saved report, not labels. Open it with “Open a saved report” on the Compare page, "
