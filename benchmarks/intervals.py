@@ -1,14 +1,17 @@
 """How often the report's 95% intervals cover the score that they estimate."""
 
+from itertools import product
+
 import numpy as np
 
+from cvicore import compare
 from cvicore.evaluation.contest import AMI, ARI
 from cvicore.evaluation.intervals import difference_interval, score_interval
 from cvicore.indices import select_indices
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Labeling
-from cvicore.reports.record import HEADLINE
+from cvicore.reports.record import HEADLINE, numbers_of
 
 SETTINGS = [
     (n, classes, skewed, right)
@@ -53,6 +56,22 @@ def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> 
     return covered
 
 
+def weighted_coverage(rows: int, spread: float, right: float, samples: int) -> float:
+    """For ARI, when each row is one object with a log-normal weight."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(samples):
+        truth, weights = (
+            rng.integers(4, size=rows),
+            np.ceil(1000 * rng.lognormal(0, spread, rows)).astype(int),
+        )
+        mine = np.where(rng.random(rows) < right, truth, rng.integers(4, size=rows))
+        table = {"id": np.arange(rows), "truth": truth, "mine": mine, "length": weights}
+        numbers = numbers_of(compare(table, id="id", truth="truth", candidates="mine", count="length"))
+        found.append([numbers["mine", ARI, quantity] for quantity in ("value", "low", "high")])
+    values, low, high = np.transpose(found)
+    return float(np.mean((low <= values.mean()) & (values.mean() <= high)))
+
+
 def main(samples: int = 1000) -> None:
     results = []
     for setting in SETTINGS:
@@ -65,6 +84,9 @@ def main(samples: int = 1000) -> None:
     for name in results[0]:
         low, middle, high = np.quantile([each[name] for each in results], [0, 0.5, 1])
         print(f"{name:10} lowest {low:.1%}  median {middle:.1%}  highest {high:.1%}")
+    for rows, spread in product((12, 100, 1000), (0.5, 1.5)):
+        shares = "".join(f"  {weighted_coverage(rows, spread, right, samples):.1%}" for right in (0.5, 0.9))
+        print(f"ARI on {rows} weighted rows, σ = {spread}, 50% and 90% right:{shares}")
 
 
 if __name__ == "__main__":

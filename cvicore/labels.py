@@ -75,6 +75,10 @@ def encode(labels: Any, role: str = "labeling") -> Labeling:
         if column.dtype.kind in "TV" or not column.dtype.isnative:
             column = column.astype(object)
     try:
+        if isinstance(column, np.ndarray) and column.dtype == object:
+            # Before pandas 3.1, texts alone are hashed as C strings, which end at a NUL or a lone surrogate.
+            codes, names = pd.factorize(np.append(column, None))
+            return Labeling(codes[:-1], names)
         codes, names = pd.factorize(column)
     except TypeError as error:
         raise not_labels(role) from error

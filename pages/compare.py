@@ -9,7 +9,7 @@ from cvicore.ui.report_view import download_buttons, report_of, show_details, sh
 from cvicore.ui.saved_report import open_report_button, opened_report
 from cvicore.ui.shell import link, page
 from cvicore.ui.text import paragraph
-from cvicore.ui.upload import choose_data, untouched_example
+from cvicore.ui.upload import ask_doubts, choose_data, untouched_example
 
 with page("compare", "Which clustering is best, and can you trust that?"):
     data = choose_data("compare", need_truth=True)
@@ -18,6 +18,7 @@ with page("compare", "Which clustering is best, and can you trust that?"):
     with verdict:
         report = saved = opened_report(data)
         if report is None and data is not None:
+            ask_doubts("compare")
             report = report_of(data, untouched_example("compare"))
             if data.weights is None and report.n <= (1 - MANY_UNLABELLED) * len(data):
                 paragraph(
@@ -27,7 +28,7 @@ with page("compare", "Which clustering is best, and can you trust that?"):
                 )
                 link("estimate", "Estimate the scores of all rows →")
         if report:
-            show_verdict(report)
+            show_verdict(report, report.doubts if saved else ())
     with actions:
         if report:
             download_buttons(report)

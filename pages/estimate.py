@@ -14,7 +14,7 @@ from cvicore.ui.estimate.plan import plan_first_sample
 from cvicore.ui.estimate.source import choose_source, items_of
 from cvicore.ui.shell import page
 from cvicore.ui.text import paragraph
-from cvicore.ui.upload import choose_data
+from cvicore.ui.upload import ask_doubts, choose_data
 
 # The chart and the margin of error need a fixed scale. The table below them has every index.
 CHARTED = {
@@ -63,4 +63,6 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
             choose_data("estimate", need_truth=False)
     if items := items_of(source):
         with work:
+            if source != "demo":
+                ask_doubts("compare" if source == "compare" else "estimate")
             work_on(items, "the demo" if source == "demo" else items.rows.name)

@@ -13,9 +13,9 @@ from cvicore.resources import DASHBOARD
 
 
 @contextmanager
-def running_dashboard(command=(sys.executable, "-m", "cvicore"), cwd=DASHBOARD):
+def running_dashboard(command=(sys.executable, "-m", "cvicore"), cwd=DASHBOARD, port=0):
     """Yields the address and process of `cvicore app` on a free loopback port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     arguments = [*command, "app", "--port", str(port), "--no-browser"]
     with subprocess.Popen(arguments, cwd=cwd, stdout=subprocess.DEVNULL) as process:

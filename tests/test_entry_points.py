@@ -184,7 +184,7 @@ def test_a_listed_labeling_is_scored_whatever_its_name(name):
 
 
 @pytest.mark.parametrize("engine", ["polars", "duckdb"])
-@pytest.mark.parametrize("name", ["*", "^k.*$", "res.0.4", 'a"b', "^truth$"])
+@pytest.mark.parametrize("name", ["*", "^k.*$", "res.0.4", 'a"b', "^tru.*$"])
 def test_an_engine_reads_no_pattern_into_a_name(engine, name):
     frame = need("polars").DataFrame({"truth": TRUTH, name: MINE, "k": TRUTH // 2})
     source = frame.lazy() if engine == "polars" else need("duckdb").from_arrow(frame.to_arrow())

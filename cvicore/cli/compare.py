@@ -97,5 +97,6 @@ def _refuse_reading_options(file: Path, options: list[str]) -> None:
         f"--{name.replace('_', '-')}" for name in options if source(name) is ParameterSource.COMMANDLINE
     ]:
         raise InputError(
-            f"{file} is a saved report, whose scores {' and '.join(given)} cannot change. Leave that out, or give the labels."
+            f"{file} is a saved report, whose scores {' and '.join(given)} cannot change. "
+            "Leave that out, or give the labels."
         )

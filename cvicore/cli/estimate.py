@@ -88,9 +88,11 @@ def estimate(
     chosen = evidence.estimable(indices or evidence.leading)
     if not indices and form != "table":
         chosen += [index for index in evidence.estimable(None) if index not in chosen]
-    findings = Findings.of(evidence, {name: items.partition(name, singletons) for name in names}, chosen)
+    findings = Findings.of(
+        evidence, {name: items.partition(name, singletons) for name in names}, chosen, items.rows.doubts
+    )
     notes = *findings.notes, *items.rows.notes, *items.unassigned_notes(names, singletons)
-    findings = replace(findings, notes=notes, doubts=tuple(doubt.text for doubt in items.rows.doubts))
+    findings = replace(findings, notes=notes)
     if form != "table" or output:
         tell(findings.doubts, "Doubt: ")
     exports = {"json": findings.to_json, "csv": findings.to_csv}

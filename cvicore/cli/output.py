@@ -71,6 +71,8 @@ def _without_controls(text: str) -> bytes:
 
 
 def _replace(path: Path, data: bytes) -> None:
+    with suppress(FileNotFoundError):
+        path.stat()  # A loop of links fails here.
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:

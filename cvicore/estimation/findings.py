@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cvicore.doubts import provisional
+from cvicore.doubts import Doubt, provisional
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
 from cvicore.estimation.results import Estimate, Evidence
@@ -45,10 +45,16 @@ class Findings:
     estimates: dict[str, dict[str, Estimate]]
     lead: Estimate | None
     notes: tuple[str, ...]
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[str, ...]
 
     @classmethod
-    def of(cls, evidence: Evidence, candidates: dict[str, Partition], indices: list[Index]) -> "Findings":
+    def of(
+        cls,
+        evidence: Evidence,
+        candidates: dict[str, Partition],
+        indices: list[Index],
+        doubts: Sequence[Doubt],
+    ) -> "Findings":
         found = {name: evidence.estimates(each, indices) for name, each in candidates.items()}
         order, lead = _numbers(found).ranked(indices[0].key), None
         if order[1:]:
@@ -65,7 +71,15 @@ class Findings:
             for note, names in concerned.items()
         ]
         ranked = {name: found[name] for name in order}
-        return cls(evidence.noun, evidence.count, indices, ranked, lead, tuple(notes))
+        return cls(
+            evidence.noun,
+            evidence.count,
+            indices,
+            ranked,
+            lead,
+            tuple(notes),
+            tuple(each.text for each in doubts),
+        )
 
     @property
     def verdict(self) -> str:

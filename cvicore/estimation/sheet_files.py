@@ -63,7 +63,7 @@ def read_sheet(file: Any) -> Sheet:
         )
     cells = [dict(zip(_titles(header)[::-1], row[::-1], strict=True)) for row in rows if row != header]
     sheet = from_keys(table.name, ((row["key"], row["answer"], row.get("question", "")) for row in cells))
-    return replace(sheet, notes=table.notes)
+    return replace(sheet, notes=(*table.notes, *(doubt.text for doubt in table.doubts)))
 
 
 def holds_questions(path: Path) -> bool:

@@ -1,6 +1,6 @@
 """The shapes in which users hold a clustering, and those that only look like one."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,7 +84,7 @@ def several(candidates: Any) -> dict[Any, Any]:
     if isinstance(candidates, pd.DataFrame):
         return dict(candidates.items())
     if isinstance(candidates, Mapping) and all(
-        np.iterable(v) and type(v) is not str for v in candidates.values()
+        isinstance(v, Iterable) and not isinstance(v, str) for v in candidates.values()
     ):
         return dict(candidates)
     first: Any = candidates[0] if isinstance(candidates, list | tuple) and candidates else None

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -81,11 +80,18 @@ def distinct_texts(names: Sequence[str], longest: int) -> list[str]:
         alike[plot_text(name, longest)].append(name)
     texts = {}
     for short, group in alike.items():
-        start, end = (max(len(commonprefix(each)) - 4, 0) for each in (group, [name[::-1] for name in group]))
+        start, end = (max(_common_start(each) - 4, 0) for each in (group, [name[::-1] for name in group]))
         for name in group:
             middle = "…" * bool(start) + name[start : len(name) - end] + "…" * bool(end)
             texts[name] = plot_text(middle, len(middle)) if len({*group}) > 1 else short
     return [texts[name] for name in names]
+
+
+def _common_start(texts: list[str]) -> int:
+    return next(
+        (at for at, letters in enumerate(zip(*texts, strict=False)) if len({*letters}) > 1),
+        min(map(len, texts)),
+    )
 
 
 def faint(colour: str, opacity: float = 0.18) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from cvicore.doubts import Doubt
 from cvicore.reading import names
@@ -36,8 +37,8 @@ def guess_candidates(
     unnamed = [name for name in plain if not probe.is_clustering(name)]
     if truth:
         # Beside plain clusterings, a second column named like a truth is no candidate. Nor ever is its equal.
-        least = 2 if len(unnamed) < len(plain) else max(probe.truth_rank(truth), 1)
-        annotations = [name for name in unnamed if probe.truth_rank(name) >= min(least, 3)]
+        least = 2 if len(unnamed) < len(plain) or probe.truth_rank(truth) == 2 else 3
+        annotations = [name for name in unnamed if probe.truth_rank(name) >= least]
         guess.reasons |= dict.fromkeys(annotations, Reason.ANNOTATION)
     # A file to estimate from needs columns that describe an item, and those are the ones in words.
     in_words = [] if need_truth else [name for name in unnamed if not probe.profile(name).numeric]
@@ -63,7 +64,8 @@ def guess_candidates(
         guess.doubts.append(
             Doubt(
                 f"The column {quoted(pooled)} suggests that several data sets are pooled here, and they are scored as "
-                f"one. If each was clustered alone, compare one at a time. If not, name the candidates with {option('candidates')}.",
+                f"one. If each was clustered alone, compare one at a time. "
+                f"If not, name the candidates with {option('candidates')}.",
                 "Were all the rows clustered together?",
                 {"Yes": {"candidates": tuple(guess.chosen)}},
             )
@@ -86,22 +88,25 @@ def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> Non
     ]
     if len(unlike) == len(guess.chosen):
         unlike = []  # With nothing to be unlike, they are the candidates.
-    if not unlike and not numbers:
-        return
-    agreement = {name: probe.agreement(truth, name) for name in (*guess.chosen, *numbers)}
+    agreement = cache(partial(probe.agreement, truth))
     guess.levels = [name for name in unlike if name in worded and probe.are_nested(truth, name)]
     guess.reasons |= dict.fromkeys(guess.levels, Reason.LEVEL)
     if len(unnamed) < len(guess.chosen):
-        guess.reasons |= {name: Reason.UNRELATED for name in unlike if agreement[name] < _UNRELATED_BELOW}
+        guess.reasons |= {name: Reason.UNRELATED for name in unlike if agreement(name) < _UNRELATED_BELOW}
     guess.chosen = [name for name in guess.chosen if name not in guess.reasons]
-    best = max(agreement[name] for name in guess.chosen if name not in unlike)
+    numbers = [name for name in numbers if agreement(name) >= _UNRELATED_BELOW]
+    if not numbers and not set(worded) & set(unlike) & set(guess.chosen):
+        return  # This spares counting every candidate.
+    best = max(agreement(name) for name in guess.chosen if name not in unlike)
     if winning := [
-        name for name in guess.chosen if name in worded and name in unlike and agreement[name] > best
+        name for name in guess.chosen if name in worded and name in unlike and agreement(name) > best
     ]:
-        text = f"{quoted(winning)} scores well, but is in words that seem to describe the objects, unlike the other candidates"
+        text = (
+            f"{quoted(winning)} scores best, but unlike the clusterings it is in words, as descriptions are"
+        )
         guess.doubts.append(_doubt(text, winning, guess.chosen))
-    best = max(_UNRELATED_BELOW, *map(agreement.__getitem__, guess.chosen))
-    if missed := {name: guess.reasons[name] for name in numbers if agreement[name] > best}:
+    best = max(map(agreement, guess.chosen))
+    if missed := {name: guess.reasons[name] for name in numbers if agreement(name) > best}:
         text = f"{explain(missed)} and is set aside, yet it matches the truth better than any candidate"
         guess.doubts.append(_doubt(text, list(missed), guess.chosen))
 

@@ -72,7 +72,7 @@ def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None
     return [
         None
         if key is None
-        or (worded and key.unnamed_numbers and key.counts_rows)
+        or (worded and (key.unnamed_numbers or not key.table.header) and key.counts_rows)
         or not (
             key.certain
             or key.unique

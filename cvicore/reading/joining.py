@@ -199,9 +199,7 @@ def _order_doubts(
 
 
 def _likeness_to_labels(part: _Part) -> tuple[bool, bool]:
-    return bool(names.truth_rank(part.name) or names.CLUSTERING.within(part.name)), not part.column.profile(
-        ()
-    ).one_per_row
+    return names.is_named_as_labels(part.name), not part.column.profile(()).one_per_row
 
 
 def _repeated_ids(file_name: str, parts: list[_Part], lineup: Lineup, file: int) -> list[str]:
@@ -270,9 +268,9 @@ def _without_shared(parts: list[_Part], tables: Sequence[RawTable], doubts: list
         if differing and twin.file == 0 and names.truth_rank(part.name) > 1:
             doubts.append(
                 Doubt(
-                    f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and these differ "
-                    f"in {counted(differing, 'row')}. The first is used. If the files are different data sets, compare one "
-                    "at a time. If they hold the same objects, give them ids."
+                    f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and "
+                    f"these differ in {counted(differing, 'row')}. The first is used. If the files are different data "
+                    "sets, compare one at a time. If they hold the same objects, give them ids."
                 )
             )
         elif differing or names.CLUSTERING.within(part.name) or sizes[twin.file] == 1 < twin.file + 1:

@@ -33,8 +33,8 @@ def slips(name: str, labels: Array) -> list[Doubt]:
         return []
     return [
         Doubt(
-            f"In “{name}”, {quoted(labels[alike])} differ only in letter case, spacing, a final full stop or the form of "
-            "a character, and are scored as different labels. If they are the same, write them alike."
+            f"In “{name}”, {quoted(labels[alike])} differ only in letter case, spacing, a final full stop or the "
+            "form of a character, and are scored as different labels. If they are one, write them alike."
         )
     ]
 
@@ -61,7 +61,7 @@ def placeholders(name: str, labels: Array, sizes: Array, choices: Choices) -> li
             f"{option('missing')}.",
             f"What does {quoted(found)} mean in the truth?",
             {
-                "It is a class": {"missing": (*MISSING, "")},
+                "It is a class": {},
                 "Not labelled: leave those out": {"missing": (*MISSING, *found)},
             },
         )
@@ -73,9 +73,9 @@ def repeated_ids(name: str, ids: Profile, choices: Choices) -> list[Doubt]:
         return []
     return [
         Doubt(
-            f"The {ids.filled:,} rows have only {counted(ids.distinct, 'different id')} in “{name}”, and each row is scored "
-            f"as an object of its own. Keep one row for each object or, if the rows are different objects, set "
-            f"{option('id')} to none.",
+            f"The {ids.filled:,} rows have only {counted(ids.distinct, 'different id')} in “{name}”, and each row "
+            "is scored as an object of its own. Keep one row for each object or, if the rows are different objects, "
+            f"set {option('id')} to none.",
             "Is each row a different object?",
             {"Yes": {"id": ""}},
         )

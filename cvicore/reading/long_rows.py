@@ -94,8 +94,9 @@ def _pivoted(
         wide += [(f"{run}: {name}" if values[1:] else run, table.columns[name].take(own)) for name in values]
     unique, _ = distinct_names(name for name, _ in wide)
     note = (
-        f"“{table.name}” has a row for each “{id}” and {quoted(keys)}, so it is read as {counted(len(titles), 'labeling')} "
-        f"of {counted(rows.shape[1], 'object')}. If each row is an object, set {option('id')} to none."
+        f"“{table.name}” has a row for each “{id}” and {quoted(keys)}, so it is read as "
+        f"{counted(len(titles), 'labeling')} of {counted(rows.shape[1], 'object')}. "
+        f"If each row is an object, set {option('id')} to none."
     )
     return replace(
         table,

@@ -78,3 +78,8 @@ def truth_rank(name: str) -> int:
     if CLUSTERING.within(name) or QUALITY_FLAG.within(name):
         return 3 * TRUTH.within(name)
     return max(4 * TRUTH.within(name), 2 * LIKELY_TRUTH.within(name), MAYBE_TRUTH.are(name))
+
+
+def is_named_as_labels(name: str) -> bool:
+    """Such a name outweighs what a column's type or place in the file would suggest."""
+    return bool(truth_rank(name)) or CLUSTERING.within(name)

@@ -35,7 +35,7 @@ def truth_notes(name: str, labels: Array, sizes: Array, spelled: list[str], nois
         notes.append(f"Left out: {absent:,} of {total:,} rows, with no truth in “{name}”{_written(spelled)}.")
     if absent >= MANY_UNLABELLED * total > 0:
         notes[-1] += (
-            " The scores cover only the labelled rows. `cvicore estimate` and the Estimate page give "
+            " The scores cover only the labelled rows. The Estimate page and the command `cvicore estimate` give "
             "estimates for the whole, for which the labelled rows must be a random sample."
         )
     if len(found := labels[is_noise(labels, noise)]):

@@ -28,8 +28,9 @@ from cvicore.reading.truth_guess import TruthGuess, truth_of_files
 class Parsed:
     """One or several tables. Choosing other roles reuses whatever was already joined, hashed or counted."""
 
-    def __init__(self, tables: Sequence[RawTable]) -> None:
-        self.tables = tuple(tables)
+    def __init__(self, tables: Sequence[RawTable], could_be_first: Sequence[str] = ()) -> None:
+        """The first of several holds the truth. If the user did not order them, others `could_be_first`."""
+        self.tables, self._could_be_first = tuple(tables), could_be_first
         self._wide = wide = cache(lambda id: [as_wide(table, id) or table for table in tables])
         self._joined = cache(lambda id: join(wide(id), id))
 
@@ -59,7 +60,9 @@ class Parsed:
         """The dataset under these choices. Without `need_truth` it is for estimation, object by object."""
         table = self.table(choices)
         if len(self.tables) > 1:
-            roles, choices = _roles_of_files(self._joined(choices.id), choices, need_truth)
+            roles, choices = _roles_of_files(
+                self._joined(choices.id), choices, need_truth, self._could_be_first
+            )
         elif table is vars(self).get("_matrix"):
             roles = Roles("truth", ("candidate",), count="count")
             table = replace(table, doubts=self.tables[0].doubts) if choices.count else table
@@ -100,7 +103,9 @@ def parse(
     return Parsed([read_table(file, header=header, separator=separator, sheet=sheet) for file in files])
 
 
-def _roles_of_files(joined: Joined, choices: Choices, need_truth: bool) -> tuple[Roles, Choices]:
+def _roles_of_files(
+    joined: Joined, choices: Choices, need_truth: bool, could_be_first: Sequence[str]
+) -> tuple[Roles, Choices]:
     """As for one table, but the truth is in the first file. Also the choices, in the joined table's names."""
     probe = Probe.of(joined.table, choices.missing)
 
@@ -109,7 +114,8 @@ def _roles_of_files(joined: Joined, choices: Choices, need_truth: bool) -> tuple
 
     def find_truth(free: Sequence[str], reasons: Mapping[str, Reason]) -> TruthGuess:
         ranks = {name: rank for name, rank in joined.ranks.items() if name in free}
-        return truth_of_files(probe, [name for name in joined.first if name in free], reasons, ranks)
+        first = [name for name in ranks if name in joined.first or joined.origins[name][0] in could_be_first]
+        return truth_of_files(probe, first, reasons, ranks)
 
     choices = replace(
         choices,

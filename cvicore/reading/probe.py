@@ -50,7 +50,7 @@ class Probe:
     def has_wide_gaps(self, name: str) -> bool:
         """Whether these are numbers that do not count clusters off, as amounts do not."""
         column = self.profile(name)
-        return column.numeric and (not column.whole or column.high - column.low >= 2 * column.distinct)
+        return column.numeric and (not column.whole or column.high - column.low >= 4 * column.distinct > 20)
 
     def is_in_words(self, name: str, beside: str | None = None) -> bool:
         """Whether the labels describe something, unlike 7, B, c12 or the classes of the column `beside`."""

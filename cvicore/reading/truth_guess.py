@@ -81,7 +81,7 @@ def truth_of_files(
     rivals = [
         name
         for name in plain
-        if (name in first_file and ranks[name] == rank and not probe.is_clustering(name))
+        if (name in first_file and ranks[name] == rank and not names.CLUSTERING.within(name))
         or (name not in first_file and ranks[name] > rank)
     ]
     return TruthGuess(truth, f"“{truth}” is taken as the truth, as its file is read first.", rivals, rank > 2)

@@ -54,10 +54,10 @@ def truth_buttons(values: url.Values, typed: bool) -> None:
         st.button("Clear pins", on_click=_drop_from_url, args=("pin",))
     if typed:
         st.button("Back to the sliders", on_click=_drop_from_url, args=("sizes",))
-    dataset = loaded("compare")
+    dataset = loaded("compare", own=True)
     st.button(
         "Use my file's classes",
-        help="Takes the class sizes of the truth loaded in Compare. They will be part of this page's link.",
+        help="Takes the class sizes of the truth uploaded in Compare. They will be part of this page's link.",
         disabled=dataset is None or dataset.truth is None,
         on_click=_take_loaded_sizes,
     )
@@ -81,7 +81,7 @@ def _sizes_of_sliders(values: url.Values) -> str:
 
 
 def _take_loaded_sizes() -> None:
-    dataset = loaded("compare")
+    dataset = loaded("compare", own=True)
     if dataset and dataset.truth is not None:
         sizes = np.sort(dataset.cells(dataset.truth).counts)[::-1]
         _set_url(sizes=sizes_text(sizes), n=str(sizes.sum()))

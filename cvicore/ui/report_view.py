@@ -1,10 +1,11 @@
 """A comparison report on a page: the verdict first, and detail on demand."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 import streamlit as st
 
-from cvicore.arguments import POLICIES, Progress
+from cvicore.arguments import POLICIES, Policy, Progress
 from cvicore.indices import INDICES
 from cvicore.reading.rows import Rows
 from cvicore.reports import sections
@@ -16,14 +17,26 @@ from cvicore.ui import url
 from cvicore.ui.chart import chart
 from cvicore.ui.progress import remembered
 from cvicore.ui.shared_work import in_turn, shared
+from cvicore.ui.text import naming_controls
 
 _QUICK_LABELS = 200_000
 parts = template("parts.html").module
 
 
+def chosen_policy() -> Policy:
+    """The URL's, or else the visitor's last: a link from another page carries no settings."""
+    wanted = st.query_params.get("unassigned", st.session_state.get("compare-policy"))
+    policy = st.session_state["compare-policy"] = (
+        next((each for each in POLICIES if each == wanted), None) or "cluster"
+    )
+    if policy != "cluster":
+        st.query_params["unassigned"] = policy
+    return policy
+
+
 def report_of(data: Rows, example: str | None) -> Report:
     """Under the URL's policy. An example's report serves every visitor, and a visitor's own is theirs alone."""
-    policy = next((each for each in POLICIES if each == st.query_params.get("unassigned")), None) or "cluster"
+    policy = chosen_policy()
 
     def build(progress: Progress) -> Report:
         with in_turn() if len(data) * len(data.candidates) <= _QUICK_LABELS else nullcontext():
@@ -36,9 +49,12 @@ def report_of(data: Rows, example: str | None) -> Report:
     return remembered("report", (data, policy), "Comparing…", build)
 
 
-def show_verdict(report: Report) -> None:
+def show_verdict(report: Report, doubts: Sequence[str] = ()) -> None:
     st.html(f"<style>{REPORT_STYLE}</style>")
-    st.html(parts.verdict(report, sections.reasons(report), sections.warnings(report)))
+    st.html(
+        parts.doubts(map(naming_controls, doubts))
+        + parts.verdict(report, sections.reasons(report), sections.warnings(report))
+    )
 
 
 def download_buttons(report: Report) -> None:
@@ -77,7 +93,7 @@ def show_details(report: Report) -> None:
         st.code(report.methods, language=None, wrap_lines=True)
     if report.notes:
         st.subheader("What was guessed or set aside", anchor=False)
-        st.html(parts.notes(report.notes))
+        st.html(parts.notes([*map(naming_controls, report.notes)]))
         st.caption("To change any of this, open **Check or correct what was read** at the top of the page.")
 
 

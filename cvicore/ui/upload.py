@@ -1,18 +1,22 @@
 """Where a page gets its data: files, pasted text or an example."""
 
+import hashlib
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
 
+from cvicore.doubts import Doubt
 from cvicore.formatting import counted
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.options import Choices, quoted
 from cvicore.reading.rows import Rows
 from cvicore.resources import EXAMPLES
-from cvicore.ui.text import paragraph
+from cvicore.ui.text import literal, paragraph
 from cvicore.ui.upload_preview import preview
 from cvicore.ui.upload_state import Attempt, Loader
 
+_MOST_ANSWERS = 8
 _STYLE = """<style>
 [class*="st-key-drop-"] [data-testid="stFileUploaderDropzone"] {
   padding: 0 0.5rem 0 0; height: auto; min-height: 0; flex-flow: row nowrap; align-items: center; gap: 0.6rem;
@@ -38,17 +42,18 @@ def choose_data(key: str, *, need_truth: bool) -> Rows | None:
         _sources(key, loader)
         with st.container(gap="xsmall"):
             _status(key, loader)
-        with st.expander("Check or correct what was read", expanded=loader.latest.error is not None):
+        with st.expander("Check or correct what was read", expanded=loader.needed_mending):
             preview(key, loader)
             if loader.latest.example is None:
-                _uploader(f"{key}-more", "Add files to these", loader, loader.latest.files, "visible")
+                _own_files(key, loader)
+                _uploader(f"{key}-more", "Add files to these", loader, loader.add, "visible")
     return loaded(key)
 
 
-def loaded(key: str) -> Rows | None:
-    """What the page with this key has loaded, or None before the first visit to it."""
+def loaded(key: str, *, own: bool = False) -> Rows | None:
+    """What the page with this key has loaded, or None before the first visit to it. An example is not `own`."""
     loader = st.session_state.get(f"data-{key}")
-    return loader.shown.rows if loader and loader.shown else None
+    return loader.shown.rows if loader and loader.shown and not (own and loader.shown.example) else None
 
 
 def untouched_example(key: str) -> str | None:
@@ -76,7 +81,9 @@ def _follow_link(loader: Loader) -> None:
 def _sources(key: str, loader: Loader) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(width=330):
-            _uploader(f"{key}-files", "Upload your labels, in one file or several", loader, (), "collapsed")
+            _uploader(
+                f"{key}-files", "Upload your labels, in one file or several", loader, loader.open, "collapsed"
+            )
         with st.popover("Paste"), st.form(f"{key}-paste", border=False, width=420):
             st.text_area(
                 "Paste a table, with one row for each object",
@@ -95,15 +102,55 @@ def _sources(key: str, loader: Loader) -> None:
             st.button(label, key=f"{key}-example-{slug}", on_click=loader.open_example, args=(slug,))
         if loader.own is not None and loader.own is not loader.shown:
             st.button("Back to your data", key=f"{key}-own", on_click=loader.show, args=(loader.own,))
+        elif earlier := loader.earlier:
+            label = literal(f"Back to {quoted((file.name for file in earlier.files), 2)}")
+            st.button(label, key=f"literal-{key}-earlier", on_click=loader.show, args=(earlier,))
 
 
-def _uploader(key: str, label: str, loader: Loader, kept: tuple[Upload, ...], visibility: Any) -> None:
+def _own_files(key: str, loader: Loader) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for position, file in enumerate(loader.latest.files if loader.latest.files[1:] else ()):
+            own_key = f"literal-{key}-remove-{loader.latest.token}-{position}"
+            st.button(
+                literal(f"Remove {quoted([file.name])}"), key=own_key, on_click=loader.remove, args=(file,)
+            )
+
+
+def ask_doubts(key: str) -> None:
+    """Each doubt about the data that this key has loaded, as a question with its answers."""
+    loader: Loader = st.session_state[f"data-{key}"]
+    if not (shown := loader.shown) or not shown.rows:
+        return
+
+    def settle(doubt: Doubt, options: Mapping[str, Any]) -> None:
+        loader.show(shown)
+        loader.settle(doubt, options)
+
+    for doubt in {each.text: each for each in shown.rows.doubts}.values():
+        own_key = f"{key}-{shown.token}-{hashlib.sha256(doubt.text.encode()).hexdigest()[:16]}"
+        with st.container(key=f"doubt-{own_key}", gap="xsmall"):
+            paragraph(doubt.question or "Is this as you meant it?", "lead")
+            paragraph(doubt.text)
+            answers = list((doubt.answers or {"Yes, go on": {}}).items())
+            with st.container(horizontal=True, gap="xsmall"):
+                for position, (words, options) in enumerate(answers[:-1][:_MOST_ANSWERS] + answers[-1:]):
+                    st.button(
+                        literal(words),
+                        key=f"literal-{own_key}-{position}",
+                        on_click=settle,
+                        args=(doubt, options),
+                    )
+
+
+def _uploader(
+    key: str, label: str, loader: Loader, receive: Callable[[tuple[Upload, ...]], None], visibility: Any
+) -> None:
     # A new key empties the widget, so that the next upload replaces the data and does not pile up.
     key = f"drop-{key}-{loader.uploads}"
 
     def take() -> None:
         if files := st.session_state[key]:
-            loader.open((*kept, *(Upload(file.name, file.getvalue()) for file in files)))
+            receive(tuple(Upload(file.name, file.getvalue()) for file in files))
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, label_visibility=visibility)
 

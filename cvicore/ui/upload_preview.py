@@ -19,7 +19,7 @@ PREVIEW_COLUMNS = 60
 
 
 def preview(key: str, loader: Loader) -> None:
-    latest, table = loader.latest, None
+    latest, table, key = loader.latest, None, f"{key}-{loader.latest.token}"
     tables = latest.parsed.tables if latest.parsed else ()
     with suppress(InputError):  # Files that cannot be joined are shown one by one.
         table = latest.parsed.table(latest.choices) if latest.parsed else None
@@ -77,13 +77,7 @@ def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tup
                 "For a table of counts: the column with each row's number of objects.",
                 lambda name: loader.choose(count=name),
             )
-        st.text_input(
-            "Noise label",
-            help="The label with which a candidate leaves an object unassigned. Empty for none.",
-            **_bind(
-                f"{key}-noise", choices.noise or "", lambda text: loader.choose(noise=text.strip() or None)
-            ),
-        )
+        _noise_controls(key, loader, roles.candidates)
         st.text_input(
             "Missing labels",
             help="What stands for no label, beside an empty cell. Separate them with commas.",
@@ -102,6 +96,25 @@ def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tup
             [name for name in roles.candidates if name in columns],
             lambda chosen: loader.choose(candidates=tuple(chosen)),
         ),
+    )
+
+
+def _noise_controls(key: str, loader: Loader, candidates: tuple[str, ...]) -> None:
+    choices, every = loader.latest.choices, "Every candidate"
+    name = st.selectbox(
+        "Noise label in", ["", *candidates], format_func=lambda name: name or every, key=f"{key}-noise-in"
+    )
+
+    def change(text: str) -> None:
+        if name:
+            loader.choose(noise_for=tuple((dict(choices.noise_for) | {name: text.strip()}).items()))
+        else:
+            loader.choose(noise=text.strip() or None, noise_for=())
+
+    st.text_input(
+        "Noise label",
+        help="The label with which a candidate leaves an object unassigned. Empty for none.",
+        **_bind(f"{key}-noise-{name}", choices.noise_in(name) or "", change),
     )
 
 

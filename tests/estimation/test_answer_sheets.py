@@ -192,7 +192,9 @@ def test_the_sheet_remembers_what_unassigned_means():
     found = estimated(filled("--points -t 300 --unassigned singletons"))["candidates"]["dbscan"]["rand"][
         "value"
     ]
-    assert found == pytest.approx(rand_score(TRUTH, DATA["dbscan"].mask(DATA["dbscan"] < 0, -1 - DATA.index)))
+    assert found == pytest.approx(
+        rand_score(TRUTH, DATA["dbscan"].mask(DATA["dbscan"] < 0, -1 - DATA.index.to_numpy()))
+    )
     found = estimated(options="--unassigned cluster")["candidates"]["dbscan"]["rand"]["value"]
     assert found == pytest.approx(rand_score(TRUTH, DATA["dbscan"]))
 

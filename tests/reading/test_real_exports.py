@@ -27,7 +27,8 @@ def test_a_likelier_truth_in_a_later_file_is_pointed_out():
         Upload("run.csv", b"id,leiden\nx,1\ny,1\nz,2\n"),
         Upload("b.csv", b"id,cell_type\nx,T\ny,T\nz,B\n"),
     ]
-    assert "If it should be “b”, set the truth option" in " ".join(load(files).notes)
+    (doubt,) = load(files).doubts
+    assert "“b” could be as well. Set the truth option" in doubt.text
 
 
 def test_a_saved_report_is_told_from_labels():

@@ -27,6 +27,11 @@ def data(page):
     return page.session_state["result"]
 
 
+def control(page, label):
+    widgets = (*page.selectbox, *page.multiselect, *page.text_input, *page.button)
+    return next(widget for widget in widgets if widget.label.strip("` ") == label)
+
+
 def words(page):
     return " ".join(element.proto.body for element in page.get("html"))
 
@@ -68,26 +73,26 @@ def test_bad_input_and_examples_lose_nothing(page):
 
 def test_corrections_apply_without_parsing_and_survive_a_page_switch(page):
     table = data(paste(page, text([("a", "b", "c"), *zip(TRUTH, GUESS, GUESS, strict=True)]))).table
-    page.multiselect("t-candidates").set_value(["b"]).run()
-    page.selectbox("t-truth").select("b").run()
-    page.text_input("t-noise").set_value("2").run()
+    control(page, "Candidates").set_value(["b"]).run()
+    control(page, "Truth").select("b").run()
+    control(page, "Noise label").set_value("2").run()
     corrected = data(page)
     assert (corrected.truth, corrected.candidates, corrected.table) == ("b", ("a", "c"), table)
     assert counts(corrected, "b", "c")["2", None] == 3
     for away in (True, False):
         page.session_state["away"] = away
         assert data(page.run()) is corrected
-    assert (page.selectbox("t-truth").value, page.text_input("t-noise").value) == ("b", "2")
-    assert data(page.selectbox("t-truth").select("").run()).truth is None
-    assert data(page.button("t-guess").click().run()).truth == "a"
+    assert (control(page, "Truth").value, control(page, "Noise label").value) == ("b", "2")
+    assert data(control(page, "Truth").select("").run()).truth is None
+    assert data(control(page, "Undo my corrections").click().run()).truth == "a"
 
 
 def test_a_refused_file_can_be_mended_with_the_controls(page):
     paste(page, "truth,x\na,0.1\na,0.2\nb,0.3\n")
     assert "looks like measurements" in words(page)
     assert page.expander[0].proto.expanded
-    assert data(page.multiselect("t-candidates").select("x").run()).candidates == ("x",)
-    assert len(data(page.selectbox("t-header").select(False).run())) == 4
+    assert data(control(page, "Candidates").select("x").run()).candidates == ("x",)
+    assert len(data(control(page, "Header").select(False).run())) == 4
 
 
 def test_files_come_together_or_one_by_one_in_any_order(page):
@@ -96,6 +101,62 @@ def test_files_come_together_or_one_by_one_in_any_order(page):
     assert counts(data(send(page, guess | truth))) == EXPECTED
     page.button("t-example-digits").click().run()
     assert counts(data(send(send(page, guess), truth, uploader=1))) == EXPECTED
+
+
+WIDE = text([("id", "a", "b", "c"), *zip(IDS, GUESS, TRUTH, GUESS[::-1], strict=True)])
+RUN = text([("id", "cluster"), *zip(IDS, GUESS, strict=True)])
+
+
+def test_corrections_follow_their_columns_as_files_come_and_go(page):
+    send(page, {"wide.csv": WIDE})
+    control(page, "Truth").select("b").run()
+    control(page, "Candidates").set_value(["c"]).run()
+    added = data(
+        send(page, {"more.csv": WIDE.replace("id,a,b,c", "id,x,y,c").replace(",0\n", ",7\n")}, uploader=1)
+    )
+    assert (added.truth, added.candidates[0], "a" in added.candidates) == ("b", "wide: c", False)
+    assert "more: c" in added.candidates
+    left = data(control(page, "Remove “more.csv”").click().run())
+    assert (left.truth, left.candidates) == ("b", ("c",))
+
+
+def test_a_file_that_cannot_be_read_does_not_block_the_next(page):
+    send(page, {"wide.csv": WIDE})
+    control(page, "Truth").select("b").run()
+    assert "is empty" in words(send(page, {"empty.csv": " "}, uploader=1))
+    added = data(send(page, {"run.csv": RUN}, uploader=1))
+    assert (added.truth, added.candidates[-1], "is empty" in words(page)) == ("b", "run", False)
+
+
+def test_one_click_brings_back_the_data_before_a_wrong_file(page):
+    mine = data(send(page, {"mine.csv": text()}))
+    assert data(send(page, {"wrong.csv": WIDE})) is not mine
+    assert data(control(page, "Back to “mine.csv”").click().run()) is mine
+
+
+def test_noise_is_set_for_one_candidate(page):
+    send(page, {"runs.csv": text([("truth", "dbscan", "kmeans"), *zip(TRUTH, GUESS, GUESS, strict=True)])})
+    control(page, "Noise label in").select("dbscan").run()
+    rows = data(control(page, "Noise label").set_value("0").run())
+    assert [int((rows.labeling(name).codes < 0).sum()) for name in rows.candidates] == [4, 0]
+
+
+@pytest.mark.parametrize(("third", "doubted"), [("labels", False), ("planted", False), ("mine", True)])
+def test_the_order_of_uploads_does_not_choose_the_truth(page, third, doubted):
+    labels = text([("id", "label"), *zip(IDS, TRUTH, strict=True)])
+    first = "ours" if doubted else "gmm"
+    rows = data(
+        send(
+            page, {f"{first}.csv": RUN.replace("cluster", "label"), "kmeans.csv": RUN, f"{third}.csv": labels}
+        )
+    )
+    assert bool(rows.doubts) == doubted
+    assert doubted or set(rows.candidates) == {"gmm", "kmeans"}
+
+
+def test_messages_name_controls_and_not_flags(page):
+    paste(page, "truth,x\na,0.1\na,0.2\nb,0.3\n")
+    assert "name it with “Candidates”" in words(page) and "(--" not in words(page)
 
 
 def test_an_upload_in_a_browser_stays_text_and_outlives_a_page_switch(visit):

@@ -1,11 +1,13 @@
 """The Compare page and the exported file, as a visitor meets them."""
 
+from urllib.parse import urlsplit
+
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard import wait_until_idle
+from tests.dashboard import running_dashboard, wait_until_idle
 
 MARKUP = "=1+1 **x** <b>y</b> $z$ :smile: %{x} <img src=x onerror=alert(1)>"
 
@@ -74,6 +76,144 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
         download(page, "JSON", tmp_path)
     )
     expect(other.locator(".cvi-answer")).to_contain_text(verdict, timeout=30_000)
+
+
+def answer(page):
+    return page.locator(".cvi-answer")
+
+
+def open_panel(page):
+    page.get_by_test_id("stExpander").get_by_text("Check or correct what was read").click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    wait_until_idle(page)
+
+
+def go_to(page, *titles):
+    for title in titles:
+        page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+        wait_until_idle(page)
+
+
+def add(page, files, box=1):
+    payload = [
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files.items()
+    ]
+    page.locator("input[type=file]").nth(box).set_input_files(payload)
+    page.wait_for_timeout(500)
+    wait_until_idle(page)
+
+
+ROWS = np.arange(60)
+SPOTS = pd.DataFrame(
+    {"id": ROWS, "row": ROWS % 5, "leiden": ROWS // 20, MARKUP: np.repeat(["top", "mid", "low"], 20)}
+)
+
+
+def test_a_doubt_is_a_question_above_a_provisional_verdict(visit, tmp_path):
+    page = visit("/compare")
+    upload(page, "spots.csv", SPOTS.to_csv(index=False))
+    question = page.get_by_text("Which column holds the true classes?")
+    expect(answer(page)).to_contain_text("Provisional:")
+    assert question.bounding_box()["y"] < answer(page).bounding_box()["y"] < 720
+    exported = visit(download(page, "Download HTML report", tmp_path).as_uri())
+    assert exported.locator(".cvi-doubt").bounding_box()["y"] < answer(exported).bounding_box()["y"]
+    assert "(--" not in page.locator("[data-testid=stMain]").inner_text()
+    page.get_by_role("button", name=f"“{MARKUP}”").click()
+    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over row is clear.")
+    expect(question).to_have_count(0)
+
+
+def test_corrections_and_data_survive_added_empty_and_wrong_files(visit):
+    page = visit("/compare")
+    upload(page, "spots.csv", SPOTS.rename(columns={MARKUP: "layer"}).to_csv(index=False))
+    open_panel(page)
+    choose(page, "Truth", "layer")
+    add(page, {"empty.csv": " "})
+    expect(page.locator(".cvi-error")).to_contain_text("is empty")
+    add(page, {"ward.csv": pd.DataFrame({"id": ROWS, "cluster": ROWS // 15}).to_csv(index=False)})
+    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over ward is clear.")
+    page.get_by_role("button", name="Remove “ward.csv”").click()
+    expect(answer(page)).to_contain_text("its lead over row")
+    add(page, {"wrong.csv": "truth,other\na,1\na,2\nb,1\nb,2\n"}, box=0)
+    expect(answer(page)).to_contain_text("other")
+    page.get_by_role("button", name="Back to “spots.csv”").click()
+    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over row is clear.")
+
+
+def test_the_policy_survives_another_page_and_the_example_is_not_my_file(visit):
+    page = visit("/compare")
+    choose(page, "Unassigned objects", "Unassigned objects: left out")
+    go_to(page, "Explore the bias")
+    expect(page.get_by_role("button", name="Use my file's classes").first).to_be_disabled()
+    go_to(page, "Compare")
+    expect(answer(page)).to_contain_text("hdbscan is best (ARI 0.920)")
+    expect(answer(page)).to_contain_text("only on the 1,284 of 1,797 objects")
+    assert "unassigned=drop" in page.url
+
+
+def test_the_panel_stays_open_while_candidates_are_picked_and_noise_is_set_for_one(visit):
+    page = visit("/compare")
+    upload(
+        page,
+        "runs.csv",
+        pd.DataFrame({"truth": ROWS // 20, "dbscan": ROWS // 10, "kmeans": ROWS // 20}).to_csv(),
+    )
+    open_panel(page)
+    choose(page, "Noise label in", "dbscan")
+    page.get_by_role("textbox", name="Noise label").fill("0")
+    page.keyboard.press("Enter")
+    expect(page.locator(".cvi-verdict")).to_contain_text("unassigned: 10 in dbscan.")
+    page.get_by_test_id("stMultiSelect").get_by_role("button", name="Clear all").click()
+    expect(page.locator(".cvi-error")).to_contain_text("There is no candidate")
+    choose(page, "Candidates", "dbscan")
+    expect(answer(page)).to_contain_text("dbscan is better than chance")
+    page.wait_for_timeout(700)  # Longer than the panel takes to fold.
+    expect(page.get_by_role("combobox", name="Truth")).to_be_visible()
+
+
+def test_files_in_any_order_and_long_names_that_differ_in_the_middle(visit):
+    page = visit("/compare")
+    runs = {
+        f"leiden_harmony_pca50_res{step}_neighbours15_seed0_final.csv": ROWS // (step + 2)
+        for step in range(15)
+    }
+    files = {
+        name: pd.DataFrame({"id": ROWS, "label": labels})
+        for name, labels in {**runs, "labels.csv": ROWS // 10}.items()
+    }
+    add(page, {name: frame.to_csv(index=False) for name, frame in files.items()}, box=0)
+    expect(answer(page)).to_contain_text(
+        "leiden_harmony_pca50_res8_neighbours15_seed0_final is best (ARI 1.000)"
+    )
+    page.get_by_role("tab", name="Is the lead real?").click()
+    ticks = page.locator(".cvi-plot").first.locator("g.ytick")
+    expect(ticks).to_have_count(15)
+    assert len(set(ticks.all_text_contents())) == 15
+
+
+def test_no_stale_choice_is_applied_after_a_quick_upload_or_a_restart(browser):
+    own = pd.DataFrame({"name": ROWS, "gold": ROWS // 20, "mine": ROWS // 10}).to_csv(index=False)
+    with browser.new_page() as page:
+        page.set_default_timeout(60_000)
+        with running_dashboard() as (address, _):
+            page.goto(f"{address}/estimate?data=own")
+            add(page, {"own.csv": own}, box=0)
+            expect(page.get_by_text("Your data,")).to_be_visible()
+            assert page.locator(".cvi-error").count() == 0
+            page.goto(f"{address}/compare")
+            wait_until_idle(page)
+            upload(page, "own.csv", own)
+            open_panel(page)
+            choose(page, "Truth", "mine")
+        with running_dashboard(port=urlsplit(address).port):
+            expect(answer(page)).to_contain_text("ward_10", timeout=90_000)
+            page.get_by_role("button", name="Example: skewed digits").click()
+            expect(answer(page)).to_contain_text("AMI 0.338", timeout=60_000)
+            assert page.locator(".cvi-error").count() == 0
 
 
 def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_path):

@@ -93,6 +93,6 @@ def test_a_tangled_matching_is_skipped_unless_it_is_asked_for_by_name(monkeypatc
 
 @pytest.mark.parametrize("setting", [(100, 3, False, 0.8), (300, 10, True, 0.5)])
 def test_the_reports_intervals_cover(setting):
-    """With 400 samples, a true 95% stays within these ends by over two and a half standard errors."""
-    for name, share in coverage(*setting, samples=400).items():
+    """With 800 samples a share has a standard error of 0.8 points, so these ends are three away from 94.5%."""
+    for name, share in coverage(*setting, samples=800).items():
         assert 0.92 <= share <= 0.985, name

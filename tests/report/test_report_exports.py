@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import math
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from rich.cells import cell_len
 
 from cvicore import InputError, Report, compare
 from cvicore.cli import main
+from cvicore.reports import storage
 from cvicore.resources import EXAMPLES
 
 SKEWED = EXAMPLES["skewed"].path
@@ -104,6 +107,75 @@ def test_the_table_fits_the_terminal(columns, flags):
     text = run(SKEWED, *flags, columns=columns).stdout
     assert max(map(cell_len, text.splitlines())) <= columns
     assert "kmeans_30" in text
+
+
+def test_a_saved_report_opens_as_utf_16_and_refuses_options_that_it_would_ignore(report, tmp_path):
+    (saved := tmp_path / "saved.json").write_text(report.to_json(), "utf-16")
+    assert Report.from_json(saved) == report
+    result = run(saved, "--unassigned", "drop", "--truth", "same")
+    assert (result.exit_code, "--truth and --unassigned cannot change" in result.stderr) == (2, True)
+
+
+def test_json_that_is_too_deep_or_too_large_is_refused(report, monkeypatch):
+    with pytest.raises(InputError, match="not a whole"):
+        Report.from_json('{"format_version": 1, "more": ' + "[" * 10**6 + "]" * 10**6 + "}")
+    monkeypatch.setattr(storage, "MAX_JSON_BYTES", 1000)
+    with pytest.raises(InputError, match="at most"):
+        Report.from_json(report.to_json())
+
+
+def test_output_spares_answer_sheets_and_keeps_permissions(tmp_path):
+    sheet, private = tmp_path / "sheet.csv", tmp_path / "private.txt"
+    CliRunner().invoke(main, ["sample", str(SKEWED), "-t", "5", "-o", str(sheet)])
+    for encoding in ("utf-8", "utf-16"):
+        sheet.write_text(questions := sheet.read_text("utf-8"), encoding)
+        for command in ("compare", "estimate"):
+            assert (
+                "is an answer sheet"
+                in CliRunner().invoke(main, [command, str(SKEWED), "-o", str(sheet)]).stderr
+            )
+        assert sheet.read_text(encoding) == questions
+    private.touch(0o600)
+    assert run(SKEWED, "-o", private).exit_code == 0
+    assert (private.stat().st_mode & 0o777, "ward_10" in private.read_text("utf-8")) == (0o600, True)
+
+
+def test_estimates_take_their_format_from_the_files_ending(tmp_path):
+    CliRunner().invoke(main, ["estimate", str(SKEWED), "--indices", "ARI", "-o", str(tmp_path / "x.json")])
+    assert json.loads((tmp_path / "x.json").read_bytes())["answers"] == 228
+
+
+def test_a_link_to_itself_is_a_message(tmp_path):
+    (loop := tmp_path / "loop.csv").symlink_to(loop)
+    for arguments in (
+        [loop],
+        [SKEWED, "-o", loop],
+        [loop, "-o", tmp_path / "out.csv"],
+        [SKEWED, "-o", loop / "x.csv"],
+    ):
+        result = run(*arguments)
+        assert (result.exit_code, "symbolic links" in result.stderr) == (2, True), arguments
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_is_a_message():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "cvicore", "compare", SKEWED]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr.count("\n"), "No space left" in result.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "html"])
+def test_no_escape_code_reaches_the_terminal(tmp_path, form):
+    (tmp_path / "labels.csv").write_text("truth,a\x1b]0;b\x07\x9bc\nx,1\nx,1\ny,2\n", "utf-8")
+    said = run(tmp_path / "labels.csv", "--format", form).stdout
+    assert not {"\x1b", "\x07", "\x9b"} & set(said) and "a\\u001b]0;b" in said
+
+
+def test_the_unassigned_table_shows_the_rivals_too():
+    table = str(compare(EXAMPLES["digits"].path)).partition("under each policy")[2].splitlines()
+    stars = {line.split()[0]: line.count("★") for line in table if "(AMI" in line}
+    assert (stars["ward_10"], stars["hdbscan"], stars["dbscan"]) == (2, 1, 0)
 
 
 def test_bad_input_exits_with_2_and_keeps_the_old_output(tmp_path):

@@ -175,7 +175,7 @@ def test_with_no_truth_candidates_are_compared_with_each_other(policy):
     frame = pd.read_csv(DIGITS)[["dbscan", "hdbscan", "ward_10"]]
     report = compare(frame, no_truth=True, unassigned=policy)
     if policy == "singletons":
-        frame = frame.apply(lambda column: column.where(column >= 0, 100 + frame.index))
+        frame = frame.apply(lambda column: column.where(column >= 0, 100 + frame.index.to_numpy()))
     pairs = [[frame[[a]].assign(other=frame[b]) for b in frame] for a in frame]
     if policy == "drop":
         pairs = [[pair[(pair >= 0).all(axis=1)] for pair in row] for row in pairs]

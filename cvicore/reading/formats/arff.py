@@ -8,10 +8,10 @@ import pyarrow as pa
 from cvicore.errors import InputError
 from cvicore.reading import names
 from cvicore.reading.formats.lines import Lines, split_lines
-from cvicore.reading.formats.roles import Role, is_named_as_labels
 from cvicore.reading.formats.text import first_line
+from cvicore.reading.names import is_named_as_labels
 from cvicore.reading.options import check_width
-from cvicore.reading.table import Column, RawTable, distinct_names
+from cvicore.reading.table import Column, RawTable, Role, distinct_names
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = rf"(?i:@attribute)\s+(?P<name>{QUOTED}|[^\s{{]+)\s*(?P<type>\S.*)"

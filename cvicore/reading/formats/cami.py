@@ -6,9 +6,8 @@ import numpy as np
 
 from cvicore.errors import InputError
 from cvicore.reading.formats.lines import split_lines
-from cvicore.reading.formats.roles import Role
 from cvicore.reading.formats.text import first_line
-from cvicore.reading.table import Column, RawTable, distinct_names
+from cvicore.reading.table import Column, RawTable, Role, distinct_names
 
 
 def recognises(head: list[str]) -> bool:

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvicore.reading.formats.lines import Lines, split_lines
-from cvicore.reading.formats.roles import Role
 from cvicore.reading.formats.text import first_line, head_lines
 from cvicore.reading.options import option
-from cvicore.reading.table import Column, RawTable
+from cvicore.reading.table import Column, RawTable, Role
 
 CLU_HEADER = r"#\s*(node|node_id|state_id) (module|cluster) flow( node_id| node)?( layer_id)?:?$"
 LEAF = r'(?P<path>\d+(?::\d+)+) (?P<flow>[-+.\de]+) "(?P<name>.*)"(?P<numbers>(?: \d+)*)'

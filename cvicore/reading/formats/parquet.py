@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from cvicore.reading import names
 from cvicore.reading.formats.damage import damaged
-from cvicore.reading.formats.roles import Role, is_named_as_labels
 from cvicore.reading.frames import from_arrow
+from cvicore.reading.names import is_named_as_labels
 from cvicore.reading.options import check_size, check_width
-from cvicore.reading.table import LISTS, Profile, RawTable
+from cvicore.reading.table import LISTS, Profile, RawTable, Role
 
 PARQUET = b"PAR1"
 BATCH_BYTES = 2**26

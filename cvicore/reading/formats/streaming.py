@@ -23,9 +23,8 @@ from cvicore.reading.formats.parquet import (
     pandas_index,
     refusing_damage,
 )
-from cvicore.reading.formats.roles import Role
 from cvicore.reading.options import option, quoted
-from cvicore.reading.table import LISTS, Column, Profile, groupable
+from cvicore.reading.table import LISTS, Column, Profile, Role, groupable
 
 STREAMED_PAST = 250 * 10**6
 PIECE_ROWS = 2**19

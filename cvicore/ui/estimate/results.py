@@ -1,10 +1,11 @@
 """The estimates so far: a verdict, the intervals, and every index on request."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import streamlit as st
 
+from cvicore.doubts import Doubt
 from cvicore.estimation.findings import Findings, with_interval
 from cvicore.estimation.results import TOO_SMALL, Evidence
 from cvicore.indices import Index
@@ -32,12 +33,14 @@ def show_notes(warnings: Iterable[str], remarks: Iterable[str]) -> None:
         paragraph(note, "quiet")
 
 
-def every_index(evidence: Evidence, candidates: dict[str, Partition], first: Index) -> None:
+def every_index(
+    evidence: Evidence, candidates: dict[str, Partition], first: Index, doubts: Sequence[Doubt]
+) -> None:
     box = st.expander("Every index, and downloads", key="every-index", on_change="rerun")
     if not box.open:
         return
     indices = [first, *(index for index in evidence.estimable(None) if index is not first)]
-    findings = Findings.of(evidence, candidates, indices)
+    findings = Findings.of(evidence, candidates, indices, doubts)
     cells = {name: [with_interval(each) for each in row.values()] for name, row in findings.estimates.items()}
     with box:
         st.dataframe(

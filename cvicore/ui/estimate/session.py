@@ -34,7 +34,7 @@ def choose_shown(items: Items, sheet: Sheet) -> list[str]:
 def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> None:
     candidates = {name: items.partition(name, sheet.draw.singletons) for name in sheet.candidates_in(items)}
     evidence = sheet.evidence() if sheet.given >= 2 else None
-    findings = evidence and Findings.of(evidence, candidates, [index])
+    findings = evidence and Findings.of(evidence, candidates, [index], items.rows.doubts)
     left, right = st.columns(2, gap="medium")
     with left:
         ask(items, sheet, shown)
@@ -48,7 +48,7 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
                 "Estimates appear here once there are enough answers, and tighten as more come.", "info"
             )
     if evidence:
-        every_index(evidence, candidates, index)
+        every_index(evidence, candidates, index, items.rows.doubts)
     box = st.expander("Ask more questions, for a narrower interval", key="ask-more", on_change="rerun")
     if box.open:
         with box:
@@ -80,7 +80,7 @@ def has_partial_truth(items: Items) -> bool:
 def estimate_from_truth(items: Items, index: Index) -> None:
     evidence = truth_evidence(items)
     candidates = {name: items.partition(name, counts_singletons()) for name in items.rows.candidates}
-    findings = Findings.of(evidence, candidates, [index])
+    findings = Findings.of(evidence, candidates, [index], items.rows.doubts)
     paragraph(
         f"“{items.rows.truth}” is filled in for {evidence.count:,} of {len(items):,} rows. {RANDOM_ROWS}",
         "warning",
@@ -88,4 +88,4 @@ def estimate_from_truth(items: Items, index: Index) -> None:
     show_findings(findings, {})
     warnings = [note for note in findings.notes if note != RANDOM_ROWS]
     show_notes(warnings, items.unassigned_notes(candidates, counts_singletons()))
-    every_index(evidence, candidates, index)
+    every_index(evidence, candidates, index, items.rows.doubts)
