@@ -77,7 +77,7 @@ def encode(labels: Any, role: str = "labeling") -> Labeling:
     try:
         if isinstance(column, np.ndarray) and column.dtype == object:
             # Before pandas 3.1, texts alone are hashed as C strings, which end at a NUL or a lone surrogate.
-            codes, names = pd.factorize(np.append(column, None))
+            codes, names = pd.factorize(np.append(column, np.array(None)))
             return Labeling(codes[:-1], names)
         codes, names = pd.factorize(column)
     except TypeError as error:

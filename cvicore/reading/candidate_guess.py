@@ -10,7 +10,7 @@ from cvicore.reading.options import option, quoted
 from cvicore.reading.probe import Probe
 from cvicore.reading.set_aside import FIRM, Reason, explain
 
-_UNRELATED_BELOW = 0.05
+UNRELATED_BELOW = 0.05
 # A column with this many times the truth's classes cannot match it well.
 _FAR_FINER = 20
 
@@ -49,9 +49,9 @@ def guess_candidates(
         _weigh_against_truth(probe, guess, truth)
     if len(guess.chosen) < (2 if truth is None and need_truth else 1):
         guess.chosen = [name for name in free if guess.reasons.get(name) not in FIRM]
-        trivial = (None, Reason.CONSTANT, Reason.ALL_DIFFER)
+        harmless = (None, Reason.CONSTANT, Reason.ALL_DIFFER, Reason.ANNOTATION)
         if odd := {
-            name: guess.reasons[name] for name in guess.chosen if guess.reasons.get(name) not in trivial
+            name: guess.reasons[name] for name in guess.chosen if guess.reasons.get(name) not in harmless
         }:
             guess.doubts.append(
                 _doubt(
@@ -92,9 +92,9 @@ def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> Non
     guess.levels = [name for name in unlike if name in worded and probe.are_nested(truth, name)]
     guess.reasons |= dict.fromkeys(guess.levels, Reason.LEVEL)
     if len(unnamed) < len(guess.chosen):
-        guess.reasons |= {name: Reason.UNRELATED for name in unlike if agreement(name) < _UNRELATED_BELOW}
+        guess.reasons |= {name: Reason.UNRELATED for name in unlike if agreement(name) < UNRELATED_BELOW}
     guess.chosen = [name for name in guess.chosen if name not in guess.reasons]
-    numbers = [name for name in numbers if agreement(name) >= _UNRELATED_BELOW]
+    numbers = [name for name in numbers if agreement(name) >= UNRELATED_BELOW]
     if not numbers and not set(worded) & set(unlike) & set(guess.chosen):
         return  # This spares counting every candidate.
     best = max(agreement(name) for name in guess.chosen if name not in unlike)

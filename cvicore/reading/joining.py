@@ -81,21 +81,14 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
         )
     parts = _without_shared(parts, tables, doubts)
 
-    labelings = [
-        [part.name for part in parts if part.file == file and part.role not in ("other", "field")]
-        for file in range(len(tables))
-    ]
-    sole = [own[0] if len(own) == 1 else None for own in labelings]
+    sole = [_sole_column(table, key) for table, key in zip(tables, keys, strict=True)]
     own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
     unique, renamed = distinct_names([base_key] * bool(base_key) + column_names(tables, own, sole))
     named, stems = dict(zip(unique[bool(base_key) :], parts, strict=True)), file_names(tables)
     columns = {unique[0]: Column(pa.array(lineup.ids))} if base_key else {}
     columns |= {name: part.column for name, part in named.items()}
-    alone = {
-        name
-        for name, part in named.items()
-        if part.name == sole[part.file] and not (part.role is None and len(own[part.file]) > 1)
-    }
+    sizes = Counter(part.file for part in parts if part.role != "other")
+    alone = {name for name, part in named.items() if sizes[part.file] == 1 and part.role != "other"}
     defined: dict[str, Role] = {
         name: part.role or "labeling" for name, part in named.items() if part.role or name in alone
     }
@@ -119,6 +112,15 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
         {name: (tables[part.file].name, part.name) for name, part in named.items()},
         tuple(partial),
     )
+
+
+def _sole_column(table: RawTable, key: Key | None) -> str | None:
+    own = [
+        name
+        for name in table.columns
+        if not (key and name == key.name) and table.defined.get(name) not in ("id", "other")
+    ]
+    return own[0] if len(own) == 1 else None
 
 
 def _rank(part: _Part, file_name: str) -> int:

@@ -113,7 +113,10 @@ def _roles_of_files(
         return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
 
     def find_truth(free: Sequence[str], reasons: Mapping[str, Reason]) -> TruthGuess:
-        ranks = {name: rank for name, rank in joined.ranks.items() if name in free}
+        # Among files in no order, a column called "label" is no reason to prefer the first.
+        ranks = {
+            name: rank * (rank > bool(could_be_first)) for name, rank in joined.ranks.items() if name in free
+        }
         first = [name for name in ranks if name in joined.first or joined.origins[name][0] in could_be_first]
         return truth_of_files(probe, first, reasons, ranks)
 

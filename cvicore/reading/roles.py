@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cvicore.doubts import Doubt
 from cvicore.errors import InputError
 from cvicore.reading import names
-from cvicore.reading.candidate_guess import CandidateGuess, candidate_notes, guess_candidates
+from cvicore.reading.candidate_guess import UNRELATED_BELOW, CandidateGuess, candidate_notes, guess_candidates
 from cvicore.reading.count_guess import guess_count, is_weight
 from cvicore.reading.options import Choices, option, quoted
 from cvicore.reading.probe import Probe
@@ -133,6 +133,8 @@ def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bo
         if probe.profile(name).distinct == distinct and probe.agreement(truth, name) == 1
     ]:
         return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
+    if len(candidates) > 1 and all(probe.agreement(truth, name) < UNRELATED_BELOW for name in candidates):
+        return "no candidate has anything in common with it"
     if len(candidates) > 1 and all(map(probe.is_clustering, candidates)) and not probe.is_in_words(truth):
         return "nothing shows that it is not one more clustering"
     return ""

@@ -23,7 +23,7 @@ class TruthGuess:
         rivals = list(dict.fromkeys([*self.rivals, *more_rivals]))
         if not (self.name and (rivals or cause)):
             return []
-        cause = cause or f"{quoted(rivals)} could be as well"
+        cause = ", and ".join(filter(None, [cause, f"{quoted(rivals)} could be as well" * bool(rivals)]))
         answers = {f"“{name}”": {"truth": name, "no_truth": False} for name in (self.name, *rivals)}
         return [
             Doubt(
@@ -58,14 +58,14 @@ def guess_truth(
             f"If there is one, name it with {option('truth')}.",
         )
     first, *others = unnamed
-    # Words beside numbered clusterings are the classes. Of two columns, the truth comes first by custom.
-    if not two and probe.is_in_words(first):
+    # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
+    if two or (len(unnamed) == len(plain) and probe.is_in_words(first)):
         others = [name for name in others if probe.is_in_words(name, first)]
     note = (
         f"“{first}” is taken as the truth: no name says which it is, and this is the first column of labels not "
         f"named like a clustering. If that is wrong, set {option('truth')} or {option('no-truth')}."
     )
-    return TruthGuess(first, note, [name for name in others if not two or probe.is_in_words(name, first)])
+    return TruthGuess(first, note, others)
 
 
 def truth_of_files(

@@ -171,6 +171,7 @@ def test_the_panel_stays_open_while_candidates_are_picked_and_noise_is_set_for_o
     expect(page.locator(".cvi-error")).to_contain_text("There is no candidate")
     choose(page, "Candidates", "dbscan")
     expect(answer(page)).to_contain_text("dbscan is better than chance")
+    page.keyboard.press("Escape")
     page.wait_for_timeout(700)  # Longer than the panel takes to fold.
     expect(page.get_by_role("combobox", name="Truth")).to_be_visible()
 
@@ -190,7 +191,8 @@ def test_files_in_any_order_and_long_names_that_differ_in_the_middle(visit):
         "leiden_harmony_pca50_res8_neighbours15_seed0_final is best (ARI 1.000)"
     )
     page.get_by_role("tab", name="Is the lead real?").click()
-    ticks = page.locator(".cvi-plot").first.locator("g.ytick")
+    (plot := page.locator(".cvi-plot:visible").first).scroll_into_view_if_needed()
+    ticks = plot.locator("g.ytick")
     expect(ticks).to_have_count(15)
     assert len(set(ticks.all_text_contents())) == 15
 
@@ -210,10 +212,13 @@ def test_no_stale_choice_is_applied_after_a_quick_upload_or_a_restart(browser):
             open_panel(page)
             choose(page, "Truth", "mine")
         with running_dashboard(port=urlsplit(address).port):
-            expect(answer(page)).to_contain_text("ward_10", timeout=90_000)
-            page.get_by_role("button", name="Example: skewed digits").click()
-            expect(answer(page)).to_contain_text("AMI 0.338", timeout=60_000)
-            assert page.locator(".cvi-error").count() == 0
+            for _ in range(
+                2
+            ):  # The first click starts a new session, and the second sends it every old value.
+                page.get_by_role("button", name="Example: digits").click()
+                expect(answer(page)).to_contain_text("ward_10 is best", timeout=60_000)
+                wait_until_idle(page)
+                assert page.locator(".cvi-error").count() == 0
 
 
 def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_path):
