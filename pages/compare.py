@@ -20,7 +20,7 @@ with page("compare", "Which clustering is best, and can you trust that?"):
         if report is None and data is not None:
             ask_doubts("compare")
             report = report_of(data, untouched_example("compare"))
-            if data.weights is None and report.n <= (1 - MANY_UNLABELLED) * len(data):
+            if not data.doubts and data.weights is None and report.n <= (1 - MANY_UNLABELLED) * len(data):
                 paragraph(
                     f"Only {report.n:,} of {len(data):,} rows have a truth, and these scores cover only them. If they "
                     "are a random sample of the rows, the Estimate page can estimate the scores of the whole.",

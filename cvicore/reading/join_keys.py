@@ -87,16 +87,18 @@ def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None
 def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
     """The likeliest first."""
     probe = Probe.of(table, ())
-    if certain := [name for name in table.columns if wanted and name.casefold() == wanted.casefold()] or [
-        name for name, role in table.defined.items() if role == "id"
-    ]:
+    given = [name for name in table.columns if wanted and name.casefold() == wanted.casefold()]
+    defined = [
+        name for name, role in table.defined.items() if role == "id" and not probe.is_row_numbers(name)
+    ]
+    if certain := given or defined:
         return [Key(table, certain[0], True, False)]
     usable = [name for name in table.columns if probe.profile(name).whole or not probe.profile(name).numeric]
     labels = [name for name in usable if not probe.is_row_numbers(name)]
     keys = [
         Key(table, name, False, probe.is_row_numbers(name), name in labels[:1])
         for name in usable
-        if name not in table.defined
+        if (name not in table.defined or name not in labels)
         and not table.columns[name].holds_lists
         and (set(labels) - {name} or (name not in labels or names.ID.are(name)) * (len(table.columns) > 1))
         and (

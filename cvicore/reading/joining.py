@@ -240,12 +240,13 @@ def _compare_ids(
             if len(only)
         ]
         notes += found
+        counts = f"{counted(len(absent), 'id')} of {first} and {len(extra):,} of {other.title} have no match."
         many = [
             len(only) > max(1, MANY_UNMATCHED * of)
             for only, of in ((extra, other.length), (absent, in_first.sum()))
         ]
         if slip := likely_slip(absent, extra) if len(extra) and len(absent) else "":
-            doubts.append(Doubt(f"{' '.join(found)} {slip} Write the ids alike in both files."))
+            doubts.append(Doubt(f"{counts} {slip} Write the ids alike in both files."))
         elif any(many) and not id_given:
             cause = (
                 "The files may be from different data, or be joined on the wrong column."
@@ -254,7 +255,7 @@ def _compare_ids(
                 if len(absent)
                 else "The truth may cover only part of the data, and only that part is scored."
             )
-            doubt = Doubt(f"{' '.join(found)} {cause} If that is as meant, name the id with {option('id')}.")
+            doubt = Doubt(f"{counts} {cause} If that is as meant, name the id with {option('id')}.")
             (doubts if many[1] else partial).append(doubt)
 
 

@@ -20,10 +20,10 @@ def as_wide(table: RawTable, wanted_id: str | None) -> RawTable | None:
     probe = Probe.of(table, MISSING)
     columns = [
         name
-        for name in table.columns
-        if not probe.is_row_numbers(name) and not table.columns[name].holds_lists
+        for name, column in table.columns.items()
+        if not (probe.is_row_numbers(name) or column.holds_lists or table.defined.get(name) == "labeling")
     ]
-    if wanted_id == "" or len(columns) < 3 or table.defined or not table.header:
+    if wanted_id == "" or len(columns) < 3 or not table.header:
         return None
     named = [
         name

@@ -45,7 +45,7 @@ class Probe:
         if not (self.header and names.ROW_NAMES.are(name) and (column := self.profile(name)).whole):
             return False
         # Stacked frames repeat their numbers, but far less than labels do.
-        return column.distinct**2 > column.filled and name not in self.defined
+        return column.distinct**2 > column.filled
 
     def has_wide_gaps(self, name: str) -> bool:
         """Whether these are numbers that do not count clusters off, as amounts do not."""

@@ -23,7 +23,8 @@ class TruthGuess:
         rivals = list(dict.fromkeys([*self.rivals, *more_rivals]))
         if not (self.name and (rivals or cause)):
             return []
-        cause = ", and ".join(filter(None, [cause, f"{quoted(rivals)} could be as well" * bool(rivals)]))
+        others = f"{quoted(rivals)} could be as well" * bool(rivals)
+        cause = f"{cause}. {others}" if cause and others else cause or others
         answers = {f"“{name}”": {"truth": name, "no_truth": False} for name in (self.name, *rivals)}
         return [
             Doubt(

@@ -1,6 +1,7 @@
 """Where a page gets its data: files, pasted text or an example."""
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -130,7 +131,8 @@ def ask_doubts(key: str) -> None:
         own_key = f"{key}-{shown.token}-{hashlib.sha256(doubt.text.encode()).hexdigest()[:16]}"
         with st.container(key=f"doubt-{own_key}", gap="xsmall"):
             paragraph(doubt.question or "Is this as you meant it?", "lead")
-            paragraph(doubt.text)
+            # The buttons stand in for a last sentence that names an option.
+            paragraph(re.sub(r"(?<=\.) [^.]*\(--[^.]*\.$", "", doubt.text) if doubt.answers else doubt.text)
             answers = list((doubt.answers or {"Yes, go on": {}}).items())
             with st.container(horizontal=True, gap="xsmall"):
                 for position, (words, options) in enumerate(answers[:-1][:_MOST_ANSWERS] + answers[-1:]):

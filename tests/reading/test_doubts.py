@@ -59,6 +59,13 @@ SURE = {
         csv("truth", index=True, node=range(N), label=WORDS),
         csv("kmeans", index=True, shuffle=True, node=range(N), cluster=MINE),
     ],
+    "a real id beside Parquet's index": [
+        csv("truth", node=range(N), label=WORDS),
+        upload(
+            pd.DataFrame({"node": range(N), "cluster": MINE}, RNG.permutation(N)).to_parquet(),
+            "kmeans.parquet",
+        ),
+    ],
     "only row numbers": [
         csv("truth", index=True, cell=TEXTS, label=WORDS),
         csv("kmeans", index=True, cluster=MINE),
