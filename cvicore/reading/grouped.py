@@ -53,22 +53,18 @@ class Grouped:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        own = (note for name in self._labelings for note in self._rows([name]).label_notes(name))
+        own = (note for name in self._roles.labelings for note in self._rows([name]).label_notes(name))
         return *self._source.notes, *self._renamed, *self._roles.notes, *own
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
         id = self._roles.id
-        own = (doubt for name in self._labelings for doubt in self._rows([name]).label_doubts(name))
+        own = (doubt for name in self._roles.labelings for doubt in self._rows([name]).label_doubts(name))
         return *self._roles.doubts, *(repeated_ids(id, self._profile(id), self._choices) if id else ()), *own
 
     @property
     def accounts(self) -> Accounts:
         return self._rows(self.candidates[:1]).accounts
-
-    @property
-    def _labelings(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [self.truth, *self.candidates])))
 
     def _profile(self, name: str) -> Profile:
         if name not in self._profiles:

@@ -25,6 +25,10 @@ class Roles:
     weighted: bool = False
     """Whether `count` weighs single objects, which then tell no more than their number."""
 
+    @property
+    def labelings(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.truth, *self.candidates])))
+
 
 def assign_roles(
     probe: Probe,
@@ -84,7 +88,8 @@ def assign_roles(
     weighted = bool(count and choices.count and is_weight(probe, count, id, labelings))
     if weighted:
         notes.append(
-            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum."
+            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
+            "If a few rows hold much of the weight, they can still be too narrow."
         )
     return Roles(
         truth, tuple(found.chosen), id, count, tuple(filter(None, notes)), (*doubts, *found.doubts), weighted

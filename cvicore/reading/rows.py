@@ -108,10 +108,6 @@ class Rows:
             self.choices.noise_for,
         )
 
-    @property
-    def labelings(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [self.truth, *self.candidates])))
-
     @cached_property
     def notes(self) -> tuple[str, ...]:
         accepted = (
@@ -119,7 +115,7 @@ class Rows:
             if self.choices.accepted
             else []
         )
-        own = (note for name in self.labelings for note in self.label_notes(name))
+        own = (note for name in self.roles.labelings for note in self.label_notes(name))
         return *self.table.notes, *self.roles.notes, *own, *accepted
 
     @property
@@ -131,7 +127,7 @@ class Rows:
         doubts = [*self.table.doubts, *self.roles.doubts]
         if id := self.roles.id:
             doubts += repeated_ids(id, self.table.columns[id].profile(()), self.choices)
-        return doubts + [doubt for name in self.labelings for doubt in self.label_doubts(name)]
+        return doubts + [doubt for name in self.roles.labelings for doubt in self.label_doubts(name)]
 
     @cached_property
     def accounts(self) -> Accounts:

@@ -14,8 +14,9 @@ def blocks(page, language):
 
 
 def test_the_tables_in_the_manual_read_as_it_says():
-    rows, long, matrix = map(read, blocks("input-files.md", "csv"))
+    rows, runs, long, matrix = map(read, blocks("input-files.md", "csv"))
     assert (rows.truth, rows.candidates) == ("truth", ("kmeans", "dbscan"))
+    assert runs.candidates == ("kmeans", "ward")
     assert counts(long) == counts(matrix) == {("cat", "0"): 40, ("cat", "1"): 2, ("dog", "1"): 35}
 
 
