@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache, cached_property
 
 import numpy as np
@@ -15,6 +16,12 @@ from cvicore.reading.table import RawTable
 from cvicore.reading.values import plain_integers
 
 _SAMPLED_IDS = 5_000
+
+
+class _Fit(IntEnum):
+    """What speaks for two columns being the same id, from the least to the most."""
+
+    NOTHING, UNIQUE, JOINS_WITH_REPEATS, NAMED, JOINS = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +74,20 @@ def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None
             leading, key=lambda key: sorted((fit(key, partner(key, among)) for among in others), reverse=True)
         )
     keys = [base if among is leading else partner(base, among) if among else None for among in options]
-    # Row numbers say nothing about ids in words, and a column with repeats is an id only if it joins.
-    worded = any(key and key.is_text for key in keys)
-    return [
-        None
-        if key is None
-        or (worded and (key.unnamed_numbers or not key.table.header) and key.counts_rows)
-        or not (
-            key.certain
-            or key.unique
-            or names.ID.are(key.name)
-            or any(other and other is not key and fit(key, other)[0] for other in keys)
-        )
-        else key
-        for key in keys
-    ]
+    found = [key for key in keys if key]
+
+    def serves(key: Key) -> bool:
+        # Row numbers say nothing about ids in words, and a column with repeats is an id only if it joins.
+        if (
+            (key.unnamed_numbers or not key.table.header)
+            and any(other.is_text for other in found)
+            and key.counts_rows
+        ):
+            return False
+        plain = key.certain or key.unique or names.ID.are(key.name)
+        return plain or any(fit(key, other)[0] for other in found if other is not key)
+
+    return [key if key and serves(key) else None for key in keys]
 
 
 def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
@@ -95,19 +101,19 @@ def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
         return [Key(table, certain[0], True, False)]
     usable = [name for name in table.columns if probe.profile(name).whole or not probe.profile(name).numeric]
     labels = [name for name in usable if not probe.is_row_numbers(name)]
+
+    def may_be_id(name: str) -> bool:
+        if name not in labels:
+            return len(table.columns) > 1
+        if name in table.defined or table.columns[name].holds_lists:
+            return False
+        if names.ID.are(name):
+            return len(table.columns) > 1
+        varied = 2 * probe.profile(name).distinct > len(table)
+        return varied and len(labels) > 1 and not names.is_named_as_labels(name)
+
     keys = [
-        Key(table, name, False, probe.is_row_numbers(name), name in labels[:1])
-        for name in usable
-        if (name not in table.defined or name not in labels)
-        and not table.columns[name].holds_lists
-        and (set(labels) - {name} or (name not in labels or names.ID.are(name)) * (len(table.columns) > 1))
-        and (
-            names.ID.are(name)
-            or (
-                2 * probe.profile(name).distinct > len(table)
-                and not (probe.truth_rank(name) or probe.is_clustering(name))
-            )
-        )
+        Key(table, name, False, name not in labels, name in labels[:1]) for name in filter(may_be_id, usable)
     ]
     return sorted(
         keys,
@@ -121,8 +127,8 @@ def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
     )
 
 
-def _fit(first: Key, second: Key) -> tuple[int, bool, float, int]:
-    """How well two columns join. The first number is 0 if nothing speaks for them."""
+def _fit(first: Key, second: Key) -> tuple[_Fit, bool, float, int]:
+    """How well two columns join, with what breaks a tie."""
     sample = pa.array(second.ids[:: 1 + len(second.ids) // _SAMPLED_IDS]).unique()
     known = pa.array(first.ids)
     shared = len(known.filter(pc.is_in(known, sample)).unique()) / len(sample)
@@ -130,7 +136,7 @@ def _fit(first: Key, second: Key) -> tuple[int, bool, float, int]:
     named = names.ID.are(first.name) and names.ID.are(second.name)
     unique = first.unique and second.unique
     if first.unnamed_numbers or second.unnamed_numbers:
-        return 0, False, shared, 0
+        return _Fit.NOTHING, False, shared, 0
     # Numbers that count the rows match between any two files, whatever the order of the objects.
     telling = (
         shared >= 0.5
@@ -138,7 +144,7 @@ def _fit(first: Key, second: Key) -> tuple[int, bool, float, int]:
         and not (first.counts_rows and second.counts_rows)
     )
     if telling and (unique or (first.leads and second.leads)):
-        rank = 4 if unique else 2
+        rank = _Fit.JOINS if unique else _Fit.JOINS_WITH_REPEATS
     else:
-        rank = 3 if named else int(unique and (same_name or shared > 0))
+        rank = _Fit.NAMED if named else _Fit.UNIQUE if unique and (same_name or shared > 0) else _Fit.NOTHING
     return rank, named, shared, second.table.columns[second.name].profile(()).distinct

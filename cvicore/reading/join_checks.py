@@ -1,0 +1,128 @@
+"""What can be wrong with a join: repeated ids, ids with no match, and numbers that only count the rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cvicore.doubts import Doubt
+from cvicore.errors import InputError
+from cvicore.formatting import counted
+from cvicore.labelings.aligning import Lineup, agree_better_by_position
+from cvicore.labelings.unmatched import likely_slip
+from cvicore.reading import names
+from cvicore.reading.join_keys import Key, possible_keys
+from cvicore.reading.options import option, quoted
+from cvicore.reading.table import Column, RawTable, Role
+
+MANY_UNMATCHED = 0.1
+
+
+@dataclass(eq=False)
+class FileColumn:
+    file: int
+    name: str
+    column: Column
+    role: Role | None
+
+
+def order_doubts(
+    tables: Sequence[RawTable], keys: Sequence[Key | None], parts: list[FileColumn], lineup: Lineup
+) -> Iterator[Doubt]:
+    """Row numbers match between any two files, so a join that rests on them or on the order may be wrong."""
+    keyed = [key for key in keys if key]
+    if len(keyed) < len(keys) and any(not key.ids.equals(keyed[0].ids) for key in keyed):
+        loose = [table.name for table, key in zip(tables, keys, strict=True) if key is None]
+        yield Doubt(
+            f"{quoted(loose)} has no ids and is taken in the row order of “{keyed[0].table.name}”, but the other "
+            "files list the objects in another order. Give it an id column."
+        )
+    main = [
+        max((part for part in parts if part.file == file), key=_likeness_to_labels, default=None)
+        for file in range(len(keys))
+    ]
+    for table, key, part in zip(tables[1:], keys[1:], main[1:], strict=True):
+        if not (keys[0] and key and main[0] and part):
+            continue
+        files, both = f"“{tables[0].name}” and “{table.name}”", (keys[0], key)
+        if all(each.unnamed_numbers for each in both):
+            unused = [
+                next((each.name for each in possible_keys(one.table) if each.is_text and each.unique), "")
+                for one in both
+            ]
+            if all(unused):
+                yield Doubt(
+                    f"{files} are joined by their row numbers, because {quoted(dict.fromkeys(unused))} have no id in "
+                    f"common. If those name the objects, write them alike. If not, set {option('id')}."
+                )
+        elif not any(each.unnamed_numbers or each.counts_rows for each in both):
+            continue
+        rows = lineup.rows[part.file][lineup.objects[0]]
+        if len(rows) == len(table) and agree_better_by_position(
+            main[0].column.labels().codes, part.column.labels().codes, rows
+        ):
+            yield Doubt(
+                f"{files} are joined on numbers that may only count the rows, and their labels agree far better "
+                f"row by row. To join by row, set {option('id')} to none.",
+                "How do the files match?",
+                {"By these numbers": {"id": keys[0].name}, "Row by row": {"id": ""}},
+            )
+
+
+def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:
+    return names.is_named_as_labels(part.name), not part.column.profile(()).one_per_row
+
+
+def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file: int) -> list[str]:
+    """A row may repeat another, but an object cannot have two labels."""
+    objects = lineup.objects[file]
+    twin = lineup.rows[file][objects]
+    if not (repeats := int((twin != np.arange(len(twin))).sum())):
+        return []
+    for part in parts:
+        codes = part.column.labels().codes
+        if part.role != "other" and len(clashes := np.flatnonzero(codes != codes[twin])):
+            raise InputError(
+                f"In “{file_name}”, the id “{lineup.ids[objects[clashes[0]]]}” has two labels in “{part.name}”: "
+                f"{quoted(part.column.text()[[clashes[0], twin[clashes[0]]]])}. These indices are for partitions: "
+                f"keep one row for each object, or correct {option('id')}."
+            )
+    return [f"Left out: {counted(repeats, 'row')} of “{file_name}” repeating an earlier id and its labels."]
+
+
+def compare_ids(
+    lineup: Lineup, id_given: bool, notes: list[str], doubts: list[Doubt], partial: list[Doubt]
+) -> None:
+    """Say which ids each file has that the first lacks, and the reverse."""
+    first, in_first = lineup.listings[0].title, lineup.rows[0] >= 0
+    for other, rows in zip(lineup.listings[1:], lineup.rows[1:], strict=True):
+        extra, absent = lineup.ids[(rows >= 0) & ~in_first], lineup.ids[(rows < 0) & in_first]
+        if len(extra) == len(absent) == 1 and {extra[0], absent[0]} == {"0", str(other.length)}:
+            raise InputError(
+                f"Of {first} and {other.title}, one numbers its rows from 0 and the other from 1. "
+                f"Number them alike, or join them by row: set {option('id')} to none."
+            )
+        found = [
+            f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "
+            f"{quoted(only[:3])}{', …' if len(only) > 3 else '.'}"
+            for only, here, there in ((extra, other.title, first), (absent, first, other.title))
+            if len(only)
+        ]
+        notes += found
+        counts = f"{counted(len(absent), 'id')} of {first} and {len(extra):,} of {other.title} have no match."
+        many = [
+            len(only) > max(1, MANY_UNMATCHED * of)
+            for only, of in ((extra, other.length), (absent, in_first.sum()))
+        ]
+        if slip := likely_slip(absent, extra) if len(extra) and len(absent) else "":
+            doubts.append(Doubt(f"{counts} {slip} Write the ids alike in both files."))
+        elif any(many) and not id_given:
+            cause = (
+                "The files may be from different data, or be joined on the wrong column."
+                if len(extra) and len(absent)
+                else "They count as unassigned there, as if the method had left them out."
+                if len(absent)
+                else "The truth may cover only part of the data, and only that part is scored."
+            )
+            doubt = Doubt(f"{counts} {cause} If that is as meant, name the id with {option('id')}.")
+            (doubts if many[1] else partial).append(doubt)
