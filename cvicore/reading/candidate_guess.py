@@ -47,6 +47,11 @@ def guess_candidates(
     guess.chosen = [name for name in free if name not in guess.reasons]
     if truth and need_truth and guess.chosen:
         _weigh_against_truth(probe, guess, truth)
+        if guess.chosen[1:] and (copies := _copies(probe, guess.chosen, truth)):
+            cause = (
+                f"{quoted(copies)} matches the truth exactly, and may be the same labels in another coding"
+            )
+            guess.doubts.append(_doubt(cause, copies, guess.chosen))
     if len(guess.chosen) < (2 if truth is None and need_truth else 1):
         guess.chosen = [name for name in free if guess.reasons.get(name) not in FIRM]
         harmless = (None, Reason.CONSTANT, Reason.ALL_DIFFER, Reason.ANNOTATION)
@@ -71,6 +76,12 @@ def guess_candidates(
             )
         )
     return guess
+
+
+def _copies(probe: Probe, chosen: list[str], truth: str) -> list[str]:
+    """Perfect candidates whose names speak of labels, and not of a clustering."""
+    named = [name for name in chosen if names.MAYBE_TRUTH.within(name) and not probe.is_clustering(name)]
+    return [name for name in named if probe.are_twins(truth, name)]
 
 
 def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cvicore.doubts import Doubt
 from cvicore.reading import names
-from cvicore.reading.options import option
+from cvicore.reading.options import option, quoted
 from cvicore.reading.probe import Probe
 
 
@@ -29,7 +29,31 @@ def guess_count(probe: Probe, free: Sequence[str], columns: Sequence[str]) -> tu
             answers if possible else dict(reversed(answers.items())),
         )
         return name if possible else None, [doubt]
-    return None, []
+    return None, _unnamed_count(probe, free, columns)
+
+
+def _unnamed_count(probe: Probe, free: Sequence[str], columns: Sequence[str]) -> list[Doubt]:
+    """Objects repeat their labels. Rows that never do, and end in a whole number, look like counts."""
+    *labels, name = columns or [""]
+    if len(labels) < 2 or name not in free or probe.is_clustering(name) or probe.truth_rank(name):
+        return []
+    counts = probe.profile(name)
+    if not (counts.whole and counts.low >= 0 and counts.high >= counts.distinct * (len(labels) - 1)):
+        return []
+    if (
+        any(probe.profile(label).one_per_row or _is_amount(probe, label) for label in labels)
+        or counts.filled > _combinations(probe, labels)
+        or probe.together(*labels).counts.max() > 1
+    ):
+        return []
+    return [
+        Doubt(
+            f"No two rows have the same {quoted(labels)}, as in a table of counts, but each row is taken as one "
+            f"object. If “{name}” holds its number of objects, set {option('count')}.",
+            f"What is “{name}”?",
+            {"Something else": {"count": ""}, "The number of objects in each row": {"count": name}},
+        )
+    ]
 
 
 def is_weight(probe: Probe, count: str, id: str | None, labelings: Sequence[str]) -> bool:

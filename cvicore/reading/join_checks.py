@@ -14,6 +14,7 @@ from cvicore.reading import names
 from cvicore.reading.join_keys import Key, possible_keys
 from cvicore.reading.options import option, quoted
 from cvicore.reading.table import Column, RawTable, Role
+from cvicore.reading.values import as_numbers
 
 MANY_UNMATCHED = 0.1
 
@@ -42,9 +43,13 @@ def order_doubts(
         for file in range(len(keys))
     ]
     for table, key, part in zip(tables[1:], keys[1:], main[1:], strict=True):
-        if not (keys[0] and key and main[0] and part):
+        if not (main[0] and part):
             continue
-        files, both = f"“{tables[0].name}” and “{table.name}”", (keys[0], key)
+        files = f"“{tables[0].name}” and “{table.name}”"
+        if not (keys[0] and key):
+            yield from _sorted_since(files, *((keys[0], main[0], part) if keys[0] else (key, part, main[0])))
+            continue
+        both = keys[0], key
         if all(each.unnamed_numbers for each in both):
             unused = [
                 next((each.name for each in possible_keys(one.table) if each.is_text and each.unique), "")
@@ -67,6 +72,22 @@ def order_doubts(
                 "How do the files match?",
                 {"By these numbers": {"id": keys[0].name}, "Row by row": {"id": ""}},
             )
+
+
+def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColumn) -> Iterator[Doubt]:
+    """One file's row numbers are out of order, and the other file has none."""
+    if not (key and key.unnamed_numbers and not key.counts_rows and len(key.ids) == len(other.column)):
+        return
+    numbers = as_numbers(key.ids)
+    if (np.sort(numbers) - numbers.min() == np.arange(len(numbers))).all() and not agree_better_by_position(
+        other.column.labels().codes, own.column.labels().codes, np.argsort(numbers)
+    ):
+        yield Doubt(
+            f"{files} are joined by row order, but the row numbers of “{key.table.name}” show that it was sorted or "
+            f"shuffled. Give both files an id column or, if their order is the same, set {option('id')} to none.",
+            "Do the files list the objects in the same order?",
+            {"Yes": {"id": ""}},
+        )
 
 
 def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:
@@ -100,7 +121,7 @@ def compare_ids(
         if len(extra) == len(absent) == 1 and {extra[0], absent[0]} == {"0", str(other.length)}:
             raise InputError(
                 f"Of {first} and {other.title}, one numbers its rows from 0 and the other from 1. "
-                f"Number them alike, or join them by row: set {option('id')} to none."
+                f"Number them alike or, if both list the objects in the same order, set {option('id')} to none."
             )
         found = [
             f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "

@@ -154,6 +154,7 @@ def _without_shared(
 ) -> list[FileColumn]:
     """A column that several files hold alike belongs to the objects, not to a run, and is kept once."""
     sizes, kept, earliest = Counter(part.file for part in parts), [], dict[str, FileColumn]()
+    clusterings = Counter(part.file for part in parts if names.CLUSTERING.within(part.name))
     for part in parts:
         twin = earliest.setdefault(part.name.casefold(), part)
         if twin.file == part.file or sizes[part.file] == 1 or not tables[part.file].header:
@@ -168,8 +169,11 @@ def _without_shared(
                     "sets, compare one at a time. If they hold the same objects, give them ids."
                 )
             )
-        elif differing or names.CLUSTERING.within(part.name) or sizes[twin.file] == 1 < twin.file + 1:
+        elif differing or sizes[twin.file] == 1 < twin.file + 1:
             kept.append(part)
+        elif names.CLUSTERING.within(part.name):
+            # Two runs may agree. But beside a file's own clustering, this is a copy of the first file's.
+            kept += [part] * (twin.file > 0 or clusterings[part.file] == 1)
         elif not names.truth_rank(part.name):
             twin.role = twin.role or "field"
     return kept

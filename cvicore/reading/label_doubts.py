@@ -13,7 +13,8 @@ from cvicore.reading.values import as_numbers, as_strings, is_noise, plain_integ
 
 _NO_CLASS = (
     r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
-    r"|(un|not[ _-]?)(known|label+ed|assigned|annotated|classified|determined)|missing)$"
+    r"|(un|not[ _-]?)(known|label+ed|assigned|annotated|classified|determined|defined|specified|available)"
+    r"|missing|tbd|unk)$"
 )
 
 

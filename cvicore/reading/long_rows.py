@@ -1,10 +1,12 @@
 """A table with one row for each object and run, turned into one with a column for each run."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
+from cvicore.doubts import Doubt
 from cvicore.formatting import counted
 from cvicore.labels import NO_LABEL, Array
 from cvicore.reading import names
@@ -13,6 +15,7 @@ from cvicore.reading.probe import Probe
 from cvicore.reading.table import RawTable, distinct_names
 
 _FEWEST_OBJECTS = 4
+_MOSTLY = 0.8
 
 
 def as_wide(table: RawTable, wanted_id: str | None) -> RawTable | None:
@@ -31,35 +34,74 @@ def as_wide(table: RawTable, wanted_id: str | None) -> RawTable | None:
         if (name.casefold() == wanted_id.casefold() if wanted_id else names.ID.are(name))
     ]
     unnamed = [
-        name for name in columns[:2] if not (wanted_id or probe.truth_rank(name) or probe.is_clustering(name))
+        name
+        for name in columns
+        if not (wanted_id or names.is_named_as_labels(name))
+        and _may_be_labels(probe, name)
+        and len(table) <= probe.profile(name).distinct ** 2 < (_MOSTLY * len(table)) ** 2
     ]
     id = max(named or unnamed, key=lambda name: probe.profile(name).distinct, default=None)
-    if id is None or not _FEWEST_OBJECTS <= probe.profile(id).distinct < 0.8 * len(table):
+    if id is None:
+        return _doubting_blocks(table, probe, columns)
+    if not _FEWEST_OBJECTS <= probe.profile(id).distinct < _MOSTLY * len(table):
         return None
-    if not named and probe.profile(id).distinct ** 2 < len(table):
-        return None
-    varying = [name for name in columns if name != id and not probe.determines(id, name)]
-    keys = [name for name in varying if _names_runs(probe, id, name)]
-    # Scores and other amounts that differ from run to run are no labels.
-    values = [
-        name
-        for name in varying
-        if name not in keys and (probe.profile(name).whole or not probe.profile(name).numeric)
+    keys = [
+        name for name in columns if name != id and not probe.truth_rank(name) and _names_runs(probe, id, name)
     ]
-    # Without a named id, numbered keys may be a grid of positions. A truth that varies is another object's.
-    if not values or not any(named or not probe.profile(key).numeric for key in keys):
+    if not keys or any(map(names.DATA_SET.within, keys)):
         return None
-    if any(probe.truth_rank(name) > 1 or names.COUNT.are(name) for name in values) or any(
-        map(names.DATA_SET.are, keys)
+    fixed = [name for name in columns if name == id or (name not in keys and probe.determines(id, name))]
+    # Scores and other amounts that differ from run to run are no labels.
+    values = [name for name in columns if name not in keys + fixed and _may_be_labels(probe, name)]
+    # A truth or an id that varies is another object's. So are several columns, if none stays with the object.
+    if (
+        not values
+        or any(probe.truth_rank(name) > 1 or names.COUNT.are(name) for name in values)
+        or any(probe.profile(name).one_per_row for name in values)
+        or (values[1:] and all(name == id or probe.profile(name).distinct < 2 for name in fixed))
     ):
         return None
-    return _pivoted(table, id, keys, values, [name for name in columns if name not in varying])
+    if named or not all(probe.profile(key).numeric for key in keys):
+        return _pivoted(table, id, keys, values, fixed)
+    # Without a named id, numbered keys may be a grid of positions.
+    doubt = Doubt(
+        f"Each “{id}” comes once for each {quoted(keys)}, as the objects of several runs do, but every row is "
+        f"scored as an object of its own. If they are runs, name “{id}” with {option('id')}. If not, set it to none.",
+        f"Does {quoted(keys)} number several runs?",
+        {"No, each row is an object": {"id": ""}, "Yes": {"id": id}},
+    )
+    return replace(table, doubts=(*table.doubts, doubt))
+
+
+def _may_be_labels(probe: Probe, name: str) -> bool:
+    return probe.profile(name).whole or not probe.profile(name).numeric
+
+
+def _doubting_blocks(table: RawTable, probe: Probe, columns: list[str]) -> RawTable | None:
+    """Three columns with no id, as melting leaves them: one names equal blocks, and one is the same in each."""
+    if len(columns) != 3:
+        return None
+    for key, same in permutations(columns, 2):
+        blocks = probe.profile(key).distinct
+        if blocks < 2 or len(table) % blocks or probe.profile(key).numeric or probe.truth_rank(key):
+            continue
+        keys, labels = (table.columns[name].labels().codes.reshape(blocks, -1) for name in (key, same))
+        if (keys == keys[:, :1]).all() and (labels == labels[0]).all() and np.ptp(labels[0]):
+            doubt = Doubt(
+                f"“{same}” repeats itself for each “{key}”, as it does when runs are stacked, but every row is "
+                f"scored as an object of its own. If they are runs, add an id column. If not, set {option('id')} "
+                "to none.",
+                f"Does “{key}” name several runs?",
+                {"No, each row is an object": {"id": ""}},
+            )
+            return replace(table, doubts=(*table.doubts, doubt))
+    return None
 
 
 def _names_runs(probe: Probe, id: str, name: str) -> bool:
     """Whether most objects have each value, and those that have it have it equally often."""
     objects, values = probe.profile(id).distinct, probe.profile(name).distinct
-    if 2 * probe.profile(name).filled <= objects * values:
+    if values < 2 or 2 * probe.profile(name).filled <= objects * values:
         return False
     cells = probe.together(name, id)
     codes = cells.columns[0].codes

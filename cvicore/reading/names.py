@@ -37,9 +37,9 @@ LIKELY_TRUTH = Words(
 )
 MAYBE_TRUTH = Words("labels? y type")
 CLUSTERING = Words(
-    r"\w*cluster\w* \w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm "
+    r"\w*clust\w* \w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm "
     r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
-    r"partitions? components? singletons? baseline k_\d+"
+    r"partitions? modularity components? singletons? baseline k_\d+"
 )
 MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "

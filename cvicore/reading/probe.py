@@ -12,6 +12,8 @@ from cvicore.labelings.unassigned import Counted
 from cvicore.reading import names
 from cvicore.reading.table import Profile, RawTable
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+
 
 @dataclass(frozen=True, eq=False)
 class Probe:
@@ -61,6 +63,8 @@ class Probe:
         )
         if others and 2 * len({*own} & {*others[0]}) >= len(own):
             return False
+        if any(map(_DATE.match, own[:10])):
+            return True
         stems = {re.sub(r"\d+", "", label) for label in own if re.search(r"\d", label)}
         bare = [label for label in own if len(label) > 2 and not re.search(r"\d", label)]
         return len(stems) > 1 or len(bare) > 1 or (bool(bare) and not stems)
@@ -69,6 +73,11 @@ class Probe:
         """ARI on the rows where both have a label."""
         table = Counted(self.together(first, second), "drop").table
         return INDICES["adjusted_rand"].evaluate(table) if table else 0.0
+
+    def are_twins(self, first: str, second: str) -> bool:
+        """Whether they label the same rows with the same clustering."""
+        a, b = self.profile(first), self.profile(second)
+        return (a.distinct, a.filled) == (b.distinct, b.filled) and self.agreement(first, second) == 1
 
     def determines(self, first: str, second: str) -> bool:
         """Whether the second column is a function of the first."""

@@ -131,12 +131,7 @@ def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bo
         return "it differs in every row, as an id does, or the classes down the side of a table of counts"
     if probe.truth_rank(truth) or of_files:
         return ""
-    distinct = probe.profile(truth).distinct
-    if twins := [
-        name
-        for name in candidates
-        if probe.profile(name).distinct == distinct and probe.agreement(truth, name) == 1
-    ]:
+    if twins := [name for name in candidates if probe.are_twins(truth, name)]:
         return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
     if len(candidates) > 1 and all(probe.agreement(truth, name) < UNRELATED_BELOW for name in candidates):
         return "no candidate has anything in common with it"

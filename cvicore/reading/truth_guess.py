@@ -46,6 +46,8 @@ def guess_truth(
     rank = probe.truth_rank(best)
     if rank > 2 or (rank and (need_truth or chosen + len(plain) > 1)):
         rivals = [name for name in named if name != best and probe.truth_rank(name) == rank]
+        rivals += _better_matched(probe, best, plain) if rank == 1 else []
+        rivals = [name for name in rivals if not probe.are_twins(best, name)]
         note = f"“{best}” is taken as the truth{', going by its name' * (rank < 3)}."
         return TruthGuess(best, note, rivals, rank > 2)
     if not need_truth:
@@ -67,6 +69,19 @@ def guess_truth(
         f"named like a clustering. If that is wrong, set {option('truth')} or {option('no-truth')}."
     )
     return TruthGuess(first, note, others)
+
+
+def _better_matched(probe: Probe, truth: str, columns: Sequence[str]) -> list[str]:
+    """Columns in words that the clusterings match better than a truth in numbers, which may be a coordinate."""
+    clusterings = list(filter(probe.is_clustering, columns))
+    if not (clusterings and probe.profile(truth).numeric):
+        return []
+
+    def match(name: str) -> float:
+        return max(probe.agreement(name, clustering) for clustering in clusterings)
+
+    worded = [name for name in columns if name not in clusterings and probe.is_in_words(name)]
+    return [name for name in worded if match(name) > match(truth)]
 
 
 def truth_of_files(

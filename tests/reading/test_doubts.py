@@ -105,6 +105,15 @@ SURE = {
         csv("truth", id=TEXTS, kind=WORDS),
         csv("runs", **stacked(id=[TEXTS] * 2, run=["kmeans", "ward"])),
     ],
+    "long, with the id last": [
+        csv(**stacked(method=["kmeans", "ward"], gold=[WORDS] * 2, cell=[NUMBERS] * 2)),
+    ],
+    "the truth in two codings": [csv(species=WORDS, species_id=CLASSES, kmeans=MINE)],
+    "a class that is a clustering": [csv(Id=TEXTS, kind=WORDS, modularity_class=MINE)],
+    "a copy of a truth that is called cluster": [
+        csv("truth", id=TEXTS, cluster=CLASSES),
+        csv("found", shuffle=True, id=TEXTS, cluster=CLASSES, predicted=MINE),
+    ],
     "short codes in either case": [csv(truth=np.array(["a", "A", "Aa"])[CLASSES], kmeans=MINE)],
 }
 
@@ -171,6 +180,47 @@ DOUBTFUL = {
         "their own “truth”",
     ),
     "a repeated count": ([csv(truth=CLASSES, kmeans=MINE, n=np.arange(N) % 7)], "named like a count"),
+    "counts under any name": (
+        [upload(pd.DataFrame({"truth": WORDS, "kmeans": MINE}).value_counts().rename("cells").to_csv())],
+        "as in a table of counts",
+    ),
+    "numbered runs of numbered nodes": (
+        [csv(**stacked(node=[NUMBERS] * 2, seed=[1, 2], truth=[WORDS] * 2))],
+        "“node” comes once for each “seed”",
+    ),
+    "melted with no id": (
+        [csv(**stacked(truth=[WORDS] * 2, variable=["kmeans", "ward"]))],
+        "when runs are stacked",
+    ),
+    "batches with their own row numbers": (
+        [csv(idx=np.arange(N) % 30, label=WORDS, kmeans=MINE, part=np.arange(N) // 30)],
+        "only 30 different ids",
+    ),
+    "a coordinate for a truth": (
+        [csv(y=np.arange(N) // 6, layer=WORDS, mclust=MINE)],
+        "“layer” could be",
+    ),
+    "the truth in another coding": (
+        [csv(cell_type=WORDS, _scvi_labels=CLASSES, leiden=MINE)],
+        "matches the truth exactly",
+    ),
+    "dates that win": (
+        [
+            csv(
+                truth=CLASSES,
+                born=np.char.add("1990-01-0", np.where(np.arange(N) % 19, CLASSES, 1).astype(str)),
+                kmeans=POOR,
+            )
+        ],
+        "“born”",
+    ),
+    "one file sorted since": (
+        [
+            csv("truth", truth=WORDS),
+            upload(pd.DataFrame({"cluster": MINE}).sample(frac=1, random_state=0).to_csv(), "kmeans.csv"),
+        ],
+        "sorted or shuffled",
+    ),
     "a sweep or a crosstab": (
         pd.DataFrame({"bird": ["tit", "jay", "owl"], "2": [0, 1, 1], "3": [0, 1, 2]}),
         "read as counts",
