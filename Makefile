@@ -10,11 +10,12 @@ test: .venv/installed-for-tests
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # The core on the oldest versions that requirements.txt and the extras allow.
+# AnnData is tested only here, since on Python 3.11 it would hold the other environment back at pandas 2.
 test-lowest: .venv-lowest/installed
-	.venv-lowest/bin/pytest -n 2 --dist loadfile -k "not dask and not spark and not plugin and not browser" \
-		tests/core tests/reading tests/report tests/compatibility tests/test_entry_points.py \
+	.venv-lowest/bin/pytest -n 2 --dist loadfile -k "not dask and not spark and not plugin and not browser and not kaleido" \
+		tests/core tests/reading tests/report tests/studies tests/compatibility tests/test_entry_points.py \
 		tests/estimation/test_estimators.py tests/estimation/test_answer_sheets.py \
-		--ignore tests/report/test_compare_page.py
+		--ignore tests/report/test_compare_page.py --ignore tests/studies/test_study_page.py
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -26,8 +27,8 @@ benchmark: .venv/installed-for-tests
 
 .venv-lowest/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv --clear .venv-lowest
-	{ cat requirements.txt; grep -oE '(polars|duckdb)>=[0-9.]+' pyproject.toml; } | sed 's/>=/==/' > .venv-lowest/pins.txt
-	.venv-lowest/bin/python -m pip install -c .venv-lowest/pins.txt -e ".[test,polars,duckdb]"
+	{ cat requirements.txt; grep -oE '(polars|duckdb|anndata)>=[0-9.]+' pyproject.toml; } | sed 's/>=/==/' > .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install -c .venv-lowest/pins.txt -e ".[test,polars,duckdb,anndata]"
 	touch $@
 
 $(BIN)/python:
@@ -38,5 +39,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[test,lint,polars,duckdb,dask]"
+	$(BIN)/python -m pip install -e ".[test,lint,polars,duckdb,dask,kaleido]"
 	touch $@

@@ -21,6 +21,8 @@ from cvicore.indices import INDICES
 from cvicore.indices.scoring import metric, score
 from cvicore.reports.comparison import compare
 from cvicore.reports.report import Report
+from cvicore.reports.studies.entry import study
+from cvicore.reports.studies.study import Study
 
 __all__ = [
     "INDICES",
@@ -30,6 +32,7 @@ __all__ = [
     "PairSample",
     "Report",
     "SimulatedCurve",
+    "Study",
     "__version__",
     "compare",
     "difference_from_pairs",
@@ -47,5 +50,6 @@ __all__ = [
     "sample_pairs",
     "score",
     "simulate_curve",
+    "study",
     "vi_beta",
 ]

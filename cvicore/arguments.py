@@ -20,6 +20,14 @@ DEFAULT_GUESS = 0.65
 MAX_LISTED = 1_000_000
 
 
+def checked_policy(policy: Policy) -> Policy:
+    if policy not in list(POLICIES):
+        raise InputError(
+            f"There is no policy {policy!r} for unassigned objects. Choose from: {', '.join(POLICIES)}."
+        )
+    return policy
+
+
 def generator(rng: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)

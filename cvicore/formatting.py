@@ -19,6 +19,11 @@ def number(value: float) -> str:
     return "−" + text if value < 0 else text
 
 
+def mean_count(count: float) -> str:
+    """A mean of counts, with a decimal only where it has one."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
 def percent(share: float) -> str:
     """A share, with a decimal only where it has one, and never rounded to all or nothing."""
     if 0 < share < 0.0005:

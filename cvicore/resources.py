@@ -26,3 +26,16 @@ EXAMPLES = {
         DASHBOARD / "examples" / "digits_skewed.csv",
     ),
 }
+
+STUDY_EXAMPLES = {
+    "benchmark": Example(
+        "12 data sets",
+        "Five methods with k from 2 to 8, on iris, wine, breast cancer and nine sets of digits.",
+        DASHBOARD / "examples" / "benchmark",
+    ),
+    "seeds": Example(
+        "Seeds",
+        "k-means on 1,797 handwritten digits, with eight values of k and five seeds.",
+        DASHBOARD / "examples" / "digits_seeds.csv",
+    ),
+}

@@ -2,10 +2,14 @@
 
 import streamlit as st
 
+from cvicore.errors import InputError
 from cvicore.reading.notes import MANY_UNLABELLED
-from cvicore.reports.record import TREATED
-from cvicore.ui import url
-from cvicore.ui.report_view import download_buttons, report_of, show_details, show_verdict
+from cvicore.reading.patterns import suggest_pattern
+from cvicore.reports.report import Report
+from cvicore.reports.sections import document
+from cvicore.ui.judging import index_control, policy_control
+from cvicore.ui.report_view import report_of, show_details
+from cvicore.ui.result_view import download_buttons, show_verdict
 from cvicore.ui.saved_report import open_report_button, opened_report
 from cvicore.ui.shell import link, page
 from cvicore.ui.text import paragraph
@@ -14,13 +18,23 @@ from cvicore.ui.upload import ask_doubts, choose_data, untouched_example
 with page("compare", "Which clustering is best, and can you trust that?"):
     data = choose_data("compare", need_truth=True)
     verdict = st.container(gap="xsmall")
-    actions = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    choices, actions = (
+        st.container(horizontal=True, vertical_alignment="center", gap="xsmall") for _ in range(2)
+    )
     with verdict:
-        report = saved = opened_report(data)
+        report = saved = opened_report(Report, data)
         if report is None and data is not None:
             ask_doubts("compare")
-            report = report_of(data, untouched_example("compare"))
-            if not data.doubts and data.weights is None and report.n <= (1 - MANY_UNLABELLED) * len(data):
+            try:
+                report = report_of(data, untouched_example("compare"))
+            except InputError as error:  # The controls must stay, to choose an index that can decide.
+                paragraph(str(error), "error")
+            if (
+                report
+                and not data.doubts
+                and data.weights is None
+                and report.n <= (1 - MANY_UNLABELLED) * len(data)
+            ):
                 paragraph(
                     f"Only {report.n:,} of {len(data):,} rows have a truth, and these scores cover only them. If they "
                     "are a random sample of the rows, the Estimate page can estimate the scores of the whole.",
@@ -28,13 +42,28 @@ with page("compare", "Which clustering is best, and can you trust that?"):
                 )
                 link("estimate", "Estimate the scores of all rows →")
         if report:
-            show_verdict(report, report.doubts if saved else ())
+            show_verdict(laid_out := document(report), report.doubts if saved else ())
+    with choices:
+        if data is not None and not saved:
+            if data.truth:
+                index_control()
+            if report and any(each.unassigned for each in report.candidates.values()):
+                policy_control()
+            if data.weights is None and (pattern := suggest_pattern(data.candidates)):
+                kind = "seeds" if "{run}" in pattern else "a sweep"
+                kept = {
+                    key: st.query_params[key] for key in ("index", "unassigned") if key in st.query_params
+                }
+                link(
+                    "study",
+                    f"These look like {kind}: open them as a study →",
+                    data="compare",
+                    pattern=pattern,
+                    **kept,
+                )
     with actions:
         if report:
-            download_buttons(report)
-        open_report_button(data)
-        if report and not saved and any(each.unassigned for each in report.candidates.values()):
-            choices = {str(key): f"Unassigned objects: {words}" for key, words in TREATED.items()}
-            url.select("unassigned", "Unassigned objects", choices, label_visibility="collapsed", width=360)
+            download_buttons(report, "report")
+        open_report_button(Report, data)
     if report:
-        show_details(report)
+        show_details(report, laid_out)

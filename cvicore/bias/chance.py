@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import product
+from operator import truediv
 
 import numpy as np
 from scipy.special import chdtrc, pdtrc
@@ -71,7 +72,8 @@ def _expected_pairs(table: Table) -> PairCounts:
     k = table.pairs
     truth, candidate = k.k11 + k.k10, k.k11 + k.k01
     apart = k.total - truth, k.total - candidate
-    return PairCounts(*(Fraction(a * b, k.total) for a in (truth, apart[0]) for b in (candidate, apart[1])))
+    divide: Number = Fraction if table.counts.ndim == 1 else truediv
+    return PairCounts(*(divide(a * b, k.total) for a in (truth, apart[0]) for b in (candidate, apart[1])))
 
 
 _AT_CHANCE: dict[type, Number] = {

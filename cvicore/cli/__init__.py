@@ -11,6 +11,7 @@ from cvicore.cli.app import app
 from cvicore.cli.compare import compare
 from cvicore.cli.estimate import estimate
 from cvicore.cli.sample import sample
+from cvicore.cli.study import study
 from cvicore.errors import InputError
 from cvicore.formatting import terminal_text
 
@@ -33,5 +34,6 @@ def main() -> None:
 
 main.add_command(app)
 main.add_command(compare)
+main.add_command(study)
 main.add_command(sample)
 main.add_command(estimate)

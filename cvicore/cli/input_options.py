@@ -31,25 +31,25 @@ strict_option = click.option(
     "--strict", is_flag=True, help="Refuse input that can be read in more than one way."
 )
 
+_TRUTH = click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]")
+_COUNT = click.option(
+    "--count",
+    metavar="NAME",
+    help="The column with each row's number of objects; '' for none.  [default: guessed]",
+)
 _OPTIONS = (
-    click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]"),
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
     click.option(
         "--candidates",
         metavar="A,B",
         multiple=True,
         callback=comma_list,
-        help="The clusterings to judge.  [default: every other column of labels]",
+        help="The clusterings to judge; * stands for any text.  [default: every other column of labels]",
     ),
     click.option(
         "--id",
         metavar="NAME",
         help="The column that identifies an object and joins files; '' for none.  [default: guessed]",
-    ),
-    click.option(
-        "--count",
-        metavar="NAME",
-        help="The column with each row's number of objects; '' for none.  [default: guessed]",
     ),
     click.option(
         "--noise",
@@ -86,8 +86,13 @@ _OPTIONS = (
 )
 
 
-def input_options(command: Command) -> Command:
-    """Add the options. Their keywords go straight into `load` or `load_rows`."""
+def table_options(command: Command) -> Command:
+    """Those that a study has too."""
     for add_option in reversed(_OPTIONS):
         command = add_option(command)
     return command
+
+
+def input_options(command: Command) -> Command:
+    """Add the options. Their keywords go straight into `load` or `load_rows`."""
+    return _TRUTH(_COUNT(table_options(command)))

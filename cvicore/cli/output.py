@@ -38,10 +38,13 @@ def tell(texts: Iterable[str], mark: str = "") -> None:
         click.echo(terminal_text(mark + text), err=True)
 
 
-def write_output(text: str, path: Path | None) -> None:
+def write_output(text: str | bytes, path: Path | None) -> None:
     """To standard output, or to a file that is replaced only once the whole text is on disk."""
     try:
-        if path is None or str(path) == "-":
+        if isinstance(text, bytes):
+            assert path, "an image goes to a file"
+            _replace(path, text)
+        elif path is None or str(path) == "-":
             _write_to_stdout(text)
         elif path.exists() and not path.is_file():
             path.write_bytes(_without_controls(text))  # A device or pipe cannot be replaced.

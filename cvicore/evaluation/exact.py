@@ -15,8 +15,8 @@ from cvicore.indices import INDICES
 from cvicore.indices.scoring import unless_too_slow
 from cvicore.labelings.unassigned import Counted
 
-_SMALL_TABLE = 1 << 12
-_CELLS_IN_STACK = 1 << 19
+SMALL_TABLE = 1 << 12
+CELLS_IN_STACK = 1 << 19
 
 
 class Evaluation(Numbers):
@@ -50,10 +50,10 @@ class Evaluation(Numbers):
         tables = {name: each.table for name, each in self.counted.items() if each.table}
         stacks, alike = {name: ([name], table) for name, table in tables.items()}, defaultdict(list)
         for name, table in tables.items():
-            if table.copies is None and math.prod(table.shape) <= _SMALL_TABLE:
+            if table.copies is None and math.prod(table.shape) <= SMALL_TABLE:
                 alike[table.n, table.shape[0], 1 << table.shape[1].bit_length()].append(name)
         for (_, height, widest), group in alike.items():
-            most = _CELLS_IN_STACK // (height * widest)
+            most = CELLS_IN_STACK // (height * widest)
             for names in (group[start : start + most] for start in range(0, len(group) - 1, most)):
                 grids = np.zeros((len(names), height, max(tables[name].shape[1] for name in names)), np.int64)
                 for grid, name in zip(grids, names, strict=True):

@@ -17,15 +17,18 @@ _COST_OF_A_MISTAKE = 4
 
 
 def score_interval(counted: Counted, index: Index, value: float, tail: float = 0.025) -> tuple[float, float]:
-    """A 95% interval for an index whose best value is 1, or NaN.
+    """A 95% interval, or NaN.
 
-    It is Wilson's interval for a proportion with the jackknife's variance. So it leans away from the ends of
-    the index's range, and a perfect score on few objects still gets a width.
+    For an index whose best value is 1, it is Wilson's interval for a proportion with the jackknife's variance.
+    So it leans away from the ends of the index's range, and a perfect score on few objects still gets a width.
     """
     if not math.isfinite(error := _error(counted, index)):
         return math.nan, math.nan
     squares = counted.cells.squares
     n = effective_size(counted.cells.counts[counted.kept], None if squares is None else squares[counted.kept])
+    if index.best != 1:
+        half = margin(error, n, tail)
+        return max(value - half, index.bounds[0]), min(value + half, index.bounds[1])
     floor = min(max(index.bounds[0], -1), value)
     span = 1 - floor
     share = min((value - floor) / span, 1)
@@ -43,26 +46,46 @@ def p_value_above_zero(counted: Counted, index: Index, value: float) -> float:
 
 
 def difference_interval(
-    both: Cells, first: Counted, second: Counted, index: Index, difference: float
+    both: Cells, first: Counted, second: Counted, index: Index, difference: float, tail: float = 0.025
 ) -> tuple[float, float]:
     """A paired 95% interval: each object leaves both candidates at once. `both` counts truth, first, second."""
     truth, *candidates = (column.codes for column in both.columns)
     first_scores, second_scores = (
-        _without_one(counted, index)[counted.cell_of(truth, codes)]
+        without_one(counted, index)[counted.cell_of(truth, codes)]
         for counted, codes in zip((first, second), candidates, strict=True)
     )
-    n = effective_size(both.counts, both.squares)
-    # One imagined disagreement more keeps a lead that rests on a handful of objects from looking certain.
-    error = math.hypot(standard_error(first_scores - second_scores, both), _COST_OF_A_MISTAKE / n)
-    half = float(stdtrit(max(n - 1, 1), 0.975)) * error
-    return (max(difference - half, -2), min(difference + half, 2)) if math.isfinite(half) else (math.nan,) * 2
+    half = margin(
+        standard_error(first_scores - second_scores, both), effective_size(both.counts, both.squares), tail
+    )
+    reach = math.inf if math.isinf(index.bounds[1]) else 2
+    return (
+        (max(difference - half, -reach), min(difference + half, reach))
+        if math.isfinite(half)
+        else (math.nan,) * 2
+    )
+
+
+def widest_margin(first: Counted, second: Counted, index: Index, tail: float) -> float:
+    """No paired interval is wider, and this takes no joint count."""
+    n = effective_size(first.cells.counts, first.cells.squares)
+    return margin(_error(first, index) + _error(second, index), n, tail)
+
+
+def margin(error: float, n: float, tail: float, freedom: float = math.inf) -> float:
+    """One imagined disagreement more keeps a lead that rests on a handful of objects from looking certain."""
+    return float(stdtrit(max(min(n - 1, freedom), 1), 1 - tail)) * math.hypot(error, _COST_OF_A_MISTAKE / n)
+
+
+def tail_among(rivals: int) -> float:
+    """How rarely one rival may seem to beat the true best, so that any of them does at most 5% of the time."""
+    return 0.05 / max(rivals, 2)
 
 
 def _error(counted: Counted, index: Index) -> float:
-    return standard_error(_without_one(counted, index), counted.cells)
+    return standard_error(without_one(counted, index), counted.cells)
 
 
-def _without_one(counted: Counted, index: Index) -> Array:
+def without_one(counted: Counted, index: Index) -> Array:
     """For every cell, dropped ones too: leaving out an object that is not scored changes nothing."""
     table, scores = counted.table, np.full(len(counted.kept), np.nan)
     if table is None or table.n < 3:

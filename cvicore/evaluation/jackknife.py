@@ -1,21 +1,49 @@
 """Leave-one-out scores, in one pass over a table's cells: all objects of a cell leave the same table."""
 
 import math
+from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import entr
 
 from cvicore.contingency import PairCounts, Table
+from cvicore.errors import TooLargeError
 from cvicore.indices import Index
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.expected_information import expected_without_one
 from cvicore.labelings.cells import Cells
 from cvicore.labels import Array
 
+MOST_RESCORED_CELLS = 2_000
+
 
 def scores_without_one(table: Table, index: Index) -> Array:
-    """For each cell of a sparse table, a pair or information index with one of its objects left out."""
-    summary = pairs_without_one if index.consumes is PairCounts else entropies_without_one
-    return index.evaluate(table.derived(summary))
+    """For each cell of a sparse table, the index with one of its objects left out."""
+    return table.derived(_WithoutOne(index))
+
+
+@dataclass(frozen=True)
+class _WithoutOne:
+    index: Index
+
+    def __call__(self, table: Table) -> Array:
+        if summary := {PairCounts: pairs_without_one, Entropies: entropies_without_one}.get(
+            self.index.consumes
+        ):
+            return self.index.evaluate(table.derived(summary))
+        if len(table.counts) > MOST_RESCORED_CELLS:
+            raise TooLargeError(f"the table has over {MOST_RESCORED_CELLS:,} occupied cells")
+        return np.array([self.index.evaluate(_less_one(table, cell)) for cell in range(len(table.counts))])
+
+
+def _less_one(table: Table, cell: int) -> Table:
+    counts, copies = table.counts.copy(), table.copies
+    if copies is not None and copies[column := table.columns[cell]] > 1:
+        copies = copies - (np.arange(len(copies)) == column)
+    else:
+        counts[cell] -= 1
+    kept = counts > 0
+    return Table(table.shape, counts[kept], (table.rows[kept], table.columns[kept]), copies)
 
 
 def standard_error(without_one: Array, cells: Cells) -> float:

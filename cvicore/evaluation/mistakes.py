@@ -43,6 +43,10 @@ class Mistakes:
     merged: list[Overlap]
     merged_total: int
 
+    def __post_init__(self) -> None:
+        if [*map(len, self.counts)] != [len(self.clusters)] * max(len(self.classes), 1):
+            raise ValueError("a table of mistakes does not fit its labels")
+
 
 def find_mistakes(cells: Cells) -> Mistakes | None:
     """Unassigned objects are shown as one column, whatever the policy for scoring them."""
@@ -75,6 +79,15 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
         ),
         len(merged),
     )
+
+
+def merged_in(cells: Cells, cluster: str) -> list[str]:
+    """All the classes that one cluster has swallowed, the largest part first."""
+    truth, candidate = cells.columns
+    sizes = np.bincount(truth.codes, cells.counts)
+    inside = np.isin(candidate.codes, np.flatnonzero(candidate.names == cluster))
+    swallowed = np.flatnonzero(inside & (cells.counts > MERGED_ABOVE * sizes[truth.codes]))
+    return [str(name) for name in truth.names[truth.codes[_largest(swallowed, cells.counts, len(swallowed))]]]
 
 
 def _largest(among: Array, sizes: Array, most: int) -> Array:

@@ -46,15 +46,15 @@ class Numbers(dict[Entry, float]):
         ]
         return pd.DataFrame(rows, columns=["candidate", *Place._fields, "index", *quantities])
 
-    def _merits(self, key: str, among: Iterable[str] = ()) -> dict[str, float]:
+    def merits(self, key: str, among: Iterable[str] = ()) -> dict[str, float]:
         return {name: INDICES[key].sign * self[name, key, "value"] for name in among or self.places}
 
     def ranked(self, *keys: str) -> list[str]:
         """Best first by the first index, with ties broken by the next."""
-        return ranked(*map(self._merits, keys))
+        return ranked(*map(self.merits, keys))
 
     def winners(self, key: str, among: Iterable[str] = ()) -> list[str]:
-        return best(self._merits(key, among))
+        return best(self.merits(key, among))
 
     def winners_after_chance(self, key: str, among: Iterable[str] = ()) -> list[str]:
         """By the share of the way from chance to perfect, which turns RI into ARI and NMI into AMI."""

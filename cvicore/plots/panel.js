@@ -1,6 +1,4 @@
 // Draws the panels that panel.py describes, in the dashboard and in the HTML report alike.
-const GRID = "rgba(125,133,144,0.2)";
-const AXIS = { gridcolor: GRID, linecolor: GRID, zerolinecolor: GRID, fixedrange: true, automargin: true, exponentformat: "power" };
 const CONFIG = { displayModeBar: false, typesetMath: false };
 const REST_MS = 250;
 
@@ -24,15 +22,14 @@ function drawBadge(target, status) {
 }
 
 function fullLayout(panel, plot, width) {
-  const axis = (own = {}) => ({ ...AXIS, ...own, title: { standoff: 6, font: { size: 14 }, ...own.title } });
+  const axis = (own = {}) => ({ ...LOOK.axis, ...own, title: { standoff: 6, font: { size: 14 }, ...own.title } });
   return {
     margin: { l: 48, r: 12, t: 8, b: 44 },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     font: { family: getComputedStyle(plot).fontFamily, size: 14 },
-    showlegend: false,
+    ...LOOK.layout,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
-    hoverlabel: { bgcolor: "#1b2430", font: { color: "#fff" }, namelength: -1 },
     dragmode: false,
     ...panel.layout,
     width,
@@ -42,10 +39,41 @@ function fullLayout(panel, plot, width) {
   };
 }
 
+// The figure that export.py makes.
+function savedFigure(panel) {
+  const { layout, title, margin, titleLetters, letters, line, stretch } = LOOK.saved;
+  const wrap = (text, most) => text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{${most}}`, "g")) ?? [];
+  const joined = (lines) => lines.map((each) => each.replaceAll("&", "&amp;").replaceAll("<", "&lt;")).join("<br>");
+  const words = [panel.status && `${panel.status.text}.`, panel.caption].filter(Boolean).join(" ");
+  const [heading, subtitle] = [wrap(panel.title, titleLetters), wrap(words, letters)];
+  const top = line * (1 + heading.length + subtitle.length);
+  return structuredClone({
+    data: panel.data,
+    config: CONFIG,
+    layout: {
+      ...LOOK.layout,
+      ...panel.layout,
+      ...layout,
+      xaxis: { ...LOOK.axis, ...panel.layout.xaxis },
+      yaxis: { ...LOOK.axis, ...panel.layout.yaxis },
+      title: { ...title, text: joined(heading), subtitle: { text: joined(subtitle) } },
+      margin: { ...margin, t: top },
+      height: top + Math.round(stretch * panel.height),
+    },
+  });
+}
+
 class PanelView {
   constructor(parent, plotly) {
     this.plotly = plotly;
     this.figure = element("figure", "cvi-panel", parent);
+    const buttons = element("div", "cvi-save", this.figure);
+    for (const format of ["svg", "png"]) {
+      const button = element("button", "", buttons);
+      button.textContent = format.toUpperCase();
+      button.title = button.ariaLabel = `Save as ${button.textContent}`;
+      button.onclick = () => this.save(format);
+    }
     this.title = element("figcaption", "cvi-title", this.figure);
     this.badge = element("div", "cvi-badge", this.figure);
     this.plot = element("div", "cvi-plot", this.figure);
@@ -73,6 +101,13 @@ class PanelView {
     this.plot.setAttribute("aria-label", panel.alt);
     this.plot.style.height = `${panel.height}px`;
     this.drawPlot();
+  }
+
+  save(format) {
+    const figure = savedFigure(this.panel);
+    const filename = this.panel.title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 80) ?? "chart";
+    const { width, height } = figure.layout;
+    this.plotly.downloadImage(figure, { format, width, height, scale: format === "png" ? 2 : 1, filename });
   }
 
   // Plotly writes into what it is given, so it gets copies.

@@ -1,6 +1,7 @@
 """One chart with its title and text alternative, and the look that all charts share."""
 
 import html
+import json
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,12 +17,50 @@ Trace = dict[str, Any]
 
 # Safe for colour-blind readers, and at least 3:1 against both the light and the dark background.
 BLUE, ORANGE, GREY, PURPLE, GREEN = "#2f7fd1", "#d9640a", "#7d8590", "#b4569c", "#14946f"
+_SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, "#a8860b", "#2a9bb5", "#c9484f", GREY)
+_SERIES_SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "cross",
+    "triangle-down",
+    "x",
+    "pentagon",
+    "hexagram",
+)
 STATUS_COLOURS = {Bias.NCinc: BLUE, Bias.NCdec: ORANGE, Bias.NCneu: GREY, Bias.mixed: PURPLE}
 STATUS_ARROWS = {Bias.NCinc: "▲", Bias.NCdec: "▼", Bias.NCneu: "■", Bias.mixed: "◆"}
 
 _ALREADY_PLAIN = frozenset({str, int, bool, type(None)})
 
-PANEL_SCRIPT = (files(__package__) / "panel.js").read_text(encoding="utf-8")
+_GRID = "rgba(125,133,144,0.2)"
+LOOK: dict[str, Any] = {
+    "axis": dict.fromkeys(("gridcolor", "linecolor", "zerolinecolor"), _GRID)
+    | {"fixedrange": True, "automargin": True, "exponentformat": "power"},
+    "layout": {
+        "showlegend": False,
+        "hoverlabel": {"bgcolor": "#1b2430", "font": {"color": "#fff"}, "namelength": -1},
+    },
+    # A saved figure is dark on white whatever the theme, and its legend clears the title.
+    "saved": {
+        "layout": {
+            "width": 860,
+            "paper_bgcolor": "#fff",
+            "plot_bgcolor": "#fff",
+            "font": {"family": "Helvetica, Arial, sans-serif", "size": 15, "color": "#1b2430"},
+            "legend": {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"},
+        },
+        "title": {"x": 0.015, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 28}},
+        "margin": {"l": 70, "r": 30, "b": 60},
+        "titleLetters": 72,
+        "letters": 112,
+        "line": 26,
+        "stretch": 1.35,
+    },
+}
+
+PANEL_SCRIPT = f"const LOOK = {json.dumps(LOOK)};\n" + (files(__package__) / "panel.js").read_text("utf-8")
 PANEL_STYLE = (files(__package__) / "panel.css").read_text(encoding="utf-8")
 
 
@@ -92,6 +131,11 @@ def _common_start(texts: list[str]) -> int:
         (at for at, letters in enumerate(zip(*texts, strict=False)) if len({*letters}) > 1),
         min(map(len, texts)),
     )
+
+
+def series_look(position: int) -> tuple[str, str]:
+    """A colour and a symbol for one of many methods or classes. The pair repeats only after 72."""
+    return _SERIES_COLOURS[position % len(_SERIES_COLOURS)], _SERIES_SYMBOLS[position % len(_SERIES_SYMBOLS)]
 
 
 def faint(colour: str, opacity: float = 0.18) -> str:

@@ -69,7 +69,7 @@ def guess_candidates(
         guess.doubts.append(
             Doubt(
                 f"The column {quoted(pooled)} suggests that several data sets are pooled here, and they are scored as "
-                f"one. If each was clustered alone, compare one at a time. "
+                f"one. If each was clustered alone, make a study, split by that column. "
                 f"If not, name the candidates with {option('candidates')}.",
                 "Were all the rows clustered together?",
                 {"Yes": {"candidates": tuple(guess.chosen)}},
@@ -97,8 +97,8 @@ def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> Non
         and column.distinct <= _FAR_FINER * probe.profile(truth).distinct
         and not column.one_per_row
     ]
-    if len(unlike) == len(guess.chosen):
-        unlike = []  # With nothing to be unlike, they are the candidates.
+    if len(unlike) == len(guess.chosen) or (probe.listed and probe.truth_rank(truth) > 2):
+        unlike = []  # With nothing to be unlike, or picked out beside a plain truth, they are the candidates.
     agreement = cache(partial(probe.agreement, truth))
     guess.levels = [name for name in unlike if name in worded and probe.are_nested(truth, name)]
     guess.reasons |= dict.fromkeys(guess.levels, Reason.LEVEL)

@@ -64,7 +64,9 @@ class Engine:
 
     def head(self, rows: int | None) -> pa.Table:
         frame = self._frame if rows is None else self._frame.head(rows)
-        return frame.collect(backend="pyarrow").to_native().rename_columns([*map(str, self.columns)])
+        # Dask's index comes along as a further column.
+        table = frame.collect(backend="pyarrow").to_native().select(self._schema.names())
+        return table.rename_columns([*map(str, self.columns)])
 
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         groups = self._groups(columns).collect(backend="pyarrow").to_native()

@@ -7,7 +7,9 @@ from pathlib import PurePath
 
 from cvicore.reading.table import RawTable
 
-EXTENSIONS = r"(\.(csv|tsv|tab|txt|dat|parquet|pq|xls[xmb]?|ods|clstr|clu|f?tree|binning|arff|pa))?(\.gz)?$"
+EXTENSIONS = (
+    r"(\.(csv|tsv|tab|txt|dat|h5ad|parquet|pq|xls[xmb]?|ods|clstr|clu|f?tree|binning|arff|pa))?(\.gz)?$"
+)
 
 
 def column_names(tables: Sequence[RawTable], own: list[list[str]], sole: list[str | None]) -> list[str]:

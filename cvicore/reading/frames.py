@@ -19,6 +19,10 @@ from cvicore.reading.values import as_strings
 NAME = "the table"
 
 
+def is_anndata(source: Any) -> bool:
+    return hasattr(type(source), "obs_names") and isinstance(source.obs, pd.DataFrame)
+
+
 def from_arrow(table: pa.Table, name: str = NAME) -> RawTable:
     return _table(table.column_names, [Column(column) for column in table.columns], name)
 

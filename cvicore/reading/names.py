@@ -1,7 +1,8 @@
 """What a column's name says about its role."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from cvicore.errors import InputError
@@ -29,6 +30,9 @@ def _words(name: str) -> str:
 ID = Words("(cell_|object_|item_|row_|record_|spot_)?(ids?|barcodes?) uuid index idx row_names? obs_names?")
 ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0")
 DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
+METHOD = Words("(method|algorithm|algo|model|tool)(_name)?")
+SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters")
+RUN = Words("(random_)?seed random_state run replicate rep trial repeat s")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
 TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
@@ -69,6 +73,21 @@ def find(wanted: str, names: Collection[str], role: str) -> str:
         return found[0]
     problem = f"“{wanted}” could mean {quoted(found)}" if found else f"There is no column “{wanted}”"
     raise InputError(f"{problem}. The columns are {quoted(names, 30)}. Correct {option(role)}.")
+
+
+def matching(wanted: str, names: Collection[str]) -> list[str]:
+    """The names that fit, in any letter case, where * stands for any text."""
+    pattern = re.sub(r"[?[]", r"[\g<0>]", wanted.casefold())
+    return [name for name in names if fnmatchcase(name.casefold(), pattern)]
+
+
+def find_all(wanted: Iterable[str], names: Collection[str], free: Collection[str]) -> list[str]:
+    """The candidates that the user means. A name with * stands for some of the `free` ones, unless it is one."""
+    found = (
+        ("*" in each and each not in names and matching(each, free)) or [find(each, names, "candidates")]
+        for each in wanted
+    )
+    return list(dict.fromkeys(name for group in found for name in group))
 
 
 def truth_rank(name: str) -> int:

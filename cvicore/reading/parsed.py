@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.labelings.shapes import refuse_memberships
-from cvicore.reading import frames
+from cvicore.reading import frames, names
+from cvicore.reading.file_names import file_names
 from cvicore.reading.formats.files import is_file, read_table
 from cvicore.reading.joining import Joined, join
 from cvicore.reading.long_rows import as_wide
@@ -86,6 +87,8 @@ def parse(
     source: Any, *, header: bool | None = None, separator: str | None = None, sheet: str | None = None
 ) -> Parsed:
     """Read files, or take over a table that is in memory."""
+    if frames.is_anndata(source):
+        source = source.obs
     if isinstance(source, np.ndarray) and source.ndim == 2:
         source = pd.DataFrame(refuse_memberships(source))
     if isinstance(source, pd.DataFrame):
@@ -101,6 +104,23 @@ def parse(
             'a pandas table, or a mapping such as {"truth": labels, "kmeans": labels}.'
         )
     return Parsed([read_table(file, header=header, separator=separator, sheet=sheet) for file in files])
+
+
+def in_any_order(tables: Sequence[RawTable]) -> Parsed:
+    """A browser or a folder gives no control over the order of files, so names must say which has the truth."""
+    ranks = {
+        # A clustering's own file often calls its column "label", which must not move it to the front.
+        table: (
+            max(
+                names.truth_rank(file), *(rank * (rank > 1) for rank in map(names.truth_rank, table.columns))
+            ),
+            not names.CLUSTERING.within(file),
+        )
+        for table, file in zip(tables, file_names(tables), strict=True)
+    }
+    first, *others = sorted(tables, key=ranks.__getitem__, reverse=True)
+    tied = [table.name for table in others if ranks[table] == ranks[first] and ranks[first][0] < 3]
+    return Parsed([first, *others], could_be_first=tied)
 
 
 def _roles_of_files(

@@ -101,7 +101,8 @@ def _given(columns: Sequence[str], choices: Choices) -> tuple[str | None, str | 
     truth = names.find(choices.truth, columns, "truth") if choices.truth else None
     id = names.find(choices.id, columns, "id") if choices.id else None
     count = names.find(choices.count, columns, "count") if choices.count else None
-    chosen = list(dict.fromkeys(names.find(name, columns, "candidates") for name in choices.candidates or ()))
+    others = [name for name in columns if name not in (truth, id, count)]
+    chosen = names.find_all(choices.candidates or (), columns, others)
     for name, _ in choices.noise_for:
         names.find(name, columns, "noise-for")
     for name in filter(None, (id, count)):

@@ -70,6 +70,15 @@ class Column:
     def __len__(self) -> int:
         return len(self._values)
 
+    @property
+    def kind(self) -> pa.DataType:
+        return self._values.type
+
+    @classmethod
+    def end_to_end(cls, columns: Iterable["Column"]) -> "Column":
+        """Columns of one `kind` as one, so that their values are hashed and cleaned together."""
+        return cls(pa.chunked_array([chunk for column in columns for chunk in column._values.chunks]))
+
     @cached_property
     def _dictionary(self) -> pa.DictionaryArray:
         values = self._values

@@ -5,48 +5,67 @@ from collections.abc import Iterable
 from functools import cache, partial
 
 from cvicore._version import __version__
-from cvicore.arguments import POLICIES, Policy, Progress
+from cvicore.arguments import Policy, Progress, checked_policy
 from cvicore.doubts import provisional
 from cvicore.errors import InputError
 from cvicore.evaluation.agreement import agreement
-from cvicore.evaluation.contest import Contest, hold_contest, trivial_rivals
+from cvicore.evaluation.contest import ARI, Contest, hold_contest, trivial_rivals
 from cvicore.evaluation.exact import Evaluation
 from cvicore.evaluation.leaning import leaning
 from cvicore.evaluation.mistakes import find_mistakes
 from cvicore.evaluation.numbers import Quantity
 from cvicore.formatting import listed
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, get_index
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.cells import Dataset
 from cvicore.labelings.unassigned import Counted
+from cvicore.reading.options import option
 from cvicore.reports import findings, verdict
 from cvicore.reports.lazy import later
-from cvicore.reports.record import FORMAT_VERSION, HEADLINE, Candidate, Gap, Interval, Scored, Scores, rest_on
+from cvicore.reports.record import (
+    FORMAT_VERSION,
+    HEADLINE,
+    Candidate,
+    Gap,
+    Interval,
+    Scored,
+    Scores,
+    leading_indices,
+    rest_on,
+)
 from cvicore.reports.report import Report
 
 _versioned = partial(Report, FORMAT_VERSION, __version__)
 
 
-def build_report(dataset: Dataset, policy: Policy = "cluster", progress: Progress = lambda _: None) -> Report:
-    if policy not in list(POLICIES):
+def build_report(
+    dataset: Dataset,
+    policy: Policy = "cluster",
+    index: str | None = None,
+    progress: Progress = lambda _: None,
+) -> Report:
+    policy, chosen = checked_policy(policy), None if index is None else get_index(index)
+    if chosen and dataset.truth is None and chosen.key != ARI:
         raise InputError(
-            f"There is no policy {policy!r} for unassigned objects. Choose from: {', '.join(POLICIES)}."
+            f"With no truth, candidates are compared with each other by ARI, and {chosen.symbol} cannot decide. "
+            f"Set {option('truth')}, or leave out {option('index')}."
         )
     n = int(dataset.cells(dataset.truth or dataset.candidates[0]).counts.sum())
     if dataset.truth is None:
         return _among_themselves(dataset, policy, n, progress)
-    contest = hold_contest(dataset, dataset.truth, policy, progress)
+    contest = hold_contest(dataset, dataset.truth, policy, chosen, progress)
     notes, doubts, accounts = dataset.notes, dataset.doubts, dataset.accounts
     numbers, rivals = contest.numbers, trivial_rivals(contest.class_sizes)
     clusters = [each.clusters for each in numbers.counted.values()]
     lean = cache(lambda: leaning(list(INDICES.values()), contest.class_sizes, clusters))
+    leading = tuple(dict.fromkeys([*HEADLINE, *leading_indices(contest.truth, n, contest.decider)]))
     report: Report = _versioned(
         verdict=provisional(verdict.verdict(contest), doubts),
         recommended=contest.recommended,
         decided_by=contest.decider,
         findings=later(lambda: findings.against_truth(report, contest, rivals, accounts)),
         notes=later(lambda: [*notes, *_skipped_work(numbers)]),
-        methods=later(lambda: verdict.methods(report)),
+        methods=later(lambda: verdict.methods(report, contest.chosen)),
         n=n,
         truth=contest.truth,
         unassigned=policy,
@@ -59,7 +78,8 @@ def build_report(dataset: Dataset, policy: Policy = "cluster", progress: Progres
             lambda: {name: Scored(_scores(rivals, name), _gaps(rivals, name)) for name in rivals.places}
         ),
         agreement=None,
-        candidates={name: _candidate(contest, name) for name in numbers.places},
+        candidates={name: _candidate(contest, name, leading) for name in numbers.places},
+        contenders=contest.contenders,
         doubts=[doubt.text for doubt in doubts],
     )
     rest_on(report, numbers)
@@ -96,7 +116,7 @@ def _among_themselves(dataset: Dataset, policy: Policy, n: int, progress: Progre
     return report
 
 
-def _candidate(contest: Contest, name: str) -> Candidate:
+def _candidate(contest: Contest, name: str, leading: tuple[str, ...]) -> Candidate:
     numbers, counted = contest.numbers, contest.numbers.counted[name]
     policies = contest.by_policy if counted.unassigned else {}
     return Candidate(
@@ -108,10 +128,10 @@ def _candidate(contest: Contest, name: str) -> Candidate:
         chance=later(lambda: _scores(numbers, name, "chance")),
         chance_gaps=later(lambda: _gaps(numbers, name, "chance")),
         intervals=later(
-            lambda: {key: Interval(*ends) for key in HEADLINE if (ends := numbers.interval(name, key))}
+            lambda: {key: Interval(*ends) for key in leading if (ends := numbers.interval(name, key))}
         ),
         by_policy=later(
-            lambda: {policy: _scores(each, name, keys=HEADLINE) for policy, each in policies.items()}
+            lambda: {policy: _scores(each, name, keys=leading) for policy, each in policies.items()}
         ),
         mistakes=later(lambda: find_mistakes(counted.cells)),
     )

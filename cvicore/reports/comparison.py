@@ -26,18 +26,19 @@ def compare(
     separator: str | None = None,
     sheet: str | None = None,
     strict: bool = False,
+    index: str | None = None,
 ) -> Report:
     """Find which candidate clustering is best, and whether to trust that.
 
     Parameters
     ----------
-    frame : data frame, mapping, path or list of paths
+    frame : data frame, AnnData, mapping, path or list of paths
         Labelings as columns. Polars, DuckDB, Dask and PySpark frames are counted by their own engine.
         With several files, the first holds the truth.
     truth : str, optional
         The column of true classes. By default it is found by its name, and a note says so.
     candidates : list of str, optional
-        The columns to score. By default all that look like labels.
+        The columns to score, in which ``*`` stands for any text. By default all that look like labels.
     no_truth : bool
         Compare the candidates only with each other.
     id : str, optional
@@ -56,6 +57,8 @@ def compare(
     strict : bool
         Raise `InputError` if the input can be read in more than one way. Otherwise each of the report's
         ``doubts`` is a warning.
+    index : str, optional
+        The key or symbol of the index that decides. By default ARI, or AMI if the classes are uneven.
 
     Examples
     --------
@@ -82,7 +85,7 @@ def compare(
     )
     if strict:
         refuse_doubts(dataset.doubts)
-    report = build_report(dataset, unassigned)
+    report = build_report(dataset, unassigned, index)
     for doubt in report.doubts:
         warnings.warn(doubt, stacklevel=2)
     return report

@@ -1,56 +1,120 @@
 """The charts of a comparison report."""
 
 import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from cvicore.errors import InputError
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.mistakes import Mistakes
 from cvicore.formatting import number, percent
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, get_index
 from cvicore.plots.curves import index_title
-from cvicore.plots.panel import BLUE, GREEN, GREY, Panel, axis, distinct_texts, dots, faint, line, plot_text
-from cvicore.reports.record import Record
+from cvicore.plots.panel import (
+    BLUE,
+    GREEN,
+    GREY,
+    Panel,
+    Trace,
+    axis,
+    distinct_texts,
+    dots,
+    faint,
+    line,
+    plot_text,
+)
+from cvicore.reading.names import find
+from cvicore.reading.options import quoted
+from cvicore.reports.record import Record, in_rank_order, numbers_of
 
 _MOST_RANKED = 15
+_STANDINGS = {
+    "Best": (GREEN, "star", 14),
+    "Not ruled out": (BLUE, "diamond", 11),
+    "Others": (GREY, "circle", 8),
+}
 _SHADES = [[0, faint(BLUE, 0.03)], [0.02, faint(BLUE, 0.12)], [1, faint(BLUE, 0.75)]]
 
 
-def _labelled(names: list[str], title: str = "", **more: Any) -> dict[str, object]:
+def charts(report: Record) -> dict[str, Callable[..., Panel]]:
+    if agreement := report.agreement:
+        return {
+            "agreement": lambda *about: (
+                _only(about, "", "") or agreement_panel(list(report.candidates), agreement)
+            )
+        }
+
+    def mistakes(*about: str) -> Panel:
+        name = _only(about, in_rank_order(report)[0], "candidate")
+        found = report.candidates[find(name, report.candidates, "figure")].mistakes
+        if found is None:
+            raise InputError(f"“{name}” has too few objects to draw.")
+        return mistakes_panel(name, found)
+
+    return {
+        "intervals": lambda *about: interval_panel(
+            report, get_index(_only(about, str(report.decided_by), "index")).key
+        ),
+        "chance": lambda *about: chance_panel(report, get_index(_only(about, "rand", "index")).key),
+        "mistakes": mistakes,
+    }
+
+
+def _only(about: Sequence[str], default: str, what: str) -> Any:
+    if len(about) > bool(what):
+        raise InputError(
+            f"This figure is about {f'one {what}' if what else 'all candidates'}, not {quoted(about)}."
+        )
+    return about[0] if about else default
+
+
+def named_axis(names: list[str], title: str = "", **more: Any) -> dict[str, object]:
     """An axis of positions with names on it, so that 1.1 and 1.10 stay apart."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": distinct_texts(names, 24)}
     return axis(title, showgrid=False, zeroline=False, **ticks, **more)
 
 
-def interval_panel(report: Record, key: str, names: list[str]) -> Panel:
-    """The best candidates in the given order, each with its interval."""
-    index, names = INDICES[key], names[:_MOST_RANKED]
+def standing_marks(values: dict[str, float], firsts: list[str], close: list[str]) -> list[Trace]:
+    """A row for each name, with a mark that says how it stands."""
     traces = []
-    for place, name in enumerate(names):
-        each, colour = report.candidates[name], GREEN if name in report.winners[key] else GREY
-        if interval := each.intervals.get(key):
-            traces.append(line([interval.low, interval.high], [place, place], colour, hoverinfo="skip"))
-        shape, hover = (
-            "star" if colour == GREEN else "circle",
-            f"{plot_text(name, 200)}: {number(each.score(key))}",
-        )
-        size = 14 if colour == GREEN else 8
-        traces.append(
-            dots(
-                [each.score(key)], [place], colour, size=size, symbol=shape, hovertext=hover, hoverinfo="text"
-            )
-        )
-    scores = ", ".join(f"{name} {number(report.candidates[name].score(key))}" for name in names[:3])
+    for kind, (colour, symbol, size) in _STANDINGS.items():
+        own = {
+            row: name
+            for row, name in enumerate(values)
+            if kind == ("Best" if name in firsts else "Not ruled out" if name in close else "Others")
+        }
+        hover = [f"{plot_text(name, 200)}: {number(values[name])}" for name in own.values()]
+        look: Trace = {"size": size, "symbol": symbol, "hovertext": hover, "hoverinfo": "text"}
+        traces += [dots([values[name] for name in own.values()], list(own), colour, kind, **look)] * bool(own)
+    return traces
+
+
+def interval_panel(report: Record, key: str) -> Panel:
+    """The best candidates in order, each with its interval."""
+    index, numbers, names = INDICES[key], numbers_of(report), in_rank_order(report)[:_MOST_RANKED]
+    winners, close = numbers.winners(key), report.contenders if key == report.decided_by else []
+    scores = {name: numbers[name, key, "value"] for name in names}
+    traces = [
+        line(ends, [place, place], GREY, hoverinfo="skip", showlegend=False)
+        for place, name in enumerate(names)
+        if (ends := numbers.interval(name, key))
+    ] + standing_marks(scores, winners, close)
     return Panel(
         index.title,
-        f"{index.name} with 95% intervals: {scores}.",
+        f"{index.name} with 95% intervals: {', '.join(f'{name} {number(scores[name])}' for name in names[:3])}.",
         traces,
-        {"xaxis": axis("Score and 95% interval"), "yaxis": _labelled(names, limits=(len(names) - 0.4, -0.6))},
+        {
+            "xaxis": axis("Score and 95% interval"),
+            "yaxis": named_axis(names, limits=(len(names) - 0.4, -0.6)),
+            "showlegend": len(names) > 1,
+        },
         caption=f"The best {len(names)} of {len(report.candidates):,}."
-        if len(names) < len(report.candidates)
-        else "",
-        height=70 + 21 * len(names),
+        * (len(names) < len(report.candidates)),
+        height=95 + 19 * len(names),
     )
 
 
@@ -85,13 +149,33 @@ def chance_panel(report: Record, key: str) -> Panel:
     )
 
 
-def _heat_map(values: object, hover: list[list[str]], title: str) -> dict[str, object]:
+def heat_map(values: object, hover: list[list[str]], title: str) -> dict[str, object]:
     bar = {"thickness": 10, "outlinewidth": 0, "title": {"text": title, "side": "right"}}
     look = {"colorscale": _SHADES, "zmin": 0, "zmax": 1, "xgap": 1, "ygap": 1, "colorbar": bar}
     return {"type": "heatmap", "z": values, "hovertext": hover, "hoverinfo": "text", **look}
 
 
+def _side_by_side(mistakes: Mistakes) -> Mistakes:
+    """Classes that share their main cluster become neighbours, and so do the clusters that divide a class."""
+    counts = np.array(mistakes.counts)
+    # What was gathered into a last row or column stays last.
+    height, width = (
+        len(labels) - bool(re.fullmatch(r"\([\d,]+ other \w+\)", labels[-1]))
+        for labels in (mistakes.classes, mistakes.clusters)
+    )
+    rows = [*np.argsort(counts[:height].argmax(axis=1), kind="stable"), *range(height, len(counts))]
+    main_rows = counts[rows].argmax(axis=0)[:width]
+    columns = [*np.lexsort((-counts.max(axis=0)[:width], main_rows)), *range(width, counts.shape[1])]
+    return replace(
+        mistakes,
+        classes=[mistakes.classes[row] for row in rows],
+        clusters=[mistakes.clusters[column] for column in columns],
+        counts=counts[np.ix_(rows, columns)].tolist(),
+    )
+
+
 def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
+    mistakes = _side_by_side(mistakes)
     counts = np.array(mistakes.counts)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     hover = [
@@ -109,12 +193,13 @@ def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
     return Panel(
         f"Where each class went in {name}",
         f"Heat map of true classes against the clusters of {name}. The tables below list splits and merges.",
-        [_heat_map(shares, hover, "Share of the class") | (written if roomy else {})],
+        [heat_map(shares, hover, "Share of the class") | (written if roomy else {})],
         {
-            "xaxis": _labelled(mistakes.clusters, "Cluster"),
-            "yaxis": _labelled(mistakes.classes, "True class", autorange="reversed"),
+            "xaxis": named_axis(mistakes.clusters, "Cluster"),
+            "yaxis": named_axis(mistakes.classes, "True class", autorange="reversed"),
         },
-        caption="Matched clusters come first, so a perfect candidate is one diagonal. In a large table, the "
+        caption="A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours. "
+        "In a large table, the "
         "classes with the most strays are shown and the rest are gathered.",
         height=170 + 20 * len(mistakes.classes),
     )
@@ -133,7 +218,7 @@ def agreement_panel(names: list[str], agreement: Agreement) -> Panel:
     return Panel(
         "Agreement between candidates",
         "Heat map of the adjusted Rand index between every two candidates. The table below has the values.",
-        [_heat_map(values, hover, "ARI")],
-        {"xaxis": _labelled(names, **ticks), "yaxis": _labelled(names, autorange="reversed", **ticks)},
+        [heat_map(values, hover, "ARI")],
+        {"xaxis": named_axis(names, **ticks), "yaxis": named_axis(names, autorange="reversed", **ticks)},
         height=150 + 20 * min(len(names), 40),
     )

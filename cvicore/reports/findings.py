@@ -13,7 +13,8 @@ from cvicore.evaluation.ranking import best
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, select_indices
 from cvicore.labelings.cells import Accounts
-from cvicore.reports.record import HEADLINE, RIVALS, TREATED, Candidate, Finding, Record, numbers_of
+from cvicore.reading.patterns import suggest_pattern
+from cvicore.reports.record import HEADLINE, RIVALS, TREATED, Candidate, Finding, Record, headline, numbers_of
 from cvicore.reports.verdict import verdict_findings
 
 # Indices that people rank by. One-sided ones, such as recall, are won by a trivial rival by design.
@@ -26,11 +27,12 @@ _HARMLESS_DRIFT = 0.01
 def against_truth(report: Record, contest: Contest, rivals: Numbers, accounts: Accounts) -> list[Finding]:
     return [
         _accounted(report, accounts),
-        *verdict_findings(contest),
+        *verdict_findings(report, contest),
         *_bias(report, contest),
         *_rivals(report, rivals),
         *_unassigned(report),
         *_changed_by_policy(report, contest),
+        *_replicates(report),
     ]
 
 
@@ -47,7 +49,19 @@ def among_themselves(report: Record, copies: Mapping[str, str], accounts: Accoun
         _accounted(report, accounts),
         *(Finding("agreement", text) for text in texts),
         *_unassigned(report),
+        *_replicates(report),
     ]
+
+
+def _replicates(report: Record) -> Iterator[Finding]:
+    if pattern := suggest_pattern(list(report.candidates)):
+        seeds = "{run}" in pattern
+        cause = "seeds, and a single run may just be lucky" if seeds else "a sweep"
+        yield Finding(
+            "study",
+            f"The names look like {cause}. To compare settings, run a study with the pattern {pattern}",
+            seeds,
+        )
 
 
 def _accounted(report: Record, accounts: Accounts) -> Finding:
@@ -78,15 +92,19 @@ def _bias(report: Record, contest: Contest) -> Iterator[Finding]:
     yield from _drifts(report, contest)
     if report.recommended is None:
         return  # Among guesses, a change of winner is noise.
-    changed = {key: text for key in HEADLINE if (text := _changed_winner(report, names, key))}
+    changed = {key: text for key in headline(report) if (text := _changed_winner(report, names, key))}
     for key, text in changed.items():
-        yield Finding("bias", text, warning=key in _ADJUSTED_FORM)
+        picks = numbers_of(report).winners(key), numbers_of(report).winners_after_chance(key)
+        about_winner = any(report.recommended in each for each in picks)
+        yield Finding(
+            "bias", text, warning=key == contest.decider or (about_winner and key in _ADJUSTED_FORM)
+        )
     if not changed and len(report.candidates) > 1:
         yield Finding("bias", "On the leading indices, bias does not decide the overall winner.")
     for stem, series in _series(names).items():
         text = _changed_winner(report, series, "rand")
         if text and text != changed.get("rand"):
-            yield Finding("bias", f"Among the {stem} runs alone, the {text}", warning=True)
+            yield Finding("bias", f"Among the {stem} runs alone, the {text}")
 
 
 def _drifts(report: Record, contest: Contest) -> Iterator[Finding]:
@@ -153,23 +171,30 @@ def beaten(report: Record, rival: float, key: str) -> tuple[int, int]:
 
 
 def _rivals(report: Record, rivals: Numbers) -> list[Finding]:
-    texts = [_rival_wins(report, rivals, slug) for slug in rivals.places]
+    """A rival is a warning only if it does as well as the winner on the deciding index."""
+    key, numbers = str(report.decided_by), numbers_of(report)
+    top = max(numbers.merits(key).values())
+    found = [
+        Finding("rivals", text, key not in (ARI, AMI) and merit >= top)
+        for slug, merit in rivals.merits(key).items()
+        if (text := _rival_wins(report, rivals, slug))
+    ]
     for name, candidate in report.candidates.items():
         if candidate.n > 1 and is_trivial(candidate):
             kind = "one big cluster" if candidate.clusters == 1 else "all singletons"
             cause = "leaves every object unassigned, so it is" if candidate.unassigned == report.n else "is"
             won = [INDICES[key].title for key in RANKING_INDICES if name in numbers_of(report).winners(key)]
             still = f" It still wins on {listed(won)}." if won and len(report.candidates) > 1 else ""
-            texts.append(f"{name} {cause} just {kind}.{still}")
+            found.append(Finding("rivals", f"{name} {cause} just {kind}.{still}", True))
     calm = Finding(
         "rivals", "Neither trivial rival beats most of the candidates on an index that people rank by."
     )
-    return [Finding("rivals", text, True) for text in texts if text] or [calm]
+    return found or [calm]
 
 
 def _rival_wins(report: Record, rivals: Numbers, slug: str) -> str:
     by_tally = defaultdict(list)
-    for key in RANKING_INDICES:
+    for key in dict.fromkeys([*RANKING_INDICES, str(report.decided_by)]):
         count, total = beaten(report, rival := rivals[slug, key, "value"], key)
         # On an adjusted index a rival scores 0, and the verdict already speaks of candidates below that.
         if 2 * count > total and key not in (ARI, AMI):
@@ -206,7 +231,11 @@ def _changed_by_policy(report: Record, contest: Contest) -> Iterator[Finding]:
     key, current = contest.decider, contest.numbers.winners(contest.decider)
     for policy, numbers in contest.by_policy.items():
         scores = contest.numbers.column(key) | numbers.column(key)
-        if (other := best(scores)) and current and not set(other) & set(current):
+        if (
+            (other := best(contest.numbers.merits(key) | numbers.merits(key)))
+            and current
+            and not set(other) & set(current)
+        ):
             name, left = other[0], report.candidates[other[0]].unassigned / report.n
             caution = f" It would be judged only on the {percent(1 - left)} that it assigned."
             yield Finding(

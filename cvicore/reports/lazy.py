@@ -1,6 +1,6 @@
 """Dataclass fields that are worked out when they are first read, and are plain values from then on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -15,6 +15,13 @@ class _Later:
 def later(make: Callable[[], Value]) -> Value:
     """Stands for a field's value in the constructor of a `Lazy` dataclass."""
     return cast(Value, _Later(make))
+
+
+def work_out(parts: Sequence["Lazy"], progress: Callable[[float], None]) -> None:
+    """Read every field of each."""
+    for done, part in enumerate(parts, 1):
+        part.__getstate__()
+        progress(done / len(parts))
 
 
 class Lazy:

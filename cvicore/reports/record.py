@@ -8,20 +8,34 @@ from typing import Literal
 from cvicore.arguments import POLICIES, Policy, Progress
 from cvicore.bias.status import Bias
 from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.contest import OTHER_INDEX, Lead, Truth
+from cvicore.evaluation.contest import Lead, Truth, second_opinion
 from cvicore.evaluation.leaning import Drift
 from cvicore.evaluation.mistakes import Mistakes
 from cvicore.evaluation.numbers import Numbers, Place
 from cvicore.evaluation.ranking import ranked
 from cvicore.indices.scoring import Skipped
-from cvicore.reports.lazy import Lazy
+from cvicore.reports.lazy import Lazy, work_out
 
 FORMAT_VERSION = 1
 
-Topic = Literal["verdict", "lead", "intervals", "bias", "rivals", "unassigned", "agreement"]
+Topic = Literal[
+    "verdict",
+    "lead",
+    "intervals",
+    "bias",
+    "rivals",
+    "unassigned",
+    "agreement",
+    "study",
+    "ranks",
+    "runs",
+    "truths",
+]
 Scores = dict[str, float | None]
 
 HEADLINE = ("adjusted_rand", "adjusted_mutual_info", "normalized_mutual_info", "rand", "jaccard")
+_PAIR_RATES = ("wallace_2", "wallace_1")
+_FEW_PAIRS = 0.01
 TREATED = {policy: words if policy == "drop" else f"scored {words}" for policy, words in POLICIES.items()}
 RIVALS = {"one_cluster": "One big cluster", "singletons": "All singletons"}
 
@@ -100,6 +114,7 @@ class Record(Lazy):
     agreement: Agreement | None
     candidates: dict[str, Candidate]
     doubts: list[str] = field(default_factory=list)
+    contenders: list[str] = field(default_factory=list)
 
     @cached_property
     def _numbers(self) -> Numbers:
@@ -127,11 +142,19 @@ def rest_on(report: Record, numbers: Numbers) -> None:
 
 def worked_out(report: Record, progress: Progress = lambda _: None) -> Record:
     """The report, once every field has been read."""
-    parts = [*report.candidates.values(), *report.rivals.values(), report]
-    for done, part in enumerate(parts, 1):
-        part.__getstate__()
-        progress(done / len(parts))
+    work_out([*report.candidates.values(), *report.rivals.values(), report], progress)
     return report
+
+
+def leading_indices(truth: Truth | None, n: int, decider: str | None) -> tuple[str, ...]:
+    """The indices of the first table. Where hardly any pair belongs together, every Rand is 1.000."""
+    tiny = truth is not None and truth.largest > 1 and (truth.q * n - 1) / (n - 1) < _FEW_PAIRS
+    usual = [each for key in HEADLINE for each in (_PAIR_RATES if tiny and key == "rand" else [key])]
+    return tuple(dict.fromkeys([*([] if decider in (None, *usual) else [str(decider)]), *usual]))
+
+
+def headline(report: Record) -> tuple[str, ...]:
+    return leading_indices(report.truth, report.n, report.decided_by)
 
 
 def in_rank_order(report: Record) -> list[str]:
@@ -140,4 +163,4 @@ def in_rank_order(report: Record) -> list[str]:
             {name: math.nan if mean is None else mean for name, mean in report.agreement.mean.items()}
         )
     decider = report.decided_by or HEADLINE[0]
-    return numbers_of(report).ranked(decider, OTHER_INDEX[decider])
+    return numbers_of(report).ranked(decider, second_opinion(decider))

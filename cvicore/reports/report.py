@@ -6,13 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from cvicore.evaluation.numbers import Quantity
-from cvicore.reports import html, storage
-from cvicore.reports.record import Record, numbers_of
-from cvicore.reports.terminal import terminal_report
+from cvicore.reports import figures, sections, storage, tables
+from cvicore.reports.document import Document
+from cvicore.reports.latex import latex_table
+from cvicore.reports.record import FORMAT_VERSION, Record, numbers_of, worked_out
+from cvicore.reports.views import Charts, Views
 
 
 @dataclass(frozen=True, repr=False)
-class Report(Record):
+class Report(Record, Views):
     """What `compare` found. Its attributes have the names and contents of the JSON fields.
 
     What the verdict does not need is worked out when it is first read.
@@ -23,6 +25,8 @@ class Report(Record):
         The recommendation in one sentence.
     recommended : str or None
         The best candidate. None with no truth, or when no candidate is better than chance.
+    contenders : list of str
+        Every candidate that may be the best, the recommended one first.
     doubts : list of str
         Where the input could be read otherwise. With any, the verdict is provisional.
     scores, chance : DataFrame
@@ -56,26 +60,28 @@ class Report(Record):
 
     def to_json(self) -> str:
         """The whole report as versioned JSON, which `from_json` and the Compare page open again."""
-        return storage.write_json(self)
+        return storage.write_json(worked_out(self).__getstate__())
 
     @classmethod
     def from_json(cls, source: str | bytes | Path) -> "Report":
         """Open a report from JSON text, or from a `pathlib.Path` to it."""
-        return storage.read_json(source, Report)
+        return storage.read_json(source, Report, FORMAT_VERSION, sections.document)
 
-    def to_csv(self) -> str:
-        """One row for each candidate and index. With no truth, the agreement matrix."""
-        return storage.write_csv(self)
+    def to_csv(self, *, wide: bool = False) -> str:
+        """One row for each candidate and index or, if `wide`, a column for each index. With no truth, the agreement."""
+        return storage.write_csv(self, wide)
 
-    def to_html(self) -> str:
-        """One page with its charts, which opens offline."""
-        return html.standalone_page(self)
+    def to_latex(self) -> str:
+        """The leading scores as a table for the booktabs package."""
+        return latex_table(
+            tables.agreement_table(self, self.agreement) if self.agreement else tables.short_table(self)
+        )
 
-    def _repr_html_(self) -> str:
-        return html.notebook_fragment(self)
+    def _document(self) -> Document:
+        return sections.document(self)
 
-    def __str__(self) -> str:
-        return terminal_report(self, width=100)
+    def _charts(self) -> Charts:
+        return figures.charts(self)
 
     def __repr__(self) -> str:
         return f"<Report: {self.verdict}>"

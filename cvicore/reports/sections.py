@@ -1,57 +1,46 @@
 """The report laid out in sections, once, for the page and the HTML file to show."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
+from cvicore.evaluation.contest import ARI, second_opinion
 from cvicore.evaluation.mistakes import Mistakes
 from cvicore.indices import INDICES
-from cvicore.plots.panel import Panel
 from cvicore.reports import figures, tables
-from cvicore.reports.record import HEADLINE, Finding, Record, Topic, in_rank_order
-from cvicore.reports.tables import TextTable
+from cvicore.reports.document import Document, Section, about
+from cvicore.reports.record import Record, headline, in_rank_order
 
 INTERVAL_MEANING = (
     "An interval shows how far the score could move on another sample of as many objects from the same source, "
-    "labelled in the same way. It does not cover running the clustering again, errors in the truth, or the luck of "
-    "being the best of many."
+    "labelled in the same way. It does not cover running the clustering again, or errors in the truth. A candidate is "
+    "ruled out only if the best one's lead over it is clear, allowing for how many were tried."
 )
 
 PLOTTED = ("rand", "jaccard", "adjusted_rand")
 
 _MOST_WITH_MISTAKES = 12
+_ROWS_IN_BRIEF = 12
 
 
-@dataclass(frozen=True)
-class Section:
-    """Its charts, tables and notes are functions, so that only what a view shows is worked out."""
-
-    title: str
-    intro: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    panels: Callable[[], list[Panel]] = list
-    tables: Callable[[], list[TextTable]] = list
-    notes: Callable[[], list[str]] = list
-    panel_for: Callable[[str], Panel] | None = None
-    """The chart for any index, where a page may let the visitor choose."""
-    in_brief: tuple[str, ...] = ()
-    """What the short text shows beside the findings: "intro", "tables" or neither."""
-
-
-def about(report: Record, *topics: Topic) -> list[Finding]:
-    return [finding for finding in report.findings if finding.topic in topics]
-
-
-def warnings(report: Record) -> list[Finding]:
-    return [finding for finding in report.findings if finding.warning]
+def document(report: Record) -> Document:
+    agreement, decider = report.agreement, report.decided_by or ARI
+    brief = Section(
+        "Agreement" if agreement else "Scores",
+        findings=[*about(report, "bias")[:1], *about(report, "study")],
+        tables=lambda: [
+            tables.central_table(report, agreement, _ROWS_IN_BRIEF)
+            if agreement
+            else tables.short_table(report, _ROWS_IN_BRIEF)
+        ],
+    )
+    return Document(
+        "Clustering comparison",
+        report,
+        lambda: [] if agreement else [figures.interval_panel(report, decider)],
+        brief,
+        _overview(report, decider),
+        lambda: _mistakes_of_the_best(report),
+    )
 
 
-def reasons(report: Record) -> list[Finding]:
-    """What stands right under the verdict."""
-    return [finding for finding in about(report, "verdict", "lead", "agreement") if not finding.warning]
-
-
-def overview(report: Record) -> list[Section]:
-    """Every section but those about a single candidate."""
+def _overview(report: Record, decider: str) -> list[Section]:
     if agreement := report.agreement:
         return [
             Section(
@@ -59,23 +48,20 @@ def overview(report: Record) -> list[Section]:
                 findings=about(report, "unassigned"),
                 panels=lambda: [figures.agreement_panel(list(report.candidates), agreement)],
                 tables=lambda: [tables.agreement_table(report, agreement)],
-                in_brief=("tables",),
             )
         ]
     found = [
         Section(
             "Scores",
             tables=lambda: [tables.headline_table(report)],
-            notes=lambda: [f"{INDICES[key].title}. {INDICES[key].advice}" for key in HEADLINE],
-            in_brief=("tables",),
+            notes=lambda: [f"{INDICES[key].title}. {INDICES[key].advice}" for key in headline(report)],
         ),
         Section(
             "Is the lead real?",
             INTERVAL_MEANING,
             about(report, "lead", "intervals"),
-            lambda: [figures.interval_panel(report, key, in_rank_order(report)) for key in HEADLINE[:2]],
+            lambda: [figures.interval_panel(report, second_opinion(decider))],
             lambda: [tables.interval_table(report)],
-            in_brief=("intro",),
         ),
         Section(
             "Bias",
@@ -97,8 +83,7 @@ def overview(report: Record) -> list[Section]:
             "Unassigned",
             "An object is unassigned when a candidate gives it no label, or the label for noise.",
             about(report, "unassigned"),
-            tables=lambda: [tables.policy_table(report, report.decided_by or HEADLINE[0])],
-            in_brief=("tables",),
+            tables=lambda: [tables.policy_table(report, decider)],
         )
         if about(report, "unassigned")
         else None,
@@ -119,9 +104,6 @@ def mistakes_section(name: str, mistakes: Mistakes) -> Section:
     )
 
 
-def sections(report: Record) -> list[Section]:
-    """The overview, and the mistakes of the best candidates."""
+def _mistakes_of_the_best(report: Record) -> list[Section]:
     best = {name: report.candidates[name].mistakes for name in in_rank_order(report)[:_MOST_WITH_MISTAKES]}
-    return overview(report) + [
-        mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes
-    ]
+    return [mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes]

@@ -1,22 +1,23 @@
-"""Reports as JSON and CSV."""
+"""Reports and studies as JSON and CSV."""
 
 import csv
 import io
 import json
 import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import spreadsheet_text
 from cvicore.indices import INDICES
-from cvicore.reports.record import FORMAT_VERSION, Record, numbers_of, worked_out
-from cvicore.reports.sections import sections
+from cvicore.reports.document import Document
+from cvicore.reports.record import Record, numbers_of
 
-Opened = TypeVar("Opened", bound=Record)
+Opened = TypeVar("Opened", bound=Any)
 
 MAX_JSON_BYTES = 250 * 10**6
 _CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bias,note"
@@ -25,22 +26,23 @@ _CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bi
 @dataclass
 class _Versioned:
     format_version: int
+    kind: str = ""
     doubts: list[str] | None = None
+    contenders: list[str] | None = None
 
 
 class _NotLookedFor(list[str]):
-    """The doubts of a report that was stored without any such field. Saving it again must not claim none."""
+    """A field that a report was stored without. Saving it again must not claim that there are none."""
 
 
-def write_json(report: Record) -> str:
-    # The encoder would pass over a field that fails while it is being worked out.
-    content = worked_out(report).__getstate__()
-    if isinstance(report.doubts, _NotLookedFor):
-        del content["doubts"]
-    return msgspec.json.format(msgspec.json.encode(content), indent=1).decode() + "\n"
+def write_json(content: Mapping[str, Any]) -> str:
+    kept = {name: value for name, value in content.items() if not isinstance(value, _NotLookedFor)}
+    return msgspec.json.format(msgspec.json.encode(kept), indent=1).decode() + "\n"
 
 
-def read_json(source: str | bytes | Path, kind: type[Opened]) -> Opened:
+def read_json(
+    source: str | bytes | Path, kind: type[Opened], latest: int, lay_out: Callable[[Opened], Document]
+) -> Opened:
     try:
         if (source.stat().st_size if isinstance(source, Path) else len(source)) > MAX_JSON_BYTES:
             raise TooLargeError(
@@ -51,10 +53,15 @@ def read_json(source: str | bytes | Path, kind: type[Opened]) -> Opened:
             "\ufeff"
         )
         head = msgspec.json.decode(text, type=_Versioned)
-        if (version := head.format_version) <= FORMAT_VERSION:
-            report = msgspec.json.decode(text, type=kind)
-            return _checked(replace(report, doubts=_NotLookedFor()) if head.doubts is None else report)
-    except TooLargeError:
+        if (head.kind == "study") != (kind.__name__ == "Study"):
+            other = "a study, which the Study page" if head.kind else "a comparison, which the Compare page"
+            raise InputError(f"This is {other} and its command open.")
+        if (version := head.format_version) <= latest:
+            absent = {
+                name: _NotLookedFor() for name in ("doubts", "contenders") if getattr(head, name) is None
+            }
+            return _checked(replace(msgspec.json.decode(text, type=kind), **absent), lay_out)
+    except InputError:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
@@ -74,32 +81,42 @@ def read_json(source: str | bytes | Path, kind: type[Opened]) -> Opened:
     )
 
 
-def _checked(report: Opened) -> Opened:
-    """Writing the tables follows every name in a report, so a damaged one fails here."""
-    for section in sections(report):
+def _checked(opened: Opened, lay_out: Callable[[Opened], Document]) -> Opened:
+    """Writing the tables follows every name, so a damaged file fails here."""
+    document = lay_out(opened)
+    for section in [document.brief, *document.sections, *document.details()]:
         section.tables()
-    for mistakes in filter(None, (each.mistakes for each in report.candidates.values())):
-        if [*map(len, mistakes.counts)] != [len(mistakes.clusters)] * max(len(mistakes.classes), 1):
-            raise ValueError("a table of mistakes does not fit its labels")
-    return report
+    return opened
 
 
-def write_csv(report: Record) -> str:
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """With users' text made safe for a spreadsheet, and an empty cell for what is no finite number."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return spreadsheet_text(value)
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
     out = io.StringIO()
-    write = csv.writer(out, lineterminator="\n").writerow
+    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return out.getvalue()
+
+
+def write_csv(report: Record, wide: bool) -> str:
     if report.agreement:
-        names = [spreadsheet_text(name) for name in report.candidates]
-        write(["candidate", *names])
-        for name, row in zip(names, report.agreement.matrix, strict=True):
-            write([name, *row])
-        return out.getvalue()
-    write(_CSV_HEADER.split(","))
+        rows = zip(report.candidates, report.agreement.matrix, strict=True)
+        return csv_text([["candidate", *report.candidates], *([name, *row] for name, row in rows)])
+    if wide:
+        own = (
+            [name, each.n, each.clusters, *each.scores.values()] for name, each in report.candidates.items()
+        )
+        return csv_text([["candidate", "n", "clusters", *report.winners], *own])
+    lines: list[list[Any]] = [_CSV_HEADER.split(",")]
     frame = numbers_of(report).frame(list(report.winners), ("value", "chance"))
     for name, key, *values in frame[["candidate", "index", "value", "chance"]].itertuples(index=False):
         each = report.candidates[name]
         ends, gap = each.intervals.get(key), each.score_gaps.get(key)
-        row = [value if math.isfinite(value) else None for value in values]
-        row += [ends.low, ends.high] if ends else [None, None]
+        values += [ends.low, ends.high] if ends else [None, None]
         remarks = name in report.winners[key], report.bias[key], gap and f"{gap.kind}: {gap.reason}"
-        write([spreadsheet_text(name), each.n, each.clusters, key, INDICES[key].symbol, *row, *remarks])
-    return out.getvalue()
+        lines.append([name, each.n, each.clusters, key, INDICES[key].symbol, *values, *remarks])
+    return csv_text(lines)

@@ -1,37 +1,25 @@
 """The report's tables as plain text, for the page, the HTML file and the terminal alike."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 from cvicore.arguments import POLICIES
 from cvicore.bias.chance import SHUFFLE
 from cvicore.bias.status import IN_WORDS
 from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.contest import second_opinion
 from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW, Mistakes, Overlap
 from cvicore.evaluation.ranking import best
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
+from cvicore.reports.document import Cell, TextTable
 from cvicore.reports.findings import beaten
-from cvicore.reports.record import HEADLINE, RIVALS, Record, in_rank_order, numbers_of
+from cvicore.reports.record import HEADLINE, RIVALS, Record, headline, in_rank_order, numbers_of
 
 _RIVALS_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    detail: str = ""
-    best: bool = False
-
-
-@dataclass(frozen=True)
-class TextTable:
-    """The first cell of a row names it."""
-
-    caption: str
-    headers: list[str]
-    rows: list[list[Cell]]
+_PLAIN_HEADINGS = {"wallace_2": "Pair precision", "wallace_1": "Pair recall"}
 
 
 def _shown(value: float | None) -> str:
@@ -51,11 +39,12 @@ def _scored_cells(report: Record, names: list[str], key: str) -> list[Cell]:
 
 def headline_table(report: Record) -> TextTable:
     names = in_rank_order(report)
-    columns = (_scored_cells(report, names, key) for key in HEADLINE)
+    keys = headline(report)
+    columns = (_scored_cells(report, names, key) for key in keys)
     return TextTable(
-        "Higher is better and 1 is perfect. ★ marks the winner. "
+        f"{_direction(keys)} ★ marks the winner. "
         "Beside each score is its chance level: what the same labels get when shuffled (≈ if approximate).",
-        ["Candidate", "Clusters", *(INDICES[key].symbol for key in HEADLINE)],
+        ["Candidate", "Clusters", *map(_heading, keys)],
         [
             [Cell(name), Cell(f"{report.candidates[name].clusters:,}"), *cells]
             for name, *cells in zip(names, *columns, strict=True)
@@ -63,14 +52,43 @@ def headline_table(report: Record) -> TextTable:
     )
 
 
+def short_table(report: Record, most: int | None = None) -> TextTable:
+    """The best candidates, with the interval of the deciding score."""
+    names, keys, rows = in_rank_order(report), headline(report), []
+    for name, *cells in zip(names[:most], *(_scored_cells(report, names, key) for key in keys), strict=False):
+        row = [Cell(name), Cell(f"{report.candidates[name].clusters:,}")]
+        for key, cell in zip(keys, cells, strict=True):
+            ends = numbers_of(report).interval(name, key) if key == report.decided_by else None
+            row.append(replace(cell, detail=" to ".join(map(number, ends or ()))))
+        rows.append(row)
+    return TextTable(
+        f"{_top(len(rows), len(names))}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
+        ["Candidate", "Clusters", *map(_heading, keys)],
+        rows,
+    )
+
+
+def _top(shown: int, total: int) -> str:
+    return f"The best {shown:,} of {total:,}. " * (shown < total)
+
+
+def _direction(keys: Sequence[str]) -> str:
+    smaller = [INDICES[key].symbol for key in keys if not INDICES[key].larger_is_better]
+    return f"Higher is better, but for {listed(smaller)}." if smaller else "Higher is better."
+
+
+def _heading(key: str) -> str:
+    return _PLAIN_HEADINGS.get(key, INDICES[key].symbol)
+
+
 def interval_table(report: Record) -> TextTable:
     rows = []
     for name in in_rank_order(report):
-        found = map(report.candidates[name].intervals.get, HEADLINE)
+        found = map(report.candidates[name].intervals.get, headline(report))
         rows.append(
             [Cell(name), *(Cell(f"{number(i.low)} to {number(i.high)}" if i else "none") for i in found)]
         )
-    return TextTable("95% intervals", ["Candidate", *(INDICES[key].symbol for key in HEADLINE)], rows)
+    return TextTable("95% intervals", ["Candidate", *map(_heading, headline(report))], rows)
 
 
 def every_index_table(report: Record) -> TextTable:
@@ -142,13 +160,13 @@ def rival_table(report: Record) -> TextTable:
 
 def policy_table(report: Record, decider: str) -> TextTable:
     """The candidates that leave objects unassigned, beside the best of their rivals."""
-    (other,), order, rows = set(HEADLINE[:2]) - {decider}, in_rank_order(report), []
+    other, order, rows = second_opinion(decider), in_rank_order(report), []
     rivals = [name for name in order if not report.candidates[name].unassigned][:_RIVALS_SHOWN]
     numbers = numbers_of(report)
     scores = {
         name: [
             report.candidates[name].by_policy.get(policy)
-            or {key: numbers[name, key, "value"] for key in HEADLINE[:2]}
+            or {key: numbers[name, key, "value"] for key in (decider, other)}
             for policy in POLICIES
         ]
         for name in order
@@ -157,7 +175,9 @@ def policy_table(report: Record, decider: str) -> TextTable:
     winners = [
         best(
             {
-                name: math.nan if own[at][decider] is None else own[at][decider] or 0
+                name: math.nan
+                if own[at][decider] is None
+                else INDICES[decider].sign * (own[at][decider] or 0)
                 for name, own in scores.items()
             }
         )
@@ -192,6 +212,19 @@ def agreement_table(report: Record, agreement: Agreement) -> TextTable:
     return TextTable(
         "ARI between candidates. ★ marks the most central.", ["Candidate", "Clusters", "Mean", *names], rows
     )
+
+
+def central_table(report: Record, agreement: Agreement, most: int) -> TextTable:
+    names, rows = in_rank_order(report), []
+    matrix = dict(zip(report.candidates, agreement.matrix, strict=True))
+    for name in names[:most]:
+        pairs = zip(report.candidates, matrix[name], strict=True)
+        others = {other: value for other, value in pairs if other != name and value is not None}
+        nearest = [Cell(other, number(others[other])) for other in best(others)[:1]] or [Cell("none")]
+        mean = Cell(_shown(agreement.mean[name]), best=name == agreement.central)
+        rows.append([Cell(name), Cell(f"{report.candidates[name].clusters:,}"), mean, *nearest])
+    caption = f"{_top(len(rows), len(names))}ARI with the other candidates. ★ marks the most central."
+    return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)
 
 
 def mistake_tables(mistakes: Mistakes) -> list[TextTable]:

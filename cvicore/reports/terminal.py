@@ -1,4 +1,4 @@
-"""The report as plain text that fits a terminal."""
+"""A report or a study as plain text that fits a terminal."""
 
 import textwrap
 from collections.abc import Iterable
@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from cvicore.formatting import terminal_text
-from cvicore.reports import sections, tables
-from cvicore.reports.record import Record
-from cvicore.reports.tables import TextTable
+from cvicore.reports.document import Cell, Document, TextTable
 
 _GUTTER = "  "
+_NOTES_IN_BRIEF = 6
 
 
-def terminal_report(report: Record, width: int, everything: bool = False) -> str:
-    """The verdict, the leading scores and the findings. With `everything`, every table too."""
+def terminal_text_of(document: Document, width: int, everything: bool = False) -> str:
+    """The verdict, the warnings and one table. With `everything`, every section."""
+    report = document.result
     width = max(width, 40)
 
     def paragraphs(texts: Iterable[str], mark: str = "") -> list[str]:
@@ -24,27 +24,27 @@ def terminal_report(report: Record, width: int, everything: bool = False) -> str
     blocks = [
         paragraphs((f"Doubt: {text}" for text in report.doubts), "? "),
         paragraphs([report.verdict]),
-        paragraphs(finding.text for finding in sections.reasons(report)),
-        paragraphs((finding.text for finding in sections.warnings(report)), "! "),
+        paragraphs(finding.text for finding in document.reasons),
+        paragraphs((finding.text for finding in document.warnings), "! "),
     ]
-    laid_out = sections.sections(report) if everything else sections.overview(report)
-    said = {*sections.reasons(report), *sections.warnings(report)}
-    for section in laid_out:
-        lines = paragraphs((finding.text for finding in section.findings if finding not in said), "- ")
-        if "intro" in section.in_brief:
-            lines += paragraphs([section.intro], "- ")
-        if everything or "tables" in section.in_brief:
-            for table in section.tables():
-                lines += paragraphs([table.caption]) + _table_lines(table, width)
-        if everything:
-            lines += paragraphs(section.notes(), "- ")
-        blocks.append(
-            [*paragraphs([section.title]), "=" * min(len(section.title), width), *lines] if lines else []
-        )
-    if report.notes:
-        blocks.append(["Notes", "=====", *paragraphs(report.notes, "- ")])
+    said = {*document.reasons, *document.warnings}
+    for section in [*document.sections, *document.details()] if everything else [document.brief]:
+        lines = paragraphs([section.intro] * bool(section.intro))
+        for table in section.tables():
+            lines += [""] * bool(lines) + paragraphs([table.caption]) + _table_lines(table, width)
+        remarks = [finding.text for finding in section.findings if finding not in said] + section.notes()
+        lines += [""] * bool(lines and remarks) + paragraphs(remarks, "- ")
+        heading = [*paragraphs([section.title]), "=" * min(len(section.title), width)]
+        blocks.append(heading * everything + lines if lines else [])
+    notes = report.notes if everything else report.notes[:_NOTES_IN_BRIEF]
+    blocks.append(["Notes", "====="] * bool(notes and everything) + paragraphs(notes, "- "))
     if everything:
         blocks.append(["Methods", "=======", *paragraphs([report.methods])])
+    else:
+        more = len(report.notes) - len(notes)
+        blocks[-1] += paragraphs(
+            [f"The HTML report and --all have {f'{more:,} more notes and ' * bool(more)}every table."]
+        )
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -82,7 +82,7 @@ def _table_lines(table: TextTable, width: int) -> list[str]:
     return lines
 
 
-def _cell_text(cell: tables.Cell, joiner: str) -> str:
+def _cell_text(cell: Cell, joiner: str) -> str:
     return (
         cell.text
         + ("★" if cell.best else "")

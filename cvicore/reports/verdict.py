@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping
 
 from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.contest import AMI, OTHER_INDEX, Contest
+from cvicore.evaluation.contest import AMI, ARI, Contest, second_opinion
+from cvicore.evaluation.mistakes import Mistakes, merged_in
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.unassigned import Counted
 from cvicore.reading.names import truth_rank
-from cvicore.reports.record import HEADLINE, TREATED, Finding, Record
+from cvicore.reading.options import quoted
+from cvicore.reports.record import TREATED, Finding, Record, headline
 
 _WEAK_BELOW = 0.2
+_SUITS = ", which suits the balance of the reference classes (Romano et al., 2016)"
 
 
 def verdict(contest: Contest) -> str:
@@ -34,13 +37,39 @@ def _recommendation(contest: Contest) -> str:
     if len(numbers.places) == 1:
         return f"{name} is better than chance, with {score}."
     tied = numbers.winners(key)
-    if len(tied) > 1 and (lead is None or lead.runner_up in tied):
-        return f"{listed(tied)} tie for best ({score})."
-    if lead is None:
-        return f"{name} is best ({score})."
-    if lead.low > 0:
-        return f"{name} is best ({score}), and its lead over {lead.runner_up} is clear."
-    return f"{name} scores best ({score}), but {lead.runner_up} is too close to rule out."
+    close = [each for each in contest.contenders if each not in tied]
+    rest = f"{listed(close, 4)} {'are' if close[1:] else 'is'} too close to rule out" if close else ""
+    if close and lead is None:
+        rest = "there is no interval to tell whether that would hold on new objects"
+    if len(tied) > 1 + len(contest.copies):
+        return f"{listed(tied)} tie for best ({score}){f', and {rest}' * bool(rest)}."
+    if copies := contest.copies:
+        score += f"; {listed(copies, 3)} {'are' if copies[1:] else 'is'} the same clustering"
+    if close:
+        return f"{name} scores best ({score}), but {rest}."
+    return f"{name} is best ({score}){f', and its lead over {lead.runner_up} is clear' if lead else ''}."
+
+
+def _gets_wrong(name: str, own: Counted, mistakes: Mistakes) -> str:
+    if own.table and own.table.identical:
+        partly = own.policy == "drop" and own.unassigned > 0
+        return f"{name} matches the truth exactly{' on what it assigns' * partly}."
+    faults = []
+    if mistakes.merged:
+        labels = merged_in(own.cells, mistakes.merged[0].label)
+        merged = (
+            quoted(labels)
+            if len(labels) < 3
+            else f"{len(labels):,} classes into one cluster: {quoted(labels, 4)}"
+        )
+        more = f" (one of {mistakes.merged_total:,} merges)" * (mistakes.merged_total > 1)
+        faults.append(f"merges {merged}{more}")
+    if split := [each.label for each in mistakes.split]:
+        among = f"{mistakes.split_total:,} classes, most of all " * (mistakes.split_total > 3)
+        faults.append(f"splits {among}{quoted(split[:3])}")
+    if not faults:
+        return f"{name} misplaces some objects, but neither merges nor splits a class."
+    return f"{name} {', and '.join(faults)}."
 
 
 def most_central(agreement: Agreement, alone: Mapping[str, Counted]) -> str:
@@ -56,16 +85,25 @@ def most_central(agreement: Agreement, alone: Mapping[str, Counted]) -> str:
     )
 
 
-def verdict_findings(contest: Contest) -> Iterator[Finding]:
-    numbers, truth, decider, winner = contest.numbers, contest.truth, contest.decider, contest.recommended
-    index, other = INDICES[decider], INDICES[OTHER_INDEX[decider]]
-    shape = "are uneven, with some small" if decider == AMI else "are fairly even"
+def _why_it_decides(contest: Contest) -> str:
+    index, truth = INDICES[contest.decider], contest.truth
+    if contest.chosen:
+        smaller = "" if index.larger_is_better else ", and smaller is better"
+        return f"{index.title} decides, as you chose{smaller}. {index.advice}"
+    shape = "are uneven, with some small" if contest.decider == AMI else "are fairly even"
     sizes = f"{truth.smallest:,}" + (f" to {truth.largest:,}" if truth.largest > truth.smallest else "")
-    yield Finding(
-        "verdict",
-        f"{index.title} is 0 for guessing and 1 for a perfect match. It decides here because the true classes "
-        f"{shape} ({truth.clusters:,} in all, of {sizes} objects each), following Romano et al. (2016).",
+    return (
+        f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because the {truth.clusters:,} "
+        f"true classes {shape} ({sizes} objects each)."
     )
+
+
+def verdict_findings(report: Record, contest: Contest) -> Iterator[Finding]:
+    numbers, truth, decider, winner = contest.numbers, contest.truth, contest.decider, contest.recommended
+    index, other = INDICES[decider], INDICES[second_opinion(decider)]
+    if winner and (mistakes := report.candidates[winner].mistakes):
+        yield Finding("verdict", _gets_wrong(winner, numbers.counted[winner], mistakes))
+    yield Finding("verdict", _why_it_decides(contest))
     if truth.clusters == 1 or truth.largest == 1:
         kind = "a single class" if truth.clusters == 1 else "a different class for every object"
         yield Finding(
@@ -74,23 +112,29 @@ def verdict_findings(contest: Contest) -> Iterator[Finding]:
     if winner is None and truth_rank(truth.name) < 3:
         text = f"Check that {truth.name} really holds the true classes. If no column does, choose “no truth”."
         yield Finding("verdict", text, True)
-    if winner and numbers[winner, decider, "value"] < _WEAK_BELOW:
+    if winner and numbers[winner, AMI if decider == AMI else ARI, "value"] < _WEAK_BELOW:
         text = "Even the best candidate is much nearer to guessing than to the truth."
         yield Finding("verdict", text, True)
     if winner and (picked := numbers.winners(other.key)) and winner not in picked:
         rival = picked[0]
         scores = (number(numbers[name, other.key, "value"]) for name in (rival, winner))
+        cause = " ARI is ruled by the large classes, and AMI gives the small ones more say." * (
+            decider in (ARI, AMI)
+        )
+        pair = "ARI and AMI" if cause else f"{index.symbol} and {other.symbol}"
         yield Finding(
             "verdict",
-            f"ARI and AMI disagree: {other.symbol} picks {rival} ({next(scores)}, against {next(scores)} for "
-            f"{winner}). ARI is ruled by the large classes, and AMI gives the small ones more say.",
+            f"{pair} disagree: {other.symbol} picks {rival} ({next(scores)}, against {next(scores)} for {winner})."
+            + cause,
             True,
         )
     if lead := contest.lead:
         meaning = (
-            "It lies above 0, so the lead should hold on new objects"
-            if lead.low > 0
-            else "It includes 0, so the order could reverse on new objects"
+            "It includes 0, so the order could reverse on new objects"
+            if lead.low <= 0
+            else f"It lies above 0, but too narrowly for the best of {len(numbers.places):,}"
+            if lead.runner_up in contest.contenders
+            else "It lies above 0, so the lead should hold on new objects"
         )
         yield Finding(
             "lead",
@@ -99,16 +143,16 @@ def verdict_findings(contest: Contest) -> Iterator[Finding]:
         )
     spans = [
         f"{INDICES[key].symbol} {' to '.join(map(number, ends))}"
-        for key in HEADLINE
+        for key in headline(report)
         if (ends := numbers.interval(contest.first, key))
     ]
     if spans:
         yield Finding("intervals", f"The 95% intervals for {contest.first} are {listed(spans)}.")
     if contest.copies:
-        yield Finding("verdict", f"{listed([contest.first, *contest.copies])} are the same clustering.")
+        yield Finding("intervals", f"{listed([contest.first, *contest.copies])} are the same clustering.")
 
 
-def methods(report: Record) -> str:
+def methods(report: Record, chosen: bool = False) -> str:
     """A paragraph to paste into a paper."""
     opening = f"{counted(len(report.candidates), 'clustering')} of {counted(report.n, 'object')}"
     loose = any(each.unassigned for each in report.candidates.values())
@@ -126,15 +170,16 @@ def methods(report: Record) -> str:
         f"We compared {opening} with the reference labels “{report.truth.name}” "
         f"({counted(report.truth.clusters, 'class')}) using cvicore {report.cvicore_version}. "
         "Any object with no reference label was left out. We report "
-        f"{listed([_cited(INDICES[key]) for key in HEADLINE])}. Entropies use the "
+        f"{listed([cited(INDICES[key]) for key in headline(report)])}. Entropies use the "
         "natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two entropies. Chance "
         f"levels assume random permutation with fixed cluster sizes; Jaccard's is approximate. "
         f"{policy} Candidates were ranked by "
-        f"{INDICES[report.decided_by].symbol}, which suits the balance of the reference classes (Romano et al., "
-        "2016). The 95% intervals come from a leave-one-object-out jackknife, paired for differences, and treat "
-        "the clusterings as fixed."
+        f"{INDICES[report.decided_by].symbol}{'' if chosen else _SUITS}. "
+        "The 95% intervals come from a leave-one-object-out jackknife, paired for differences, and treat "
+        "the clusterings as fixed. A candidate was ruled out if it trailed the best in a one-sided paired test at "
+        "the 5% level, with Bonferroni's correction."
     )
 
 
-def _cited(index: Index) -> str:
+def cited(index: Index) -> str:
     return f"{index.name} ({index.symbol}; {index.citation.replace(' (', ', ')}"

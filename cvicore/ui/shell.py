@@ -25,6 +25,7 @@ PAGES = {
     "adjusted_rand": Page("Learn", "ARI's hidden bias", "see the adjusted index lean too"),
     "sampling": Page("Learn", "Sampling lab", "score a clustering from a small sample"),
     "compare": Page("Your data", "Compare", "learn which of your clusterings is best"),
+    "study": Page("Your data", "Study", "compare seeds, sweeps and many data sets"),
     "estimate": Page("Your data", "Estimate", "judge a clustering with no full truth"),
     "indices": Page("Reference", "Index atlas", "look up any index and its bias"),
     "paper_figures": Page("Reference", "Paper figures", "check the bias paper, claim by claim"),

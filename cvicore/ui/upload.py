@@ -1,8 +1,7 @@
 """Where a page gets its data: files, pasted text or an example."""
 
-import hashlib
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,19 +13,9 @@ from cvicore.reading.options import Choices, quoted
 from cvicore.reading.rows import Rows
 from cvicore.resources import EXAMPLES
 from cvicore.ui.text import literal, paragraph
+from cvicore.ui.upload_parts import DROP_STYLE, ask, drop_box
 from cvicore.ui.upload_preview import preview
 from cvicore.ui.upload_state import Attempt, Loader
-
-_MOST_ANSWERS = 8
-_STYLE = """<style>
-[class*="st-key-drop-"] [data-testid="stFileUploaderDropzone"] {
-  padding: 0 0.5rem 0 0; height: auto; min-height: 0; flex-flow: row nowrap; align-items: center; gap: 0.6rem;
-}
-[class*="st-key-drop-"] [data-testid="stFileUploaderDropzoneInstructions"] > * { display: none; }
-[class*="st-key-drop-"] [data-testid="stFileUploaderDropzoneInstructions"]::after {
-  content: "or drop CSV, Excel or Parquet"; font-size: 0.875rem;
-}
-</style>"""
 
 
 def choose_data(key: str, *, need_truth: bool) -> Rows | None:
@@ -38,7 +27,7 @@ def choose_data(key: str, *, need_truth: bool) -> Rows | None:
         st.session_state[f"data-{key}"] = Loader(need_truth)
     loader: Loader = st.session_state[f"data-{key}"]
     _follow_link(loader)
-    st.html(_STYLE)
+    st.html(DROP_STYLE)
     with st.container(gap="xsmall"):
         _sources(key, loader)
         with st.container(gap="xsmall"):
@@ -47,7 +36,7 @@ def choose_data(key: str, *, need_truth: bool) -> Rows | None:
             preview(key, loader)
             if loader.latest.example is None:
                 _own_files(key, loader)
-                _uploader(f"{key}-more", "Add files to these", loader, loader.add, "visible")
+                drop_box(f"{key}-more", "Add files to these", loader.uploads, loader.add, "visible")
     return loaded(key)
 
 
@@ -82,8 +71,12 @@ def _follow_link(loader: Loader) -> None:
 def _sources(key: str, loader: Loader) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(width=330):
-            _uploader(
-                f"{key}-files", "Upload your labels, in one file or several", loader, loader.open, "collapsed"
+            drop_box(
+                f"{key}-files",
+                "Upload your labels, in one file or several",
+                loader.uploads,
+                loader.open,
+                "collapsed",
             )
         with st.popover("Paste"), st.form(f"{key}-paste", border=False, width=420):
             st.text_area(
@@ -128,33 +121,7 @@ def ask_doubts(key: str) -> None:
         loader.settle(doubt, options)
 
     for doubt in {each.text: each for each in shown.rows.doubts}.values():
-        own_key = f"{key}-{shown.token}-{hashlib.sha256(doubt.text.encode()).hexdigest()[:16]}"
-        with st.container(key=f"doubt-{own_key}", gap="xsmall"):
-            paragraph(doubt.question or "Is this as you meant it?", "lead")
-            # The buttons stand in for a last sentence that names an option.
-            paragraph(re.sub(r"(?<=\.) [^.]*\(--[^.]*\.$", "", doubt.text) if doubt.answers else doubt.text)
-            answers = list((doubt.answers or {"Yes, go on": {}}).items())
-            with st.container(horizontal=True, gap="xsmall"):
-                for position, (words, options) in enumerate(answers[:-1][:_MOST_ANSWERS] + answers[-1:]):
-                    st.button(
-                        literal(words),
-                        key=f"literal-{own_key}-{position}",
-                        on_click=settle,
-                        args=(doubt, options),
-                    )
-
-
-def _uploader(
-    key: str, label: str, loader: Loader, receive: Callable[[tuple[Upload, ...]], None], visibility: Any
-) -> None:
-    # A new key empties the widget, so that the next upload replaces the data and does not pile up.
-    key = f"drop-{key}-{loader.uploads}"
-
-    def take() -> None:
-        if files := st.session_state[key]:
-            receive(tuple(Upload(file.name, file.getvalue()) for file in files))
-
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, label_visibility=visibility)
+        ask(f"{key}-{shown.token}", doubt.text, doubt, partial(settle, doubt))
 
 
 def _status(key: str, loader: Loader) -> None:

@@ -12,6 +12,7 @@ from cvicore.reading.formats.separators import SEPARATORS
 from cvicore.reading.roles import Roles
 from cvicore.reading.table import RawTable
 from cvicore.ui.text import bullets
+from cvicore.ui.upload_parts import bind
 from cvicore.ui.upload_state import Loader
 
 PREVIEW_ROWS = 5
@@ -81,7 +82,7 @@ def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tup
         st.text_input(
             "Missing labels",
             help="What stands for no label, beside an empty cell. Separate them with commas.",
-            **_bind(
+            **bind(
                 f"{key}-missing",
                 ", ".join(choices.missing),
                 lambda text: loader.choose(missing=tuple(filter(None, map(str.strip, text.split(","))))),
@@ -91,7 +92,7 @@ def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tup
         "Candidates",
         [name for name in columns if name not in (roles.truth, roles.id, roles.count)],
         placeholder="Choose the clusterings to judge",
-        **_bind(
+        **bind(
             f"{key}-candidates",
             [name for name in roles.candidates if name in columns],
             lambda chosen: loader.choose(candidates=tuple(chosen)),
@@ -114,7 +115,7 @@ def _noise_controls(key: str, loader: Loader, candidates: tuple[str, ...]) -> No
     st.text_input(
         "Noise label",
         help="The label with which a candidate leaves an object unassigned. Empty for none.",
-        **_bind(f"{key}-noise-{name}", choices.noise_in(name) or "", change),
+        **bind(f"{key}-noise-{name}", choices.noise_in(name) or "", change),
     )
 
 
@@ -148,11 +149,5 @@ def _select(
         format_func=options.__getitem__,
         placeholder="Automatic",
         help=help,
-        **_bind(key, value if value in options else None, change),
+        **bind(key, value if value in options else None, change),
     )
-
-
-def _bind(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and report a change. The loader stays the one record."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}

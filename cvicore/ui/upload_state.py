@@ -10,16 +10,13 @@ import streamlit as st
 
 from cvicore.doubts import Doubt
 from cvicore.errors import InputError
-from cvicore.reading import names
-from cvicore.reading.file_names import file_names
 from cvicore.reading.formats.files import Upload, read_table
 from cvicore.reading.options import Choices
-from cvicore.reading.parsed import Parsed
+from cvicore.reading.parsed import Parsed, in_any_order
 from cvicore.reading.rows import Rows
-from cvicore.reading.table import RawTable
 from cvicore.resources import EXAMPLES
 
-_OF_PARSING = {"header", "separator", "sheet"}
+OF_PARSING = {"header", "separator", "sheet"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +107,7 @@ class Loader:
 
     def settle(self, doubt: Doubt, options: Mapping[str, Any]) -> None:
         """Take an answer. One that sets no option accepts what was assumed."""
-        if options.keys() & _OF_PARSING:
+        if options.keys() & OF_PARSING:
             self.read_as(**options)
         else:
             self.choose(**options or {"accepted": (*self.latest.choices.accepted, doubt.text)})
@@ -137,7 +134,7 @@ class Loader:
 def _read(attempt: Attempt, need_truth: bool) -> Attempt:
     parsed = attempt.parsed
     try:
-        parsed = parsed or _truth_first([read_table(file, **attempt.reading) for file in attempt.files])
+        parsed = parsed or in_any_order([read_table(file, **attempt.reading) for file in attempt.files])
         return replace(
             attempt, parsed=parsed, rows=parsed.rows(attempt.choices, need_truth=need_truth), error=None
         )
@@ -174,23 +171,6 @@ def _carried_over(old: Attempt, new: Attempt) -> Choices:
         or None,
         noise_for=tuple((now[name], label) for name, label in choices.noise_for if name in now),
     )
-
-
-def _truth_first(tables: list[RawTable]) -> Parsed:
-    """A browser gives no control over the order of files, so names have to say which holds the truth."""
-    ranks = {
-        # A clustering's own file often calls its column "label", which must not move it to the front.
-        table: (
-            max(
-                names.truth_rank(file), *(rank * (rank > 1) for rank in map(names.truth_rank, table.columns))
-            ),
-            not names.CLUSTERING.within(file),
-        )
-        for table, file in zip(tables, file_names(tables), strict=True)
-    }
-    first, *others = sorted(tables, key=ranks.__getitem__, reverse=True)
-    tied = [table.name for table in others if ranks[table] == ranks[first] and ranks[first][0] < 3]
-    return Parsed([first, *others], could_be_first=tied)
 
 
 @st.cache_resource(show_spinner=False)

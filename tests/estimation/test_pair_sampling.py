@@ -97,7 +97,7 @@ def test_every_way_of_giving_candidates_draws_the_same():
         (9, 2.5, "whole"),
         (10**10, 5, "at most"),
         (10**9, 10**9, "at most"),
-        ([[0, 1], [0, 1, 2]], 1, "from 2 to 3 labels"),
+        ([[0, 1], [0, 1, 2]], 1, "has 2 rows and the candidate “1” has 3"),
         ([0, None, 1], 1, "missing label"),
         ([], 1, "two or more"),
         ("abc", 1, "type str"),

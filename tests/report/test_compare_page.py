@@ -87,6 +87,7 @@ def open_panel(page):
 
 
 def choose(page, label, option):
+    wait_until_idle(page)  # A list that opens while its panel still unfolds is shut again by the scrolling.
     page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option, exact=True).click()
     wait_until_idle(page)
@@ -123,6 +124,7 @@ def test_a_doubt_is_a_question_above_a_provisional_verdict(visit, tmp_path):
     assert exported.locator(".cvi-doubt").bounding_box()["y"] < answer(exported).bounding_box()["y"]
     assert "(--" not in page.locator("[data-testid=stMain]").inner_text()
     page.get_by_role("button", name=f"“{MARKUP}”").click()
+    wait_until_idle(page)
     expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over row is clear.")
     expect(question).to_have_count(0)
 

@@ -13,7 +13,8 @@ import streamlit as st
 import cvicore
 from cvicore.indices import INDICES
 from cvicore.paper.figures import FIGURES
-from cvicore.resources import DASHBOARD
+from cvicore.reading.formats.files import Upload
+from cvicore.resources import DASHBOARD, EXAMPLES
 
 
 def charts(page):
@@ -114,8 +115,8 @@ def test_a_pin_keeps_its_curve_and_lives_in_the_url(app):
 
 
 def test_class_sizes_come_from_the_file_in_compare(app):
-    page = app("compare", example="skewed")
-    page.query_params.clear()
+    page = app("compare")
+    page.session_state["data-compare"].open((Upload("mine.csv", EXAMPLES["skewed"].path.read_bytes()),))
     page.switch_page("pages/explore.py").run()
     click(page, "Use my file's classes")
     assert page.text_input[0].value == "183, 5x9"

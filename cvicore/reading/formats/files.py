@@ -13,6 +13,7 @@ from cvicore.reading.formats import arff, cami, cd_hit, infomap, pajek
 from cvicore.reading.formats.cluster_lines import read_if_clusters
 from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_delimited
+from cvicore.reading.formats.h5ad import HDF5, read_obs
 from cvicore.reading.formats.own_reports import refuse_own_report
 from cvicore.reading.formats.parquet import PARQUET, read_parquet
 from cvicore.reading.formats.preamble import without_preamble
@@ -39,15 +40,27 @@ def is_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike | Upload | io.IOBase)
 
 
+def starts_with(path: Path, mark: bytes) -> bool:
+    """For a regular file. A pipe can be read only once."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113  Unlike Path.is_file, it never raises.
+        return False
+    with path.open("rb") as file:
+        return file.read(len(mark)) == mark
+
+
 def read_table(
     file: Any, *, header: bool | None = None, separator: str | None = None, sheet: str | None = None
 ) -> RawTable:
     """Read a path, an `Upload` or an open file. `table.columns[name].text()` gives a column's cells."""
+    if isinstance(file, str | os.PathLike) and starts_with(path := Path(file).expanduser(), HDF5):
+        return read_obs(os.fspath(file), path)
     name, data = _contents(file)
     if data.startswith(GZIP):
         data = _gunzip(name, data)
     if data.startswith(PARQUET) and data.endswith(PARQUET):
         table = read_parquet(name, data)
+    elif data.startswith(HDF5):
+        table = read_obs(name, io.BytesIO(data))
     elif data.startswith((ZIP, OLD_EXCEL)):
         table = read_workbook(name, data, header, sheet)
     else:

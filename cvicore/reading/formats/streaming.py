@@ -15,6 +15,7 @@ from cvicore.doubts import Doubt
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import counted
 from cvicore.labels import Array
+from cvicore.reading.formats.files import starts_with
 from cvicore.reading.formats.parquet import (
     PARQUET,
     ParquetFile,
@@ -54,16 +55,9 @@ def as_stream(source: Any) -> "Stream | None":
     with refusing_damage(name):
         if os.path.isdir(path):  # noqa: PTH112  Unlike Path.is_dir, it never raises.
             return _folder(name, path)
-        if _is_parquet(path) and (file := ParquetFile(str(path))).unpacked_size > STREAMED_PAST:
+        if starts_with(path, PARQUET) and (file := ParquetFile(str(path))).unpacked_size > STREAMED_PAST:
             return Stream(name, [Part(str(path), file.schema, {})])
     return None
-
-
-def _is_parquet(path: Path) -> bool:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
-        return False
-    with path.open("rb") as file:
-        return file.read(len(PARQUET)) == PARQUET
 
 
 def _folder(name: str, folder: Path) -> "Stream":
@@ -74,7 +68,9 @@ def _folder(name: str, folder: Path) -> "Stream":
         if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder.absolute()).parts)
     )
     parts = [
-        _part(path, folder.absolute()) for path in files if path.suffix == ".parquet" or _is_parquet(path)
+        _part(path, folder.absolute())
+        for path in files
+        if path.suffix == ".parquet" or starts_with(path, PARQUET)
     ]
     if not parts:
         raise InputError(f"The folder “{name}” holds no Parquet files. Name the files to read one by one.")

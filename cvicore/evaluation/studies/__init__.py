@@ -1,0 +1,1 @@
+"""The numbers of a study: runs, settings, ranks and sweeps."""

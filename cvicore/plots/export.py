@@ -1,0 +1,58 @@
+"""A panel as a figure that stands alone, with its title, and as an image file. panel.js saves the same."""
+
+import html
+import textwrap
+from typing import TYPE_CHECKING
+
+from cvicore.errors import InputError
+from cvicore.plots.panel import LOOK, Panel
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def as_figure(panel: Panel) -> "Figure":
+    from plotly.graph_objects import Figure  # The rest of the library does without Plotly.
+
+    own, saved = panel.as_json(), LOOK["saved"]
+    words = " ".join(filter(None, [own["status"] and own["status"]["text"] + ".", panel.caption]))
+    title, subtitle = (
+        textwrap.wrap(panel.title, saved["titleLetters"]),
+        textwrap.wrap(words, saved["letters"]),
+    )
+    top = saved["line"] * (1 + len(title) + len(subtitle))
+    layout = LOOK["layout"] | own["layout"] | saved["layout"]
+    layout |= {
+        name: LOOK["axis"] | own["layout"].get(name, {}) | {"fixedrange": False}
+        for name in ("xaxis", "yaxis")
+    }
+    layout |= {
+        "title": saved["title"] | {"text": _lines(title), "subtitle": {"text": _lines(subtitle)}},
+        "margin": saved["margin"] | {"t": top},
+        "height": top + round(saved["stretch"] * panel.height),
+        "template": "none",
+    }
+    return Figure(own["data"], layout)
+
+
+def _lines(lines: list[str]) -> str:
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def image(figure: "Figure", form: str) -> bytes:
+    """SVG, PDF or PNG, drawn by the Chrome or Chromium on this computer."""
+    try:
+        import kaleido
+        from kaleido.errors import ChromeNotFoundError
+    except ImportError as error:
+        raise InputError(
+            "Writing a figure needs Kaleido: run `pip install kaleido`, or install cvicore's extra “kaleido”."
+        ) from error
+    size = {"width": figure.layout.width, "height": figure.layout.height, "scale": 2 if form == "png" else 1}
+    try:
+        # By default it would fetch MathJax from the web, which would also read $…$ in users' names.
+        return kaleido.calc_fig_sync(figure, {"format": form, **size}, kopts={"mathjax": False})
+    except ChromeNotFoundError as error:
+        raise InputError(
+            "Writing a figure needs Chrome or Chromium. Install one, or set BROWSER_PATH."
+        ) from error

@@ -1,0 +1,51 @@
+"""AnnData's files. Only `obs` is read, so the size of the rest does not matter."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from cvicore.errors import InputError
+from cvicore.reading.formats.damage import damaged
+from cvicore.reading.frames import from_pandas
+from cvicore.reading.options import check_size
+from cvicore.reading.table import RawTable
+
+HDF5 = b"\x89HDF\r\n\x1a\n"
+
+
+def read_obs(name: str, file: Any) -> RawTable:
+    """From a path or an open file."""
+    try:
+        import h5py
+        from anndata.io import read_elem
+    except ImportError as error:
+        raise InputError(
+            f"“{name}” is an HDF5 file, such as .h5ad, and reading it needs anndata: run `pip install anndata`, or "
+            "install cvicore's extra “anndata”. Or save the labels alone, with adata.obs.to_csv(…)."
+        ) from error
+
+    def size(group: Any, key: str) -> int:
+        # HDF5 can point into other files, which a server must not open for a visitor.
+        own = group[key] if isinstance(group.get(key, getlink=True), h5py.HardLink) else None
+        if isinstance(own, h5py.Group):
+            return sum(size(own, each) for each in own)
+        if own is None or own.external or own.is_virtual:
+            raise ValueError("it keeps its labels elsewhere")
+        return own.nbytes
+
+    try:
+        with h5py.File(file, "r") as opened:
+            if "obs" in opened:
+                check_size(size(opened, "obs"), name)
+            obs = read_elem(opened["obs"]) if "obs" in opened else None
+    except InputError:
+        raise
+    except Exception as error:  # anndata passes on whatever its parts raise.
+        raise damaged(name, ".h5ad", error) from error
+    if not isinstance(obs, pd.DataFrame):
+        raise InputError(
+            f"“{name}” has no table “obs” as anndata has written it since version 0.7. "
+            "Open it with anndata and write it again, or save the labels as CSV."
+        )
+    return replace(from_pandas(obs), name=name)

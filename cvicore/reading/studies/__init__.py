@@ -1,0 +1,1 @@
+"""From whatever the user has to the runs of a study."""

@@ -1,0 +1,1 @@
+"""A study as users hold it: words, tables, figures and its stored format."""

@@ -1,0 +1,132 @@
+"""A study as a view of its runs' numbers. The verdict is reached at once, and the rest when it is read."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from cvicore._version import __version__
+from cvicore.arguments import Policy, Progress, checked_policy
+from cvicore.doubts import provisional
+from cvicore.errors import InputError, TooLargeError
+from cvicore.evaluation.contest import AMI, ARI, Truth, is_uneven, too_slow
+from cvicore.evaluation.leaning import leaning
+from cvicore.evaluation.numbers import Quantity
+from cvicore.evaluation.studies.scores import RunScores
+from cvicore.evaluation.studies.settings import agreement_with_siblings
+from cvicore.evaluation.studies.standings import entrants_are_settings, is_informed, ranking, standings
+from cvicore.evaluation.studies.sweeps import sweeps
+from cvicore.indices import INDICES, get_index, select_indices
+from cvicore.labelings.runs import Runs
+from cvicore.reading.options import option
+from cvicore.reading.studies.loading import Material
+from cvicore.reports.lazy import later
+from cvicore.reports.studies import cautions, findings, verdict
+from cvicore.reports.studies.record import COMPARED, STUDY_FORMAT_VERSION, UNADJUSTED, ByTruth, Run, Studied
+from cvicore.reports.studies.study import Study
+
+
+def build_study(
+    material: Material,
+    policy: Policy = "cluster",
+    index: str | None = None,
+    indices: str | Iterable[str] | None = None,
+    progress: Progress = lambda _: None,
+) -> Study:
+    policy, chosen = checked_policy(policy), None if index is None else get_index(index).key
+    wanted = [each.key for each in select_indices(COMPARED if indices is None else indices)]
+    scores = {
+        runs.name: [RunScores(runs, truth, policy) for truth in runs.truths] for runs in material.datasets
+    }
+    levels = [dict(zip(scores, own, strict=True)) for own in zip(*scores.values(), strict=True)]
+    if chosen not in (None, ARI) and not levels:
+        raise InputError(
+            f"With no truth, runs are compared with each other by ARI. "
+            f"Set {option('truth')}, or leave out {option('index')}."
+        )
+    adjusted = _adjusted_index(list(levels[0].values()), progress) if levels else ARI
+    decider = chosen or adjusted
+    for done, own in enumerate(scores.values(), 1):
+        if reason := next(filter(None, (too_slow(numbers, decider) for numbers in own)), ""):
+            raise TooLargeError(
+                f"{INDICES[decider].title} cannot decide here: {reason}. Choose another index."
+            )
+        progress((1 + done / len(scores)) / 2)
+    keys = list(dict.fromkeys([decider, *wanted])) * bool(levels)
+    datasets = {runs.name: _studied(runs, scores[runs.name], keys, policy) for runs in material.datasets}
+    found = [standings(sheets, decider) for sheets in levels]
+    first = found[0].entrants[0].name if found and found[0].datasets else None
+    informed = first is not None and is_informed(levels[0], first, decider, adjusted)
+    study: Study = Study(
+        kind="study",
+        format_version=STUDY_FORMAT_VERSION,
+        cvicore_version=__version__,
+        verdict=later(lambda: provisional(verdict.verdict(study), study.doubts)),
+        recommended=first if informed else None,
+        contenders=found[0].contenders if found else [],
+        decided_by=decider if levels else None,
+        doubts=list(material.doubts),
+        findings=later(
+            lambda: [*findings.findings(study, bool(chosen)), *cautions.cautions(study, material.patterned)]
+        ),
+        notes=material.notes,
+        methods=later(lambda: verdict.methods(study)),
+        unassigned=policy,
+        indices=keys,
+        standings=found,
+        by_index=later(
+            lambda: {
+                key: ranking(sheets, key, entrants_are_settings(sheets))[0]
+                for sheets in levels[:1]
+                for key in dict.fromkeys([decider, *COMPARED])
+            }
+        ),
+        datasets=datasets,
+    )
+    return study
+
+
+def _adjusted_index(sheets: Sequence[RunScores], progress: Progress) -> str:
+    """One for all data sets: AMI if most of them have uneven classes, unless it is too slow."""
+    if 2 * sum(is_uneven(Truth.of("", numbers.class_sizes)) for numbers in sheets) <= len(sheets):
+        return ARI
+    for done, numbers in enumerate(sheets, 1):
+        if too_slow(numbers, AMI):
+            return ARI
+        progress(done / len(sheets) / 2)
+    return AMI
+
+
+def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Policy) -> Studied:
+    clusters, loose = runs.clusters(policy).tolist(), runs.unassigned().tolist()
+    agreement = cache(lambda: agreement_with_siblings(runs, policy))
+
+    def stored(quantity: Quantity) -> ByTruth:
+        return {
+            truth: {key: [*map(_finite, own.column(key, quantity).values())] for key in keys}
+            for truth, own in zip(runs.truths, numbers, strict=True)
+        }
+
+    data = Studied(
+        n=runs.codes.shape[1],
+        labelled=int(numbers[0].class_sizes.sum()) if numbers else 0,
+        truths=[Truth.of(truth, own.class_sizes) for truth, own in zip(runs.truths, numbers, strict=True)],
+        runs={
+            name: Run(*place, *counts)
+            for (name, place), *counts in zip(runs.places.items(), clusters, loose, strict=True)
+        },
+        scores=later(lambda: stored("value")),
+        chance=later(lambda: stored("chance")),
+        agreement=later(lambda: {name: _finite(value) for name, value in agreement().items()}),
+        bias=later(
+            lambda: (
+                leaning(select_indices(UNADJUSTED), numbers[0].class_sizes, clusters)[0] if numbers else {}
+            )
+        ),
+        sweeps=later(lambda: sweeps(runs, agreement())),
+    )
+    vars(data)["numbers"] = numbers  # Views then read single numbers, where a field would work out all.
+    return data
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
