@@ -20,7 +20,7 @@ def as_figure(panel: Panel) -> "Figure":
         textwrap.wrap(panel.title, saved["titleLetters"]),
         textwrap.wrap(words, saved["letters"]),
     )
-    top = saved["line"] * (1 + len(title) + len(subtitle))
+    top = saved["top"] + saved["line"] * (len(title) + len(subtitle))
     layout = LOOK["layout"] | own["layout"] | saved["layout"]
     layout |= {
         name: LOOK["axis"] | own["layout"].get(name, {}) | {"fixedrange": False}
@@ -32,6 +32,8 @@ def as_figure(panel: Panel) -> "Figure":
         "height": top + round(saved["stretch"] * panel.height),
         "template": "none",
     }
+    for name in ("xaxis", "yaxis"):
+        layout[name]["title"] = {"standoff": 10} | layout[name].get("title", {})
     return Figure(own["data"], layout)
 
 

@@ -46,7 +46,8 @@ function savedFigure(panel) {
   const joined = (lines) => lines.map((each) => each.replaceAll("&", "&amp;").replaceAll("<", "&lt;")).join("<br>");
   const words = [panel.status && `${panel.status.text}.`, panel.caption].filter(Boolean).join(" ");
   const [heading, subtitle] = [wrap(panel.title, titleLetters), wrap(words, letters)];
-  const top = line * (1 + heading.length + subtitle.length);
+  const top = LOOK.saved.top + line * (heading.length + subtitle.length);
+  const axis = (own = {}) => ({ ...LOOK.axis, ...own, title: { standoff: 10, ...own.title } });
   return structuredClone({
     data: panel.data,
     config: CONFIG,
@@ -54,8 +55,8 @@ function savedFigure(panel) {
       ...LOOK.layout,
       ...panel.layout,
       ...layout,
-      xaxis: { ...LOOK.axis, ...panel.layout.xaxis },
-      yaxis: { ...LOOK.axis, ...panel.layout.yaxis },
+      xaxis: axis(panel.layout.xaxis),
+      yaxis: axis(panel.layout.yaxis),
       title: { ...title, text: joined(heading), subtitle: { text: joined(subtitle) } },
       margin: { ...margin, t: top },
       height: top + Math.round(stretch * panel.height),

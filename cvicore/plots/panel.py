@@ -17,6 +17,7 @@ Trace = dict[str, Any]
 
 # Safe for colour-blind readers, and at least 3:1 against both the light and the dark background.
 BLUE, ORANGE, GREY, PURPLE, GREEN = "#2f7fd1", "#d9640a", "#7d8590", "#b4569c", "#14946f"
+INK = "#1b2430"
 _SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, "#a8860b", "#2a9bb5", "#c9484f", GREY)
 _SERIES_SYMBOLS = (
     "circle",
@@ -40,7 +41,7 @@ LOOK: dict[str, Any] = {
     | {"fixedrange": True, "automargin": True, "exponentformat": "power"},
     "layout": {
         "showlegend": False,
-        "hoverlabel": {"bgcolor": "#1b2430", "font": {"color": "#fff"}, "namelength": -1},
+        "hoverlabel": {"bgcolor": INK, "font": {"color": "#fff"}, "namelength": -1},
     },
     # A saved figure is dark on white whatever the theme, and its legend clears the title.
     "saved": {
@@ -48,14 +49,15 @@ LOOK: dict[str, Any] = {
             "width": 860,
             "paper_bgcolor": "#fff",
             "plot_bgcolor": "#fff",
-            "font": {"family": "Helvetica, Arial, sans-serif", "size": 15, "color": "#1b2430"},
+            "font": {"family": "Helvetica, Arial, sans-serif", "size": 15, "color": INK},
             "legend": {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"},
         },
-        "title": {"x": 0.015, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 28}},
-        "margin": {"l": 70, "r": 30, "b": 60},
+        "title": {"x": 0.015, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 24}},
+        "margin": {"l": 70, "r": 30, "b": 72},
         "titleLetters": 72,
         "letters": 112,
-        "line": 26,
+        "line": 22,
+        "top": 52,
         "stretch": 1.35,
     },
 }

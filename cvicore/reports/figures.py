@@ -18,6 +18,7 @@ from cvicore.plots.panel import (
     BLUE,
     GREEN,
     GREY,
+    INK,
     Panel,
     Trace,
     axis,
@@ -33,7 +34,7 @@ from cvicore.reports.record import Record, in_rank_order, numbers_of
 
 _MOST_RANKED = 15
 _STANDINGS = {
-    "Best": (GREEN, "star", 14),
+    "Best": (GREEN, "star", 15),
     "Not ruled out": (BLUE, "diamond", 11),
     "Others": (GREY, "circle", 8),
 }
@@ -155,14 +156,15 @@ def heat_map(values: object, hover: list[list[str]], title: str) -> dict[str, ob
     return {"type": "heatmap", "z": values, "hovertext": hover, "hoverinfo": "text", **look}
 
 
+def _is_gathered(labels: list[str]) -> bool:
+    return bool(re.fullmatch(r"\([\d,]+ other \w+\)", labels[-1]))
+
+
 def _side_by_side(mistakes: Mistakes) -> Mistakes:
     """Classes that share their main cluster become neighbours, and so do the clusters that divide a class."""
     counts = np.array(mistakes.counts)
     # What was gathered into a last row or column stays last.
-    height, width = (
-        len(labels) - bool(re.fullmatch(r"\([\d,]+ other \w+\)", labels[-1]))
-        for labels in (mistakes.classes, mistakes.clusters)
-    )
+    height, width = (len(labels) - _is_gathered(labels) for labels in (mistakes.classes, mistakes.clusters))
     rows = [*np.argsort(counts[:height].argmax(axis=1), kind="stable"), *range(height, len(counts))]
     main_rows = counts[rows].argmax(axis=0)[:width]
     columns = [*np.lexsort((-counts.max(axis=0)[:width], main_rows)), *range(width, counts.shape[1])]
@@ -188,6 +190,7 @@ def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
     written = {
         "text": [[f"{count:,}" if count else "" for count in row] for row in mistakes.counts],
         "texttemplate": "%{text}",
+        "textfont": {"color": INK},
     }
     roomy = len(mistakes.clusters) * len(f"{counts.max():,}") <= 70
     return Panel(
@@ -198,9 +201,9 @@ def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
             "xaxis": named_axis(mistakes.clusters, "Cluster"),
             "yaxis": named_axis(mistakes.classes, "True class", autorange="reversed"),
         },
-        caption="A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours. "
-        "In a large table, the "
-        "classes with the most strays are shown and the rest are gathered.",
+        caption="A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours."
+        + " The classes with the most strays are shown, and the rest are gathered."
+        * any(map(_is_gathered, (mistakes.classes, mistakes.clusters))),
         height=170 + 20 * len(mistakes.classes),
     )
 

@@ -40,7 +40,7 @@ def verdict(study: StudyRecord) -> str:
         score = (
             f"{rank}mean {symbol} {number(first.mean_score if first.mean_score is not None else math.nan)}"
         )
-        verb = f"ranks first on {some}{len(study.datasets):,} data sets"
+        verb = f"ranks first over {some}{len(study.datasets):,} data sets"
     if study.recommended is None:
         return f"Nothing is better than chance: {first.name} {verb} ({score})."
     if not others:

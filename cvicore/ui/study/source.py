@@ -28,19 +28,19 @@ def choose_study() -> StudyLoader:
     st.html(DROP_STYLE)
     with st.container(gap="xsmall"):
         _sources(loader)
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.text_input(
-                "Pattern",
-                placeholder="Pattern, such as {method}_k{setting}_s{run}",
-                label_visibility="collapsed",
-                icon=":material/match_word:",
-                width=330,
-                **bind(
-                    f"study-{setup.token}-pattern",
-                    setup.pattern or "",
-                    lambda text: loader.change(pattern=text.strip()),
-                ),
-            )
+        left, right = st.columns([1, 2], vertical_alignment="bottom")
+        left.text_input(
+            "Pattern of the columns' names",
+            placeholder="Such as {method}_k{setting}_s{run}",
+            help="Write a name with {method}, {setting} and {run} in place of its parts. Any may be left out. "
+            "With no pattern, each column is a method.",
+            **bind(
+                f"study-{setup.token}-pattern",
+                setup.pattern or "",
+                lambda text: loader.change(pattern=text.strip()),
+            ),
+        )
+        with right:
             paragraph(_summary(setup), "quiet")
         with st.container(gap="xsmall"):
             if lost:
