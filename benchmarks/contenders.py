@@ -41,10 +41,13 @@ def seeds(runs: int, count: int, scatter: float) -> Trial:
     def trial(rng: np.random.Generator) -> list[str]:
         truth = _truth(rng, 1000, False)
         labels = {
-            f"{name}_s{run}": _noisy(rng, truth, 0.3 + 5 * edge + rng.normal() * scatter / (1 + bool(edge)))
-            for (name, edge), run in product(_names(count).items(), range(runs))
+            f"km_{-at}_s{run}": _noisy(
+                rng, truth, 0.3 + 0.01 * bool(at) + rng.normal() * scatter / (1 + bool(at))
+            )
+            for at, run in product(range(count), range(runs))
         }
-        return cvicore.study({"truth": truth, **labels}, pattern="{method}_s{run}").contenders
+        found = cvicore.study({"truth": truth, **labels}, pattern="{method}_{setting}_s{run}")
+        return [name.replace("km 0", "best") for name in found.contenders]
 
     return trial
 

@@ -26,6 +26,15 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
         return math.nan, math.nan
     squares = counted.cells.squares
     n = effective_size(counted.cells.counts[counted.kept], None if squares is None else squares[counted.kept])
+    if (
+        error < 1e-12
+        and value != index.best
+        and counted.table
+        and 1 < counted.table.cluster_count < counted.n
+    ):
+        error = (
+            _COST_OF_A_MISTAKE / n
+        )  # In an even table all objects weigh alike, yet another sample would differ.
     if index.best != 1:
         half = margin(error, n, tail)
         return max(value - half, index.bounds[0]), min(value + half, index.bounds[1])

@@ -104,7 +104,8 @@ def plain(value: Any) -> Any:
         rounded = value.round(min(5 - math.floor(math.log10(smallest)), 100))
         return (rounded if finite.all() else np.where(finite, rounded, np.array(None))).tolist()
     if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
+        # Plotly cannot draw an axis between values that differ only by rounding.
+        return round(float(value), 12) if math.isfinite(value) else None
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 

@@ -30,6 +30,7 @@ Topic = Literal[
     "ranks",
     "runs",
     "truths",
+    "indices",
 ]
 Scores = dict[str, float | None]
 

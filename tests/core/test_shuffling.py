@@ -15,6 +15,7 @@ from cvicore.contingency import PairCounts, Table
 from cvicore.evaluation.jackknife import scores_without_one
 from cvicore.indices import INDICES, select_indices
 from cvicore.labelings.counting import count_labels
+from cvicore.reports.tables import headline_table
 from tests.core.test_index_values import related_labels
 
 TRUTH, CANDIDATE = [0, 0, 0, 1, 1, 2, 2, 2], [0, 0, 1, 1, 1, 1, 2, 3]
@@ -41,10 +42,8 @@ def test_a_chance_level_is_the_mean_over_all_shuffles_or_is_marked_approximate(e
 
 def test_jaccards_level_is_shown_as_approximate(enumerated):
     assert (enumerated[1]["jaccard"], enumerated[0]["jaccard"].mean()) == approx((1 / 7, 0.150), abs=5e-4)
-    row = next(
-        line for line in str(compare({"truth": TRUTH, "mine": CANDIDATE})).splitlines() if "(0)" in line
-    )
-    assert row.endswith("(≈0.143)") and row.count("≈") == 1
+    (row,) = headline_table(compare({"truth": TRUTH, "mine": CANDIDATE})).rows
+    assert [cell.detail for cell in row if "≈" in cell.detail] == ["chance ≈0.143"]
 
 
 def test_chance_levels_of_a_sparse_table_agree_with_shuffled_labels():

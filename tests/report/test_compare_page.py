@@ -1,6 +1,7 @@
 """The Compare page and the exported file, as a visitor meets them."""
 
 from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard import running_dashboard, wait_until_idle
+from tests.visiting import add, answer, choose, download, go_to, open_panel, upload
 
 MARKUP = "=1+1 **x** <b>y</b> $z$ :smile: %{x} <img src=x onerror=alert(1)>"
-
-
-def upload(page, name, text):
-    page.locator("input[type=file]").first.set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    )
-    expect(page.get_by_text("Your data,")).to_be_visible(timeout=60_000)
-    wait_until_idle(page)
-
-
-def download(page, label, folder):
-    with page.expect_download() as event:
-        page.get_by_role("button", name=label, exact=True).click()
-    event.value.save_as(folder / event.value.suggested_filename)
-    return folder / event.value.suggested_filename
 
 
 def single_cell_export():
@@ -76,36 +63,6 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
         download(page, "JSON", tmp_path)
     )
     expect(other.locator(".cvi-answer")).to_contain_text(verdict, timeout=30_000)
-
-
-def answer(page):
-    return page.locator(".cvi-answer")
-
-
-def open_panel(page):
-    page.get_by_test_id("stExpander").get_by_text("Check or correct what was read").click()
-
-
-def choose(page, label, option):
-    wait_until_idle(page)  # A list that opens while its panel still unfolds is shut again by the scrolling.
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option, exact=True).click()
-    wait_until_idle(page)
-
-
-def go_to(page, *titles):
-    for title in titles:
-        page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
-        wait_until_idle(page)
-
-
-def add(page, files, box=1):
-    payload = [
-        {"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files.items()
-    ]
-    page.locator("input[type=file]").nth(box).set_input_files(payload)
-    page.wait_for_timeout(500)
-    wait_until_idle(page)
 
 
 ROWS = np.arange(60)
@@ -242,3 +199,22 @@ def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_pat
         assert sorted(plot.locator("g.ytick").all_text_contents()) == labels
         assert sorted(plot.locator("g.xtick").all_text_contents()) == ["007", "7", "7.0"]
         assert view.locator("img[src=x], .katex").count() == 0
+
+
+def test_the_first_screen_has_a_chart_that_saves_with_its_title(visit, tmp_path):
+    page = visit("/compare")
+    expect(page.locator(".cvi-plot .point").first).to_be_in_viewport()
+    expect(page.get_by_text("ward_10 merges").first).to_be_in_viewport()
+    words = " ".join(ElementTree.parse(download(page, "Save as SVG", tmp_path)).getroot().itertext())
+    assert all(word in words for word in ("Adjusted Rand index", "kmeans_10", "Best", "95% interval"))
+    assert download(page, "Save as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_deciding_index_is_chosen_in_plain_words_and_kept(visit):
+    page = visit("/compare")
+    page.get_by_role("combobox", name="What should decide").click()
+    page.get_by_role("option", name="Splitting a class is harmless").click()
+    expect(answer(page)).to_contain_text("kmeans_30")
+    go_to(page, "Start", "Compare")
+    page.reload()
+    expect(answer(page)).to_contain_text("kmeans_30", timeout=60_000)

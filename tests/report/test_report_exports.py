@@ -113,7 +113,7 @@ def test_a_saved_report_opens_as_utf_16_and_refuses_options_that_it_would_ignore
     (saved := tmp_path / "saved.json").write_text(report.to_json(), "utf-16")
     assert Report.from_json(saved) == report
     result = run(saved, "--unassigned", "drop", "--truth", "same")
-    assert (result.exit_code, "--truth and --unassigned cannot change" in result.stderr) == (2, True)
+    assert (result.exit_code, "--unassigned and --truth cannot change" in result.stderr) == (2, True)
 
 
 def test_json_that_is_too_deep_or_too_large_is_refused(report, monkeypatch):
@@ -173,7 +173,11 @@ def test_no_escape_code_reaches_the_terminal(tmp_path, form):
 
 
 def test_the_unassigned_table_shows_the_rivals_too():
-    table = str(compare(EXAMPLES["digits"].path)).partition("under each policy")[2].splitlines()
+    table = (
+        run(EXAMPLES["digits"].path, "--all", columns=120)
+        .stdout.partition("under each policy")[2]
+        .splitlines()
+    )
     stars = {line.split()[0]: line.count("★") for line in table if "(AMI" in line}
     assert (stars["ward_10"], stars["hdbscan"], stars["dbscan"]) == (2, 1, 0)
 

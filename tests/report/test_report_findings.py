@@ -40,7 +40,8 @@ def test_digits(digits):
     ward = digits.scores.loc["ward_10", ["rand", "adjusted_rand", "jaccard"]]
     assert list(ward) == approx([0.9612, 0.7940, 0.6886], abs=5e-5)
     assert (digits.lead.runner_up, digits.lead.low > 0) == ("kmeans_10", True)
-    assert "Among the kmeans runs alone, the Rand index (RI) picks kmeans_16" in warnings_of(digits)
+    among_losers = "Among the kmeans runs alone, the Rand index (RI) picks kmeans_16"
+    assert among_losers in digits.to_html() and among_losers not in warnings_of(digits)
 
 
 def test_every_score_equals_the_librarys(digits):
@@ -80,7 +81,7 @@ def test_skewed_digits():
     assert report.winners["variation_of_information"] == ["hdbscan"]
     text = warnings_of(report)
     assert "ARI and AMI disagree: ARI picks kmeans_2" in text
-    assert "10 of 11 real candidates on Rand index (0.647)" in text
+    assert "10 of 11 real candidates on Rand index (0.647)" in report.to_html()
     assert (
         "hdbscan leaves every object unassigned, so it is just one big cluster. It still wins on Var" in text
     )
@@ -93,6 +94,16 @@ def test_skewed_digits():
 def test_policies(policy, ari, n):
     report = compare({"truth": list("aaaabbbb"), "dbscan": [0, 0, -1, None, 1, 1, -1, -1]}, unassigned=policy)
     assert (report.scores.loc["dbscan", "adjusted_rand"], report.candidates["dbscan"].n) == (approx(ari), n)
+
+
+def test_an_even_table_gets_an_interval_that_holds_other_samples():
+    truth, rng = np.arange(200) % 4, np.random.default_rng(0)
+    ends = compare({"truth": truth, "merged": truth // 2}).candidates["merged"].intervals["adjusted_rand"]
+    others = [
+        cvicore.score(own, own // 2, "ARI")["adjusted_rand"] for own in rng.integers(4, size=(200, 200))
+    ]
+    assert np.mean([ends.low < value < ends.high for value in others]) > 0.93
+    assert ends.high - ends.low < 0.1
 
 
 def test_a_candidate_with_nothing_left_is_undefined_and_never_wins():

@@ -19,6 +19,7 @@ SettingKey = tuple[str, str]
 """A method and its setting."""
 
 _PARTNERS = 10
+_BORROWED_FREEDOM = 3
 
 
 def by_setting(places: Mapping[str, Place] | Mapping[str, RunName]) -> dict[SettingKey, list[str]]:
@@ -73,11 +74,22 @@ def not_ruled_out(numbers: RunScores, order: Sequence[SettingKey], index: Index)
     variances = {setting: spread(own) ** 2 for setting, own in values.items()}
 
     def between_runs(setting: SettingKey) -> tuple[float, int]:
-        """The variance of the mean, and its degrees of freedom. A lone run varies as its method's others do."""
-        if (count := len(defined[setting])) > 1:
-            return variances[setting] / count, count - 1
-        borrowed = mean(variance for other, variance in variances.items() if other[0] == setting[0])
-        return (0.0 if math.isnan(borrowed) else borrowed), 2
+        """The variance of the mean, and its degrees of freedom.
+
+        Few runs say little about their spread, so the method's other settings add to that, but never lower it.
+        """
+        freedom = max(len(defined[setting]) - 1, 0)
+        own = variances[setting] if freedom else 0.0
+        others = [
+            other for other in order if other[0] == setting[0] and other != setting and defined[other][1:]
+        ]
+        borrowed = min(sum(len(defined[other]) - 1 for other in others), _BORROWED_FREEDOM)
+        if borrowed:
+            own = max(
+                own,
+                (freedom * own + borrowed * mean(map(variances.__getitem__, others))) / (freedom + borrowed),
+            )
+        return own / (freedom + 1), max(freedom + borrowed, 1)
 
     def without_each(setting: SettingKey) -> np.ndarray:
         return sum((numbers.without_each(name, index) for name in defined[setting]), np.zeros(n)) / max(
@@ -85,9 +97,9 @@ def not_ruled_out(numbers: RunScores, order: Sequence[SettingKey], index: Index)
         )
 
     first, *rivals = order
-    leading, close = without_each(first), [first]
+    leading, leaders_seeds, close = without_each(first), between_runs(first), [first]
     for rival in rivals:
-        seeds = between_runs(first), between_runs(rival)
+        seeds = leaders_seeds, between_runs(rival)
         variance = (n - 1) * float(np.var(leading - without_each(rival))) + sum(part for part, _ in seeds)
         unsure = sum(part**2 / freedom for part, freedom in seeds)  # Welch and Satterthwaite's rule.
         half = margin(

@@ -13,7 +13,7 @@ from cvicore.reading import names
 from cvicore.reading.options import option, quoted
 from cvicore.reading.studies.long import read_if_long
 from cvicore.reading.studies.request import Gathered, Request
-from cvicore.reading.studies.sources import Source
+from cvicore.reading.studies.sources import DataSource
 from cvicore.reading.studies.wide import read_wide
 from cvicore.reading.table import distinct_names
 
@@ -28,7 +28,7 @@ class Material:
 
 
 def load_study(
-    sources: Mapping[str, Source],
+    sources: Mapping[str, DataSource],
     request: Request,
     settled: Mapping[str, Mapping[str, Any]] | None = None,
     progress: Progress = lambda _: None,
@@ -69,17 +69,17 @@ def load_study(
     )
 
 
-def _read(source: Source, request: Request) -> Gathered:
+def _read(source: DataSource, request: Request) -> Gathered:
     first, *others = source.parsed.tables
     return (not others and read_if_long(first, request)) or read_wide(source, request)
 
 
 def _for_one(
-    request: Request, source: Source, sources: Mapping[str, Source], settled: Mapping[str, Any]
+    request: Request, source: DataSource, sources: Mapping[str, DataSource], settled: Mapping[str, Any]
 ) -> Request:
     """A named candidate that only other data sets have is a missing run here, and no mistake."""
 
-    def has(each: Source, wanted: str) -> bool:
+    def has(each: DataSource, wanted: str) -> bool:
         return any(
             wanted in table.columns or names.matching(wanted, table.columns) for table in each.parsed.tables
         )

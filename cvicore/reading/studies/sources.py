@@ -29,14 +29,14 @@ ONLY_ONE = "data"
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class DataSource:
     parsed: Parsed
     known: Mapping[str, RunName] = field(default_factory=dict)
     """Columns whose place needs no pattern."""
     notes: tuple[str, ...] = ()
 
 
-def sources(data: Any, truths: Sequence[str] = (), cuts: Any = None, **parsing: Any) -> dict[str, Source]:
+def sources(data: Any, truths: Sequence[str] = (), cuts: Any = None, **parsing: Any) -> dict[str, DataSource]:
     """By the name of each data set."""
     if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
         titles, _ = distinct_names(data)
@@ -51,10 +51,10 @@ def sources(data: Any, truths: Sequence[str] = (), cuts: Any = None, **parsing: 
     tables = [read_table(file, **parsing) for each in files for file in _in_folder(each, notes)]
     if tables[1:] and not _are_data_sets(tables):
         notes.append("The files do not hold the same methods, so they are read side by side as one data set.")
-        return {ONLY_ONE: Source(in_any_order(tables), notes=tuple(notes))}
+        return {ONLY_ONE: DataSource(in_any_order(tables), notes=tuple(notes))}
     titles, _ = distinct_names(file_names(tables))
     return {
-        title: Source(Parsed([table]), notes=tuple(notes))
+        title: DataSource(Parsed([table]), notes=tuple(notes))
         for title, table in zip(titles, tables, strict=True)
     }
 
@@ -72,13 +72,13 @@ def _is_table(value: Any) -> bool:
     )
 
 
-def _source(data: Any, truths: Sequence[str], cuts: Any, parsing: Mapping[str, Any]) -> Source:
+def _source(data: Any, truths: Sequence[str], cuts: Any, parsing: Mapping[str, Any]) -> DataSource:
     known: dict[str, RunName] = {}
     if isinstance(data, Mapping) and any(map(is_linkage, data.values())):
         data, known = with_cuts(data, truths, cuts)
     elif engine := as_engine(data):
         data = engine.head(None)
-    return Source(parse(data, **parsing), known)
+    return DataSource(parse(data, **parsing), known)
 
 
 def _in_folder(file: Any, notes: list[str]) -> list[Any]:

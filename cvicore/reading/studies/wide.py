@@ -15,11 +15,11 @@ from cvicore.reading.roles import assign_roles
 from cvicore.reading.rows import Rows
 from cvicore.reading.set_aside import Reason, reason_against
 from cvicore.reading.studies.request import Gathered, Request, groups, numbered, stacked
-from cvicore.reading.studies.sources import Source
+from cvicore.reading.studies.sources import DataSource
 from cvicore.reading.table import RawTable
 
 
-def read_wide(source: Source, request: Request) -> Gathered:
+def read_wide(source: DataSource, request: Request) -> Gathered:
     choices, parsed = replace(request.choices, noise_for=()), source.parsed
     table = parsed.table(choices) if parsed.tables[1:] else parsed.tables[0]
     by = [names.find(request.by, table.columns, "by")] if request.by else []

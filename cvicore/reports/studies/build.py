@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from cvicore._version import __version__
 from cvicore.arguments import Policy, Progress, checked_policy
@@ -46,10 +47,8 @@ def build_study(
     adjusted = _adjusted_index(list(levels[0].values()), progress) if levels else ARI
     decider = chosen or adjusted
     for done, own in enumerate(scores.values(), 1):
-        if reason := next(filter(None, (too_slow(numbers, decider) for numbers in own)), ""):
-            raise TooLargeError(
-                f"{INDICES[decider].title} cannot decide here: {reason}. Choose another index."
-            )
+        for numbers in own:
+            _check_decides(numbers, decider)
         progress((1 + done / len(scores)) / 2)
     keys = list(dict.fromkeys([decider, *wanted])) * bool(levels)
     datasets = {runs.name: _studied(runs, scores[runs.name], keys, policy) for runs in material.datasets}
@@ -96,13 +95,21 @@ def _adjusted_index(sheets: Sequence[RunScores], progress: Progress) -> str:
     return AMI
 
 
+def _check_decides(numbers: RunScores, key: str) -> None:
+    refusal = f"{INDICES[key].title} cannot decide here: {{}}. Choose another index."
+    if reason := too_slow(numbers, key):
+        raise TooLargeError(refusal.format(reason))
+    if any(map(math.isinf, numbers.column(key).values())):
+        raise InputError(refusal.format("it is infinite for some runs, so they have no mean"))
+
+
 def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Policy) -> Studied:
     clusters, loose = runs.clusters(policy).tolist(), runs.unassigned().tolist()
     agreement = cache(lambda: agreement_with_siblings(runs, policy))
 
     def stored(quantity: Quantity) -> ByTruth:
         return {
-            truth: {key: [*map(_finite, own.column(key, quantity).values())] for key in keys}
+            truth: {key: [*map(_storable, own.column(key, quantity).values())] for key in keys}
             for truth, own in zip(runs.truths, numbers, strict=True)
         }
 
@@ -116,7 +123,7 @@ def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Poli
         },
         scores=later(lambda: stored("value")),
         chance=later(lambda: stored("chance")),
-        agreement=later(lambda: {name: _finite(value) for name, value in agreement().items()}),
+        agreement=later(lambda: {name: _storable(value) for name, value in agreement().items()}),
         bias=later(
             lambda: (
                 leaning(select_indices(UNADJUSTED), numbers[0].class_sizes, clusters)[0] if numbers else {}
@@ -128,5 +135,5 @@ def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Poli
     return data
 
 
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
+def _storable(value: float) -> Any:
+    return value if math.isfinite(value) else None if math.isnan(value) else str(value)

@@ -70,7 +70,7 @@ def study(
     >>> study.recommended
     'km 3'
     >>> study.settings[["setting", "adjusted_rand", "stability"]].round(2).to_dict("list")
-    {'setting': ['2', '3'], 'adjusted_rand': [0.52, 0.87], 'stability': [0.02, 0.74]}
+    {'setting': ['2', '3'], 'adjusted_rand': [0.52, 0.87], 'stability': [0.03, 0.74]}
     """
     trees = {"linkage": data} if is_linkage(data) else data
     if isinstance(trees, Mapping) and trees and all(map(is_linkage, trees.values())):

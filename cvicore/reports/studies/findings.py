@@ -217,7 +217,9 @@ def _by_index(study: StudyRecord, decider: str) -> Iterator[Finding]:
         return
     others = listed([f"{INDICES[key].symbol} puts {name} first" for key, name in changed.items()])
     yield Finding(
-        "bias", f"The winner depends on the index: {others}.", not {*changed.values()} <= {*study.contenders}
+        "indices",
+        f"The winner depends on the index: {others}.",
+        not {*changed.values()} <= {*study.contenders},
     )
 
 

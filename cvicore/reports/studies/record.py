@@ -21,8 +21,8 @@ STUDY_FORMAT_VERSION = 1
 UNADJUSTED = ("rand", "jaccard", "normalized_mutual_info", "accuracy")
 COMPARED = (ARI, AMI, *UNADJUSTED)
 
-ByTruth = dict[str, dict[str, list[float | None]]]
-"""By truth and index, a number for each run."""
+ByTruth = dict[str, dict[str, list[float | Literal["inf", "-inf"] | None]]]
+"""By truth and index, a number for each run. JSON has no infinite ones, and null stands for undefined."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Studied(Lazy):
                 for name, run in self.runs.items()
             }
             entries = (
-                ((name, key, quantity), math.nan if value is None else value)
+                ((name, key, quantity), math.nan if value is None else float(value))
                 for quantity, own in stored.items()
                 for key, values in own[truth.name].items()
                 for name, value in zip(self.runs, values, strict=True)

@@ -57,14 +57,14 @@ def study_document(study: StudyRecord) -> Document:
                 "Did the index choose?",
                 "RI, JI, NMI and accuracy are not adjusted for chance, so the number of clusters alone moves them. "
                 "How they lean depends on each truth.",
-                about(study, "bias"),
+                about(study, "indices", "bias"),
                 drawn("indices"),
                 lambda: [tables.top(tables.index_table(study), _MOST_ROWS), tables.lean_table(study)],
             )
         )
     brief = Section(
         sections[0].title,
-        findings=[*sections[0].findings, *about(study, "bias")[-1:]],
+        findings=[*sections[0].findings, *about(study, "indices")],
         tables=lambda: [tables.top(tables.leading_table(study), _ROWS_IN_BRIEF)],
     )
     return Document(

@@ -23,7 +23,7 @@ def choose_study() -> StudyLoader:
     if "data-study" not in st.session_state:
         st.session_state["data-study"] = StudyLoader()
     loader: StudyLoader = st.session_state["data-study"]
-    lost = _follow_link(loader)
+    _follow_link(loader)
     setup = loader.setup
     st.html(DROP_STYLE)
     with st.container(gap="xsmall"):
@@ -43,7 +43,7 @@ def choose_study() -> StudyLoader:
         with right:
             paragraph(_summary(setup), "quiet")
         with st.container(gap="xsmall"):
-            if lost:
+            if loader.link_was_empty:
                 paragraph(
                     "A link holds no data. Upload your files here, or open them on Compare again.", "info"
                 )
@@ -63,8 +63,8 @@ def ask_doubts(loader: StudyLoader, material: Material) -> None:
         ask(f"study-{loader.setup.token}", text, doubt, partial(loader.settle, doubt, titles))
 
 
-def _follow_link(loader: StudyLoader) -> bool:
-    """Open what the URL newly names, and keep it true to what is shown. True if the data that it names are gone."""
+def _follow_link(loader: StudyLoader) -> None:
+    """Open what the URL newly names, and keep it true to what is shown."""
     linked, pattern = st.query_params.get("example"), st.query_params.pop("pattern", None)
     wanted = st.query_params.pop("data", None) == "compare"
     compared = getattr(st.session_state.get("data-compare"), "shown", None)
@@ -79,7 +79,7 @@ def _follow_link(loader: StudyLoader) -> bool:
     else:
         st.query_params["example"] = str(loader.setup.example)
     loader.linked_example = st.query_params.get("example")
-    return wanted and not compared
+    loader.link_was_empty |= wanted and not compared
 
 
 def _sources(loader: StudyLoader) -> None:

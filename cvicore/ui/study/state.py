@@ -15,7 +15,7 @@ from cvicore.reading.parsed import in_any_order
 from cvicore.reading.patterns import Pattern, suggest_pattern
 from cvicore.reading.studies.loading import Material, load_study
 from cvicore.reading.studies.request import Request
-from cvicore.reading.studies.sources import ONLY_ONE, Source, sources
+from cvicore.reading.studies.sources import ONLY_ONE, DataSource, sources
 from cvicore.resources import STUDY_EXAMPLES
 from cvicore.ui.upload_state import OF_PARSING, Attempt
 
@@ -34,7 +34,7 @@ class Setup:
     """None until one has been suggested or typed."""
     by: str | None = None
     settled: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    sources: Mapping[str, Source] | None = None
+    sources: Mapping[str, DataSource] | None = None
     material: Material | None = None
     error: str | None = None
     token: str = field(default_factory=secrets.token_hex)
@@ -52,6 +52,7 @@ class StudyLoader:
         self.earlier: Setup | None = None
         """The visitor's last data that could be read, other than those on show."""
         self.linked_example: str | None = None
+        self.link_was_empty = False
         self.uploads = secrets.randbits(48)
 
     def show(self, setup: Setup) -> None:
@@ -59,7 +60,7 @@ class StudyLoader:
             self.earlier = self.setup
         elif self.earlier and self.earlier.files == setup.files:
             self.earlier = None
-        self.setup = setup
+        self.setup, self.link_was_empty = setup, False
 
     def open(self, files: tuple[Upload, ...]) -> None:
         self.uploads += 1
@@ -119,7 +120,11 @@ def _read(setup: Setup) -> Setup:
     try:
         if setup.sources is None:
             found = (
-                {ONLY_ONE: Source(in_any_order([read_table(file, **setup.reading) for file in setup.files]))}
+                {
+                    ONLY_ONE: DataSource(
+                        in_any_order([read_table(file, **setup.reading) for file in setup.files])
+                    )
+                }
                 if setup.side_by_side
                 else sources(list(setup.files), **setup.reading)
             )

@@ -1,0 +1,73 @@
+"""AnnData objects and .h5ad files."""
+
+import sys
+import tracemalloc
+
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from cvicore import InputError, compare, study
+from cvicore.reading.formats.files import Upload
+from cvicore.reading.formats.h5ad import HDF5
+from cvicore.reading.loading import load
+from tests.studies.helpers import PATTERN, expected, found, run, wide
+
+TABLE = wide()
+
+
+@pytest.fixture
+def cells(tmp_path):
+    anndata = pytest.importorskip("anndata")
+    obs = TABLE.set_index("id").rename_axis(None).astype(str).astype("category")
+    data = anndata.AnnData(
+        obs=obs.rename(columns={"truth": "cell_type"}).assign(n_counts=range(500, 1340, 7))
+    )
+    data.write_h5ad(tmp_path / "cells.h5ad", compression="gzip")
+    return data, tmp_path / "cells.h5ad"
+
+
+def test_an_object_a_file_and_an_upload_give_the_same_scores(cells):
+    data, path = cells
+    for source in (data, path, str(path)):
+        scores = found(study(source, pattern=PATTERN, strict=True))
+        assert list(scores.values()) == pytest.approx(list(expected({"cells": TABLE}).values()))
+        report = compare(source, candidates="good_k4_*", strict=True)
+        assert report.scores["adjusted_rand"].to_dict() == pytest.approx(
+            {name: adjusted_rand_score(TABLE["truth"], TABLE[name]) for name in ("good_k4_s0", "good_k4_s1")}
+        )
+    assert load(Upload("cells.h5ad", path.read_bytes())).truth == "cell_type"
+    assert "good" in run("study", path, "--pattern", PATTERN).stdout.splitlines()[0]
+
+
+def test_only_obs_is_read(cells):
+    import h5py
+
+    _, path = cells
+    with h5py.File(path, "a") as file:
+        file.create_dataset("X", (120, 50_000_000), "f4", chunks=True)
+    tracemalloc.start()
+    try:
+        assert compare(path).n == 120
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_other_and_damaged_hdf5_files_are_refused(cells, tmp_path):
+    import h5py
+
+    _, path = cells
+    (cut := tmp_path / "cut.h5ad").write_bytes(path.read_bytes()[:3000])
+    with h5py.File(linked := tmp_path / "linked.h5ad", "w") as file:
+        file["obs"] = h5py.ExternalLink(path, "obs")
+    h5py.File(empty := tmp_path / "counts.h5", "w").close()
+    for file, message in ((cut, "damaged"), (linked, "elsewhere"), (empty, "no table “obs”")):
+        with pytest.raises(InputError, match=message):
+            compare(file)
+
+
+def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "anndata.io", None)
+    (path := tmp_path / "cells.h5ad").write_bytes(HDF5 + bytes(100))
+    with pytest.raises(InputError, match="pip install anndata"):
+        compare(path)

@@ -1,0 +1,50 @@
+"""What a visitor does on the pages that take files."""
+
+from playwright.sync_api import expect
+
+from tests.dashboard import wait_until_idle
+
+
+def upload(page, name, text):
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    )
+    expect(page.get_by_text("Your data,")).to_be_visible(timeout=60_000)
+    wait_until_idle(page)
+
+
+def download(page, label, folder):
+    with page.expect_download() as event:
+        page.get_by_role("button", name=label, exact=True).first.click()
+    event.value.save_as(folder / event.value.suggested_filename)
+    return folder / event.value.suggested_filename
+
+
+def answer(page):
+    return page.locator(".cvi-answer")
+
+
+def open_panel(page):
+    page.get_by_test_id("stExpander").get_by_text("Check or correct what was read").click()
+
+
+def choose(page, label, option):
+    wait_until_idle(page)  # A list that opens while its panel still unfolds is shut again by the scrolling.
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    wait_until_idle(page)
+
+
+def go_to(page, *titles):
+    for title in titles:
+        page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+        wait_until_idle(page)
+
+
+def add(page, files, box=1):
+    payload = [
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files.items()
+    ]
+    page.locator("input[type=file]").nth(box).set_input_files(payload)
+    page.wait_for_timeout(500)
+    wait_until_idle(page)
