@@ -17,6 +17,7 @@ from cvicore.reading.table import Column, RawTable, distinct_names
 from cvicore.reading.values import as_strings
 
 NAME = "the table"
+_MANY_COLUMNS, _FEW_ROWS = 20, 20_000
 
 
 def is_anndata(source: Any) -> bool:
@@ -29,9 +30,20 @@ def from_arrow(table: pa.Table, name: str = NAME) -> RawTable:
 
 def from_pandas(frame: pd.DataFrame) -> RawTable:
     check_width(frame.shape[1], NAME)
-    return _with_index(
-        frame.index, list(frame.columns), [_column(labels, name) for name, labels in frame.items()]
-    )
+    columns: dict[int, Column] = {}
+    if frame.shape[1] > _MANY_COLUMNS and len(frame) < _FEW_ROWS:
+        # Here pandas takes longer to hand out a column than to copy it.
+        for kind in (kind for kind in {*frame.dtypes} if isinstance(kind, np.dtype) and kind.kind == "i"):
+            alike = np.flatnonzero(frame.dtypes == kind)
+            block = np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T)
+            columns |= {
+                at: Column(pa.array(labels)) for at, labels in zip(alike.tolist(), block, strict=True)
+            }
+    names = list(frame.columns)
+    each = [
+        columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)
+    ]
+    return _with_index(frame.index, names, each)
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:

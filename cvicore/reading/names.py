@@ -22,7 +22,7 @@ class Words:
         return bool(self._pattern.fullmatch(_words(name)))
 
 
-@lru_cache(maxsize=64)  # A name meets several lists in a row.
+@lru_cache(maxsize=1024)  # A name meets several lists, in each data set of a study.
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 

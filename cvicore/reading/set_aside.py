@@ -8,6 +8,7 @@ import numpy as np
 from cvicore.reading import names
 from cvicore.reading.options import quoted
 from cvicore.reading.probe import Probe
+from cvicore.reading.table import Profile
 from cvicore.reading.values import is_noise
 
 FEW_LABELS = 30
@@ -58,9 +59,7 @@ def reason_against(probe: Probe, name: str, noise: str | None) -> Reason | None:
         return None if is_noise(np.array([column.only_label], object), noise)[0] else Reason.CONSTANT
     if column.one_per_row:
         return Reason.ALL_DIFFER
-    # Cluster numbers start near zero or leave few gaps. Measured whole numbers do neither.
-    scattered = column.low > 1 and column.high - column.low > 1.2 * column.distinct
-    if column.whole and column.distinct > FEW_LABELS and scattered:
+    if are_amounts(column):
         return Reason.WHOLE_MEASUREMENT
     if names.DATA_SET.are(name):
         return Reason.DATA_SET
@@ -68,6 +67,12 @@ def reason_against(probe: Probe, name: str, noise: str | None) -> Reason | None:
         return Reason.FIELD
     describes = names.DESCRIPTION.are(name) or names.ID.are(name) or names.QUALITY_FLAG.within(name)
     return Reason.DESCRIPTION if describes else None
+
+
+def are_amounts(column: Profile) -> bool:
+    """Cluster numbers start near zero or leave few gaps. Measured whole numbers do neither."""
+    scattered = column.low > 1 and column.high - column.low > 1.2 * column.distinct
+    return column.whole and column.distinct > FEW_LABELS and scattered
 
 
 def explain(reasons: dict[str, Reason]) -> str:

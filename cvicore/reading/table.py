@@ -82,7 +82,9 @@ class Column:
     @cached_property
     def _dictionary(self) -> pa.DictionaryArray:
         values = self._values
-        if not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
+        if (numbered := _as_positions(values)) is not None:
+            values = numbered
+        elif not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
             values = groupable(values).dictionary_encode()
         if values.type.index_type != pa.int32():
             values = values.cast(pa.dictionary(pa.int32(), values.type.value_type))
@@ -168,6 +170,18 @@ class Column:
         if len(text) < drawn.sum() or is_among(text, ("", *missing)).any():
             return None
         return describe(text, rows, rows)
+
+
+def _as_positions(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Whole numbers that lie close together need no hashing: each is its own position."""
+    if not pa.types.is_signed_integer(values.type) or values.null_count or not len(values):
+        return None
+    numbers = values.to_numpy()
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low >= len(numbers) or max(-low, high) >= 2**30:
+        return None
+    positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(positions, np.arange(low, high + 1), safe=False)])
 
 
 def groupable(values: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -87,6 +87,7 @@ def test_with_no_pattern_a_column_is_a_method_and_a_pattern_is_suggested():
 def test_metadata_beside_the_runs_are_not_methods():
     rng = np.random.default_rng(0)
     table = wide().assign(n_genes_1=rng.integers(200, 5000, 120), pc_1=rng.random(120), pc_2=rng.random(120))
+    table = table.assign(n_reads_k1=rng.integers(200, 5000, 120), n_reads_k2=rng.integers(200, 5000, 120))
     table = table.assign(phase=rng.choice(["G1", "S"], 120), batch=rng.integers(3, size=120))
     assert found(study(table, pattern=PATTERN, strict=True)) == pytest.approx(expected({"data": table}))
 
@@ -217,3 +218,25 @@ def test_a_pattern_takes_names_apart(pattern, name, parts):
 )
 def test_a_pattern_is_suggested_for_seeds_and_sweeps(names, pattern):
     assert suggest_pattern(names) == pattern
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda labels: (labels * 28 - 128).astype(np.int8),
+        lambda labels: labels.astype(np.int16) - 20,
+        lambda labels: labels + 2**30 - 5,
+        lambda labels: labels - 2**40,
+        lambda labels: labels.astype(np.uint8),
+        lambda labels: labels.astype("Int64"),
+    ],
+)
+def test_whole_numbers_of_any_width_and_range_are_the_same_labels(spell):
+    table = wide(n=300, runs=(0, 1, 2))
+    mixed = table.assign(**{name: spell(table[name]) for name in table.columns[1::2]})
+    assert found(study(mixed, pattern=PATTERN, missing=[""])) == pytest.approx(expected({"data": table}))
+
+
+def test_a_pattern_that_leaves_the_seed_in_the_setting_gets_a_warning():
+    assert said(study(wide(), pattern="{method}_k{setting}"), "a lucky one can win", PATTERN)
+    assert not said(study(wide(), pattern=PATTERN), "a lucky one can win")

@@ -13,7 +13,7 @@ from cvicore.reading.patterns import shape
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import assign_roles
 from cvicore.reading.rows import Rows
-from cvicore.reading.set_aside import Reason, reason_against
+from cvicore.reading.set_aside import are_amounts
 from cvicore.reading.studies.request import Gathered, Request, groups, numbered, stacked
 from cvicore.reading.studies.sources import DataSource
 from cvicore.reading.table import RawTable
@@ -92,11 +92,7 @@ def _trusted(
             return False
         if pattern and not pattern.has_method:
             return True
-        return (
-            len(family) > 1
-            and probe.truth_rank(first) < 2
-            and reason_against(probe, first, None) is not Reason.WHOLE_MEASUREMENT
-        )
+        return len(family) > 1 and probe.truth_rank(first) < 2 and not are_amounts(column)
 
     return {name: place for family in filter(are_runs, families.values()) for name, place in family.items()}
 

@@ -104,7 +104,7 @@ def _check_decides(numbers: RunScores, key: str) -> None:
 
 
 def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Policy) -> Studied:
-    clusters, loose = runs.clusters(policy).tolist(), runs.unassigned().tolist()
+    clusters = cache(lambda: runs.clusters(policy).tolist())
     agreement = cache(lambda: agreement_with_siblings(runs, policy))
 
     def stored(quantity: Quantity) -> ByTruth:
@@ -117,16 +117,20 @@ def _studied(runs: Runs, numbers: list[RunScores], keys: list[str], policy: Poli
         n=runs.codes.shape[1],
         labelled=int(numbers[0].class_sizes.sum()) if numbers else 0,
         truths=[Truth.of(truth, own.class_sizes) for truth, own in zip(runs.truths, numbers, strict=True)],
-        runs={
-            name: Run(*place, *counts)
-            for (name, place), *counts in zip(runs.places.items(), clusters, loose, strict=True)
-        },
+        runs=later(
+            lambda: {
+                name: Run(*place, *counts)
+                for (name, place), *counts in zip(
+                    runs.places.items(), clusters(), runs.unassigned().tolist(), strict=True
+                )
+            }
+        ),
         scores=later(lambda: stored("value")),
         chance=later(lambda: stored("chance")),
         agreement=later(lambda: {name: _storable(value) for name, value in agreement().items()}),
         bias=later(
             lambda: (
-                leaning(select_indices(UNADJUSTED), numbers[0].class_sizes, clusters)[0] if numbers else {}
+                leaning(select_indices(UNADJUSTED), numbers[0].class_sizes, clusters())[0] if numbers else {}
             )
         ),
         sweeps=later(lambda: sweeps(runs, agreement())),

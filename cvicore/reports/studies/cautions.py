@@ -16,18 +16,23 @@ from cvicore.reports.studies.record import StudyRecord
 def cautions(study: StudyRecord, patterned: bool) -> list[Finding]:
     texts = [*_missing_methods(study), *_missing_runs(study), *_unequal_settings(study), *_unscored(study)]
     runs = [run for data in study.datasets.values() for run in data.runs.values()]
-    if not (patterned or any(run.setting or run.run for run in runs)) and (
-        pattern := suggest_pattern(list(dict.fromkeys(run.method for run in runs)))
-    ):
-        texts.append(
-            "Each column is taken as a method, but the names look like settings or seeds. "
-            f"To group them, set {option('pattern')} to {pattern}"
-        )
+    texts += _ungrouped(study, patterned)
     if loose := list(dict.fromkeys(run.method for run in runs if run.unassigned)):
         partly = " A run can then win by assigning little." * (study.unassigned == "drop")
         text = f"Objects that {listed(loose)} left unassigned are {TREATED[study.unassigned]}.{partly}"
         return [*(Finding("ranks", each, True) for each in texts), Finding("verdict", text, bool(partly))]
     return [Finding("ranks", text, True) for text in texts]
+
+
+def _ungrouped(study: StudyRecord, patterned: bool) -> Iterator[str]:
+    runs = {name: run for data in study.datasets.values() for name, run in data.runs.items()}
+    if any(run.run for run in runs.values()) or not (pattern := suggest_pattern(list(runs))):
+        return
+    mend = f"To group them, set {option('pattern')} to {pattern}"
+    if not (patterned or any(run.setting for run in runs.values())):
+        yield f"Each column is taken as a method, but the names look like settings or seeds. {mend}"
+    elif patterned and "{run}" in pattern:
+        yield f"The names look like seeds, but each is judged alone, so a lucky one can win. {mend}"
 
 
 def _missing_methods(study: StudyRecord) -> Iterator[str]:

@@ -24,16 +24,16 @@ def score_frame(study: StudyRecord) -> pd.DataFrame:
         (
             title,
             truth.name,
-            run.method,
-            run.setting,
-            run.run,
+            place.method,
+            place.setting,
+            place.run,
             key,
             numbers[name, key, "value"],
             numbers[name, key, "chance"],
         )
         for title, data in study.datasets.items()
         for truth, numbers in zip(data.truths, data.numbers, strict=True)
-        for name, run in data.runs.items()
+        for name, place in numbers.places.items()
         for key in study.indices
     ]
     frame = pd.DataFrame(
