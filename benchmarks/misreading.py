@@ -6,7 +6,7 @@ from collections import Counter
 from tests.reading.saved_labelings import outcome, random_case
 
 
-def main(seeds: range = range(10_000, 12_200)) -> None:
+def main(seeds: range = range(20_000, 24_400)) -> None:
     tally: Counter[tuple[str, str]] = Counter()
     for seed in seeds:
         case = random_case(seed)

@@ -34,11 +34,12 @@ def test_python_examples(page):
 
 
 def test_the_readmes_commands(tmp_path):
-    commands = re.findall(r"^cvicore (compare .*)$", README.read_text("utf-8"), re.MULTILINE)
+    commands = re.findall(r"^cvicore ((?:compare|study) .*)$", README.read_text("utf-8"), re.MULTILINE)
     results = [CliRunner().invoke(main, shlex.split(command)) for command in commands]
-    assert [result.exit_code for result in results] == [0, 0]
+    assert [result.exit_code for result in results] == [0, 0, 0]
     assert results[0].stdout.startswith("ward_10 is best")
     assert "scored as singletons" in (tmp_path / "report.html").read_text("utf-8")
+    assert r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")
 
 
 def test_the_example_of_adding_an_index_works_and_leaves_the_papers_26(tmp_path):

@@ -7,6 +7,7 @@ from cvicore.doubts import Doubt
 from cvicore.reading import names
 from cvicore.reading.options import option, quoted
 from cvicore.reading.probe import Probe
+from cvicore.reading.set_aside import FEW_LABELS
 
 
 def guess_count(probe: Probe, free: Sequence[str], columns: Sequence[str]) -> tuple[str | None, list[Doubt]]:
@@ -64,7 +65,13 @@ def is_weight(probe: Probe, count: str, id: str | None, labelings: Sequence[str]
 
 
 def _is_amount(probe: Probe, name: str) -> bool:
-    return not (probe.is_clustering(name) or probe.truth_rank(name)) and probe.has_wide_gaps(name)
+    """Numbers that tell rows apart whatever their labels are: measurements, or ids under any name."""
+    if probe.is_clustering(name) or probe.truth_rank(name):
+        return False
+    column = probe.profile(name)
+    return probe.has_wide_gaps(name) or (
+        column.numeric and column.one_per_row and column.distinct > FEW_LABELS
+    )
 
 
 def _combinations(probe: Probe, columns: Sequence[str]) -> int:

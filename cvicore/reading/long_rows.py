@@ -36,7 +36,7 @@ def as_wide(table: RawTable, wanted_id: str | None) -> RawTable | None:
     unnamed = [
         name
         for name in columns
-        if not (wanted_id or names.is_named_as_labels(name))
+        if not (wanted_id or names.is_named_as_labels(name) or names.COUNT.are(name))
         and _may_be_labels(probe, name)
         and len(table) <= probe.profile(name).distinct ** 2 < (_MOSTLY * len(table)) ** 2
     ]

@@ -11,3 +11,11 @@ def test_saved_labelings(layout):
     for seed in range(LAYOUTS.index(layout), 30 * len(LAYOUTS), len(LAYOUTS)):
         case = random_case(seed)
         assert outcome(case) in (["right"] if case.clean else ["right", "doubt", "refused"]), seed
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "seed", [11234, 23914], ids=["counts that fill a grid", "a frequency beside node numbers"]
+)
+def test_counts_and_ids_are_not_taken_for_each_other(seed):
+    assert outcome(random_case(seed)) in ("right", "doubt")
