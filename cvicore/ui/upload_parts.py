@@ -52,3 +52,22 @@ def bind(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value` and report a change. The loader stays the one record."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: change(st.session_state[key])}
+
+
+def select_or_guess(
+    key: str,
+    label: str,
+    options: dict[Any, str],
+    value: Any,
+    change: Callable[[Any], None],
+    help: str | None = None,
+) -> None:
+    st.selectbox(
+        label,
+        options,
+        index=None,
+        format_func=options.__getitem__,
+        placeholder="Automatic",
+        help=help,
+        **bind(key, value if value in options else None, change),
+    )

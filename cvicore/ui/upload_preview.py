@@ -12,7 +12,7 @@ from cvicore.reading.formats.separators import SEPARATORS
 from cvicore.reading.roles import Roles
 from cvicore.reading.table import RawTable
 from cvicore.ui.text import bullets
-from cvicore.ui.upload_parts import bind
+from cvicore.ui.upload_parts import bind, select_or_guess
 from cvicore.ui.upload_state import Loader
 
 PREVIEW_ROWS = 5
@@ -51,7 +51,7 @@ def _role_controls(key: str, loader: Loader, table: RawTable | None, tables: tup
         role: str, among: list[str], value: str | None, help: str, change: Callable[[Any], None]
     ) -> None:
         options = {"": f"(no {role})"} | {name: name for name in among}
-        _select(
+        select_or_guess(
             f"{key}-{role}", role.title(), options, value or ("" if rows is not None else value), change, help
         )
 
@@ -123,7 +123,9 @@ def _reading_controls(key: str, loader: Loader, tables: tuple[RawTable, ...]) ->
     def control(name: str, options: dict[Any, str]) -> None:
         found = {getattr(table, name) for table in tables}
         value = found.pop() if len(found) == 1 else loader.latest.reading.get(name)
-        _select(f"{key}-{name}", name.title(), options, value, lambda value: loader.read_as(**{name: value}))
+        select_or_guess(
+            f"{key}-{name}", name.title(), options, value, lambda value: loader.read_as(**{name: value})
+        )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         control("header", {True: "First row", False: "None"})
@@ -132,22 +134,3 @@ def _reading_controls(key: str, loader: Loader, tables: tuple[RawTable, ...]) ->
         if not tables or not all(table.sheets for table in tables):
             control("separator", {character: name.title() for name, character in SEPARATORS.items()})
         st.button("Undo my corrections", key=f"{key}-guess", on_click=loader.guess_again)
-
-
-def _select(
-    key: str,
-    label: str,
-    options: dict[Any, str],
-    value: Any,
-    change: Callable[[Any], None],
-    help: str | None = None,
-) -> None:
-    st.selectbox(
-        label,
-        options,
-        index=None,
-        format_func=options.__getitem__,
-        placeholder="Automatic",
-        help=help,
-        **bind(key, value if value in options else None, change),
-    )

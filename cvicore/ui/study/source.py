@@ -13,7 +13,7 @@ from cvicore.reading.studies.loading import Material
 from cvicore.resources import STUDY_EXAMPLES
 from cvicore.ui.study.state import Setup, StudyLoader, example
 from cvicore.ui.text import literal, paragraph
-from cvicore.ui.upload_parts import DROP_STYLE, ask, bind, drop_box
+from cvicore.ui.upload_parts import DROP_STYLE, ask, bind, drop_box, select_or_guess
 
 _PREVIEWED = 500
 _NONE = ""
@@ -135,16 +135,7 @@ def _controls(loader: StudyLoader, setup: Setup) -> None:
     truths = next(iter(found)) if len(found) == 1 else (*filter(None, [choices.truth]), *setup.more_truths)
 
     def select(label: str, options: dict[Any, str], value: Any, change: Any, help: str | None = None) -> None:
-        own = bind(f"{key}-{label}", value if value in options else None, change)
-        st.selectbox(
-            label,
-            options,
-            index=None,
-            format_func=options.__getitem__,
-            placeholder="Automatic",
-            help=help,
-            **own,
-        )
+        select_or_guess(f"{key}-{label}", label, options, value, change, help)
 
     def texts(label: str, value: str, change: Any, help: str) -> None:
         st.text_input(label, help=help, **bind(f"{key}-{label}", value, change))
