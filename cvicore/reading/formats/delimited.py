@@ -59,9 +59,9 @@ def read_delimited(name: str, data: bytes, header: bool | None, separator: str |
     declared = re.match(rb'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', data, re.IGNORECASE)
     if declared:  # Excel's own way to name the separator. Its line stays, to keep the numbering.
         data, separator = data[declared.end() :], separator or one_character(declared[1].decode())
-    separator = separator or sniff(head_lines(data)[:HEAD_ROWS])
+    separator = separator or sniff(head_lines(data, HEAD_ROWS))
     text = Text(name, without_padding(data, data[:HEAD_BYTES], separator), separator)
-    head = [line for line in head_lines(text.data)[:HEAD_ROWS] if line.strip()]
+    head = [line for line in head_lines(text.data, HEAD_ROWS) if line.strip()]
     width = mode(len(row) for _, row in text.records(head)) if head else 1
     stray = find_stray_quote(text.data, separator or NO_SEPARATOR, width)
     if not stray:

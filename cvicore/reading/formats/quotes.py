@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+_LONGEST_ROW = 1 << 12
+
 
 @dataclass(frozen=True)
 class StrayQuote:
@@ -25,17 +27,25 @@ def find_stray_quote(data: bytes, separator: str, width: int) -> StrayQuote | No
             continue
         if not cell[2]:
             return StrayQuote(_line_at(data, cell.start()), certain=True)
-        first, *between, last = (cell[1] + b".").splitlines()
-        counts = [(first + last).count(mark), *(line.count(mark) for line in between if line)]
-        if 2 * counts.count(width - 1) > len(counts):
+        lines = _lines_around(data, cell)
+        fitting = [line.count(mark) == width - 1 for line in lines]
+        if fitting[0] and fitting[-1] and 2 * sum(fitting) > len(lines):
             like_rows.append(cell.start())
-            longest = max(longest, len(counts))
+            longest = max(longest, len(lines))
         else:
             ordinary += 1
     # Among many texts of several lines, a few have as many separators as a row by chance.
     if len(like_rows) > ordinary:
-        return StrayQuote(_line_at(data, like_rows[0]), certain=longest > 1)
+        return StrayQuote(_line_at(data, like_rows[0]), certain=longest > 2)
     return None
+
+
+def _lines_around(data: bytes, cell: re.Match[bytes]) -> list[bytes]:
+    """The rows that the cell would be, were its quotation marks text. Other quoted cells are emptied."""
+    before = data[max(cell.start() - _LONGEST_ROW, 0) : cell.start() + 1].splitlines()[-1][:-1]
+    after = data[cell.end() - 1 : cell.end() + _LONGEST_ROW].splitlines()[0][1:]
+    before, after = (re.sub(rb'"[^"]*"', b"", part) for part in (before, after))
+    return [line for line in (before + cell[0] + after).splitlines() if line]
 
 
 def _holds(data: bytes, pattern: str) -> bool:

@@ -2,11 +2,15 @@
 
 import codecs
 import re
+from itertools import islice
 
 from cvicore.errors import InputError
 
 HEAD_BYTES = 2**20
-HEAD_LINES = 1200
+HEAD_RECORDS = 1200
+# A line and, while a quoted cell in it stays open, the following ones. The separator is not known yet.
+_EDGE = rb"[^\t;,| \r\n]"
+_RECORD = re.compile(rb'(?:[^"\r\n]+|(?<!%b)"(?:[^"]+|"")*+"(?!%b)|")*+(?:\r\n?|\n|\Z)' % (_EDGE, _EDGE))
 
 
 def as_utf8(name: str, data: bytes) -> bytes:
@@ -30,11 +34,14 @@ def as_utf8(name: str, data: bytes) -> bytes:
     return data
 
 
-def head_lines(data: bytes) -> list[str]:
-    """The first whole lines, with their ends."""
-    lines = data[:HEAD_BYTES].splitlines(keepends=True)
-    whole = lines[:-1] if len(data) > HEAD_BYTES and len(lines) > 1 else lines
-    return [line.decode(errors="ignore") for line in whole[:HEAD_LINES]]
+def head_lines(data: bytes, records: int = HEAD_RECORDS) -> list[str]:
+    """The lines of the first records, with their ends. A sample cut inside a quoted cell would mislead."""
+    end = 0
+    for record in islice(_RECORD.finditer(data, 0, 2 * HEAD_BYTES), records):
+        if end and record.end() > HEAD_BYTES:
+            break
+        end = record.end()
+    return [line.decode(errors="ignore") for line in data[:end].splitlines(keepends=True)]
 
 
 def first_line(head: list[str], comment_marks: str) -> str:
