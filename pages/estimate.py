@@ -11,7 +11,7 @@ from cvicore.formatting import counted
 from cvicore.indices import INDICES
 from cvicore.ui import url
 from cvicore.ui.estimate import saving, session
-from cvicore.ui.estimate.notebook import notebook
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.plan import plan_first_sample
 from cvicore.ui.estimate.source import DEMOS, choose_source, items_of
 from cvicore.ui.shell import page
@@ -27,7 +27,7 @@ CHARTED = {
 
 
 def work_on(items: Items, name: str) -> None:
-    sheets, sheet = book.drawn_from(items), book.current(items)
+    sheets, sheet = store.drawn_from(items), store.current(items)
     with toolbar:
         if sheet:
             shown = session.choose_shown(items, sheet)
@@ -52,7 +52,7 @@ def work_on(items: Items, name: str) -> None:
         if sheets:
             st.button(
                 f"Back to your {counted(sheets[-1].given, 'answer')}",
-                on_click=book.resume,
+                on_click=store.resume,
                 args=(sheets[-1].draw,),
             )
         session.estimate_from_truth(items, index)
@@ -61,8 +61,8 @@ def work_on(items: Items, name: str) -> None:
 
 
 with page("estimate", "A few hundred answers can stand in for a ground truth"):
-    book = notebook()
-    book.mirror()
+    store = answer_store()
+    store.mirror()
     toolbar = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with toolbar:
         source = choose_source()
@@ -70,7 +70,7 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
     above, work, below = st.container(), st.container(gap="xsmall"), st.container()
     if source == "own":
         # While there are questions to answer, they come first.
-        with below if book.current(items_of(source)) else above:
+        with below if store.current(items_of(source)) else above:
             choose_data("estimate", need_truth=False)
     saving.tell_where_answers_are()
     with work:

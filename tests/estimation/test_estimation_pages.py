@@ -14,7 +14,7 @@ def text_of(test):
 
 
 def sheet_of(test):
-    return list(test.session_state["estimate-notebook"].sheets.values())[-1]
+    return list(test.session_state["answer-store"].sheets.values())[-1]
 
 
 @pytest.mark.parametrize(
@@ -34,12 +34,12 @@ def test_the_lab_runs_at_its_edges(app, settings):
 def test_pairs_are_answered_skipped_and_undone(app):
     test = app("estimate", margin=9, index="mirkin", data="nowhere", guess="x")
     test.button("draw-pairs").click().run()
-    for key in ("yes-1", "skip-2", "no-3", "yes-4", "undo"):
-        assert not test.button(key).click().run().exception
+    for key in ("Same", "Skip", "Different", "Same", "Undo"):
+        assert not next(button for button in test.button if button.label == key).click().run().exception
     assert sheet_of(test).answers == {1: "yes", 2: "skip", 3: "no"}
     assert "1 of 3 questions" in text_of(test)
     assert "answers" not in str(test.query_params)
-    assert not app("estimate").session_state["estimate-notebook"].sheets
+    assert not app("estimate").session_state["answer-store"].sheets
 
 
 def test_points_are_labelled_and_survive_a_page_switch(app):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cvicore.estimation.planning import scrambled
-from cvicore.ui.estimate.notebook import SLOT, Notebook
+from cvicore.ui.estimate.answer_store import SLOT, AnswerStore
 from tests.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES, run, sheet_from
 from tests.estimation.pages import click, upload_data, upload_sheet
@@ -131,9 +131,9 @@ def test_answers_that_release_1_left_in_a_browser_are_found(visit):
 
 def test_answers_stored_with_their_times_still_open():
     """The file stands for what is in people's browsers. Never write it again."""
-    book = Notebook()
-    book.restore((FIXTURES / "browser-with-times.txt").read_text("utf-8"))
-    (sheet,) = book.sheets.values()
+    store = AnswerStore()
+    store.restore((FIXTURES / "browser-with-times.txt").read_text("utf-8"))
+    (sheet,) = store.sheets.values()
     written = pd.read_csv(FIXTURES / "entities-v2.csv", dtype=str).iloc[:, 1]
     ids = [
         {f"{int(item):05}" for item in text.split(";") if item != "none"} for text in sheet.answers.values()

@@ -9,7 +9,7 @@ from cvicore.estimation.duel import FIRST_QUESTIONS, MOST_ANSWERS, Duel
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted
-from cvicore.ui.estimate.notebook import notebook
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.text import paragraph
 
 _EXPLANATION = (
@@ -47,7 +47,7 @@ def offer_sample(items: Items, rivals: Sequence[str], singletons: bool, name: st
 
     def draw() -> None:
         sheet = replace(Sheet.blank(items, rivals, "difference", singletons=singletons), name=name)
-        notebook().open(sheet.extended(items, min(FIRST_QUESTIONS, sheet.most)))
+        answer_store().open(sheet.extended(items, min(FIRST_QUESTIONS, sheet.most)))
 
     st.button("Ask where the two disagree", key="draw-difference", help=_EXPLANATION, on_click=draw)
 
@@ -64,7 +64,7 @@ def offer_more(items: Items, sheet: Sheet, duel: Duel | None) -> None:
                 f"Add {counted(more, 'question')}" + f" to the {waiting:,} waiting" * bool(waiting),
                 key="settle",
                 type="primary",
-                on_click=notebook().extend,
+                on_click=answer_store().extend,
                 args=(sheet.draw, items, total),
             )
         if not sheet.rivals_in(items):

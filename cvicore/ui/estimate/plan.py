@@ -18,8 +18,8 @@ from cvicore.labels import Array
 from cvicore.plots.estimation import plan_panel
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.duel import choose_rivals, offer_sample
-from cvicore.ui.estimate.notebook import notebook
 from cvicore.ui.estimate.source import DEMOS
 from cvicore.ui.progress import remembered
 from cvicore.ui.scenes import Scene
@@ -76,7 +76,7 @@ def plan_first_sample(items: Items, name: str, index: Index) -> None:
                     f"{_VERBS[kind]} {counted(total, sheet.noun)}",
                     key=f"draw-{kind}",
                     type="primary",
-                    on_click=lambda sheet=sheet, total=total: notebook().open(
+                    on_click=lambda sheet=sheet, total=total: answer_store().open(
                         sheet.reseeded().extended(items, total)
                     ),
                 )
@@ -97,7 +97,7 @@ def plan_more(items: Items, sheet: Sheet, index: Index) -> None:
     if more <= 0:
         paragraph(f"This sample already has {counted(len(sheet.questions), sheet.noun)}.", "quiet")
     elif st.button(f"Add {counted(more, sheet.noun)}", key="extend", type="primary"):
-        notebook().extend(sheet.draw, items, total)
+        answer_store().extend(sheet.draw, items, total)
         st.rerun()
 
 

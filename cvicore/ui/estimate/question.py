@@ -2,6 +2,8 @@
 
 import html
 from collections import Counter
+from importlib.resources import files
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -11,7 +13,7 @@ from cvicore.estimation.items import Items
 from cvicore.estimation.sheet_files import as_label
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, listed
-from cvicore.ui.estimate.notebook import notebook
+from cvicore.ui.estimate.answer_store import OnScreen, answer_store
 from cvicore.ui.estimate.ticking import tick_fellows, ticked_answer
 from cvicore.ui.text import paragraph
 
@@ -31,54 +33,48 @@ _STYLE = """<style>
 .cvi-low dl { height: 6.5rem; }
 </style>"""
 
+_SCRIPT = (files(__package__) / "question.js").read_text(encoding="utf-8")
+
 
 def ask(items: Items, sheet: Sheet, shown: list[str]) -> None:
-    book, number, draw = notebook(), sheet.next_number, sheet.draw
-    typed, ticking = not draw.design.verdicts, isinstance(draw.design, EntityDesign)
+    store, number, design = answer_store(), sheet.next_number, sheet.draw.design
+    on_screen, ticking = store.on_screen(sheet), isinstance(design, EntityDesign)
+    st.container(key="unseen-one-press").html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     if number is None:
         paragraph("Every question is done. For a narrower interval, ask more below.", "info")
     else:
-        paragraph(draw.design.question, "lead")
-        asked = np.array(sheet.questions[number][: len(draw.design.sides)])
+        paragraph(design.question, "lead")
+        asked = np.array(sheet.questions[number][: len(design.sides)])
         st.html(_STYLE + _cards(items, asked, shown, low=ticking))
-        if isinstance(draw.design, PointDesign):
-            _label_form(sheet, number)
+        if isinstance(design, PointDesign):
+            _label_form(sheet, on_screen)
         elif ticking:
             boxes = tick_fellows(items, sheet, number, shown)
-    with st.container(horizontal=True, gap="xsmall"):
+
+    def button(label: str, letter: str, **options: Any) -> None:
+        shortcut = letter if design.verdicts else None  # Otherwise letters belong to what is being typed.
+        st.button(label, key=f"{label}-{on_screen.key}", shortcut=shortcut, **options)
+
+    with st.container(key="answer-buttons", horizontal=True, gap="xsmall"):
         if number and ticking:
             ticked = len(fellows(ticked_answer(boxes)))
             st.button(
                 f"Save {counted(ticked, 'duplicate')}" if ticked else "Save: no duplicate",
-                key=f"save-{number}",
+                key=f"Save-{on_screen.key}",
                 type="primary",
                 shortcut="Ctrl+Enter",
-                on_click=lambda: book.answer(draw, number, ticked_answer(boxes)),
+                on_click=lambda: store.answer(on_screen, ticked_answer(boxes)),
             )
-        answers = [] if typed else [("Same", SAME, "Y"), ("Different", DIFFERENT, "N")]
-        for label, answer, shortcut in [*answers, ("Skip", SKIP, "S")] if number else []:
-            # Each question has its own buttons, so a double press cannot answer one that was never seen.
-            st.button(
-                label,
-                key=f"{answer}-{number}",
-                type="secondary" if answer == SKIP else "primary",
-                shortcut=None if typed else shortcut,  # Letters belong to what is being typed.
-                on_click=book.answer,
-                args=(draw, number, answer),
-            )
-        st.button(
-            "Undo",
-            key="undo",
-            shortcut=None if typed else "U",
-            disabled=not sheet.answers,
-            on_click=book.undo,
-            args=(draw,),
-        )
-    skipped = len(sheet.answers) - sheet.given
-    st.progress(
-        len(sheet.answers) / len(sheet.questions),
-        f"{sheet.given:,} of {len(sheet.questions):,} answered" + f", {skipped:,} skipped" * bool(skipped),
-    )
+        if number and design.verdicts:
+            button("Same", "Y", type="primary", on_click=store.answer, args=(on_screen, SAME))
+            button("Different", "N", type="primary", on_click=store.answer, args=(on_screen, DIFFERENT))
+        if number:
+            button("Skip", "S", on_click=store.answer, args=(on_screen, SKIP))
+        button("Undo", "U", disabled=not sheet.answers, on_click=store.undo, args=(on_screen,))
+    done = f"{sheet.given:,} of {len(sheet.questions):,} answered"
+    if len(sheet.answers) > sheet.given:
+        done += f", {len(sheet.answers) - sheet.given:,} skipped"
+    st.progress(len(sheet.answers) / len(sheet.questions), done)
 
 
 def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
@@ -100,19 +96,21 @@ def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
     )
 
 
-def _label_form(sheet: Sheet, number: int) -> None:
+def _label_form(sheet: Sheet, on_screen: OnScreen) -> None:
     def record() -> None:
         if label := as_label(st.session_state["point-label"]):
-            notebook().answer(sheet.draw, number, label)
+            answer_store().answer(on_screen, label)
 
     with (
         st.form("point", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
     ):
         st.text_input("Its class, then Enter; ? skips", key="point-label", autocomplete="off")
-        st.form_submit_button("Save", type="primary", on_click=record)
-    # The number changes the script, which makes it run again for each question.
-    focus = f'<script>document.querySelector(".st-key-point-label input")?.focus() // {number:d}</script>'
+        st.form_submit_button("Save", key=f"Save-{on_screen.key}", type="primary", on_click=record)
+    # The key changes the script, which makes it run again for each question.
+    focus = (
+        f'<script>document.querySelector(".st-key-point-label input")?.focus() // {on_screen.key}</script>'
+    )
     st.container(key="unseen-focus").html(focus, unsafe_allow_javascript=True)
     used = [label for label, _ in Counter(sheet.answers.values()).most_common() if label != SKIP]
     paragraph(f"Classes so far: {listed(used, 12) or 'none'}.", "quiet")

@@ -11,7 +11,7 @@ from cvicore.estimation.sheet_files import answer_text, read_sheet, write_sheet
 from cvicore.estimation.sheets import OtherDataError, Sheet
 from cvicore.formatting import counted, listed, plural
 from cvicore.reading.formats.files import Upload
-from cvicore.ui.estimate.notebook import notebook
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.text import bullets, paragraph
 
 DATA_FIRST = (
@@ -40,7 +40,7 @@ def upload_sheet(items: Items, name: str) -> None:
         st.session_state["sheet-uploads"] = uploads + 1
         try:
             sheet = read_sheet(Upload(file.name, file.getvalue()), items)
-            notebook().add_upload(sheet, name)
+            answer_store().add_upload(sheet, name)
             outcome = f"Read {counted(sheet.given, 'answer')} from “{file.name}”.", "info"
         except InputError as error:
             where = f" {DATA_FIRST}" * isinstance(error, OtherDataError)
@@ -60,9 +60,9 @@ def report_upload() -> None:
 
 def offer_contested(items: Items, sheet: Sheet) -> None:
     """List the answers in which an uploaded copy differs, to be taken or left."""
-    book = notebook()
-    if not ((upload := book.contested.get(sheet.draw)) and (theirs := sheet.disagreements(upload))):
-        book.contested.pop(sheet.draw, None)
+    store = answer_store()
+    if not ((upload := store.contested.get(sheet.draw)) and (theirs := sheet.disagreements(upload))):
+        store.contested.pop(sheet.draw, None)
         return
     differing = counted(len(theirs), "answer")
     with st.container(key="doubt-contested", gap="xsmall"):
@@ -71,9 +71,9 @@ def offer_contested(items: Items, sheet: Sheet) -> None:
             bullets(_disagreement(items, sheet, number, answer) for number, answer in theirs.items())
         with st.container(horizontal=True, gap="xsmall"):
             st.button(
-                f"Take the file's {differing}", type="primary", on_click=book.settle, args=(sheet.draw, True)
+                f"Take the file's {differing}", type="primary", on_click=store.settle, args=(sheet.draw, True)
             )
-            st.button("Keep the earlier ones", on_click=book.settle, args=(sheet.draw, False))
+            st.button("Keep the earlier ones", on_click=store.settle, args=(sheet.draw, False))
 
 
 def _disagreement(items: Items, sheet: Sheet, number: int, other: str) -> str:
@@ -85,22 +85,22 @@ def _disagreement(items: Items, sheet: Sheet, number: int, other: str) -> str:
 
 def other_samples(sheets: list[Sheet], current: Sheet | None) -> None:
     """Move between this data's samples. Nothing is lost unless it is deleted here."""
-    book = notebook()
+    store = answer_store()
     with st.popover("Samples", key=f"samples-{current and current.draw.serial.hex()}"):
         for position, sheet in enumerate(sheets, 1):
             if sheet is not current:
                 done = f"{sheet.given:,} of {counted(len(sheet.questions), sheet.noun)}"
-                st.button(f"Resume sample {position}: {done}", on_click=book.resume, args=(sheet.draw,))
+                st.button(f"Resume sample {position}: {done}", on_click=store.resume, args=(sheet.draw,))
         if current:
-            st.button("Plan another, and keep this one", on_click=setattr, args=(book, "planning", True))
+            st.button("Plan another, and keep this one", on_click=setattr, args=(store, "planning", True))
             sure = not current.given or st.checkbox(
                 f"I no longer need these {counted(current.given, 'answer')}"
             )
-            st.button("Delete this sample", disabled=not sure, on_click=book.delete, args=(current.draw,))
+            st.button("Delete this sample", disabled=not sure, on_click=store.delete, args=(current.draw,))
 
 
 def tell_where_answers_are() -> None:
-    if notebook().unsaved:
+    if answer_store().unsaved:
         paragraph(
             "This browser cannot store your answers, so a reload would lose them. Download the sheet.",
             "warning",
@@ -116,7 +116,7 @@ def tell_where_answers_are() -> None:
 
 def tell_of_other_data(here: list[Sheet]) -> None:
     """A reload keeps the answers but not an uploaded file, and the visitor may fear that both are gone."""
-    elsewhere = [sheet for sheet in notebook().sheets.values() if sheet.given and sheet not in here]
+    elsewhere = [sheet for sheet in answer_store().sheets.values() if sheet.given and sheet not in here]
     if elsewhere:
         kept = listed(
             [f"{counted(each.given, 'answer')} for “{each.name}” ({plural(each.noun)})" for each in elsewhere]

@@ -13,8 +13,8 @@ from cvicore.indices.scoring import score
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL
 from cvicore.ui import url
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.duel import choose_rivals, offer_more
-from cvicore.ui.estimate.notebook import notebook
 from cvicore.ui.estimate.plan import counts_singletons, plan_more
 from cvicore.ui.estimate.question import ask
 from cvicore.ui.estimate.results import Inquiry, every_index, show_findings, show_notes
@@ -91,8 +91,8 @@ def _practise(items: Items, sheet: Sheet, candidates: dict[str, Partition], inde
             f"Answer {_AT_A_TIME} for me",
             key="answer-for-me",
             disabled=sheet.next_number is None,
-            on_click=lambda: notebook().open(
-                answered_by_truth(notebook().sheets[sheet.draw], items, _AT_A_TIME)
+            on_click=lambda: answer_store().open(
+                answered_by_truth(answer_store().sheets[sheet.draw], items, _AT_A_TIME)
             ),
         )
         if not st.toggle("Reveal the exact scores", key=f"reveal-{sheet.draw.serial.hex()}"):
@@ -112,7 +112,7 @@ def offer_truth_instead(items: Items) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         filled = counted(int((items.truth != NO_LABEL).sum()), "row")
         paragraph(f"Beside this sample, “{items.rows.truth}” holds true labels for {filled}.", "info")
-        st.button("Estimate from those labels", on_click=setattr, args=(notebook(), "planning", True))
+        st.button("Estimate from those labels", on_click=setattr, args=(answer_store(), "planning", True))
 
 
 def estimate_from_truth(items: Items, index: Index) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -19,11 +20,23 @@ from cvicore.estimation.sheets import Sheet
 
 SLOT = "cvicore-answers-1"
 
-_SCRIPT = (files(__package__) / "notebook.js").read_text(encoding="utf-8")
+_SCRIPT = (files(__package__) / "answer_store.js").read_text(encoding="utf-8")
+
+
+class OnScreen(NamedTuple):
+    """What the page showed when a button was drawn. Old buttons linger in the browser, and share its keys."""
+
+    draw: Draw
+    number: int | None
+    revision: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.number}-{self.revision}"
 
 
 @dataclass
-class Notebook:
+class AnswerStore:
     """Sheets for any data, the latest last. Each is named after the data that it was drawn from."""
 
     sheets: dict[Draw, Sheet] = field(default_factory=dict)
@@ -39,6 +52,7 @@ class Notebook:
     _keys: dict[Draw, tuple[Mapping[int, Question], dict[int, str]]] = field(default_factory=dict)
     _session: str = field(default_factory=secrets.token_hex)
     _merged: str = ""
+    _revision: int = 0
 
     def drawn_from(self, items: Items) -> list[Sheet]:
         return [sheet for sheet in self.sheets.values() if sheet.fits(items)]
@@ -56,6 +70,7 @@ class Notebook:
         for number in {at for at, text in before.items() ^ sheet.answers.items() if text != SKIP}:
             times[number] = max(time.time_ns() // 10**6, times.get(number, 0) + 1)
         self.sheets[sheet.draw], self.planning = sheet, False
+        self._revision += 1
 
     def resume(self, draw: Draw) -> None:
         self.open(self.sheets[draw])
@@ -78,14 +93,24 @@ class Notebook:
         for record in (self.sheets, self.contested, self._times):
             record.pop(draw, None)
 
-    def answer(self, draw: Draw, number: int, answer: str) -> None:
-        sheet = self.sheets[draw]
-        self.open(replace(sheet, answers={**sheet.answers, number: answer}))
-        self._history.append((draw, number))
+    def on_screen(self, sheet: Sheet) -> OnScreen:
+        return OnScreen(sheet.draw, sheet.next_number, self._revision)
 
-    def undo(self, draw: Draw) -> None:
+    def _is_unchanged(self, shown: OnScreen) -> bool:
+        return shown.draw in self.sheets and shown == self.on_screen(self.sheets[shown.draw])
+
+    def answer(self, shown: OnScreen, answer: str) -> None:
+        if shown.number is None or not self._is_unchanged(shown):
+            return
+        sheet = self.sheets[shown.draw]
+        self.open(replace(sheet, answers={**sheet.answers, shown.number: answer}))
+        self._history.append((shown.draw, shown.number))
+
+    def undo(self, shown: OnScreen) -> None:
         """Take back the last answer given in this visit, or else the one before the open question."""
-        sheet = self.sheets[draw]
+        if not self._is_unchanged(shown):
+            return
+        draw, sheet = shown.draw, self.sheets[shown.draw]
         before = [number for number in sorted(sheet.answers) if number < (sheet.next_number or float("inf"))]
         typed = [number for of, number in self._history if of == draw and number in sheet.answers]
         last = (typed or before)[-1:]
@@ -94,10 +119,10 @@ class Notebook:
     def mirror(self) -> None:
         """Write to the browser's storage, first taking in whatever another visit left there."""
         data = {"slot": SLOT, "session": self._session, "merged": self._merged, "text": self._as_text()}
-        st.components.v2.component("cvicore_notebook", js=_SCRIPT)(
-            key="unseen-notebook",
+        st.components.v2.component("cvicore_answers", js=_SCRIPT)(
+            key="unseen-answers",
             data=data,
-            on_found_change=lambda: self.restore(st.session_state["unseen-notebook"]["found"]),
+            on_found_change=lambda: self.restore(st.session_state["unseen-answers"]["found"]),
             on_failed_change=lambda: setattr(self, "unsaved", True),
         )
 
@@ -145,5 +170,5 @@ class Notebook:
         return self._keys[sheet.draw][1]
 
 
-def notebook() -> Notebook:
-    return st.session_state.setdefault("estimate-notebook", Notebook())
+def answer_store() -> AnswerStore:
+    return st.session_state.setdefault("answer-store", AnswerStore())
