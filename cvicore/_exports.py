@@ -1,4 +1,4 @@
-"""The public names. Whatever is here is promised for good."""
+"""The public names."""
 
 from cvicore._version import __version__
 from cvicore.bias.entropy import havrda_charvat_entropy, vi_beta

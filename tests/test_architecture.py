@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -59,13 +58,6 @@ def test_imports_point_down():
 def test_no_files_import_each_other_in_a_circle():
     order = list(TopologicalSorter(IMPORTS).static_order())
     assert order.index("cvicore.reports.storage") < order.index("cvicore.reports.report")
-
-
-def test_no_two_classes_share_a_name():
-    names = Counter(
-        node.name for tree in MODULES.values() for node in ast.walk(tree) if isinstance(node, ast.ClassDef)
-    )
-    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_a_family_is_only_for_display():

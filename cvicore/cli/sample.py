@@ -137,8 +137,7 @@ def sample(
             if not kinds and needs_entities(
                 [items.partition(name, singletons) for name in names], get_index(index)
             ):
-                # A program that sets the size or the draw expects a sheet of pairs.
-                kinds = [] if size or uniform or replace else ["entities"]
+                kinds = [] if uniform or replace else ["entities"]  # Those two are ways to draw pairs.
                 advice = [_ENTITIES_CHOSEN if kinds else _ENTITIES_ADVISED]
             options = {"stratify": not uniform, "replace": replace, "singletons": singletons}
             sheet = Sheet.blank(items, names, next(iter(kinds), "pairs"), **options, rng=seed)

@@ -14,7 +14,6 @@ from cvicore.estimation.designs import DESIGNS, Question, SheetDesign
 from cvicore.labelings.partitions import DIGEST_BYTES
 
 VERSION = 2
-"""The latest. A key has the earliest version that can hold its design, so that older releases read it."""
 MAX_QUESTIONS = 100_000
 
 _KEY = re.compile(r"cv(\d{1,6})-([a-z2-7]+)", re.IGNORECASE)
@@ -39,13 +38,11 @@ class Draw:
 
 def write_key(draw: Draw, number: int, question: Question) -> str:
     design, kind = draw.design, _KINDS.index(type(draw.design))
-    version = 2 if kind > 1 or design.disputed else 1
     flags = kind & 1 | design.replace << 1 | draw.singletons << 2 | question.stratum << 3
     fields = flags, draw.serial, draw.ids, design.n, design.together, number, question.first, question.second
-    more = _MORE.pack(kind, *design.disputed or (0, 0)) * (version - 1)
-    body = _FIELDS.pack(*fields) + more + b"".join(design.digests)
-    check = _check(body, version)
-    return f"cv{version}-" + base64.b32encode(check + _masked(body, check)).decode().rstrip("=").lower()
+    body = _FIELDS.pack(*fields) + _MORE.pack(kind, *design.disputed or (0, 0)) + b"".join(design.digests)
+    check = _check(body, VERSION)
+    return f"cv{VERSION}-" + base64.b32encode(check + _masked(body, check)).decode().rstrip("=").lower()
 
 
 def read_key(key: str) -> tuple[Draw, int, Question]:

@@ -68,7 +68,7 @@ def test_likely_matches_hold_every_cluster_mate_and_the_duplicates_that_all_cand
 def test_the_planner_picks_entities_and_wastes_no_pairs():
     assert "record" in sheet_from(run("sample data.csv"))
     assert "A" in sheet_from(run("sample data.csv --index precision"))
-    pairs, labels = sheet_from(run("sample data.csv -t 500")), DATA.set_index("id")[["old", "new"]]
+    pairs, labels = sheet_from(run("sample data.csv --pairs -t 500")), DATA.set_index("id")[["old", "new"]]
     joined = (labels.loc[pairs["A"]].to_numpy() == labels.loc[pairs["B"]].to_numpy()).any(axis=1)
     assert joined.sum() == 475
 
@@ -79,8 +79,13 @@ def test_the_plan_for_entities_keeps_its_promise():
     assert widest == pytest.approx(0.06, rel=0.3)
 
 
+def test_a_size_does_not_force_pairs_that_cannot_answer():
+    assert "record" in sheet_from(run("sample data.csv -t 50"))
+    assert "A" in sheet_from(run("sample data.csv -t 50 --uniform"))
+
+
 def test_pairs_give_no_recall_and_name_the_design_that_does():
-    sheet = sheet_from(run("sample data.csv -t 500 --seed 1"))
+    sheet = sheet_from(run("sample data.csv --pairs -t 500 --seed 1"))
     found = estimated(sheet.assign(answer=TRUTH[sheet["A"]].to_numpy() == TRUTH[sheet["B"]].to_numpy()))
     for name, row in found["candidates"].items():
         assert row["wallace_1"]["value"] is row["adjusted_rand"]["value"] is None

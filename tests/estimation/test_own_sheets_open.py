@@ -52,6 +52,7 @@ def test_a_sheet_opens_untouched_and_filled(seed, tmp_path, monkeypatch):
     run(f"sample data.csv {KINDS[seed % len(KINDS)]} -t {size} --show title --seed {seed} -o blank.csv")
     blank = Path("blank.csv").read_bytes().decode("utf-8-sig")
     sheet = sheet_from(blank)
+    assert sheet["key"].str.startswith("cv2-").all()
     longer = sheet_from(run(f"sample data.csv --extend blank.csv -t {size + 1}"))
     assert longer["key"].tolist()[:-1] == sheet["key"].tolist()
 
