@@ -13,7 +13,7 @@ test: .venv/installed-for-tests
 # AnnData is tested only here, since on Python 3.11 it would hold the other environment back at pandas 2.
 test-lowest: .venv-lowest/installed
 	.venv-lowest/bin/pytest -n 2 --dist loadfile -k "not dask and not spark and not plugin and not browser and not kaleido" \
-		tests/core tests/reading tests/report tests/studies tests/compatibility tests/test_entry_points.py \
+		tests/core tests/reading tests/report tests/studies tests/compatibility tests/test_entry_points.py tests/test_one_pipeline.py \
 		tests/estimation/test_estimators.py tests/estimation/test_answer_sheets.py \
 		--ignore tests/report/test_compare_page.py --ignore tests/studies/test_study_page.py
 

@@ -16,16 +16,16 @@ from cvicore.plots.panel import STATUS_COLOURS, dots
 from cvicore.plots.square import square_panel
 from cvicore.ui.chart import live_chart
 from cvicore.ui.links import link
-from cvicore.ui.saved_view import offer_html
 from cvicore.ui.scenes import Scene
-from cvicore.ui.sentences import rand_sentence
 from cvicore.ui.shell import page
-from cvicore.ui.truth_controls import P1, Shaper
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.sentences import rand_sentence
+from cvicore.ui.teaching.truth_controls import P1, TruthControls
 from cvicore.ui.url import Slider, Values
 
 RAND, CLUSTERS, HEIGHT = INDICES["rand"], np.arange(2, 16), 250
 C = Slider("c", "Clusters, c", 2, 15, 4)
-truth = Shaper.from_url()
+truth = TruthControls.from_url()
 
 
 def scene(values: Values) -> Scene:

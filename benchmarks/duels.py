@@ -10,10 +10,10 @@ import cvicore
 from benchmarks import entities
 from benchmarks.estimates import Case, N, heading, measure_difference, row, run_parts
 from cvicore.estimation.confidence import Confidence
-from cvicore.estimation.duel import Duel
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.from_points import LabelledPoints
+from cvicore.estimation.paired import PairedComparison
 from cvicore.estimation.planning import scrambled
 from cvicore.estimation.results import Evidence
 from cvicore.estimation.sampling import PairSample
@@ -157,7 +157,7 @@ def cost(trials: int) -> None:
             dict(zip("ab", case.candidates, strict=True)),
         )
         foreseen = [
-            (half + Duel.of(run(half), rivals, ARI, anytime=True).more) / taken
+            (half + PairedComparison.of(run(half), rivals, ARI, anytime=True).more) / taken
             for run, taken in zip(runs, safe[:, 0], strict=True)
             if half < taken < np.inf
         ]

@@ -5,13 +5,13 @@ from itertools import product
 import numpy as np
 
 from cvicore import compare
-from cvicore.evaluation.contest import AMI, ARI
-from cvicore.evaluation.intervals import difference_interval, score_interval
+from cvicore.evaluation.intervals import margin, paired_error, score_interval
+from cvicore.evaluation.scores import AMI, ARI
 from cvicore.indices import select_indices
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Labeling
-from cvicore.reports.record import HEADLINE, numbers_of
+from cvicore.reports.shown_indices import HEADLINE
 
 SETTINGS = [
     (n, classes, skewed, right)
@@ -47,8 +47,8 @@ def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> 
             found.setdefault(index.symbol, []).append((value, score_interval(first, index, value)))
             if index.key in (ARI, AMI):
                 lead = value - index.evaluate(second.table)
-                paired = difference_interval(both, first, second, index, lead)
-                found.setdefault(f"{index.symbol} lead", []).append((lead, paired))
+                half = margin(paired_error(both, [first], [second], index), first.n, 0.025)
+                found.setdefault(f"{index.symbol} lead", []).append((lead, (lead - half, lead + half)))
     covered = {}
     for name, results in found.items():
         target = np.mean([value for value, _ in results])
@@ -66,8 +66,8 @@ def weighted_coverage(rows: int, spread: float, right: float, samples: int) -> f
         )
         mine = np.where(rng.random(rows) < right, truth, rng.integers(4, size=rows))
         table = {"id": np.arange(rows), "truth": truth, "mine": mine, "length": weights}
-        numbers = numbers_of(compare(table, id="id", truth="truth", candidates="mine", count="length"))
-        found.append([numbers["mine", ARI, quantity] for quantity in ("value", "low", "high")])
+        mine = compare(table, id="id", truth="truth", candidates="mine", count="length").candidates["mine"]
+        found.append([mine.score(ARI), mine.intervals[ARI].low, mine.intervals[ARI].high])
     values, low, high = np.transpose(found)
     return float(np.mean((low <= values.mean()) & (values.mean() <= high)))
 

@@ -10,7 +10,8 @@ import pandas as pd
 import cvicore
 from benchmarks.estimates import heading, row, run_parts
 from cvicore.bias.truths import skewed_shares, whole_sizes
-from cvicore.evaluation.contest import AMI, ARI, Truth, is_uneven
+from cvicore.evaluation.datasets import Truth
+from cvicore.evaluation.scores import AMI, ARI
 from cvicore.labels import Array
 
 SIZES, CLASSES = (200, 2_000, 20_000), (4, 10, 40)
@@ -70,7 +71,7 @@ def cases(trials: int) -> Iterator[dict[str, object]]:
             key: index.sign * (good[key] - bad[key]) > 1e-12 * abs(good[key])
             for key, index in cvicore.INDICES.items()
         }
-        chosen = AMI if is_uneven(Truth.of("", sizes)) else ARI
+        chosen = AMI if Truth.of("", sizes).is_uneven else ARI
         yield {"shape": shape, "n": f"{n:,} objects", "kind": kind, RULE: right[chosen], **right}
 
 

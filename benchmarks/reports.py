@@ -60,7 +60,7 @@ def many_candidates() -> None:
 
     def headline() -> cvicore.Report:
         report = cvicore.compare(labels)
-        assert len(headline_table(report).rows) == 200 and report.verdict
+        assert len(headline_table(report.evaluation).rows) == 200 and report.verdict
         return report
 
     report, expected = against(

@@ -20,10 +20,9 @@ from cvicore.estimation.results import Estimate
 from cvicore.estimation.sampling import PairSample, sample_pairs
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import metric, score
-from cvicore.reports.comparison import compare
+from cvicore.reports.entry import compare, study
 from cvicore.reports.report import Report
-from cvicore.reports.studies.entry import study
-from cvicore.reports.studies.study import Study
+from cvicore.reports.study import Study
 
 __all__ = [
     "INDICES",

@@ -26,6 +26,15 @@ DEFAULT_GUESS = 0.65
 MAX_LISTED = 1_000_000
 
 
+def no_progress(done: float) -> None:
+    """For work that nobody watches."""
+
+
+def part_of(progress: Progress, part: int, parts: int) -> Progress:
+    """For one of several equal steps, counted from 0."""
+    return lambda done: progress((part + done) / parts)
+
+
 def checked_policy(policy: Policy) -> Policy:
     if policy not in list(POLICIES):
         raise InputError(

@@ -41,7 +41,7 @@ class PairCounts(NamedTuple):
         return (self.k10 == 0) & (self.k01 == 0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Table:
     """Objects counted by class (rows, the truth) and cluster (columns, the candidate).
 

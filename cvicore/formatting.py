@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def number(value: float) -> str:
@@ -56,6 +56,11 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     """For example "a, b and c", or "a, b and 7 more"."""
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def quoted(texts: Iterable[str], most: int = 6) -> str:
+    """A short list of names or labels for a message."""
+    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts], most)
 
 
 def spreadsheet_text(text: str) -> str:

@@ -88,16 +88,16 @@ def encode(labels: Any, role: str = "labeling") -> Labeling:
 def only_used(labeling: Labeling) -> Labeling:
     """The same labels without the names that no object has."""
     used = np.zeros(len(labeling.names) + 1, bool)
-    for block in blocks(len(labeling.codes)):
-        used[labeling.codes[block].astype(np.intp, copy=False)] = True
-        if used[:-1].all():
-            break
+    for start in range(0, len(labeling.codes), BLOCK):
+        used[labeling.codes[start : start + BLOCK].astype(np.intp, copy=False)] = True
+        if np.count_nonzero(used[:-1]) == len(labeling.names):
+            return labeling
     return without(labeling, ~used[:-1])
 
 
 def without(labeling: Labeling, dropped: Array) -> Labeling:
     """The labeling with NO_LABEL in place of the `dropped` names."""
-    if not dropped.any():
+    if not np.count_nonzero(dropped):
         return labeling
     renumbered = np.append(np.where(dropped, NO_LABEL, np.cumsum(~dropped) - 1), NO_LABEL)
     return Labeling(renumbered.astype(labeling.codes.dtype)[labeling.codes], labeling.names[~dropped])

@@ -25,9 +25,6 @@ EXAMPLES = {
         "All 183 threes and five of each other digit, clustered twelve ways.",
         DASHBOARD / "examples" / "digits_skewed.csv",
     ),
-}
-
-STUDY_EXAMPLES = {
     "benchmark": Example(
         "12 data sets",
         "Five methods with k from 2 to 8, on iris, wine, breast cancer and nine sets of digits.",

@@ -5,8 +5,8 @@ from pathlib import Path
 from cvicore.bias.profile import Behaviour, profiles
 from cvicore.bias.properties import counterexamples
 from cvicore.indices import INDICES, Family
-from cvicore.ui.index_text import HOW_JUDGED, NOTATION, index_entry
-from cvicore.ui.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
+from cvicore.ui.teaching.index_text import HOW_JUDGED, NOTATION, index_entry
+from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 
 PAGE = Path(__file__).with_name("indices.md")
 

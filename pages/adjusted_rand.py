@@ -20,13 +20,13 @@ from cvicore.formatting import percent, told_apart
 from cvicore.plots.curves import curve_panel, padded, simulated_layer
 from cvicore.plots.maps import copied_class_map
 from cvicore.ui.chart import live_chart, overlay
-from cvicore.ui.curve_data import curve_rows, download
 from cvicore.ui.progress import remembered
-from cvicore.ui.saved_view import offer_html
 from cvicore.ui.scenes import Scene
-from cvicore.ui.sentences import DOES, SIDE
 from cvicore.ui.shell import page
-from cvicore.ui.simulation_controls import simulation_settings
+from cvicore.ui.teaching.curve_data import curve_rows, download
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.sentences import DOES, SIDE
+from cvicore.ui.teaching.simulation_controls import simulation_settings
 from cvicore.ui.url import Slider, Values
 
 CLUSTERS = np.arange(2, 16)

@@ -6,17 +6,17 @@ import streamlit as st
 
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.items import Items
-from cvicore.estimation.sheet_files import holds_questions
 from cvicore.formatting import counted
 from cvicore.indices import INDICES
 from cvicore.ui import url
+from cvicore.ui.data.box import ask_doubts, choose_data, current_data
 from cvicore.ui.estimate import saving, session
 from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.plan import plan_first_sample
-from cvicore.ui.estimate.source import DEMOS, choose_source, items_of
+from cvicore.ui.estimate.source import DEMOS, choose_source, demo_items
+from cvicore.ui.result.page import show_result
 from cvicore.ui.shell import page
 from cvicore.ui.text import paragraph
-from cvicore.ui.upload import ask_doubts, choose_data, latest_files
 
 # The chart and the margin of error need a fixed scale. The table below them has every index.
 CHARTED = {
@@ -68,18 +68,20 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
         source = choose_source()
         index = INDICES[url.select("index", "Score", CHARTED, "adjusted_rand", width=250)]
     above, work, below = st.container(), st.container(gap="xsmall"), st.container()
+    loaded = current_data("estimate")[1] if source == "own" else None
     if source == "own":
         # While there are questions to answer, they come first.
-        with below if store.current(items_of(source)) else above:
-            choose_data("estimate", need_truth=False)
+        with below if loaded and store.current(loaded.items) else above:
+            choose_data("estimate")
     saving.tell_where_answers_are()
     with work:
-        if source == "own" and any(map(holds_questions, latest_files("estimate"))):
-            paragraph(saving.NOT_DATA, "error")
-        elif items := items_of(source):
-            if source not in DEMOS:
-                ask_doubts("compare" if source == "compare" else "estimate")
-            work_on(items, f"the {DEMOS[source].title} demo" if source in DEMOS else items.rows.name)
+        if source in DEMOS:
+            work_on(demo_items(source), f"the {DEMOS[source].title} demo")
+        elif loaded and loaded.parsed.saved:
+            show_result(loaded, "estimate")
+        elif loaded and loaded.items:
+            ask_doubts(loaded, "estimate")
+            work_on(loaded.items, loaded.items.rows.name)
         else:
             paragraph(
                 "Upload a table with a row for each item, a column for each candidate, and any that describe it."

@@ -6,23 +6,23 @@ from cvicore.bias.theory import has_closed_form
 from cvicore.indices import INDICES, Index, select_indices
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart, overlay
-from cvicore.ui.curve_data import download
-from cvicore.ui.explorer import SLIDERS, Explorer
-from cvicore.ui.good_candidates import good_candidates_section
-from cvicore.ui.own_truth import pinned_truths, pins_key, sizes_field, truth_buttons
 from cvicore.ui.progress import remembered
-from cvicore.ui.saved_view import offer_html
 from cvicore.ui.shell import page
-from cvicore.ui.simulation_controls import simulation_settings
+from cvicore.ui.teaching.curve_data import download
+from cvicore.ui.teaching.explorer import SLIDERS, Explorer
+from cvicore.ui.teaching.good_candidates import good_candidates_section
+from cvicore.ui.teaching.own_truth import pinned_truths, pins_key, sizes_field, truth_buttons
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.simulation_controls import simulation_settings
+from cvicore.ui.teaching.truth_controls import MOST_CLASSES_IN_FULL, TruthControls
 from cvicore.ui.text import paragraph
-from cvicore.ui.truth_controls import MOST_CLASSES_IN_FULL, Shaper
 
 USUAL = ["rand", "jaccard", "adjusted_rand"]
 CHOICES = {
     key: index.title if has_closed_form(index) else f"{index.title} · simulated"
     for key, index in INDICES.items()
 }
-truth = Shaper.from_url(with_switch=True)
+truth = TruthControls.from_url(with_switch=True)
 
 
 def explore(indices: list[Index]) -> None:

@@ -10,16 +10,16 @@ from cvicore.indices import INDICES, Index, select_indices
 from cvicore.labels import Array
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart
-from cvicore.ui.forgiving import WORDS, advice, fitness, panels, sizes_of, typed_sizes
-from cvicore.ui.linked_table import linked_table
+from cvicore.ui.data import state
 from cvicore.ui.links import link
 from cvicore.ui.progress import remembered
-from cvicore.ui.saved_view import offer_html
 from cvicore.ui.scenes import Scene
 from cvicore.ui.shell import page
+from cvicore.ui.teaching.forgiving import WORDS, advice, fitness, panels, sizes_of, typed_sizes
+from cvicore.ui.teaching.linked_table import linked_table
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.truth_controls import FEW_STOPS, MOST_CLASSES_IN_FULL, TruthControls
 from cvicore.ui.text import paragraph
-from cvicore.ui.truth_controls import FEW_STOPS, MOST_CLASSES_IN_FULL, Shaper
-from cvicore.ui.upload import loaded
 from cvicore.ui.url import Values
 
 USUAL = [
@@ -32,8 +32,8 @@ CHOICES = {
     if index.best is not None and math.isfinite(index.bounds[1])
 }
 FEARS = {name: f"I most fear {words.fear}" for name, words in WORDS.items()}
-truth = Shaper.from_url()
-compared = loaded("compare") if st.query_params.get("truth") == "compare" else None
+truth = TruthControls.from_url()
+compared = state.compared() if st.query_params.get("truth") == "compare" else None
 
 
 def fixed_sizes() -> Array | None:
@@ -110,7 +110,7 @@ with page(
         if "truth" in st.query_params or truth.typed is not None:
             st.button("Back to the sliders", on_click=url.drop, args=("truth", "sizes"))
         if "truth" not in st.query_params:
-            data = loaded("compare")
+            data = state.compared()
             st.button(
                 "Use the truth in Compare",
                 help="Upload your labels there first.",
@@ -129,9 +129,7 @@ with page(
         if index := damage.strictest(fear):
             with onward:
                 link("compare", f"**Decide by {index.symbol} in Compare →**", index=index.key)
-                # A study takes no row weights.
-                own_data = {"data": "compare"} if compared and compared.weights is None else {}
-                link("study", "or in a study →", index=index.key, **own_data)
+                link("study", "or in a study →", index=index.key)
         with buttons:
             offer_html("charges")
             everything = url.checkbox("all", f"List all {len(INDICES)} indices")

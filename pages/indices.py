@@ -5,14 +5,14 @@ import streamlit as st
 from cvicore.bias.profile import profiles
 from cvicore.indices import INDICES, Family
 from cvicore.ui import url
-from cvicore.ui.atlas import BEHAVIOURS, LEANS, Atlas, found_by
-from cvicore.ui.index_text import HOW_JUDGED, NOTATION, index_entry
 from cvicore.ui.links import link
-from cvicore.ui.property_table import property_table
-from cvicore.ui.shared_work import shared
+from cvicore.ui.progress import shared
 from cvicore.ui.shell import page
+from cvicore.ui.teaching.atlas import BEHAVIOURS, LEANS, Atlas, found_by
+from cvicore.ui.teaching.index_text import HOW_JUDGED, NOTATION, index_entry
+from cvicore.ui.teaching.property_table import property_table
+from cvicore.ui.teaching.truth_controls import TruthControls
 from cvicore.ui.text import paragraph
-from cvicore.ui.truth_controls import Shaper
 
 VIEWS = {
     "curves": "Curves and verdicts",
@@ -32,7 +32,7 @@ PROPERTIES_HEADING = (
     "counterexample, of n objects. “None found” means that the search met no failure.",
 )
 EVERY = list(INDICES.values())
-truth = Shaper.from_url()
+truth = TruthControls.from_url()
 atlas = Atlas(truth)
 if st.query_params.get("view", "curves") == "curves":
     atlas.start_simulation()

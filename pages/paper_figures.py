@@ -4,9 +4,9 @@ import streamlit as st
 
 from cvicore.paper.figures import FIGURES
 from cvicore.ui import url
-from cvicore.ui.paper_view import show_claims, show_figure
 from cvicore.ui.shell import page
-from cvicore.ui.simulation_controls import SEED
+from cvicore.ui.teaching.paper_view import show_claims, show_figure
+from cvicore.ui.teaching.simulation_controls import SEED
 
 CHOICES = {str(number): f"Figure {number} · {figure.title}" for number, figure in FIGURES.items()}
 

@@ -19,12 +19,12 @@ from cvicore.plots.estimation_lab import Experiment, bias_panel, error_limits, e
 from cvicore.resources import EXAMPLES
 from cvicore.ui import url
 from cvicore.ui.chart import chart, live_chart
-from cvicore.ui.curve_data import download
-from cvicore.ui.saved_view import offer_html
+from cvicore.ui.progress import shared
 from cvicore.ui.scenes import Scene
-from cvicore.ui.shared_work import shared
 from cvicore.ui.shell import page
-from cvicore.ui.simulation_controls import SEED
+from cvicore.ui.teaching.curve_data import download
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.simulation_controls import SEED
 from cvicore.ui.text import paragraph
 
 SIZE = url.Slider("log_t", "Answers in the sample, t", 1, 4, 2.5, 0.25, lambda power: f"{round(10**power):,}")

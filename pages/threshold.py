@@ -8,11 +8,11 @@ from cvicore.plots.maps import entropy_panel, threshold_map
 from cvicore.plots.triangle import triangle_panel
 from cvicore.ui.chart import live_chart
 from cvicore.ui.links import link
-from cvicore.ui.saved_view import offer_html
 from cvicore.ui.scenes import Scene
-from cvicore.ui.sentences import beta_sentence
 from cvicore.ui.shell import page
-from cvicore.ui.truth_controls import P1, R, Shaper
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.sentences import beta_sentence
+from cvicore.ui.teaching.truth_controls import P1, R, TruthControls
 from cvicore.ui.url import Slider, Values
 
 BETA = Slider(
@@ -25,7 +25,7 @@ BETA = Slider(
     "{:.1f}".format,
     stops=(*np.arange(5, 31) / 10, 3.5, 4, 4.5, 5),
 )
-truth = Shaper.from_url()
+truth = TruthControls.from_url()
 
 
 def scene(values: Values) -> Scene:

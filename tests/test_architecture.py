@@ -10,7 +10,7 @@ import cvicore
 
 PACKAGE = Path(cvicore.__file__).parent
 LAYERS = [
-    {"_version", "doubts", "errors", "formatting", "resources"},
+    {"_version", "messages", "errors", "formatting", "resources"},
     {"arguments", "labels", "contingency"},
     {"labelings"},
     {"indices"},
@@ -57,7 +57,7 @@ def test_imports_point_down():
 
 def test_no_files_import_each_other_in_a_circle():
     order = list(TopologicalSorter(IMPORTS).static_order())
-    assert order.index("cvicore.reports.storage") < order.index("cvicore.reports.report")
+    assert order.index("cvicore.reports.stored") < order.index("cvicore.reports.report")
 
 
 def test_a_family_is_only_for_display():

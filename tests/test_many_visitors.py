@@ -24,10 +24,8 @@ def test_turns_come_in_order_and_do_not_overlap(monkeypatch):
 
     with ThreadPoolExecutor(5) as pool, turns.in_turn():
         for number in range(5):
-            last = turns._latest[0]
             pool.submit(visit, number)
-            while turns._latest[0] is last:
-                time.sleep(0.001)
+            time.sleep(0.2)  # Time to join the queue.
         assert not log
     assert log == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
 

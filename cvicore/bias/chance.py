@@ -1,10 +1,10 @@
 """The usual model of chance: what an index gives when the candidate's labels are shuffled."""
 
 import math
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
 from operator import truediv
 
 import numpy as np
@@ -12,9 +12,10 @@ from scipy.special import chdtrc, pdtrc
 
 from cvicore.arguments import Chance
 from cvicore.contingency import Number, PairCounts, Table
-from cvicore.indices import Index
+from cvicore.indices import INDICES, Index
 from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.base import Summary
+from cvicore.indices.baselines import adjusted_for
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.counting import count_codes
@@ -25,23 +26,68 @@ SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
 MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
-_FEW_ROWS = 200  # So few are not worth importing scipy.stats, which takes half a second.
 
 
-class Shuffle:
+class ChanceModel(ABC):
+    """What a candidate is measured against."""
+
+    name: Chance
+
+    def index(self, key: str) -> Index:
+        return adjusted_for(self.name, INDICES[key])
+
+    def keeps_scale(self, key: str) -> bool:
+        """Whether a perfect match still has the index's best score. Against a random partition, AMI's has not."""
+        return self.index(key).best == INDICES[key].best
+
+    @abstractmethod
+    def zeroes_trivial_rivals(self, key: str) -> bool:
+        """Whether one big cluster and all singletons are sure to score 0."""
+
+    @abstractmethod
+    def simulates(self, index: Index) -> bool: ...
+
+    @abstractmethod
+    def level(self, index: Index, table: Table) -> Number:
+        """For an index that is not simulated."""
+
+    @abstractmethod
+    def is_exact(self, index: Index) -> bool:
+        """Whether the level is the true mean."""
+
+    @abstractmethod
+    def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]: ...
+
+    def levels_of_stack(self, stack: Table, indices: Sequence[Index]) -> dict[str, Array] | None:
+        """The simulated levels of tables that share a truth, if there is a quicker way than one by one."""
+        return None
+
+    @abstractmethod
+    def affords(self, table: Table) -> bool:
+        """Whether every level is within the limits."""
+
+    def standard_errors(self, tables: Iterable[Table]) -> dict[str, float]:
+        """The largest of each index's simulated levels, where they are large enough to state."""
+        return {}
+
+
+class Shuffle(ChanceModel):
     """The candidate's labels are shuffled among the objects, so only the two sets of sizes matter."""
 
     name: Chance = "shuffle"
+
+    def zeroes_trivial_rivals(self, key: str) -> bool:
+        return INDICES[key].subtracts_chance
 
     def simulates(self, index: Index) -> bool:
         return index.consumes not in _AT_CHANCE
 
     def level(self, index: Index, table: Table) -> Number:
-        """For an index that is not simulated: its value at E[k11] or E[MI]."""
+        """Its value at E[k11] or E[MI]."""
         return index.evaluate(table.derived(_AT_CHANCE[index.consumes]))
 
     def is_exact(self, index: Index) -> bool:
-        """Whether the level is the true mean, as it is where the formula is linear in what shuffling changes."""
+        """It is where the formula is linear in what shuffling changes."""
         return is_linear(index, sizes_vary=False)
 
     def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]:
@@ -50,6 +96,15 @@ class Shuffle:
             return {index.key: Skipped("the table is too large to shuffle") for index in indices}
         shuffles = _shuffles(table)
         return {index.key: float(np.mean([index.evaluate(each) for each in shuffles])) for index in indices}
+
+    def levels_of_stack(self, stack: Table, indices: Sequence[Index]) -> dict[str, Array] | None:
+        if stack.n * stack.shape[0] > SHUFFLE_BUDGET:
+            return None
+        scores: dict[str, list[Array]] = {index.key: [] for index in indices}
+        for shuffled in _shuffled_stacks(stack):
+            for index in indices:
+                scores[index.key].append(index.evaluate(shuffled).reshape(-1, len(stack.counts)))
+        return {key: np.concatenate(parts).mean(axis=0) for key, parts in scores.items()}
 
     def affords(self, table: Table) -> bool:
         """Whether the table can be shuffled. If so, it is within every other limit too."""
@@ -120,11 +175,32 @@ def _is_shuffle_proof(table: Table) -> bool:
     return bool({table.class_count, table.cluster_count} & {1, table.n})
 
 
+def _enough_shuffles(class_sizes: Array) -> int:
+    """A score varies as 1/√n. One that weighs classes alike varies as if all had their harmonic mean size."""
+    sizes = class_sizes[class_sizes > 0]
+    return min(
+        MOST_SHUFFLES, 4 + int(min(5_000_000 / sizes.sum(), 25_000 * (1 / sizes).sum() / len(sizes) ** 2))
+    )
+
+
 def _shuffle_count(table: Table) -> int:
-    # A score varies as 1/√n between shuffles, so more objects, in all or in each class, need fewer.
-    enough = 4 + min(5_000_000 // table.n, 25_000 // int(table.class_sizes[table.class_sizes > 0].min()))
     cells = min(int(table.class_count) * int(table.cluster_count), table.n)
-    return min(MOST_SHUFFLES, enough, SHUFFLE_BUDGET // cells)
+    return min(_enough_shuffles(table.class_sizes), SHUFFLE_BUDGET // cells)
+
+
+def _shuffled_stacks(stack: Table) -> Iterator[Table]:
+    """The classes are shuffled along a line, of which each cluster takes a stretch. One line serves all tables."""
+    sizes, rng = np.sort(stack.class_sizes[0]), np.random.default_rng(0)
+    ends = np.pad(np.sort(stack.cluster_sizes).cumsum(axis=1), ((0, 0), (1, 0)))
+    line = np.eye(len(sizes), dtype=np.int32).repeat(sizes, axis=0)
+    count, at_once = _enough_shuffles(sizes), max(SHUFFLE_BUDGET // stack.counts.size, 1)
+    so_far = np.zeros((stack.n + 1, len(sizes)), np.int64)
+    for start in range(0, count, at_once):
+        grids = []
+        for _ in range(min(at_once, count - start)):
+            np.cumsum(line[rng.permutation(stack.n)], axis=0, out=so_far[1:])
+            grids.append(np.diff(so_far[ends], axis=1).transpose(0, 2, 1))
+        yield Table.from_grid(np.concatenate(grids))
 
 
 def _shuffles(table: Table) -> list[Table]:
@@ -149,11 +225,8 @@ def shuffled_table(a: Array, b: Array, rng: np.random.Generator) -> Table:
 
 def shuffled_grids(a: Array, b: Array, count: int, rng: np.random.Generator) -> Array:
     """With class sizes `a` and cluster sizes `b`."""
-    if count * len(a) > _FEW_ROWS:
-        from scipy.stats import random_table
+    if len(a) == 1 or len(b) == 1:  # There is only one such table, and scipy gets it wrong.
+        return np.tile(np.minimum.outer(a, b), (count, 1, 1))
+    from scipy.stats import random_table  # It takes half a second to load, and a verdict does without.
 
-        return random_table.rvs(a, b, size=count, random_state=rng)
-    grids = np.zeros((count, len(a), len(b)), np.int64)
-    for grid, row in product(grids, range(len(a))):
-        grid[row] = rng.multivariate_hypergeometric(b - grid.sum(axis=0), a[row])
-    return grids
+    return random_table.rvs(a, b, size=count, random_state=rng)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from cvicore.bias.chance import (
     MOST_SHUFFLES,
     SHUFFLE,
     SHUFFLE_BUDGET,
-    Shuffle,
+    ChanceModel,
     is_linear,
     is_sparse,
     shuffled_grids,
@@ -35,13 +35,15 @@ Simulation = dict[str, tuple[float, float]]
 """For each simulated index, the mean over seeded partitions and its standard error."""
 
 
-@dataclass(frozen=True)
-class RandomPartition:
-    """The truth is fixed, and the candidate is any partition of an ensemble. It has the methods of `Shuffle`."""
+class RandomPartition(ChanceModel):
+    """The truth is fixed, and the candidate is any partition of an ensemble."""
 
-    name: Chance
-    ensemble: Ensemble
-    _simulations: dict[tuple[bytes, int], Simulation] = field(default_factory=dict, compare=False, repr=False)
+    def __init__(self, name: Chance, ensemble: Ensemble) -> None:
+        self.name, self.ensemble = name, ensemble
+        self._simulations: dict[tuple[bytes, int], Simulation] = {}
+
+    def zeroes_trivial_rivals(self, key: str) -> bool:
+        return False
 
     def simulates(self, index: Index) -> bool:
         return not self.is_exact(index)
@@ -51,7 +53,6 @@ class RandomPartition:
         return index.subtracts_chance or is_linear(index, sizes_vary=True)
 
     def level(self, index: Index, table: Table) -> Number:
-        """For an index that is not simulated."""
         n, clusters, adjusted = table.n, table.cluster_count, adjusted_for(self.name, index)
         if index.consumes is PairCounts:
             k, joined = table.pairs, self.ensemble.joined(n, clusters)
@@ -71,6 +72,14 @@ class RandomPartition:
         found = self.simulation(table)
         return {index.key: found[index.key][0] for index in indices}
 
+    def standard_errors(self, tables: Iterable[Table]) -> dict[str, float]:
+        errors: dict[str, float] = {}
+        for table in tables:
+            for key, (_, error) in self.simulation(table).items():
+                if math.isfinite(error):
+                    errors[key] = max(errors.get(key, 0), error)
+        return errors
+
     def simulation(self, table: Table) -> Simulation:
         """Candidates that share a truth and an ensemble share one."""
         classes = np.sort(table.class_sizes[table.class_sizes > 0])
@@ -80,12 +89,11 @@ class RandomPartition:
         return self._simulations[key]
 
     def affords(self, table: Table) -> bool:
-        """Whether every level is within the limits."""
         clusters = self.ensemble.sizes(table.n, int(table.cluster_count))[1].sum()
         return SHUFFLE.affords(table) and table.class_count + 2 * clusters <= QUICK_TANGLE
 
 
-def model_of(chance: Chance) -> Shuffle | RandomPartition:
+def model_of(chance: Chance) -> ChanceModel:
     return RandomPartition(chance, ENSEMBLES[chance]) if chance in ENSEMBLES else SHUFFLE
 
 

@@ -8,10 +8,10 @@ import click
 
 from cvicore._version import __version__
 from cvicore.cli.app import app
-from cvicore.cli.compare import compare
+from cvicore.cli.compare import compare, study
 from cvicore.cli.estimate import estimate
+from cvicore.cli.output import COMMAND_WORDS
 from cvicore.cli.sample import sample
-from cvicore.cli.study import study
 from cvicore.errors import InputError
 from cvicore.formatting import terminal_text
 
@@ -21,7 +21,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"Error: {terminal_text(str(error))}", err=True)
+            click.echo(f"Error: {terminal_text(error.worded(COMMAND_WORDS))}", err=True)
             ctx.exit(2)
 
 

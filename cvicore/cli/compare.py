@@ -1,19 +1,44 @@
-"""`cvicore compare`."""
+"""`cvicore compare` and `cvicore study`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from cvicore.cli.input_options import input_options
-from cvicore.cli.output import progress_bar
-from cvicore.cli.results import Order, is_saved, result_options
+from cvicore.arguments import CHANCES, POLICIES, Progress, part_of
+from cvicore.cli.input_options import comma_list, input_options, table_options, with_options
+from cvicore.cli.results import OutputOptions, output_options, saved_result
+
+if TYPE_CHECKING:
+    from cvicore.reports.result import Result
+
+_judging_options = with_options(
+    click.option(
+        "--unassigned",
+        type=click.Choice(list(POLICIES)),
+        default="cluster",
+        show_default=True,
+        help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.",
+    ),
+    click.option(
+        "--index", metavar="KEY", help="The index that decides.  [default: ARI, or AMI for uneven classes]"
+    ),
+    click.option(
+        "--chance",
+        type=click.Choice(list(CHANCES)),
+        default="shuffle",
+        show_default=True,
+        help="What ARI, AMI and chance levels measure against: shuffled labels, any partition into as many "
+        "clusters, or any partition at all.",
+    ),
+)
 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @input_options
-@result_options
+@_judging_options
+@output_options
 def compare(files: tuple[Path, ...], **options: Any) -> None:
     """Say which clustering is best, and whether to trust that.
 
@@ -30,23 +55,68 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
       cvicore compare labels.csv --index accuracy --require "ARI.low>=0.8"
       cvicore compare labels.csv --figure mistakes,kmeans -o mistakes.pdf
     """
-    from cvicore.reading.loading import load
-    from cvicore.reports.build import build_report
-    from cvicore.reports.record import worked_out
-    from cvicore.reports.report import Report
+    _judge("compare", files, options, "Comparing")
 
-    order = Order.take(options, files)
-    with progress_bar("Comparing") as progress:
-        if is_saved(files, options):
-            report = Report.from_json(files[0])
-        else:
-            policy, index, chance = map(options.pop, ("unassigned", "index", "chance"))
-            report = build_report(
-                load(list(files), **options), policy, index, lambda done: progress(done / 2), chance
-            )
-        order.check(report.doubts)
-        tests = [each.of_report(report) for each in order.requirements]
-        if order.needs_all:
-            worked_out(report, lambda done: progress((1 + done) / 2))
-        content = order.content(report)
-    order.deliver(content, report.doubts, tests)
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--pattern",
+    metavar="P",
+    help="How to take the columns' names apart, such as {method}_k{setting}_s{run}.  [default: a column is a method]",
+)
+@click.option(
+    "--by", metavar="NAME", help="A column, such as the sample, that splits the rows into data sets."
+)
+@click.option(
+    "--truth",
+    metavar="A,B",
+    multiple=True,
+    callback=comma_list,
+    help="The column with the true classes, or several levels of them. The first decides.  [default: guessed]",
+)
+@table_options
+@click.option(
+    "--indices",
+    metavar="A,B",
+    multiple=True,
+    callback=comma_list,
+    help="The indices to keep for each run.  [default: ARI,AMI,RI,JI,NMI,accuracy]",
+)
+@_judging_options
+@output_options
+def study(paths: tuple[Path, ...], **options: Any) -> None:
+    """Say which method and setting is best, over seeds, sweeps and data sets.
+
+    PATH is a table with a column for each run, one for each data set; a folder of such tables; or one long table
+    with columns such as dataset, method, setting, run, id, truth and cluster. A saved JSON study can be given too,
+    to write it in another format.
+
+    \b
+    Examples:
+      cvicore study cells.h5ad --pattern "leiden_{setting}_seed{run}" --truth cell_type --by donor
+      cvicore study results/ --pattern "{method}_k{setting}_s{run}" -o table.tex
+      cvicore study results.csv --figure ranks -o ranks.pdf
+      cvicore study results.csv --figure tree,iris,ward -o tree.svg
+    """
+    _judge("study", paths, options, "Studying")
+
+
+def _judge(
+    purpose: Literal["compare", "study"], paths: tuple[Path, ...], options: dict[str, Any], doing: str
+) -> None:
+    from cvicore.reading.options import read_options
+    from cvicore.reading.reader import read
+    from cvicore.reports.entry import evaluate
+
+    output = OutputOptions.take(options, [file for path in paths for file in (path, *path.glob("*"))])
+
+    def result(progress: Progress) -> "Result":
+        saved = saved_result(paths, options)
+        if saved:
+            return saved
+        judging = {name: options.pop(name, None) for name in ("unassigned", "index", "chance", "indices")}
+        datasets = read(list(paths), read_options(**options), purpose, part_of(progress, 0, 2))
+        return evaluate(purpose, datasets, **judging, progress=part_of(progress, 1, 2))
+
+    output.deliver(result, doing)

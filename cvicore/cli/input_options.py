@@ -29,6 +29,17 @@ def _named_labels(
     return [(name, label) for name, _, label in (value.rpartition("=") for value in values)]
 
 
+def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several of click's decorators as one."""
+
+    def add_all(command: Command) -> Command:
+        for add_option in reversed(options):
+            command = add_option(command)
+        return command
+
+    return add_all
+
+
 strict_option = click.option(
     "--strict", is_flag=True, help="Refuse input that can be read in more than one way."
 )
@@ -39,7 +50,7 @@ _COUNT = click.option(
     metavar="NAME",
     help="The column with each row's number of objects; '' for none.  [default: guessed]",
 )
-_OPTIONS = (
+table_options = with_options(
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
     click.option(
         "--candidates",
@@ -65,7 +76,7 @@ _OPTIONS = (
         metavar="NAME=LABEL",
         multiple=True,
         callback=_named_labels,
-        help="One candidate's own noise label, such as dbscan=0. Repeat it for more.",
+        help="The noise label of one candidate or method, such as dbscan=0; * stands for any text. Repeat it for more.",
     ),
     click.option(
         "--missing",
@@ -86,18 +97,8 @@ _OPTIONS = (
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]"),
 )
-
-
-def table_options(command: Command) -> Command:
-    """Those that a study has too."""
-    for add_option in reversed(_OPTIONS):
-        command = add_option(command)
-    return command
-
-
-def input_options(command: Command) -> Command:
-    """Add the options. Their keywords go straight into `load` or `load_rows`."""
-    return _TRUTH(_COUNT(table_options(command)))
+input_options = with_options(_TRUTH, _COUNT, table_options)
+"""Their keywords go straight into `read_options`."""
 
 
 def two_candidates(wanted: list[str], candidates: Sequence[str]) -> list[str]:

@@ -11,10 +11,20 @@ from threading import Timer
 
 import click
 
-from cvicore.arguments import Progress
+from cvicore.arguments import Progress, no_progress
 from cvicore.errors import InputError
 from cvicore.formatting import terminal_text
+from cvicore.messages import Message, OptionWords
 
+COMMAND_WORDS = OptionWords(
+    "--{name}",
+    truth_or_none="--truth or --no-truth",
+    no_truth="--no-truth",
+    no_id="--id ''",
+    no_count="--count ''",
+    noise_for="--noise-for",
+    header="--header or --no-header",
+)
 _QUIET_SECONDS = 1
 
 
@@ -32,17 +42,11 @@ def refuse_overwriting(output: Path | None, inputs: Iterable[str | Path]) -> Non
         raise InputError(f"{output} is an answer sheet, and would be overwritten. Choose another name.")
 
 
-def tell(texts: Iterable[str], mark: str = "") -> None:
+def tell(texts: Iterable[str | Message], mark: str = "") -> None:
     """On standard error, for what a file or a table of numbers has no place for."""
     for text in texts:
-        click.echo(terminal_text(mark + text), err=True)
-
-
-def enforce(tests: list[tuple[bool, str]]) -> None:
-    """Say how each requirement fared, and exit with 1 unless all are met."""
-    tell(sentence for _, sentence in tests)
-    if not all(met for met, _ in tests):
-        click.get_current_context().exit(1)
+        said = text.worded(COMMAND_WORDS) if isinstance(text, Message) else text
+        click.echo(terminal_text(mark + said), err=True)
 
 
 def write_output(text: str | bytes, path: Path | None) -> None:
@@ -99,7 +103,7 @@ def _replace(path: Path, data: bytes) -> None:
 def progress_bar(text: str) -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal and the work turns out long."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield no_progress
         return
     from rich.console import Console
     from rich.progress import Progress as Bar

@@ -1,7 +1,7 @@
-"""What `compare` and `study` share: the options for a result, and writing it."""
+"""What the commands with a result share: the options for writing and testing it, and doing so."""
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from cvicore.arguments import CHANCES, POLICIES
-from cvicore.cli.input_options import Command, comma_list, strict_option
-from cvicore.cli.output import enforce, refuse_overwriting, tell, write_output
-from cvicore.doubts import Doubt, refuse_doubts
-from cvicore.errors import InputError
+from cvicore.arguments import Progress, part_of
+from cvicore.cli.input_options import comma_list, strict_option, with_options
+from cvicore.cli.output import COMMAND_WORDS, progress_bar, refuse_overwriting, tell, write_output
+from cvicore.errors import InputError, refuse_doubts
 
 if TYPE_CHECKING:
     from cvicore.reports.requirements import Requirement
+    from cvicore.reports.result import Result
 
-_EXPORTS: dict[str, Callable[[Any], str]] = {
+_EXPORTS: dict[str, Callable[["Result"], str]] = {
     "json": lambda result: result.to_json(),
     "csv": lambda result: result.to_csv(),
     "wide": lambda result: result.to_csv(wide=True),
@@ -28,31 +28,13 @@ _EXPORTS: dict[str, Callable[[Any], str]] = {
 _ENDINGS = {"": "table", "txt": "table", "tex": "latex", "json": "json", "csv": "csv", "html": "html"}
 _IMAGES = ("svg", "pdf", "png")
 
-_OPTIONS = (
+output_options = with_options(
     strict_option,
-    click.option(
-        "--unassigned",
-        type=click.Choice(list(POLICIES)),
-        default="cluster",
-        show_default=True,
-        help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.",
-    ),
-    click.option(
-        "--index", metavar="KEY", help="The index that decides.  [default: ARI, or AMI for uneven classes]"
-    ),
-    click.option(
-        "--chance",
-        type=click.Choice(list(CHANCES)),
-        default="shuffle",
-        show_default=True,
-        help="What ARI, AMI and chance levels measure against: shuffled labels, any partition into as many "
-        "clusters, or any partition at all.",
-    ),
     click.option(
         "--require",
         metavar="TEST",
         multiple=True,
-        help='Exit with 1 unless the recommended one passes. "ARI>=0.8" tests the value and, in compare, '
+        help='Exit with 1 unless the recommended one passes. "ARI>=0.8" tests the value, and '
         '"ARI.low>=0.8" the lower end of its 95% interval.',
     ),
     click.option(
@@ -73,14 +55,8 @@ _OPTIONS = (
 )
 
 
-def result_options(command: Command) -> Command:
-    for add_option in reversed(_OPTIONS):
-        command = add_option(command)
-    return command
-
-
 @dataclass(frozen=True)
-class Order:
+class OutputOptions:
     """What to write and to test. It is checked before any work is done."""
 
     form: str
@@ -91,7 +67,7 @@ class Order:
     requirements: list["Requirement"]
 
     @classmethod
-    def take(cls, options: dict[str, Any], inputs: Iterable[Path]) -> "Order":
+    def take(cls, options: dict[str, Any], inputs: Iterable[Path]) -> "OutputOptions":
         """Remove its options from the command's."""
         from cvicore.reports.requirements import Requirement
 
@@ -103,21 +79,39 @@ class Order:
                 "--figure goes with -o and a name that ends in .svg, .pdf or .png, and no --format."
             )
         if form is None and ending not in (*_ENDINGS, *_IMAGES):
-            known = ", ".join(f".{each}" for each in (*_ENDINGS, *_IMAGES) if each)
+            known = ", ".join(f".{known}" for known in (*_ENDINGS, *_IMAGES) if known)
             raise InputError(
                 f"There is no format for .{ending}. End the name in one of {known}, or give --format."
             )
-        form, requirements = (
-            form or _ENDINGS.get(ending, ending),
-            [*map(Requirement.parse, options.pop("require"))],
-        )
+        requirements = [*map(Requirement.parse, options.pop("require"))]
+        form = form or _ENDINGS.get(ending, ending)
         return cls(form, figure, options.pop("everything"), options.pop("strict"), output, requirements)
 
     @property
-    def needs_all(self) -> bool:
-        return self.form in ("json", "csv", "html") or self.everything
+    def needs_every_index(self) -> bool:
+        return self.form in ("json", "csv", "wide", "html") or self.everything
 
-    def content(self, result: Any) -> str | bytes:
+    def deliver(self, make_result: Callable[[Progress], "Result"], doing: str) -> None:
+        """Exits with 1 unless every requirement is met."""
+        with progress_bar(doing) as progress:
+            result = make_result(part_of(progress, 0, 2))
+            if self.strict:
+                refuse_doubts(result.words.doubts, COMMAND_WORDS)
+            tests = [requirement.test(result) for requirement in self.requirements]
+            if self.needs_every_index:
+                result.work_out(part_of(progress, 1, 2))
+            content = self._content(result)
+        if self.form != "table" or self.output:
+            tell(result.words.doubts, "Doubt: ")
+        write_output(content, self.output)
+        # An estimate's notes say whether it holds at all, and these formats have no place for them.
+        if result.kind == "estimate" and self.form not in ("table", "json", "html"):
+            tell(result.words.notes)
+        tell(sentence for _, sentence in tests)
+        if not all(met for met, _ in tests):
+            click.get_current_context().exit(1)
+
+    def _content(self, result: "Result") -> str | bytes:
         from cvicore.plots.export import image
         from cvicore.reports.terminal import terminal_text_of
 
@@ -125,31 +119,21 @@ class Order:
             return image(result.figure(*self.figure), self.form)
         if self.form in _EXPORTS:
             return _EXPORTS[self.form](result)
-        return terminal_text_of(
-            result._document(), min(shutil.get_terminal_size().columns, 140), self.everything
-        )
-
-    def check(self, doubts: list[str]) -> None:
-        if self.strict:
-            refuse_doubts([*map(Doubt, doubts)])
-
-    def deliver(self, content: str | bytes, doubts: list[str], tests: list[tuple[bool, str]]) -> None:
-        if self.form != "table" or self.output:
-            tell(doubts, "Doubt: ")
-        write_output(content, self.output)
-        enforce(tests)
+        width = min(shutil.get_terminal_size().columns, 140)
+        return terminal_text_of(result.document(), width, COMMAND_WORDS, self.everything)
 
 
-def is_saved(files: tuple[Path, ...], options: Iterable[str]) -> bool:
-    """Whether the input is a saved result, which none of these options may then try to change."""
-    if files[1:] or files[0].suffix.lower() != ".json":
-        return False
+def saved_result(files: Sequence[Path], options: Iterable[str]) -> "Result | None":
+    """If the input is one, which none of these options may then try to change."""
+    from cvicore.reports.entry import open_saved
+
+    if len(files) > 1 or files[0].suffix.lower() != ".json":
+        return None
     source = click.get_current_context().get_parameter_source
-    if given := [
-        f"--{name.replace('_', '-')}" for name in options if source(name) is ParameterSource.COMMANDLINE
-    ]:
+    given = [f"--{name.replace('_', '-')}" for name in options if source(name) is ParameterSource.COMMANDLINE]
+    if given:
         raise InputError(
             f"{files[0]} is a saved report, whose scores {' and '.join(given)} cannot change. "
             "Leave that out, or give the labels."
         )
-    return True
+    return open_saved(files[0])

@@ -8,9 +8,8 @@ from click.core import ParameterSource
 
 from cvicore.arguments import DEFAULT_GUESS
 from cvicore.cli.input_options import comma_list, input_options, strict_option, two_candidates
-from cvicore.cli.output import progress_bar, tell, write_output
-from cvicore.doubts import refuse_doubts
-from cvicore.errors import InputError
+from cvicore.cli.output import COMMAND_WORDS, progress_bar, tell, write_output
+from cvicore.errors import InputError, refuse_doubts
 from cvicore.formatting import counted, listed, number
 
 if TYPE_CHECKING:
@@ -110,7 +109,8 @@ def sample(
     from cvicore.estimation.sheet_files import read_sheet, write_sheet
     from cvicore.estimation.sheets import Sheet
     from cvicore.indices import get_index
-    from cvicore.reading.loading import load_rows
+    from cvicore.reading.options import read_options
+    from cvicore.reading.reader import read_items
 
     _check_options(size, half_width, extend, output)
     kinds = [kind for kind, on in zip(_KINDS, (pairs, points, entities, difference), strict=True) if on]
@@ -119,9 +119,9 @@ def sample(
             f"--{kinds[0]} and --{[*kinds, 'uniform'][1]} are two ways to sample. Keep one of them."
         )
     with progress_bar("Drawing questions") as progress:
-        items, advice = Items(load_rows(files, **reading)), []
+        items, advice = Items(read_items(files, read_options(**reading))), []
         if strict:
-            refuse_doubts(items.rows.doubts)
+            refuse_doubts(items.rows.doubts, COMMAND_WORDS)
         if extend:
             sheet = read_sheet(extend, items)
             names = sheet.candidates_in(items) or list(items.rows.candidates)
@@ -147,7 +147,7 @@ def sample(
         else:
             total, promise = _plan(sheet, items, size, half_width, index, guess)
         text = write_sheet(sheet.extended(items, total), items, shown, progress)
-    tell((doubt.text for doubt in items.rows.doubts), "Doubt: ")
+    tell(items.rows.doubts, "Doubt: ")
     write_output(text, output)
     summary = (
         f"{counted(total, sheet.noun)} for {listed(names)}, shown by {listed(['id', *shown])}. {promise}"
@@ -177,12 +177,13 @@ def _plan(
 
 def _plan_difference(sheet: "Sheet", items: "Items", size: int | None, index: str) -> tuple[int, str]:
     """What a lead takes depends on the lead, so only answers can tell."""
-    from cvicore.estimation.duel import FIRST_QUESTIONS, Duel
+    from cvicore.estimation.paired import FIRST_QUESTIONS, PairedComparison
 
     (chosen,), more = sheet.draw.design.gives.estimable([index]), FIRST_QUESTIONS
-    if sheet.given and (names := sheet.rivals_in(items)):
+    names = sheet.rivals_in(items)
+    if sheet.given and names:
         rivals = {name: items.partition(name, sheet.draw.singletons) for name in names}
-        more = Duel.of(sheet.evidence(), rivals, chosen, anytime=True).next_step(sheet.given)
+        more = PairedComparison.of(sheet.evidence(), rivals, chosen, anytime=True).next_step(sheet.given)
     total = max(size or min(len(sheet.answers) + more, sheet.most), len(sheet.questions))
     return total, "Run `cvicore estimate` as often as you like, and stop once it names a winner."
 

@@ -9,10 +9,11 @@ import pandas as pd
 from cvicore.arguments import Seed, whole_number
 from cvicore.errors import InputError
 from cvicore.estimation.from_points import LabelledPoints, SampleTable
-from cvicore.estimation.results import notes_of, warn_of_notes
+from cvicore.estimation.results import messages_of, warn_of_notes
 from cvicore.estimation.sampling import draw_points
 from cvicore.evaluation.ranking import best
 from cvicore.labelings.partitions import aligned_candidates, sampled
+from cvicore.messages import texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,5 +82,5 @@ def estimate_consensus(candidates: Any, t: int = 2_000, index: str = "ARI", *, r
         pd.DataFrame(low, names, names),
         pd.DataFrame(high, names, names),
         best(dict(zip(names, chosen.sign * others.mean(axis=0).filled(np.nan), strict=True)))[0],
-        notes_of(estimates.values()),
+        tuple(texts(messages_of(estimates.values()))),
     )

@@ -10,8 +10,9 @@ import numpy as np
 from cvicore.estimation.designs import DIFFERENT, SAME, SKIP, EntityDesign, PointDesign, entity_answer
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
-from cvicore.reading.loading import load_rows
-from cvicore.reading.rows import Rows
+from cvicore.reading.options import read_options
+from cvicore.reading.reader import read_items
+from cvicore.reading.table_dataset import TableDataset
 
 _FRUITS = ("banana", "blueberry", "strawberry", "pineapple", "peach", "orange")
 _ITEMS = 600
@@ -21,7 +22,7 @@ _PRODUCTS = 2_000
 
 
 @cache
-def mistyped_fruit() -> Rows:
+def mistyped_fruit() -> TableDataset:
     """Fruit names with one letter changed, dropped or doubled, and three crude rules to group them."""
     rng = np.random.default_rng(0)
     truth, words = rng.choice(_FRUITS, _ITEMS).tolist(), []
@@ -34,13 +35,14 @@ def mistyped_fruit() -> Rows:
         "last letter": [word[-1] for word in words],
         "length": [len(word) for word in words],
     }
-    return load_rows(
-        {"truth": truth, "typed": words, **rules}, truth="truth", candidates=list(rules), id=False
+    return read_items(
+        {"truth": truth, "typed": words, **rules},
+        read_options(truth="truth", candidates=list(rules), id=False),
     )
 
 
 @cache
-def listed_products() -> Rows:
+def listed_products() -> TableDataset:
     """A catalogue in which some products are listed again with slips, and three rules to find those."""
     rng = np.random.default_rng(0)
     made = np.unravel_index(
@@ -62,7 +64,7 @@ def listed_products() -> Rows:
         "brand's start and code": [text[:3] + text[-4:] for text in plain],
     }
     table = {"id": np.arange(1, len(truth) + 1), "truth": truth, "listing": titles, **rules}
-    return load_rows(table, truth="truth", candidates=list(rules), id="id")
+    return read_items(table, read_options(truth="truth", candidates=list(rules), id="id"))
 
 
 def answered_by_truth(sheet: Sheet, items: Items, count: int) -> Sheet:

@@ -18,7 +18,8 @@ from cvicore.estimation.sampling import Design, PairSample, Sampler, draw_points
 from cvicore.indices import Index
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
-from cvicore.reading.notes import look_alike_notes
+from cvicore.messages import Message
+from cvicore.reading.label_checks import look_alike_notes
 
 SAME, DIFFERENT, SKIP, ALONE = "yes", "no", "skip", "none"
 
@@ -51,7 +52,7 @@ class SheetDesign(Design, ABC):
     ) -> list[Question]: ...
 
     @abstractmethod
-    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[str, ...]) -> Evidence:
+    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[Message, ...]) -> Evidence:
         """From the questions, as three rows, and their answers."""
 
     @abstractmethod
@@ -71,7 +72,7 @@ class PairDesign(SheetDesign):
         sample = sampler().draw(max(total, int(np.count_nonzero(self.sizes))), rng)
         return list(map(Question, sample.first.tolist(), sample.second.tolist(), sample.strata.tolist()))
 
-    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[str, ...]) -> Evidence:
+    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[Message, ...]) -> Evidence:
         same = np.array([{SAME: 1, DIFFERENT: 0}.get(answer, np.nan) for answer in answers], float)
         return AnsweredPairs(PairSample(asked[0], asked[1], asked[2], self), same, notes)
 
@@ -91,7 +92,7 @@ class _OneAtATime(SheetDesign):
 class PointDesign(_OneAtATime):
     gives, sides, question, hint = LabelledPoints, ("item",), "Which class is this?", "its class"
 
-    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[str, ...]) -> Evidence:
+    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[Message, ...]) -> Evidence:
         alike = look_alike_notes("answer", np.array(sorted(set(answers) - {SKIP}), object))
         labels = [None if answer == SKIP else answer for answer in answers]
         return LabelledPoints.checked(asked[0], labels, self.n, (*notes, *alike))
@@ -106,16 +107,17 @@ class EntityDesign(_OneAtATime):
     gives, sides = ResolvedEntities, ("record",)
     question, hint = "Which records are the same as this one?", "ids of its duplicates, split by ; or none"
 
-    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[str, ...]) -> Evidence:
+    def evidence(self, asked: Array, answers: Sequence[str], notes: tuple[Message, ...]) -> Evidence:
         given = np.array(answers) != SKIP
         found = resolved_records(zip(asked[0].tolist(), answers, strict=True))
         codes = joined_entities(found, self.n)
         sizes = np.bincount(codes[codes != NO_LABEL])
         if partly := sum(len(records) < sizes[codes[records[0]]] for records in found):
-            notes += (
+            text = (
                 f"Answers that share a record were joined into one entity, though {partly:,} of them left out "
-                "some of its records.",
+                "some of its records."
             )
+            notes += (Message("joined-answers", text),)
         return ResolvedEntities.of_draws(asked[0][given], codes, (*notes, *skip_notes(given)))
 
     def forecast(self, candidate: Partition, index: Index, guess: float, pilot: Any) -> planning.Forecast:

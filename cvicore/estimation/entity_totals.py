@@ -50,7 +50,7 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class EntityTerms:
     """One candidate against the resolved records."""
 
     positions: Array
@@ -127,21 +127,23 @@ class Ledger:
         return Totals(sums, self.candidate)
 
 
-def plausible_totals(ledgers: Sequence[Ledger], chance: Callable[[Array], Array], count: int) -> list[Totals]:
+def plausible_totals(
+    all_terms: Sequence[EntityTerms], chance: Callable[[Array], Array], count: int
+) -> list[Totals]:
     """Draws for each candidate, in which an entity stands for the same random number of unresolved ones.
 
     For one that is in the sample with chance π, that number has Horvitz and Thompson's mean, and their
     variance times a margin.
     """
-    rng, seen = np.random.default_rng(0), chance(ledgers[0].entities.sizes)
-    rows = sparse.hstack([ledger.by_entity for ledger in ledgers], "csr")
+    rng, seen = np.random.default_rng(0), chance(all_terms[0].entities.sizes)
+    rows = sparse.hstack([terms.by_entity for terms in all_terms], "csr")
     # Most entities are alike, and gamma weights add up, so each kind is drawn once.
     _, first, alike = np.unique(rows @ rng.random(rows.shape[1]), return_index=True, return_counts=True)
     rows, shapes, scales = rows[first], alike * (1 - seen[first]) / _MARGIN, _MARGIN / seen[first]
     step = max(_WEIGHTS_AT_ONCE // len(first), 1)
     batches = ((min(step, count - done), len(first)) for done in range(0, count, step))
     weighted = np.vstack([(rng.standard_gamma(shapes, batch) * scales) @ rows for batch in batches])
-    parts = np.hsplit(weighted, np.cumsum([ledger.by_entity.shape[1] for ledger in ledgers])[:-1])
+    parts = np.hsplit(weighted, np.cumsum([terms.by_entity.shape[1] for terms in all_terms])[:-1])
     return [
-        ledger.plausible(part, chance, k) for k, (ledger, part) in enumerate(zip(ledgers, parts, strict=True))
+        terms.plausible(part, chance, k) for k, (terms, part) in enumerate(zip(all_terms, parts, strict=True))
     ]

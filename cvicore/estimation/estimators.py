@@ -137,7 +137,7 @@ def estimate_from_entities(
                 "The truth has records that the candidate lacks. Give its label for every record."
             )
         entities = np.append(entities, NO_LABEL)[aligned.rows[1]]
-    evidence = ResolvedEntities.of_truth(entities, weights, tuple(doubt.text for doubt in aligned.doubts))
+    evidence = ResolvedEntities.of_truth(entities, weights, aligned.doubts)
     evidence = replace(evidence, notes=(*evidence.notes, *evidence.doubts([split])))
     return warn_of_notes(evidence.estimates(split, chosen))
 

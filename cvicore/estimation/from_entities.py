@@ -9,20 +9,22 @@ from scipy.optimize import brentq
 from cvicore.contingency import PairCounts
 from cvicore.errors import InputError
 from cvicore.estimation.confidence import ONE_LOOK, Confidence
-from cvicore.estimation.entity_totals import Ledger, Totals, plausible_totals
+from cvicore.estimation.entity_totals import EntityTerms, Totals, plausible_totals
 from cvicore.estimation.results import Estimate, Evidence, bounded, chained, difference, withheld_if_shaky
 from cvicore.formatting import percent
 from cvicore.indices import ByIndex, Index
 from cvicore.indices.overlaps import Overlaps
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
+from cvicore.messages import Message
 
 WEIGHTS = ("size", "uniform")
 
 _TOO_FEW_DUPLICATES = 5
-_NO_DUPLICATES = (
+_NO_DUPLICATES = Message(
+    "no-duplicates",
     "Hardly any of the resolved entities has a duplicate or is given one, so there is no estimate of a score "
-    "that rests on those. Resolve more entities."
+    "that rests on those. Resolve more entities.",
 )
 
 
@@ -39,13 +41,13 @@ class ResolvedEntities(Evidence):
     """The chance that a record, or with `by_size` off an entity, was drawn."""
     by_size: bool
     draws: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     noun, summaries = "entity", (PairCounts, Overlaps)
     leading = "ARI", "W2", "W1", "Dice", "B3P", "B3R", "B3F"
 
     @classmethod
-    def of_truth(cls, codes: Array, weights: str, notes: tuple[str, ...] = ()) -> "ResolvedEntities":
+    def of_truth(cls, codes: Array, weights: str, notes: tuple[Message, ...] = ()) -> "ResolvedEntities":
         """From every record's entity, or NO_LABEL. How often an entity was drawn is not known."""
         if weights not in WEIGHTS:
             raise InputError(f'The weights must be "size" or "uniform", not {weights!r}.')
@@ -63,7 +65,7 @@ class ResolvedEntities(Evidence):
         return cls(positions, entities, n, 1 / sizes, rate, True, len(sizes), notes)
 
     @classmethod
-    def of_draws(cls, drawn: Array, codes: Array, notes: tuple[str, ...] = ()) -> "ResolvedEntities":
+    def of_draws(cls, drawn: Array, codes: Array, notes: tuple[Message, ...] = ()) -> "ResolvedEntities":
         """From the distinct records that were drawn, and every record's entity or NO_LABEL."""
         positions, n = np.flatnonzero(codes != NO_LABEL), len(codes)
         entities = Partition.of(codes[positions])
@@ -83,7 +85,7 @@ class ResolvedEntities(Evidence):
         """That an entity of each size is in the sample."""
         return _chance(self.rate, sizes) if self.by_size else np.full(len(sizes), self.rate)
 
-    def doubts(self, candidates: Iterable[Partition]) -> list[str]:
+    def doubts(self, candidates: Iterable[Partition]) -> list[Message]:
         """People readily leave out the records that have no duplicate. Candidates leave most of those alone."""
         records = self.weights * self.entities.sizes
         for candidate in candidates:
@@ -91,26 +93,27 @@ class ResolvedEntities(Evidence):
             seen, share = self.weights * np.bincount(self.entities.codes, alone[self.positions]), alone.mean()
             gaps = share * records - seen
             if gaps.sum() > 5 * max(gaps @ gaps, share * (1 - share) * records @ records) ** 0.5 + 1e-9:
-                return [
+                text = (
                     f"The resolved entities do not look like a random draw: a candidate leaves {percent(share)} of all "
                     f"records alone, but only {percent(seen.sum() / records.sum())} of theirs. If records with no "
                     "duplicate were left blank, the estimates are too low. Give each a label of its own, or in a "
                     "sheet the answer none."
-                ]
+                )
+                return [Message("not-a-random-draw", text)]
         return []
 
     def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
-        ledger = Ledger(self.positions, self.entities, candidate)
-        (draws,) = plausible_totals([ledger], self.chance, ONE_LOOK.draws)
-        return self._estimates(ledger, draws, indices)
+        terms = EntityTerms(self.positions, self.entities, candidate)
+        (draws,) = plausible_totals([terms], self.chance, ONE_LOOK.draws)
+        return self._estimates(terms, draws, indices)
 
-    def _estimates(self, ledger: Ledger, draws: Totals, indices: list[Index]) -> dict[str, Estimate]:
-        found, observed = ByIndex(), ledger.observed(self.weights)
+    def _estimates(self, terms: EntityTerms, draws: Totals, indices: list[Index]) -> dict[str, Estimate]:
+        found, observed = ByIndex(), terms.observed(self.weights)
         for index in indices:
             scores = draws.score(index)
             value = _unless_far_off(observed.score(index), scores)
             estimate = bounded(value, *ONE_LOOK.ends(scores), index, self.notes)
-            if ledger.with_duplicates < min(_TOO_FEW_DUPLICATES, len(self.weights) / 10):
+            if terms.with_duplicates < min(_TOO_FEW_DUPLICATES, len(self.weights) / 10):
                 estimate = withheld_if_shaky(estimate, estimate.half_width, _NO_DUPLICATES)
             found[index.key] = estimate
         return found
@@ -121,10 +124,12 @@ class ResolvedEntities(Evidence):
         shared = a.meet(b)
         size = shared.sizes[shared.codes]
         disputed = (a.sizes[a.codes] != size) | (b.sizes[b.codes] != size)
-        ledgers = [Ledger(self.positions, self.entities, each, disputed) for each in (a, b)]
-        first, second = plausible_totals(ledgers, self.chance, confidence.draws)
-        seen = [ledger.observed(self.weights) for ledger in ledgers]
-        of_a, of_b = (self._estimates(*each, indices) for each in zip(ledgers, (first, second), strict=True))
+        all_terms = [EntityTerms(self.positions, self.entities, each, disputed) for each in (a, b)]
+        first, second = plausible_totals(all_terms, self.chance, confidence.draws)
+        seen = [terms.observed(self.weights) for terms in all_terms]
+        of_a, of_b = (
+            self._estimates(*each, indices) for each in zip(all_terms, (first, second), strict=True)
+        )
         differences = ByIndex()
         for index in indices:
             with np.errstate(invalid="ignore"):

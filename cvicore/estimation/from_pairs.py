@@ -14,6 +14,7 @@ from cvicore.estimation.tally import Tally
 from cvicore.indices import ByIndex, Index
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array, as_column, encode
+from cvicore.messages import Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class AnsweredPairs(Evidence):
     sample: PairSample
     same: Array
     """1 for same, 0 for different and NaN for skipped."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     noun, summaries, leading = "pair", (PairCounts,), ("ARI", "W2", "W1")
 

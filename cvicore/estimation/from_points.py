@@ -13,12 +13,12 @@ from cvicore.estimation import sampled_entropies
 from cvicore.estimation.confidence import ONE_LOOK, Confidence
 from cvicore.estimation.pair_spaces import pair_count
 from cvicore.estimation.results import (
-    SAMPLE_ENTITIES,
     Estimate,
     Evidence,
     bounded,
     chained,
     difference,
+    needing_entities,
     skip_notes,
     withheld_if_shaky,
 )
@@ -28,6 +28,7 @@ from cvicore.indices import ByIndex, Index
 from cvicore.indices.entropies import Entropies
 from cvicore.labelings.partitions import Partition, sampled
 from cvicore.labels import NO_LABEL, Array, as_column, encode
+from cvicore.messages import Message
 
 # The rule of three: a kind of object that the sample lacks could still be 3 in every t.
 _UNSEEN = 3
@@ -35,9 +36,9 @@ _UNSEEN = 3
 _SPARSE_FROM = 0.05
 _FEW_PAIRS = 30
 _TOO_FEW_PAIRS = 10
-_NEVER_MEET = (
+_NEVER_MEET = needing_entities(
     "The clusters are so small that random points hardly ever share one, so there is no estimate of a score "
-    f"that rests on such pairs. {SAMPLE_ENTITIES}"
+    "that rests on such pairs."
 )
 
 
@@ -48,12 +49,14 @@ class LabelledPoints(Evidence):
     positions: Array
     truth: Partition
     n: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     noun, summaries, leading = "point", (PairCounts, Entropies), ("ARI", "AMI")
 
     @classmethod
-    def checked(cls, positions: Any, labels: Any, n: int, notes: tuple[str, ...] = ()) -> "LabelledPoints":
+    def checked(
+        cls, positions: Any, labels: Any, n: int, notes: tuple[Message, ...] = ()
+    ) -> "LabelledPoints":
         """As users give them. A missing label is a skipped point."""
         rows = np.asarray(as_column(positions, "list of positions").tolist())
         codes = encode(labels, "list of labels").codes
@@ -114,7 +117,7 @@ class SampleTable:
     truth: Partition
     candidate: Partition
     n: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     @cached_property
     def _cells(self) -> tuple[Table, Array]:
@@ -135,7 +138,7 @@ class SampleTable:
         if not self._never_meet:
             return found
         if np.isnan(found.value):
-            return replace(found, notes=(*found.notes, _NEVER_MEET))
+            return replace(found, messages=(*found.messages, _NEVER_MEET))
         return withheld_if_shaky(found, error.unseen.max(), _NEVER_MEET)
 
     @property
@@ -178,22 +181,24 @@ class SampleTable:
             for column in clusters
         ]
 
-    def advice(self, index: Index) -> Iterable[str]:
+    def advice(self, index: Index) -> Iterable[Message]:
         yield from self.notes
         if not self.unseen_share or self._never_meet:
             return
         if index.consumes is Entropies:
             t, grid = self.table.n, self.table.class_count * self.table.cluster_count
             if grid > t or (self.table.counts == 1).sum() > _SPARSE_FROM * t:
-                yield (
+                yield Message(
+                    "sparse-table",
                     "The sample is too small for the table of classes and clusters. Information indices "
                     "are biased then, and their intervals are widened to allow for it: go by those, "
-                    "prefer ARI, or label more points."
+                    "prefer ARI, or label more points.",
                 )
         elif max(self.truth.pairs, self.candidate.pairs) < _FEW_PAIRS:
-            yield (
+            yield Message(
+                "few-pairs",
                 "Few of the labelled points share a class or a cluster, so the interval is wide. "
-                "Twice the points give four times the pairs."
+                "Twice the points give four times the pairs.",
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from cvicore.errors import InputError
 from cvicore.estimation.designs import ALONE, SKIP, entity_answer, fellows
 from cvicore.estimation.items import Items
-from cvicore.reading.options import option, quoted
+from cvicore.formatting import quoted
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _KEPT_DIGITS = 14
@@ -21,7 +21,8 @@ def check_ids_can_be_listed(items: Items) -> None:
     if ids is not None and (not items.has_ids or any(";" in id or not id for id in ids)):
         raise InputError(
             f"Entities are answered by id, but “{items.rows.roles.id}” has an id that is empty, repeats or holds a "
-            f"semicolon. Mend it, or name another column with {option('id')}."
+            "semicolon.",
+            "Mend it, or name another column with {id}.",
         )
 
 

@@ -2,29 +2,29 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from cvicore.errors import InputError
+from cvicore.formatting import quoted
 from cvicore.labelings.partitions import DIGEST_BYTES, Partition
 from cvicore.labelings.unassigned import settled
 from cvicore.labels import NO_LABEL, Array
+from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.options import quoted
-from cvicore.reading.rows import Rows
+from cvicore.reading.table_dataset import TableDataset
 
 _SHOWN_BY_DEFAULT = 6
 _LONGEST_TEXT = 1_000
 
 
-@dataclass(frozen=True, eq=False)
 class Items:
     """Items are numbered in the order of their ids as text, or of the rows if ids are absent or repeat."""
 
-    rows: Rows
-    _partitions: dict[tuple[str, bool], Partition] = field(default_factory=dict, repr=False)
+    def __init__(self, rows: TableDataset) -> None:
+        self.rows = rows
+        self._partitions: dict[tuple[str, bool], Partition] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -64,11 +64,12 @@ class Items:
             )
         return self._partitions[name, singletons]
 
-    def unassigned_notes(self, candidates: Iterable[str], singletons: bool) -> list[str]:
+    def unassigned_notes(self, candidates: Iterable[str], singletons: bool) -> list[Message]:
         """Says which way `partition` went, where that matters."""
         concerned = [name for name in candidates if (self.rows.labeling(name).codes == NO_LABEL).any()]
         policy = "a cluster each" if singletons else "one more cluster"
-        return [f"Unassigned items count as {policy} in {quoted(concerned)}."] if concerned else []
+        text = f"Unassigned items count as {policy} in {quoted(concerned)}."
+        return [Message("policy", text)] if concerned else []
 
     @cached_property
     def truth(self) -> Array:

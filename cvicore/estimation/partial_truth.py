@@ -2,27 +2,30 @@
 
 import numpy as np
 
-from cvicore.doubts import Doubt
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
 from cvicore.estimation.results import Evidence
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
-from cvicore.reading.options import option
+from cvicore.messages import Message
 
-RANDOM_ROWS = (
+_RANDOM_ROWS = Message(
+    "random-rows",
     "The rows that have a truth must be a random sample of all rows. If they were picked for being easy, "
-    "first or interesting, these estimates do not hold."
+    "first or interesting, these estimates do not hold.",
 )
-WHOLE_ENTITIES = {
+_WHOLE_ENTITIES = {
     "size": "Each entity that has a truth must be whole, and must have been found by drawing a random record.",
     "uniform": "Each entity that has a truth must be whole, and all entities must have been as likely to be drawn.",
 }
-_WHICH_DESIGN = Doubt(
+_WHICH_DESIGN = Message(
+    "which-design",
     "The rows that have a truth share clusters far more often than random rows would, so they are taken as whole "
     "entities, each found by drawing a random record. If they were picked in some other way, these estimates "
-    f"do not hold. Set {option('design')}.",
+    "do not hold.",
+    "Set {design}.",
+    (),
     "How were the rows with a truth chosen?",
     {
         "Whole entities of random records": {"design": "entities", "weights": "size"},
@@ -30,19 +33,23 @@ _WHICH_DESIGN = Doubt(
         "Random rows": {"design": "points"},
     },
 )
-_NOT_RANDOM_ROWS = Doubt(
+_NOT_RANDOM_ROWS = Message(
+    "not-random-rows",
     "The rows that have a truth are taken as random rows, but share clusters far more often than those would. "
-    f"If they are whole entities, these estimates are too good. Check {option('design')}."
+    "If they are whole entities, these estimates are too good.",
+    "Check {design}.",
 )
-_NOT_WHOLE = Doubt(
+_NOT_WHOLE = Message(
+    "not-whole-entities",
     "The rows that have a truth are taken as whole entities, but share clusters no more often than random rows "
-    f"would. If they are random rows, these estimates do not hold. Check {option('design')}."
+    "would. If they are random rows, these estimates do not hold.",
+    "Check {design}.",
 )
 
 
 def truth_evidence(
     items: Items, design: str | None = None, weights: str = "size"
-) -> tuple[Evidence, list[Doubt]]:
+) -> tuple[Evidence, list[Message]]:
     """With no `design`, the rows show which it was."""
     filled, doubts = np.flatnonzero(items.truth != NO_LABEL), []
     partly = len(filled) < len(items)
@@ -54,9 +61,11 @@ def truth_evidence(
         doubts = [_NOT_RANDOM_ROWS]
     elif design == "entities" and not clumped and any(_would_show(filled, each) for each in candidates):
         doubts = [_NOT_WHOLE]
+    condition = Message("whole-entities", _WHOLE_ENTITIES[weights]) if design == "entities" else _RANDOM_ROWS
+    notes = (condition,) if partly else ()
     if design == "entities":
-        return ResolvedEntities.of_truth(items.truth, weights, (WHOLE_ENTITIES[weights],) * partly), doubts
-    return LabelledPoints.checked(filled, items.truth[filled], len(items), (RANDOM_ROWS,) * partly), doubts
+        return ResolvedEntities.of_truth(items.truth, weights, notes), doubts
+    return LabelledPoints.checked(filled, items.truth[filled], len(items), notes), doubts
 
 
 def _would_show(resolved: Array, candidate: Partition) -> bool:

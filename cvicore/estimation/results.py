@@ -18,14 +18,17 @@ from cvicore.indices.entropies import Entropies
 from cvicore.indices.overlaps import Overlaps
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
+from cvicore.messages import Message, texts
 
-TOO_SMALL = "An estimate is undefined: the sample is too small, or the index has no value for the candidate."
-SAMPLE_ENTITIES = "Sample entities instead: a random record, with all the records that belong with it."
-ONLY_THE_LEAD = (
-    "These pairs can tell which of the two is better, but not their scores or the size of the lead. Those rest on "
-    "the duplicates that both miss, which only a sample of entities finds."
+TOO_SMALL = Message(
+    "too-small",
+    "An estimate is undefined: the sample is too small, or the index has no value for the candidate.",
 )
-
+ONLY_THE_LEAD = Message(
+    "only-the-lead",
+    "These pairs can tell which of the two is better, but not their scores or the size of the lead. Those rest on "
+    "the duplicates that both miss, which only a sample of entities finds.",
+)
 _BETTER_SAMPLE: dict[Summary, str] = {Entropies: "Label points instead", Overlaps: "Sample entities instead"}
 # What a sample has all but missed may move a score by this share of it, and no more.
 _SHAKY = 0.1
@@ -41,14 +44,23 @@ class Estimate:
     value: float
     low: float
     high: float
-    notes: tuple[str, ...] = ()
+    messages: tuple[Message, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(texts(self.messages))
 
     @property
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
 
-def bounded(value: float, low: float, high: float, index: Index, notes: Iterable[str] = ()) -> Estimate:
+def needing_entities(cause: str) -> Message:
+    remedy = "Sample entities instead: a random record, with all the records that belong with it."
+    return Message("needs-entities", cause, remedy)
+
+
+def bounded(value: float, low: float, high: float, index: Index, notes: Iterable[Message] = ()) -> Estimate:
     """The estimate of a score: within the index's range, with an interval that holds the value."""
     return _within(value, low, high, index.bounds, tuple(notes))
 
@@ -58,19 +70,19 @@ def difference(
 ) -> Estimate:
     """The same for the first score less the second. It has a value only if both have."""
     span = index.bounds[1] - index.bounds[0]
-    found = _within(value, *ends, (-span, span), notes_of([first, second]))
+    found = _within(value, *ends, (-span, span), messages_of([first, second]))
     return replace(found, value=math.nan) if math.isnan(first.value + second.value) else found
 
 
-def withheld_if_shaky(estimate: Estimate, move: float, why: str) -> Estimate:
+def withheld_if_shaky(estimate: Estimate, move: float, why: Message) -> Estimate:
     """Without its value, if something that the sample has all but missed could `move` that far."""
     if math.isnan(estimate.value) or move <= _SHAKY * abs(estimate.value):
         return estimate
-    return replace(estimate, value=math.nan, notes=(why, *estimate.notes))
+    return replace(estimate, value=math.nan, messages=(why, *estimate.messages))
 
 
 def _within(
-    value: float, low: float, high: float, bounds: tuple[float, float], notes: tuple[str, ...]
+    value: float, low: float, high: float, bounds: tuple[float, float], notes: tuple[Message, ...]
 ) -> Estimate:
     floor, ceiling = map(float, bounds)
     if not math.isfinite(value):
@@ -88,7 +100,7 @@ Outlook = Callable[[int], tuple[float, float]]
 class Evidence(ABC):
     """The answers from one sample. Each way to sample has its own kind."""
 
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
     noun: ClassVar[str]
     summaries: ClassVar[tuple[Summary, ...]]
     """It can estimate the indices that consume these."""
@@ -113,7 +125,7 @@ class Evidence(ABC):
     def matches(self) -> Array:
         """Pairs of objects that were found to belong together, of shape (2, k). None follows from the rest."""
 
-    def doubts(self, candidates: Iterable[Partition]) -> list[str]:
+    def doubts(self, candidates: Iterable[Partition]) -> list[Message]:
         """Signs, from what is known of all objects, that the sample was not drawn as its kind must be."""
         return []
 
@@ -146,14 +158,15 @@ def with_interval(estimate: Estimate, unknown: str = "not known") -> str:
     return f"{value} ({number(estimate.low)} to {number(estimate.high)})"
 
 
-def skip_notes(given: Array) -> tuple[str, ...]:
+def skip_notes(given: Array) -> tuple[Message, ...]:
     """Stopping early leaves a random sample. Passing over questions may not."""
     if given.all():
         return ()
-    return (
-        f"Skipped and left out: {(~given).sum():,} of {len(given):,} questions. If those were the hard "
-        "ones, the scores are probably too good.",
+    text = (
+        f"Skipped and left out: {(~given).sum():,} of {len(given):,} questions. If those were the hard ones, the "
+        "scores are probably too good."
     )
+    return (Message("skipped", text),)
 
 
 def chained(positions: Array, classes: Array) -> Array:
@@ -163,12 +176,12 @@ def chained(positions: Array, classes: Array) -> Array:
     return positions[order[np.stack([later - 1, later])]]
 
 
-def notes_of(estimates: Iterable[Estimate]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(note for estimate in estimates for note in estimate.notes))
+def messages_of(estimates: Iterable[Estimate]) -> tuple[Message, ...]:
+    return tuple(dict.fromkeys(message for estimate in estimates for message in estimate.messages))
 
 
 def warn_of_notes(estimates: dict[Any, Estimate]) -> dict[Any, Estimate]:
     """Warn the caller of a public function of each distinct note, and pass the estimates on."""
-    for note in notes_of(estimates.values()):
+    for note in texts(messages_of(estimates.values())):
         warnings.warn(note, stacklevel=3)
     return estimates

@@ -19,10 +19,9 @@ from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, read_key, write_key
 from cvicore.estimation.lookalikes import MOST_OFFERED, Lookalikes
 from cvicore.estimation.sheets import Sheet
-from cvicore.formatting import spreadsheet_text
+from cvicore.formatting import quoted, spreadsheet_text
 from cvicore.labels import Array
 from cvicore.reading.formats.files import Upload, read_table
-from cvicore.reading.options import quoted
 
 # Spreadsheets write true and false in their own language.
 _SAME = "yes y 1 1.0 1,0 true t same wahr vrai verdadero verdadeiro vero waar"
@@ -76,9 +75,8 @@ def _likely_matches(
             for id, text in zip(items.ids(listed), lookalikes.describe(listed), strict=True)
         ]
         room = _CELL_LETTERS // max(len(lines), 1)
-        rest = [f"and {len(likely) - len(listed):,} more: look them up in the data"] * (
-            len(likely) > len(listed)
-        )
+        unlisted = len(likely) - len(listed)
+        rest = [f"and {unlisted:,} more: look them up in the data"] if unlisted else []
         yield "\n".join([*(line[:room] for line in lines), *rest])
 
 
@@ -114,7 +112,7 @@ def read_sheet(file: Any, items: Items) -> Sheet:
         for title in header
         if title.startswith(f"{design.sides[0]}: ")
     )
-    notes = *table.notes, *(doubt.text for doubt in table.doubts)
+    notes = *table.notes, *table.doubts
     sheet = replace(sheet, answers=answers, notes=notes, shown=tuple(shown))
     sheet.check_fits(items)
     return sheet

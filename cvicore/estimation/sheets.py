@@ -17,9 +17,9 @@ from cvicore.estimation.pair_spaces import pair_count
 from cvicore.estimation.planning import Forecast, worth_planning
 from cvicore.estimation.results import Evidence
 from cvicore.estimation.sampling import Sampler
-from cvicore.formatting import counted
+from cvicore.formatting import counted, quoted
 from cvicore.indices import Index
-from cvicore.reading.options import quoted
+from cvicore.messages import Message
 
 _BY_CHANCE = 1e-4
 
@@ -36,7 +36,7 @@ class Sheet:
     questions: Mapping[int, Question] = field(default_factory=dict)
     answers: Mapping[int, str] = field(default_factory=dict)
     name: str = field(default="this sheet", compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)
+    notes: tuple[Message, ...] = field(default=(), compare=False)
     shown: tuple[str, ...] = field(default=(), compare=False)
     """The columns that its file showed to the judge."""
 
@@ -119,21 +119,21 @@ class Sheet:
         by_digest = {items.partition(name, self.draw.singletons).digest: name for name in reversed(names)}
         return [by_digest[each] for each in self.draw.design.digests] if len(by_digest) == 2 else []
 
-    def scored_in(self, items: Items, shown: Sequence[str]) -> tuple[list[str], list[str]]:
+    def scored_in(self, items: Items, shown: Sequence[str]) -> tuple[list[str], list[Message]]:
         """The candidates to score, those added or changed since the draw too; and notes on any others."""
         names, seen = self.candidates_in(items), {*shown, *self.shown}
         later = [name for name in items.rows.candidates if name not in names]
         if self.rivals_in(items):
-            return names, [
-                f"Not scored: {quoted(later)}. This sample was drawn to compare two others."
-            ] * bool(later)
+            text = f"Not scored: {quoted(later)}. This sample was drawn to compare two others."
+            return names, [Message("not-scored", text)] if later else []
         swayed = [name for name in later if name in seen] if names or {*later} - seen else []
-        notes = [f"Not scored: {quoted(swayed)}, which the judge was shown."] * bool(swayed)
-        if later := [name for name in later if name not in swayed]:
-            notes.append(
-                f"The sample was not drawn for {quoted(later)} as it stands now, but serves for it too."
-            )
-        return names + later, notes
+        added, notes = [name for name in later if name not in swayed], []
+        if swayed:
+            notes.append(Message("not-scored", f"Not scored: {quoted(swayed)}, which the judge was shown."))
+        if added:
+            text = f"The sample was not drawn for {quoted(added)} as it stands now, but serves for it too."
+            notes.append(Message("added-later", text))
+        return names + added, notes
 
     def fits(self, items: Items) -> bool:
         """Ids such as 1, 2, 3 fit any data, so a candidate must be unchanged or agree with the answers."""

@@ -12,31 +12,34 @@ from cvicore.estimation.confidence import ONE_LOOK, Confidence
 from cvicore.estimation.pair_spaces import pair_count, verdict_sizes
 from cvicore.estimation.results import (
     ONLY_THE_LEAD,
-    SAMPLE_ENTITIES,
     TOO_SMALL,
     Estimate,
     bounded,
+    needing_entities,
     withheld_if_shaky,
 )
 from cvicore.estimation.sampling import Design, PairSample
 from cvicore.indices import ByIndex, Index
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
+from cvicore.messages import Message
 
 # Advice is due when one answer about a separated pair outweighs this share of all joined pairs.
 _HEAVY_ANSWER = 0.25
 _ENOUGH_SEEN = 5
-_NO_RECALL = (
+_NO_RECALL = needing_entities(
     "The clusters are small, so pairs that are wrongly separated are too rare for sampled pairs to count. "
-    f"There is no estimate of a score that rests on them, as recall and ARI do. {SAMPLE_ENTITIES}"
+    "There is no estimate of a score that rests on them, as recall and ARI do."
 )
-_FEW_MISSES = (
+_FEW_MISSES = Message(
+    "few-misses",
     "The clusters are small, so this sample has met few pairs that are wrongly separated. The score may be "
-    "far too high: go by the interval."
+    "far too high: go by the interval.",
 )
-_FOR_OTHERS = (
+_FOR_OTHERS = Message(
+    "drawn-for-others",
     "The pairs were drawn for other candidates, so few of this one's pairs may be among them. "
-    "Draw a sample for all candidates at once."
+    "Draw a sample for all candidates at once.",
 )
 
 
@@ -151,7 +154,7 @@ class Tally:
             return index.evaluate(k)
         return np.where(self.unheard, np.nan, evaluate_sampled(index, k))
 
-    def estimates(self, indices: list[Index], notes: Iterable[str] = ()) -> dict[str, Estimate]:
+    def estimates(self, indices: list[Index], notes: Iterable[Message] = ()) -> dict[str, Estimate]:
         draws, notes, found = self.pair_counts(self.plausible_shares(ONE_LOOK.draws)), tuple(notes), ByIndex()
         for index in indices:
             value, ends = self.values(index), ONE_LOOK.ends(index.evaluate(draws))
@@ -168,7 +171,7 @@ class Tally:
     def _with_advice(self, estimate: Estimate, index: Index) -> Estimate:
         """For what the stratum of separated pairs may hide."""
         if not self._foreseen:
-            estimate = replace(estimate, notes=(*estimate.notes, _FOR_OTHERS))
+            estimate = replace(estimate, messages=(*estimate.messages, _FOR_OTHERS))
         answers, joined = self.answered[0].item(), self.verdict_sizes[1]
         weight = self.design.sizes[0] * self._unseen_share[0].item() / max(answers, 1)
         if not joined or self.counts[0, :, 1].sum() >= _ENOUGH_SEEN:
@@ -180,7 +183,7 @@ class Tally:
             moves = np.abs(self._with_one_more_apart.values(index) - estimate.value)
             return withheld_if_shaky(estimate, moves.max(initial=0), why)
         if answers >= 100 and weight > _HEAVY_ANSWER * joined:
-            return replace(estimate, notes=(*estimate.notes, _FEW_MISSES))
+            return replace(estimate, messages=(*estimate.messages, _FEW_MISSES))
         return estimate
 
     @cached_property

@@ -1,1 +1,1 @@
-"""Counted labelings to one long table of numbers, with intervals and ranks. No sentences and no charts."""
+"""Counted labelings to scores, with intervals and ranks. No sentences and no charts."""

@@ -1,21 +1,22 @@
-"""With no truth: how much the candidates agree with each other."""
+"""How much clusterings agree with each other, which takes no truth."""
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 
 from cvicore.arguments import CHANCES, Chance, Policy, Progress
 from cvicore.errors import TooLargeError
-from cvicore.evaluation.contest import ARI
 from cvicore.evaluation.ranking import best
+from cvicore.evaluation.scores import ARI, mean
 from cvicore.indices import INDICES
 from cvicore.indices.ensembles import ENSEMBLES, Ensemble
-from cvicore.labelings.cells import Dataset
+from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.unassigned import Counted, same_clustering
 
 MOST_CANDIDATES = 200
+_PARTNERS = 10
 
 _Pairwise = dict[tuple[str, str], float | None]
 _joined = lru_cache(maxsize=1024)(Ensemble.joined)
@@ -28,12 +29,12 @@ class Agreement:
     matrix: list[list[float | None]]
     mean: dict[str, float | None]
     central: str | None
+    copies: dict[str, str] = field(default_factory=dict, compare=False)
+    """For each candidate that repeats an earlier one, the name of the first."""
 
 
-def agreement(
-    dataset: Dataset, policy: Policy, progress: Progress
-) -> tuple[dict[Chance, Agreement], dict[str, str]]:
-    """Under each model of chance. Also, for each candidate that repeats an earlier one, the name of the first."""
+def agreements(dataset: Dataset, policy: Policy, progress: Progress) -> dict[Chance, Agreement]:
+    """Under each model of chance."""
     names = dataset.candidates
     if len(names) > MOST_CANDIDATES:
         raise TooLargeError(
@@ -49,7 +50,7 @@ def agreement(
         if ari["shuffle"][first, second] == 1 and same_clustering(both.cells, policy):
             copies.setdefault(second, first)
         progress(len(ari["shuffle"]) / len(names) ** 2)
-    return {chance: _summed_up(own, names, copies) for chance, own in ari.items()}, copies
+    return {chance: _summed_up(pairwise, names, copies) for chance, pairwise in ari.items()}
 
 
 def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chance, float | None]:
@@ -75,4 +76,28 @@ def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str]) -> 
         if values := [value for other in rivals if (value := ari[name, other]) is not None]:
             means[name] = math.fsum(values) / len(values)
     matrix = [[ari[first, second] for second in names] for first in names]
-    return Agreement(matrix, {name: means.get(name) for name in names}, next(iter(best(means)), None))
+    return Agreement(matrix, {name: means.get(name) for name in names}, next(iter(best(means)), None), copies)
+
+
+def agreement_with_siblings(
+    dataset: Dataset, settings: Iterable[Sequence[str]], policy: Policy, chance: Chance
+) -> dict[str, float]:
+    """Each run's mean ARI with the other runs of its setting: all of them, or 20 if there are more."""
+    values: dict[str, list[float]] = {run: [] for run in dataset.runs}
+    for runs in settings:
+        for first, second in _pairs(runs):
+            value = ari_between(Counted(dataset.cells(first, second), policy), [chance])[chance]
+            if value is not None:
+                values[first].append(value)
+                values[second].append(value)
+    return {run: mean(with_siblings) for run, with_siblings in values.items()}
+
+
+def _pairs(runs: Sequence[str]) -> Iterable[tuple[str, str]]:
+    if len(runs) <= 2 * _PARTNERS + 1:
+        return combinations(runs, 2)
+    return (
+        (run, runs[(at + step) % len(runs)])
+        for at, run in enumerate(runs)
+        for step in range(1, _PARTNERS + 1)
+    )

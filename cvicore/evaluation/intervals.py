@@ -1,6 +1,7 @@
 """How far scores would move on another sample of as many objects from the same source."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -22,7 +23,7 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
     For an index whose best value is 1, it is Wilson's interval for a proportion with the jackknife's variance.
     So it leans away from the ends of the index's range, and a perfect score on few objects still gets a width.
     """
-    if not math.isfinite(error := _error(counted, index)):
+    if not math.isfinite(error := score_error(counted, index)):
         return math.nan, math.nan
     squares = counted.cells.squares
     n = effective_size(counted.cells.counts[counted.kept], None if squares is None else squares[counted.kept])
@@ -32,9 +33,8 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
         and counted.table
         and 1 < counted.table.cluster_count < counted.n
     ):
-        error = (
-            _COST_OF_A_MISTAKE / n
-        )  # In an even table all objects weigh alike, yet another sample would differ.
+        # In an even table all objects weigh alike, yet another sample would differ.
+        error = _COST_OF_A_MISTAKE / n
     if index.best != 1 or (math.isinf(index.bounds[0]) and value < -0.5):
         half = margin(error, n, tail)
         return max(value - half, index.bounds[0]), min(value + half, index.bounds[1])
@@ -50,34 +50,22 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
 
 
 def p_value_above_zero(counted: Counted, index: Index, value: float) -> float:
-    error, n = _error(counted, index), counted.n
+    error, n = score_error(counted, index), counted.n
     return float(stdtr(n - 1, -value / error)) if error > 1e-12 else 1.0
 
 
-def difference_interval(
-    both: Cells, first: Counted, second: Counted, index: Index, difference: float, tail: float = 0.025
-) -> tuple[float, float]:
-    """A paired 95% interval: each object leaves both candidates at once. `both` counts truth, first, second."""
-    truth, *candidates = (column.codes for column in both.columns)
-    first_scores, second_scores = (
-        without_one(counted, index)[counted.cell_of(truth, codes)]
-        for counted, codes in zip((first, second), candidates, strict=True)
-    )
-    half = margin(
-        standard_error(first_scores - second_scores, both), effective_size(both.counts, both.squares), tail
-    )
-    reach = math.inf if math.isinf(index.bounds[1]) else 2
-    return (
-        (max(difference - half, -reach), min(difference + half, reach))
-        if math.isfinite(half)
-        else (math.nan,) * 2
-    )
+def paired_error(joint: Cells, first: Sequence[Counted], second: Sequence[Counted], index: Index) -> float:
+    """Of the first runs' mean score less the second's, when each object leaves all of them at once.
 
-
-def widest_margin(first: Counted, second: Counted, index: Index, tail: float) -> float:
-    """No paired interval is wider, and this takes no joint count."""
-    n = effective_size(first.cells.counts, first.cells.squares)
-    return margin(_error(first, index) + _error(second, index), n, tail)
+    `joint` counts the truth and all those runs together.
+    """
+    truth, *codes = (column.codes for column in joint.columns)
+    weights = [1 / len(first)] * len(first) + [-1 / len(second)] * len(second)
+    difference = np.zeros(len(truth))
+    for counted, clusters, weight in zip((*first, *second), codes, weights, strict=True):
+        with np.errstate(invalid="ignore"):  # Two infinite scores have no difference.
+            difference += weight * _without_one(counted, index)[counted.cell_of(truth, clusters)]
+    return standard_error(difference, joint)
 
 
 def margin(error: float, n: float, tail: float, freedom: float = math.inf) -> float:
@@ -85,16 +73,11 @@ def margin(error: float, n: float, tail: float, freedom: float = math.inf) -> fl
     return float(stdtrit(max(min(n - 1, freedom), 1), 1 - tail)) * math.hypot(error, _COST_OF_A_MISTAKE / n)
 
 
-def tail_among(rivals: int) -> float:
-    """How rarely one rival may seem to beat the true best, so that any of them does at most 5% of the time."""
-    return 0.05 / max(rivals, 2)
+def score_error(counted: Counted, index: Index) -> float:
+    return standard_error(_without_one(counted, index), counted.cells)
 
 
-def _error(counted: Counted, index: Index) -> float:
-    return standard_error(without_one(counted, index), counted.cells)
-
-
-def without_one(counted: Counted, index: Index) -> Array:
+def _without_one(counted: Counted, index: Index) -> Array:
     """For every cell, dropped ones too: leaving out an object that is not scored changes nothing."""
     table, scores = counted.table, np.full(len(counted.kept), np.nan)
     if table is None or table.n < 3:

@@ -53,6 +53,8 @@ def _less_one(table: Table, cell: int) -> Table:
 
 def standard_error(without_one: Array, cells: Cells) -> float:
     """The jackknife's standard error, from each cell's leave-one-out value. An object pulls by its weight."""
+    if not np.isfinite(without_one).all():
+        return math.nan
     n, observed = float(cells.counts.sum()), cells.rows or float(cells.counts.sum())
     deviations = without_one - without_one[0]  # Exact, where subtracting the mean would round.
     deviations = deviations - deviations @ cells.counts / n

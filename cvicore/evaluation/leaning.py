@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +24,12 @@ class Drift:
     scores: dict[str, tuple[float, float]]
 
 
-def leaning(
-    indices: Sequence[Index], class_sizes: Array, cluster_counts: Iterable[int]
-) -> tuple[dict[str, Bias | None], Drift | None]:
+class Leaning(NamedTuple):
+    bias: dict[str, Bias | None]
+    drift: Drift | None
+
+
+def leaning(indices: Sequence[Index], class_sizes: Array, cluster_counts: Iterable[int]) -> Leaning:
     """With no range among the candidates, the paper's range from 2 to 3r stands in."""
     sizes, n = np.sort(class_sizes), int(class_sizes.sum())
     counts = {count for count in cluster_counts if count >= 2}
@@ -34,7 +38,7 @@ def leaning(
     )
     statuses: dict[str, Bias | None] = dict.fromkeys(index.key for index in indices)
     if most <= fewest:
-        return statuses, None
+        return Leaning(statuses, None)
     clusters, shares = spread(fewest, most, 8), sizes / n
     exact = [index for index in indices if has_closed_form(index)]
     curves = dict(zip((index.key for index in exact), theory_curves(exact, shares, clusters, n), strict=True))
@@ -44,6 +48,5 @@ def leaning(
         for key, simulated in simulate(rest, sizes, clusters, _TRIALS, rng=0).items():
             statuses[key], curves[key] = simulated_status(INDICES[key], simulated), simulated.mean
     ends = {key: (float(curve[0]), float(curve[-1])) for key, curve in curves.items()}
-    return statuses, Drift(
-        (fewest, most), {key: pair for key, pair in ends.items() if np.isfinite(pair).all()}
-    )
+    finite = {key: pair for key, pair in ends.items() if np.isfinite(pair).all()}
+    return Leaning(statuses, Drift((fewest, most), finite))

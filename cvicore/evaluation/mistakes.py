@@ -42,10 +42,9 @@ class Mistakes:
     split_total: int
     merged: list[Overlap]
     merged_total: int
-
-    def __post_init__(self) -> None:
-        if [*map(len, self.counts)] != [len(self.clusters)] * max(len(self.classes), 1):
-            raise ValueError("a table of mistakes does not fit its labels")
+    other_classes: int = 0
+    """How many are not shown, but gathered in a further row of `counts`."""
+    other_clusters: int = 0
 
 
 def find_mistakes(cells: Cells) -> Mistakes | None:
@@ -67,8 +66,8 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
     by_cluster = table.columns, table.rows, clusters, classes, b
     shown_classes, shown_clusters = _matched_order(table, strays)
     return Mistakes(
-        _labels(classes, shown_classes, len(a), "classes"),
-        _labels(clusters, shown_clusters, len(b), "clusters"),
+        [str(name) for name in classes[shown_classes]],
+        [str(name) for name in clusters[shown_clusters]],
         _grid(table, shown_classes, shown_clusters).tolist(),
         _overlaps(np.sort(_largest(np.arange(len(b)), b, _LISTED_CLUSTERS)), of_cluster, 1, *by_cluster),
         len(b),
@@ -78,6 +77,8 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
             _largest(merged, intruders, _LISTED_MISTAKES), of_class * swallowed, _LISTED_PARTS, *by_cluster
         ),
         len(merged),
+        len(a) - len(shown_classes),
+        len(b) - len(shown_clusters),
     )
 
 
@@ -132,11 +133,6 @@ def _matched_order(table: Table, strays: Array) -> tuple[Array, Array]:
     spare = _largest(spare, part.cluster_sizes, _SHOWN_CLUSTERS - len(matched))
     row_order = np.concatenate([rows[matched], np.setdiff1d(rows, rows[matched])])
     return classes[row_order], np.concatenate([part.columns[matched], spare])
-
-
-def _labels(names: Array, shown: Array, total: int, plural: str) -> list[str]:
-    rest = [f"({total - len(shown):,} other {plural})"] if total > len(shown) else []
-    return [str(name) for name in names[shown]] + rest
 
 
 def _grid(table: Table, classes: Array, clusters: Array) -> Array:

@@ -1,16 +1,31 @@
-"""The one ranker. A merit is larger when it is better."""
+"""The one ranker: what competes, what stands for it on each data set, and its place. A merit is larger when better."""
 
 import math
-from collections.abc import Mapping
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from cvicore.evaluation.rank_tests import ranks
+from cvicore.evaluation.scores import AMI, ARI, Scores, mean
+from cvicore.indices import INDICES
+from cvicore.indices.scoring import Skipped
+from cvicore.labelings.dataset import setting_name
+from cvicore.labels import Array
 
 Name = TypeVar("Name")
+Setting = tuple[str, str]
+"""A method and its setting."""
+Competing = Literal["candidate", "setting", "method"]
+"""Candidates and settings stand for themselves. A method is at its best setting on each data set."""
 
 
 def best(merits: Mapping[Name, float]) -> list[Name]:
     """The names that tie for the largest merit. NaN never wins, and nor does minus infinity."""
     top = max((merit for merit in merits.values() if merit > -math.inf), default=math.nan)
-    return [name for name, merit in merits.items() if math.isclose(merit, top, rel_tol=1e-12)]
+    return [name for name, merit in merits.items() if math.isclose(merit, top, rel_tol=1e-12, abs_tol=1e-15)]
 
 
 def ranked(*merits: Mapping[Name, float]) -> list[Name]:
@@ -20,3 +35,159 @@ def ranked(*merits: Mapping[Name, float]) -> list[Name]:
         return [math.inf if math.isnan(each[name]) else -float(f"{each[name]:.12g}") for each in merits]
 
     return sorted(merits[0], key=demerits)
+
+
+def second_opinion(decider: str) -> str:
+    return AMI if decider == ARI else ARI
+
+
+def merits_of(scores: Scores, key: str, among: Iterable[str] = ()) -> dict[str, float]:
+    return {run: INDICES[key].sign * scores[run, key, "value"] for run in among or scores.runs}
+
+
+def winners(scores: Scores, key: str, among: Iterable[str] = ()) -> list[str]:
+    return best(merits_of(scores, key, among))
+
+
+def winners_after_chance(scores: Scores, key: str, among: Iterable[str] = ()) -> list[str]:
+    """By the share of the way from chance to perfect, which turns RI into ARI and NMI into AMI."""
+    index, merits = INDICES[key], {}
+    for run in among or scores.runs:
+        level = scores[run, key, "chance"]
+        if isinstance(level, Skipped):
+            return []
+        room = index.sign if index.best is None else index.best - level
+        merits[run] = (scores[run, key, "value"] - level) / room if room else 0.0
+    return best(merits)
+
+
+@dataclass(frozen=True)
+class Pick:
+    """What stands for an entrant on one data set. Its score is the mean of its runs, so a lucky seed cannot win."""
+
+    setting: Setting
+    runs: list[str]
+    score: float
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    mean_rank: float | None
+    """None if it is missing from too many data sets to be ranked."""
+    mean_score: float | None
+    firsts: int
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The winner's advantage over the runner-up, with its paired interval."""
+
+    winner: str
+    runner_up: str
+    difference: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    key: str
+    entrants: list[Entrant]
+    """Best first."""
+    datasets: list[str]
+    """Those on which every ranked entrant has a score."""
+    picks: dict[str, dict[str, Pick]] = field(default_factory=dict)
+    """By data set, for each entrant that has a score there."""
+    # The rest is there once the lead has been tested.
+    contenders: list[str] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)
+    """Those that are the first one's clustering under another name."""
+    lead: Lead | None = None
+    friedman: float | None = None
+    p_values: list[list[float]] = field(default_factory=list)
+    """Holm's, between the ranked entrants."""
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def firsts(self) -> list[str]:
+        """Those that tie for first place."""
+        top = self.entrants[0].mean_rank
+        return [] if top is None else [entrant.name for entrant in self.entrants if entrant.mean_rank == top]
+
+    @property
+    def merits(self) -> Array:
+        """A row for each data set that is ranked, and a column for each entrant that is."""
+        names = [entrant.name for entrant in self.entrants if entrant.mean_rank is not None]
+        return _merit_matrix(self.picks, self.datasets, names, self.key)
+
+
+Field = Mapping[str, tuple[Scores, Mapping[Setting, list[str]]]]
+"""For each data set, its scores and the runs of each setting."""
+
+
+def pick_settings(field: Field, key: str, competing: Competing) -> dict[str, dict[str, Pick]]:
+    """Of a method's equally good settings, the first counts."""
+    picks: dict[str, dict[str, Pick]] = {dataset: {} for dataset in field}
+    for dataset, (scores, settings) in field.items():
+        for setting, runs in settings.items():
+            name, score = _entrant_name(setting, competing), mean(scores.of(runs, key))
+            so_far = picks[dataset].get(name)
+            if not math.isnan(score) and (
+                so_far is None or INDICES[key].sign * (score - so_far.score) > 1e-12
+            ):
+                picks[dataset][name] = Pick(setting, runs, score)
+    return picks
+
+
+def _entrant_name(setting: Setting, competing: Competing) -> str:
+    return setting[0] if competing == "method" else setting_name(*setting)
+
+
+def rank(field: Field, key: str, competing: Competing, tie_break: str | None = None) -> Ranking:
+    """Ranks need the same entrants everywhere. So one that most data sets lack is not ranked, and a data set that
+    lacks any other is not used. Entrants of equal rank and score are ordered by the index `tie_break`.
+    """
+    picks = pick_settings(field, key, competing)
+    everyone = dict.fromkeys(
+        _entrant_name(setting, competing) for _, settings in field.values() for setting in settings
+    )
+    present = Counter(name for on_dataset in picks.values() for name in on_dataset)
+    names = [name for name in everyone if 2 * present[name] >= len(picks)]
+    used = [dataset for dataset in picks if names and all(name in picks[dataset] for name in names)]
+    if not used:
+        return Ranking(key, [Entrant(name, None, None, 0) for name in everyone], [], picks)
+    merits = _merit_matrix(picks, used, names, key)
+    places = ranks(-merits)
+    mean_ranks, means = places.mean(axis=0).tolist(), merits.mean(axis=0).tolist()
+    firsts = (places == places.min(axis=1, keepdims=True)).sum(axis=0).tolist()
+    alike = Counter(mean_ranks)
+
+    def second_merit(position: int) -> float:
+        if tie_break is None or alike[mean_ranks[position]] == 1:
+            return 0.0
+        scores = (
+            mean(field[dataset][0].of(picks[dataset][names[position]].runs, tie_break)) for dataset in used
+        )
+        return INDICES[tie_break].sign * mean(scores)
+
+    positions = range(len(names))
+    order = ranked(
+        {at: -mean_ranks[at] for at in positions},
+        dict(enumerate(means)),
+        {at: second_merit(at) for at in positions},
+    )
+    entrants = [Entrant(names[at], mean_ranks[at], INDICES[key].sign * means[at], firsts[at]) for at in order]
+    unranked = [Entrant(name, None, None, 0) for name in everyone if 2 * present[name] < len(picks)]
+    return Ranking(key, entrants + unranked, used, picks)
+
+
+def _merit_matrix(
+    picks: Mapping[str, Mapping[str, Pick]], datasets: list[str], names: list[str], key: str
+) -> Array:
+    return INDICES[key].sign * np.array(
+        [[picks[dataset][name].score for name in names] for dataset in datasets]
+    )

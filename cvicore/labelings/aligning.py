@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError
 from cvicore.formatting import counted
 from cvicore.labelings.shapes import Given, as_given, counts_rows
 from cvicore.labelings.unmatched import likely_slip
 from cvicore.labels import NO_LABEL, Array, as_column, encode
+from cvicore.messages import Message
 
 _SAMPLED_ROWS = 20_000
 _BY_POSITION = "Give them the same index, or pass .to_numpy() to match them by position."
@@ -43,7 +43,8 @@ class Lineup:
                 first, second = sorted((self.leader, each), key=lambda one: one is not self.listings[0])
                 raise InputError(
                     f"Without ids, entries are matched by position, but {first.title} has "
-                    f"{counted(first.length, 'row')} and {second.title} has {second.length:,}. {self.mend}"
+                    f"{counted(first.length, 'row')} and {second.title} has {second.length:,}.",
+                    self.mend,
                 )
 
     @cached_property
@@ -58,9 +59,11 @@ class Lineup:
         objects = [codes[: len(ids[0])] if each.ids is None else next(own) for each in self.listings]
         for each, numbers in zip(self.listings, objects, strict=True):
             if each.ids is not None and len(numbers) and numbers.min() > codes[: len(ids[0])].max(initial=-1):
+                slip = likely_slip(ids[0], each.ids)
                 raise InputError(
                     f"Matched by id, {self.leader.title} and {each.title} share no id: "
-                    f"{preview(ids[0])} against {preview(each.ids)}. {likely_slip(ids[0], each.ids) or self.mend}"
+                    f"{preview(ids[0])} against {preview(each.ids)}. {slip}".strip(),
+                    "" if slip else self.mend,
                 )
         return everyone.set_names(ids[0].names) if everyone.nlevels == ids[0].nlevels else everyone, objects
 
@@ -113,7 +116,7 @@ class Aligned:
     given: dict[Any, Given]
     ids: pd.Index | None
     rows: list[Array] | None = None
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Message, ...] = ()
 
     @property
     def labelings(self) -> list[Any]:
@@ -172,7 +175,11 @@ def align(
             raise InputError(f"{clash} {_BY_POSITION}")
         if renumbered:
             doubts.append(
-                Doubt(f"{clash} If rows were dropped and the rest numbered afresh, the match is wrong.")
+                Message(
+                    "renumbered",
+                    f"{clash} If rows were dropped and the rest numbered afresh, the match is wrong.",
+                    about=(each.title,),
+                )
             )
     doubts += _order_doubts(lineup, list(given.values()))
     for doubt in doubts if not partial else ():
@@ -180,19 +187,23 @@ def align(
     return Aligned(given, lineup.ids, lineup.rows, tuple(doubts))
 
 
-def _order_doubts(lineup: Lineup, given: list[Given]) -> Iterator[Doubt]:
+def _order_doubts(lineup: Lineup, given: list[Given]) -> Iterator[Message]:
     """For labelings whose indexes are in different orders."""
     leader = next(each for each in given if each.ids is not None)
     for listing, each, rows in zip(lineup.listings, given, lineup.rows, strict=True):
         if each.ids is None:
-            yield Doubt(
+            yield Message(
+                "order-unknown",
                 f"Having no index, {listing.title} is taken in the order of {lineup.leader.title}, but other "
-                "labelings are in another order. Give it an index."
+                "labelings are in another order. Give it an index.",
+                about=(listing.title,),
             )
         elif each is not leader and any(isinstance(one.ids, pd.RangeIndex) for one in (each, leader)):
             codes = (encode(one.labels).codes for one in (leader, each))
             if agree_better_by_position(next(codes), next(codes), rows[: len(leader.labels)]):
-                yield Doubt(
+                yield Message(
+                    "better-by-position",
                     f"Matched on their index, {lineup.leader.title} and {listing.title} agree far less than they "
-                    f"do by position, as when a frame is sorted and its labels are indexed afresh. {_BY_POSITION}"
+                    f"do by position, as when a frame is sorted and its labels are indexed afresh. {_BY_POSITION}",
+                    about=(listing.title,),
                 )

@@ -1,14 +1,13 @@
-"""What a report needs from its input: names, notes and counts. Never the rows."""
+"""Objects counted by their labels."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import pairwise
 
 import numpy as np
 
-from cvicore.doubts import Doubt
-from cvicore.labels import Array, Labeling, blocks, only_used
+from cvicore.labels import BLOCK, Array, Labeling, blocks, only_used
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,42 +27,6 @@ class Cells:
     """The number of those objects."""
 
 
-@dataclass(frozen=True)
-class Accounts:
-    """What became of the input's rows before any was scored."""
-
-    read: int
-    unmatched: int = 0
-    """Objects that are absent from some file."""
-    skipped: int = 0
-    """Rows that are no object: with no id, or repeating another."""
-
-
-class Dataset(Protocol):
-    """Named labelings of the same objects, wherever they are kept."""
-
-    @property
-    def truth(self) -> str | None:
-        """The truth's name, or None when candidates are only compared with each other."""
-
-    @property
-    def candidates(self) -> tuple[str, ...]: ...
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What was guessed, dropped or set aside, as plain text. Complete once the cells are counted."""
-
-    @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Where another sensible reading would change the verdict or a score."""
-
-    @property
-    def accounts(self) -> Accounts: ...
-
-    def cells(self, *names: str) -> Cells:
-        """Count these labelings together, leaving out objects that have no truth."""
-
-
 def count_cells(labelings: Sequence[Labeling], weights: Array | None, keep: Array | None) -> Cells:
     """Count the combinations of labels among the rows to `keep`."""
     rows = slice(None) if keep is None else keep
@@ -73,6 +36,25 @@ def count_cells(labelings: Sequence[Labeling], weights: Array | None, keep: Arra
     cells, counts = count(codes, shape, None if weights is None else weights[rows])
     columns = (Labeling(cell, labeling.names) for cell, labeling in zip(cells, labelings, strict=True))
     return Cells(tuple(map(only_used, columns)), counts)
+
+
+def count_against(truth: Labeling, runs: Sequence[Labeling]) -> list[Cells]:
+    """What `count_cells` gives for each run, in one pass. Every object has a truth, and every name is in use."""
+    height, width = len(truth.names), 1 + max(len(run.names) for run in runs)
+    keys = np.array([run.codes for run in runs], np.intp)
+    keys += truth.codes * width + 1
+    keys += np.arange(len(runs))[:, None] * (height * width)
+    counts = np.bincount(keys.ravel())
+    (filled,) = counts.nonzero()
+    counts, (which, classes, clusters) = counts[filled], np.unravel_index(filled, (len(runs), height, width))
+    clusters, ends = clusters - 1, which.searchsorted(np.arange(len(runs) + 1)).tolist()
+    return [
+        Cells(
+            (Labeling(classes[start:end], truth.names), Labeling(clusters[start:end], run.names)),
+            counts[start:end],
+        )
+        for run, (start, end) in zip(runs, pairwise(ends), strict=True)
+    ]
 
 
 def tally(keys: Array, size: int, weights: Array | None) -> Array:
@@ -89,8 +71,10 @@ def _count_densely(codes: list[Array], shape: list[int], weights: Array | None) 
         keys *= width
         keys += column
         keys += 1
-    counts = tally(keys, math.prod(shape), weights)
-    filled = np.flatnonzero(counts)
+    size = math.prod(shape)
+    is_small = weights is None and len(keys) <= BLOCK
+    counts = np.bincount(keys, minlength=size) if is_small else tally(keys, size, weights)
+    (filled,) = counts.nonzero()
     return [cell - 1 for cell in np.unravel_index(filled, shape)], counts[filled]
 
 

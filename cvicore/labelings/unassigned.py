@@ -51,15 +51,18 @@ class Counted:
 
     @cached_property
     def n(self) -> int:
-        return int(self.cells.counts[self.kept].sum())
+        return int(self.cells.counts[self.kept if self.policy == "drop" else slice(None)].sum())
 
-    @property
+    @cached_property
     def unassigned(self) -> int:
-        return int(self.cells.counts[self.cells.columns[-1].codes == NO_LABEL].sum())
+        return int(self.cells.counts @ (self.cells.columns[-1].codes == NO_LABEL))
 
     @property
     def clusters(self) -> int:
-        return int(self.table.cluster_count) if self.table else self.n
+        if self.policy == "drop":
+            return len(np.unique(self.cells.columns[-1].codes[self.kept]))
+        loose = self.unassigned if self.policy == "singletons" else min(self.unassigned, 1)
+        return len(self.cells.columns[-1].names) + loose
 
     def _scattered(self, side: int) -> Array:
         """The cells in which each object is a cluster of its own."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from cvicore.doubts import Doubt
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.options import option, quoted
 from cvicore.reading.probe import Probe
 from cvicore.reading.set_aside import FIRM, Reason, explain
 
@@ -22,7 +22,7 @@ class CandidateGuess:
     """What speaks against each column. One may be chosen all the same, for want of another."""
     levels: list[str] = field(default_factory=list)
     """Columns that merge or divide the truth's classes, as another level of annotation does."""
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Message] = field(default_factory=list)
 
     @property
     def set_aside(self) -> str:
@@ -61,7 +61,7 @@ def guess_candidates(
             cause = (
                 f"{quoted(copies)} matches the truth exactly, and may be the same labels in another coding"
             )
-            guess.doubts.append(_doubt(cause, copies, guess.chosen))
+            guess.doubts.append(_doubt("copy-of-truth", cause, copies, guess.chosen))
     if len(guess.chosen) < (2 if truth is None and need_truth else 1):
         guess.chosen = [name for name in free if guess.reasons.get(name) not in FIRM]
         harmless = (None, Reason.CONSTANT, Reason.ALL_DIFFER, Reason.ANNOTATION)
@@ -70,6 +70,7 @@ def guess_candidates(
         }:
             guess.doubts.append(
                 _doubt(
+                    "no-plain-candidate",
                     f"No column is plainly a clustering: {explain(odd)}, yet is scored",
                     list(odd),
                     guess.chosen,
@@ -77,10 +78,12 @@ def guess_candidates(
             )
     if pooled := [name for name, reason in guess.reasons.items() if reason is Reason.DATA_SET]:
         guess.doubts.append(
-            Doubt(
+            Message(
+                "pooled",
                 f"The column {quoted(pooled)} suggests that several data sets are pooled here, and they are scored as "
-                f"one. If each was clustered alone, make a study, split by that column. "
-                f"If not, name the candidates with {option('candidates')}.",
+                "one. If each was clustered alone, make a study, split by that column.",
+                "If not, name the candidates with {candidates}.",
+                tuple(pooled),
                 "Were all the rows clustered together?",
                 {"Yes": {"candidates": tuple(guess.chosen)}},
             )
@@ -125,20 +128,23 @@ def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> Non
         text = (
             f"{quoted(winning)} scores best, but unlike the clusterings it is in words, as descriptions are"
         )
-        guess.doubts.append(_doubt(text, winning, guess.chosen))
+        guess.doubts.append(_doubt("description-wins", text, winning, guess.chosen))
     best = max(map(agreement, guess.chosen))
     if missed := {name: guess.reasons[name] for name in numbers if agreement(name) > best}:
         text = f"{explain(missed)} and is set aside, yet it matches the truth better than any candidate"
-        guess.doubts.append(_doubt(text, list(missed), guess.chosen))
+        guess.doubts.append(_doubt("set-aside-wins", text, list(missed), guess.chosen))
 
 
-def _doubt(cause: str, columns: list[str], chosen: list[str]) -> Doubt:
+def _doubt(code: str, cause: str, columns: list[str], chosen: list[str]) -> Message:
     answers = {
         "Yes, score it": {"candidates": tuple(dict.fromkeys([*chosen, *columns]))},
         "No, leave it out": {"candidates": tuple(name for name in chosen if name not in columns)},
     }
-    return Doubt(
-        f"{cause[0].upper()}{cause[1:]}. Name the clusterings with {option('candidates')}.",
+    return Message(
+        code,
+        f"{cause[0].upper()}{cause[1:]}.",
+        "Name the clusterings with {candidates}.",
+        tuple(columns),
         f"Is {quoted(columns)} a clustering to judge?",
         {
             words: choice
@@ -148,12 +154,16 @@ def _doubt(cause: str, columns: list[str], chosen: list[str]) -> Doubt:
     )
 
 
-def candidate_notes(guess: CandidateGuess, no_truth: bool) -> list[str]:
+def candidate_notes(guess: CandidateGuess, no_truth: bool) -> list[Message]:
     notes = []
-    if no_truth and (truths := list(filter(names.TRUTH.within, guess.chosen))):
-        notes.append(f"{quoted(truths)} is compared like any other candidate.")
-    if doubtful := explain({name: guess.reasons[name] for name in guess.chosen if name in guess.reasons}):
-        notes.append(f"Scored for want of another candidate, though {doubtful}.")
+    truths = [name for name in guess.chosen if no_truth and names.TRUTH.within(name)]
+    if truths:
+        notes.append(Message("truth-as-candidate", f"{quoted(truths)} is compared like any other candidate."))
+    doubtful = explain({name: guess.reasons[name] for name in guess.chosen if name in guess.reasons})
+    if doubtful:
+        notes.append(Message("last-resort", f"Scored for want of another candidate, though {doubtful}."))
     if guess.set_aside:
-        notes.append(f"Set aside: {guess.set_aside}. To score one, name it with {option('candidates')}.")
+        notes.append(
+            Message("set-aside", f"Set aside: {guess.set_aside}.", "To score one, name it with {candidates}.")
+        )
     return notes

@@ -11,6 +11,7 @@ from narwhals.dtypes import DType
 
 from cvicore.errors import InputError
 from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.reading.frames import NAME
 from cvicore.reading.table import LISTS, Profile, Role
 from cvicore.reading.values import NUMBER, as_numbers
@@ -51,7 +52,7 @@ def as_engine(source: Any) -> "Engine | None":
 
 class Engine:
     name = NAME
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     def __init__(self, frame: nw.LazyFrame[Any], columns: list[str]) -> None:
         self.columns = columns

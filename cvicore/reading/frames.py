@@ -36,9 +36,7 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
         for kind in (kind for kind in {*frame.dtypes} if isinstance(kind, np.dtype) and kind.kind == "i"):
             alike = np.flatnonzero(frame.dtypes == kind)
             block = np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T)
-            columns |= {
-                at: Column(pa.array(labels)) for at, labels in zip(alike.tolist(), block, strict=True)
-            }
+            columns |= {at: Column(labels) for at, labels in zip(alike.tolist(), block, strict=True)}
     names = list(frame.columns)
     each = [
         columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)

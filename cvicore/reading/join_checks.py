@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError
-from cvicore.formatting import counted
+from cvicore.formatting import counted, quoted
 from cvicore.labelings.aligning import Lineup, agree_better_by_position
 from cvicore.labelings.unmatched import likely_slip
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.join_keys import Key, possible_keys
-from cvicore.reading.options import option, quoted
 from cvicore.reading.table import Column, RawTable, Role
 from cvicore.reading.values import as_numbers
 
@@ -29,14 +28,16 @@ class FileColumn:
 
 def order_doubts(
     tables: Sequence[RawTable], keys: Sequence[Key | None], parts: list[FileColumn], lineup: Lineup
-) -> Iterator[Doubt]:
+) -> Iterator[Message]:
     """Row numbers match between any two files, so a join that rests on them or on the order may be wrong."""
     keyed = [key for key in keys if key]
     if len(keyed) < len(keys) and any(not key.ids.equals(keyed[0].ids) for key in keyed):
         loose = [table.name for table, key in zip(tables, keys, strict=True) if key is None]
-        yield Doubt(
+        yield Message(
+            "order-unknown",
             f"{quoted(loose)} has no ids and is taken in the row order of “{keyed[0].table.name}”, but the other "
-            "files list the objects in another order. Give it an id column."
+            "files list the objects in another order. Give it an id column.",
+            about=tuple(loose),
         )
     main = [
         max((part for part in parts if part.file == file), key=_likeness_to_labels, default=None)
@@ -56,9 +57,12 @@ def order_doubts(
                 for one in both
             ]
             if all(unused):
-                yield Doubt(
+                yield Message(
+                    "joined-by-row-numbers",
                     f"{files} are joined by their row numbers, because {quoted(dict.fromkeys(unused))} have no id in "
-                    f"common. If those name the objects, write them alike. If not, set {option('id')}."
+                    "common. If those name the objects, write them alike.",
+                    "If not, set {id}.",
+                    (table.name,),
                 )
         elif not any(each.unnamed_numbers or each.counts_rows for each in both):
             continue
@@ -66,15 +70,18 @@ def order_doubts(
         if len(rows) == len(table) and agree_better_by_position(
             main[0].column.labels().codes, part.column.labels().codes, rows
         ):
-            yield Doubt(
+            yield Message(
+                "better-by-position",
                 f"{files} are joined on numbers that may only count the rows, and their labels agree far better "
-                f"row by row. To join by row, set {option('id')} to none.",
+                "row by row.",
+                "To join by row, set {no_id}.",
+                (table.name,),
                 "How do the files match?",
                 {"By these numbers": {"id": keys[0].name}, "Row by row": {"id": ""}},
             )
 
 
-def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColumn) -> Iterator[Doubt]:
+def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColumn) -> Iterator[Message]:
     """One file's row numbers are out of order, and the other file has none."""
     if not (key and key.unnamed_numbers and not key.counts_rows and len(key.ids) == len(other.column)):
         return
@@ -82,9 +89,12 @@ def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColum
     if (np.sort(numbers) - numbers.min() == np.arange(len(numbers))).all() and not agree_better_by_position(
         other.column.labels().codes, own.column.labels().codes, np.argsort(numbers)
     ):
-        yield Doubt(
+        yield Message(
+            "sorted-since",
             f"{files} are joined by row order, but the row numbers of “{key.table.name}” show that it was sorted or "
-            f"shuffled. Give both files an id column or, if their order is the same, set {option('id')} to none.",
+            "shuffled.",
+            "Give both files an id column or, if their order is the same, set {no_id}.",
+            (key.table.name,),
             "Do the files list the objects in the same order?",
             {"Yes": {"id": ""}},
         )
@@ -94,7 +104,7 @@ def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:
     return names.is_named_as_labels(part.name), not part.column.profile(()).one_per_row
 
 
-def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file: int) -> list[str]:
+def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file: int) -> list[Message]:
     """A row may repeat another, but an object cannot have two labels."""
     objects = lineup.objects[file]
     twin = lineup.rows[file][objects]
@@ -105,14 +115,15 @@ def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file:
         if part.role != "other" and len(clashes := np.flatnonzero(codes != codes[twin])):
             raise InputError(
                 f"In “{file_name}”, the id “{lineup.ids[objects[clashes[0]]]}” has two labels in “{part.name}”: "
-                f"{quoted(part.column.text()[[clashes[0], twin[clashes[0]]]])}. These indices are for partitions: "
-                f"keep one row for each object, or correct {option('id')}."
+                f"{quoted(part.column.text()[[clashes[0], twin[clashes[0]]]])}.",
+                "These indices are for partitions: keep one row for each object, or correct {id}.",
             )
-    return [f"Left out: {counted(repeats, 'row')} of “{file_name}” repeating an earlier id and its labels."]
+    text = f"Left out: {counted(repeats, 'row')} of “{file_name}” repeating an earlier id and its labels."
+    return [Message("repeated-rows", text)]
 
 
 def compare_ids(
-    lineup: Lineup, id_given: bool, notes: list[str], doubts: list[Doubt], partial: list[Doubt]
+    lineup: Lineup, id_given: bool, notes: list[Message], doubts: list[Message], partial: list[Message]
 ) -> None:
     """Say which ids each file has that the first lacks, and the reverse."""
     first, in_first = lineup.listings[0].title, lineup.rows[0] >= 0
@@ -120,8 +131,8 @@ def compare_ids(
         extra, absent = lineup.ids[(rows >= 0) & ~in_first], lineup.ids[(rows < 0) & in_first]
         if len(extra) == len(absent) == 1 and {extra[0], absent[0]} == {"0", str(other.length)}:
             raise InputError(
-                f"Of {first} and {other.title}, one numbers its rows from 0 and the other from 1. "
-                f"Number them alike or, if both list the objects in the same order, set {option('id')} to none."
+                f"Of {first} and {other.title}, one numbers its rows from 0 and the other from 1.",
+                "Number them alike or, if both list the objects in the same order, set {no_id}.",
             )
         found = [
             f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "
@@ -129,14 +140,18 @@ def compare_ids(
             for only, here, there in ((extra, other.title, first), (absent, first, other.title))
             if len(only)
         ]
-        notes += found
+        notes += [Message("unmatched-ids", text) for text in found]
         counts = f"{counted(len(absent), 'id')} of {first} and {len(extra):,} of {other.title} have no match."
         many = [
             len(only) > max(1, MANY_UNMATCHED * of)
             for only, of in ((extra, other.length), (absent, in_first.sum()))
         ]
         if slip := likely_slip(absent, extra) if len(extra) and len(absent) else "":
-            doubts.append(Doubt(f"{counts} {slip} Write the ids alike in both files."))
+            doubts.append(
+                Message(
+                    "id-slip", f"{counts} {slip} Write the ids alike in both files.", about=(other.title,)
+                )
+            )
         elif any(many) and not id_given:
             cause = (
                 "The files may be from different data, or be joined on the wrong column."
@@ -145,5 +160,10 @@ def compare_ids(
                 if len(absent)
                 else "The truth may cover only part of the data, and only that part is scored."
             )
-            doubt = Doubt(f"{counts} {cause} If that is as meant, name the id with {option('id')}.")
+            doubt = Message(
+                "many-unmatched",
+                f"{counts} {cause}",
+                "If that is as meant, name the id with {id}.",
+                (other.title,),
+            )
             (doubts if many[1] else partial).append(doubt)

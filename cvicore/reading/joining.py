@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError
-from cvicore.formatting import counted, listed
+from cvicore.formatting import counted, listed, quoted
 from cvicore.labelings.aligning import Lineup, Listing
 from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.file_names import column_names, file_names
 from cvicore.reading.join_checks import FileColumn, check_repeats, compare_ids, order_doubts
 from cvicore.reading.join_keys import Key, join_keys
-from cvicore.reading.options import MISSING, option, quoted
+from cvicore.reading.options import MISSING
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role, distinct_names
 
@@ -30,7 +30,7 @@ class Joined:
     aliases: dict[str, str]  # From a column's name in its own file to its name here.
     ranks: dict[str, int]  # How surely a column's own name, or its file's, is a truth's.
     origins: dict[str, tuple[str, str]]  # Each column's file, and its name there.
-    partial_truth: tuple[Doubt, ...]  # Doubts that hold only if every object should have a truth.
+    partial_truth: tuple[Message, ...]  # Doubts that hold only if every object should have a truth.
 
 
 def join(files: Sequence[RawTable], id: str | None) -> Joined:
@@ -43,14 +43,14 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
     )
     lineup = Lineup(
         [Listing(f"“{table.name}”", len(table), own) for table, own in zip(tables, ids, strict=True)],
-        f"Give each file the same ids, or check {option('id')} and {option('header')}.",
+        "Give each file the same ids, or check {id} and {header}.",
     )
     parts = [
         part
         for file, pair in enumerate(zip(tables, keys, strict=True))
         for part in _parts(file, *pair, notes)
     ]
-    partial, unmatched, skipped = list[Doubt](), 0, 0
+    partial, unmatched, skipped = list[Message](), 0, 0
     if id is None:
         doubts += order_doubts(tables, keys, parts, lineup)
     if any(keys):
@@ -61,10 +61,15 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
         skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
     if len(by_id := [key.name for key in keys if key]) > 1:
-        notes.append(f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
+        notes.append(
+            Message("joined-by-id", f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
+        )
     if by_row := [each.title for each in lineup.listings if each.ids is None and each is not lineup.leader]:
         notes.append(
-            f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order."
+            Message(
+                "joined-by-row",
+                f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order.",
+            )
         )
     parts = _without_shared(parts, tables, doubts)
     name = ", ".join(table.name for table in tables)
@@ -78,7 +83,7 @@ def _side_by_side(
     tables: Sequence[RawTable],
     keys: Sequence[Key | None],
     lineup: Lineup,
-    partial: tuple[Doubt, ...],
+    partial: tuple[Message, ...],
 ) -> Joined:
     """The columns under names of their own, in a table that says all that is in `about`."""
     base_key = next((key.name for key in keys if key), None)
@@ -93,7 +98,12 @@ def _side_by_side(
     defined: dict[str, Role] = {
         name: part.role or "labeling" for name, part in named.items() if part.role or name in alone
     }
-    table = replace(about, columns=columns, notes=(*about.notes, *renamed), defined=defined)
+    places = {
+        name: tables[part.file].places[part.name]
+        for name, part in named.items()
+        if part.name in tables[part.file].places
+    }
+    table = replace(about, columns=columns, notes=(*about.notes, *renamed), defined=defined, places=places)
     uses = Counter(part.name.casefold() for part in parts)
     return Joined(
         table,
@@ -121,7 +131,7 @@ def _rank(part: FileColumn, file_name: str) -> int:
     return max(own if own > 1 or part.file == 0 else 0, names.truth_rank(file_name))
 
 
-def _with_ids(table: RawTable, key: Key | None, notes: list[str]) -> tuple[RawTable, pd.Index | None]:
+def _with_ids(table: RawTable, key: Key | None, notes: list[Message]) -> tuple[RawTable, pd.Index | None]:
     """The rows that have an id, and their ids."""
     if key is None:
         return table, None
@@ -130,27 +140,29 @@ def _with_ids(table: RawTable, key: Key | None, notes: list[str]) -> tuple[RawTa
         return table, key.ids
     if not len(named):
         raise InputError(
-            f"The id column “{key.name}” of “{table.name}” is empty. Fill it in, or set {option('id')}."
+            f"The id column “{key.name}” of “{table.name}” is empty.", "Fill it in, or set {id}."
         )
-    notes.append(f"Left out: {counted(len(table) - len(named), 'row')} of “{table.name}” with no id.")
+    notes.append(
+        Message("no-id", f"Left out: {counted(len(table) - len(named), 'row')} of “{table.name}” with no id.")
+    )
     table = replace(table, columns={name: column.take(named) for name, column in table.columns.items()})
     return table, table.columns[key.name].ids()
 
 
-def _parts(file: int, table: RawTable, key: Key | None, notes: list[str]) -> Iterator[FileColumn]:
+def _parts(file: int, table: RawTable, key: Key | None, notes: list[Message]) -> Iterator[FileColumn]:
     probe = Probe.of(table, ())
     for name, column in table.columns.items():
         if key and name == key.name:
             continue
         if probe.is_row_numbers(name) and len(table.columns) > 1:
-            notes.append(f"In “{table.name}”, the row numbers are ignored.")
+            notes.append(Message("row-numbers", f"In “{table.name}”, the row numbers are ignored."))
         else:
             role = table.defined.get(name)
             yield FileColumn(file, name, column, "other" if role == "id" else role)
 
 
 def _without_shared(
-    parts: list[FileColumn], tables: Sequence[RawTable], doubts: list[Doubt]
+    parts: list[FileColumn], tables: Sequence[RawTable], doubts: list[Message]
 ) -> list[FileColumn]:
     """A column that several files hold alike belongs to the objects, not to a run, and is kept once."""
     sizes, kept, earliest = Counter(part.file for part in parts), [], dict[str, FileColumn]()
@@ -163,10 +175,12 @@ def _without_shared(
         differing = _differing(twin.column, part.column)
         if differing and twin.file == 0 and names.truth_rank(part.name) > 1:
             doubts.append(
-                Doubt(
+                Message(
+                    "own-truths",
                     f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and "
                     f"these differ in {counted(differing, 'row')}. The first is used. If the files are different data "
-                    "sets, compare one at a time. If they hold the same objects, give them ids."
+                    "sets, compare one at a time. If they hold the same objects, give them ids.",
+                    about=(tables[part.file].name, part.name),
                 )
             )
         elif differing or sizes[twin.file] == 1 < twin.file + 1:

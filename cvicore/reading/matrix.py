@@ -1,11 +1,12 @@
 """A contingency table laid out wide: a row for each class and a column for each cluster."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
-from cvicore.doubts import Doubt
+from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.options import option
 from cvicore.reading.table import Column, RawTable
 from cvicore.reading.values import as_numbers, is_whole
 
@@ -43,9 +44,11 @@ def as_long_counts(table: RawTable) -> RawTable | None:
     cells[cells == ""] = "0"
     if not (is_whole(counts := as_numbers(cells)) & (counts >= 0)).all():
         return None
-    note = (
+    note = Message(
+        "matrix",
         "The table is read as counts, with the truth's classes down the side and one candidate's clusters "
-        f"along the top. If each row is one object, set {option('count')} to none."
+        "along the top.",
+        "If each row is one object, set {no_count}.",
     )
     long = {
         "truth": np.tile(classes, len(clusters)),
@@ -59,7 +62,7 @@ def as_long_counts(table: RawTable) -> RawTable | None:
             "A class, with its counts": {"count": "count"},
             "An object, with its labels": {"count": ""},
         }
-        doubts += (Doubt(note, "What is each row?", answers),)
+        doubts += (replace(note, question="What is each row?", answers=answers),)
     return RawTable(table.name, columns, (*table.notes, note), doubts=doubts)
 
 

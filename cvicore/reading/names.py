@@ -6,7 +6,9 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from cvicore.errors import InputError
-from cvicore.reading.options import option, quoted
+from cvicore.formatting import quoted
+
+_REMEMBERED = 1024
 
 
 class Words:
@@ -14,15 +16,18 @@ class Words:
 
     def __init__(self, patterns: str) -> None:
         self._pattern = re.compile(rf"\b(?:{'|'.join(patterns.split())})\b".replace("_", " ?"))
+        # A name meets each list several times, in each data set of a study.
+        self.within = lru_cache(_REMEMBERED)(self._within)
+        self.are = lru_cache(_REMEMBERED)(self._are)
 
-    def within(self, name: str) -> bool:
+    def _within(self, name: str) -> bool:
         return bool(self._pattern.search(_words(name)))
 
-    def are(self, name: str) -> bool:
+    def _are(self, name: str) -> bool:
         return bool(self._pattern.fullmatch(_words(name)))
 
 
-@lru_cache(maxsize=1024)  # A name meets several lists, in each data set of a study.
+@lru_cache(_REMEMBERED)
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
@@ -72,7 +77,7 @@ def find(wanted: str, names: Collection[str], role: str) -> str:
     if len(found) == 1:
         return found[0]
     problem = f"“{wanted}” could mean {quoted(found)}" if found else f"There is no column “{wanted}”"
-    raise InputError(f"{problem}. The columns are {quoted(names, 30)}. Correct {option(role)}.")
+    raise InputError(f"{problem}. The columns are {quoted(names, 30)}.", f"Correct {{{role}}}.")
 
 
 def matching(wanted: str, names: Collection[str]) -> list[str]:
@@ -90,6 +95,7 @@ def find_all(wanted: Iterable[str], names: Collection[str], free: Collection[str
     return list(dict.fromkeys(name for group in found for name in group))
 
 
+@lru_cache(_REMEMBERED)
 def truth_rank(name: str) -> int:
     """How surely this names the truth: 0 not at all, 1 or 2 perhaps, and from 3 in so many words."""
     if TRUTH.are(name):

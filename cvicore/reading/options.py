@@ -1,86 +1,99 @@
-"""What the user may say about the input, the limits on it, and how messages refer to both."""
+"""What the user may say about the input, and the limits on it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from cvicore.arguments import as_list
 from cvicore.errors import InputError, TooLargeError
-from cvicore.formatting import listed
 
 MISSING = ("NA", "NaN", "nan")
 MAX_BYTES = 10**9
 MAX_COLUMNS = 10_000
+MAX_DATA_SETS = 2_000
+PARSING_OPTIONS = ("header", "separator", "sheet")
 
 
 @dataclass(frozen=True)
-class Choices:
-    """The columns' roles. None leaves one to be guessed; an empty `id` or `count` says there is none."""
+class ReadOptions:
+    """None leaves an option to be guessed. An empty `id` or `count` says that there is none."""
 
     truth: str | None = None
-    candidates: tuple[str, ...] | None = None
+    more_truths: tuple[str, ...] = ()
     no_truth: bool = False
+    candidates: tuple[str, ...] | None = None
     id: str | None = None
     count: str | None = None
     noise: str | None = "-1"
-    missing: tuple[str, ...] = MISSING
     noise_for: tuple[tuple[str, str], ...] = ()
-    """Candidates with a noise label of their own, which is empty if they have none."""
-    accepted: tuple[str, ...] = ()
-    """The doubts that a visitor has dismissed."""
-
-    def noise_in(self, name: str) -> str | None:
-        return {own.casefold(): label for own, label in self.noise_for}.get(
-            name.casefold(), self.noise
-        ) or None
+    """Columns or methods with a noise label of their own, which is empty if they have none."""
+    missing: tuple[str, ...] | None = None
+    header: bool | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    pattern: str | None = None
+    by: str | None = None
+    cuts: Any = None
+    accepted: frozenset[tuple[str, ...]] = frozenset()
+    """The keys of the doubts that a visitor has dismissed."""
+    for_source: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """What a visitor has answered for single tables of a study."""
 
     def __post_init__(self) -> None:
         if self.no_truth and self.truth is not None:
-            raise InputError(f"Both {option('truth')} and {option('no-truth')} are set. Keep one of them.")
+            raise InputError("There cannot be both a truth and none.", "Keep one of {truth} and {no_truth}.")
+
+    @property
+    def missing_labels(self) -> tuple[str, ...]:
+        return MISSING if self.missing is None else self.missing
+
+    @property
+    def truths(self) -> tuple[str, ...]:
+        return (self.truth, *self.more_truths) if self.truth else ()
+
+    @property
+    def parsing(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PARSING_OPTIONS}
 
 
-def choose(
+def read_options(
     *,
     truth: Any = None,
     candidates: Any = None,
-    no_truth: bool = False,
     id: Any = None,
     count: Any = None,
     noise: Any = -1,
-    missing: Any = None,
     noise_for: Any = (),
-) -> Choices:
-    """The options as text, since a data frame's column names and labels may be of any type."""
+    missing: Any = None,
+    by: Any = None,
+    **others: Any,
+) -> ReadOptions:
+    """From the keywords of `compare` and `study`, where column names and labels may be of any type."""
     if isinstance(noise, Mapping):
         noise, noise_for = -1, noise.items()
-    return Choices(
-        _text(truth) or None,
-        None if candidates is None else _texts(candidates),
-        no_truth,
-        _text(id),
-        _text(count),
-        _text(noise) or None,
-        MISSING if missing is None else _texts(missing),
-        tuple((str(name).strip(), _text(label) or "") for name, label in noise_for),
+    truths = () if truth is None or truth is False else tuple(dict.fromkeys(filter(None, _texts(truth))))
+    return ReadOptions(
+        truth=truths[0] if truths else None,
+        more_truths=truths[1:],
+        candidates=None if candidates is None else _texts(candidates),
+        id=_text(id),
+        count=_text(count),
+        noise=_text(noise) or None,
+        noise_for=tuple((str(name).strip(), _text(label) or "") for name, label in noise_for),
+        missing=None if missing is None else _texts(missing),
+        by=_text(by) or None,
+        **others,
     )
 
 
 def _text(value: Any) -> str | None:
-    return None if value is None else "" if value is False else str(value).strip()
+    if value is None:
+        return None
+    return "" if value is False else str(value).strip()
 
 
 def _texts(values: Any) -> tuple[str, ...]:
     return tuple(str(value).strip() for value in as_list(values, "A list of names or labels"))
-
-
-def option(name: str) -> str:
-    """An option's name, in words that suit the library, the page and the command alike."""
-    return f"the {name} option (--{name})"
-
-
-def quoted(texts: Iterable[str], most: int = 6) -> str:
-    """A short list of names or labels for a message."""
-    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts], most)
 
 
 def check_size(size: int, name: str) -> None:

@@ -1,13 +1,18 @@
 """Column names taken apart into method, setting and run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
 from cvicore.errors import InputError
-from cvicore.labelings.runs import RunName
+from cvicore.formatting import quoted
+from cvicore.labelings.dataset import RunName, in_sweep_order
+from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.options import option
+from cvicore.reading.set_aside import are_amounts
+from cvicore.reading.table import RawTable
 
 _FIELD = re.compile(r"\{(\w*)\}")
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
@@ -24,7 +29,8 @@ class Pattern:
         if not fields or len({*fields} & {*RunName._fields}) < len(fields):
             raise InputError(
                 f"The pattern “{text}” must hold one or more of {{method}}, {{setting}} and {{run}}, each at most "
-                f"once, as in {{method}}_k{{setting}}_s{{run}}. Correct {option('pattern')}."
+                f"once, as in {{method}}_k{{setting}}_s{{run}}.",
+                "Correct {pattern}.",
             )
         if not all(lead for lead, _ in segments[1:]):
             raise InputError(
@@ -59,14 +65,67 @@ class Pattern:
             )
         ]
 
-    def split(self, name: str) -> RunName | None:
+        self.split = cache(self._split)  # Data sets repeat each other's names.
+
+    def _split(self, name: str) -> RunName | None:
         for form in self._forms if len(name) <= _LONGEST_NAME else ():
             if match := form.fullmatch(name):
                 return RunName(**{"method": self._only_method} | match.groupdict())
         return None
 
 
-def shape(name: str) -> str:
+def with_runs_defined(table: RawTable, pattern: Pattern, missing: tuple[str, ...]) -> RawTable:
+    """Columns that fit the pattern and differ only in their numbers are runs, unless the first is plainly none."""
+    families = defaultdict(list)
+    for name in table.columns:
+        if table.defined.get(name) in (None, "labeling") and pattern.split(name):
+            families[_shape(name)].append(name)
+    defined = dict(table.defined)
+    for family in families.values():
+        first = table.columns[family[0]].profile(missing)
+        if first.numeric and not first.whole:
+            continue
+        if not pattern.has_method or (
+            len(family) > 1 and names.truth_rank(family[0]) < 2 and not are_amounts(first)
+        ):
+            defined.update(dict.fromkeys(family, "labeling"))
+    return replace(table, defined=defined)
+
+
+def place_runs(
+    table: RawTable, candidates: Sequence[str], pattern: Pattern | None, named: bool
+) -> tuple[dict[str, RunName], list[Message]]:
+    """The place of each candidate that has one, and notes on the others. `named` ones were chosen by the user."""
+    runs, unfitting, set_aside = {}, [], []
+    for name in candidates:
+        known = table.places.get(name, RunName(name))
+        parts = pattern.split(known.method) if pattern else None
+        if parts:
+            setting, run = (" ".join(filter(None, pair)) for pair in zip(parts[1:], known[1:], strict=True))
+            runs[name] = RunName(parts.method, setting, run)
+        elif pattern is None or name in table.places:
+            runs[name] = known
+        elif named or (pattern.has_method and names.CLUSTERING.within(name)):
+            runs[name] = known
+            unfitting.append(name)
+        else:
+            set_aside.append(name)
+    if pattern and not runs:
+        raise InputError(
+            f"No clustering fits the pattern “{pattern.text}”. The columns are {quoted(table.columns, 12)}.",
+            "Correct {pattern}.",
+        )
+    notes = []
+    if unfitting:
+        text = f"Not fitting the pattern, and taken as a method with one run: {quoted(unfitting)}."
+        notes.append(Message("one-run", text))
+    if set_aside:
+        text = f"Set aside for not fitting the pattern: {quoted(set_aside)}."
+        notes.append(Message("unfitting", text, "To score one, name it with {candidates}."))
+    return in_sweep_order(runs), notes
+
+
+def _shape(name: str) -> str:
     """What names that differ only in their numbers have in common."""
     return re.sub(_NUMBER, "0", name)
 
@@ -81,7 +140,7 @@ def _lead(text: str) -> str:
 
 def suggest_pattern(columns: Sequence[str]) -> str | None:
     """The pattern that most names follow, if some differ only in a seed, or three only in a number."""
-    families = Counter(shape(name) for name in columns if len(name) <= _LONGEST_NAME and "{" not in name)
+    families = Counter(_shape(name) for name in columns if len(name) <= _LONGEST_NAME and "{" not in name)
     proposed = {}
     for family, size in families.most_common(20):
         *texts, tail = family.split("0")

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.candidate_guess import UNRELATED_BELOW, CandidateGuess, candidate_notes, guess_candidates
-from cvicore.reading.count_guess import guess_count, is_weight
-from cvicore.reading.options import Choices, option, quoted
+from cvicore.reading.counts import guess_count, is_weight
+from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
 from cvicore.reading.set_aside import Reason, reason_against
 from cvicore.reading.truth_guess import TruthGuess, guess_truth
@@ -20,29 +21,34 @@ class Roles:
     candidates: tuple[str, ...]
     id: str | None = None
     count: str | None = None
-    notes: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[Message, ...] = ()
+    doubts: tuple[Message, ...] = ()
     weighted: bool = False
     """Whether `count` weighs single objects, which then tell no more than their number."""
+    more_truths: tuple[str, ...] = ()
+    by: str | None = None
 
     @property
-    def labelings(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, [self.truth, *self.candidates])))
+    def truths(self) -> tuple[str, ...]:
+        return (self.truth, *self.more_truths) if self.truth else ()
 
 
 def assign_roles(
     probe: Probe,
-    choices: Choices,
+    options: ReadOptions,
     *,
     need_truth: bool = True,
     find_truth: Callable[[Sequence[str], Mapping[str, Reason]], TruthGuess] | None = None,
 ) -> Roles:
-    """Follow the choices and guess the rest. Without `need_truth`, only a telling name or many gaps make a truth."""
-    columns, notes, doubts = probe.columns, list[str](), list[Doubt]()
-    truth, id, count, chosen = _given(columns, choices)
+    """Follow the options and guess the rest. Without `need_truth`, only a telling name or many gaps make a truth."""
+    notes, doubts = list[Message](), list[Message]()
+    more_truths = tuple(names.find(name, probe.columns, "truth") for name in options.more_truths)
+    by = names.find(options.by, probe.columns, "by") if options.by else None
+    columns = [name for name in probe.columns if name != by and name not in more_truths]
+    truth, id, count, chosen = _given(columns, options)
     free = [name for name in columns if name not in (truth, id, count) and name not in chosen]
 
-    if choices.id is None and len(columns) > 1:
+    if options.id is None and len(columns) > 1:
         first = next((name for name in columns if not probe.is_row_numbers(name)), columns[0])
         spare = len(columns) - bool(count) > 1 + need_truth + (first != columns[0])
         unnamed = [
@@ -50,20 +56,24 @@ def assign_roles(
         ]
         if id := guess_id(probe, free, unnamed):
             free.remove(id)
-            notes.append(f"“{id}” is taken as the id.")
-    if choices.count is None and (id is None or names.ROW_NAMES.are(id)):
+            notes.append(Message("id", f"“{id}” is taken as the id."))
+    if options.count is None and (id is None or names.ROW_NAMES.are(id)):
         count, doubts = guess_count(probe, free, [name for name in columns if name != id])
         if count:
             free.remove(count)
             notes.append(
-                f"“{count}” is taken as each row's number of objects. If that is wrong, set {option('count')}."
+                Message(
+                    "count",
+                    f"“{count}” is taken as each row's number of objects.",
+                    "If that is wrong, set {count}.",
+                )
             )
 
-    seek_truth, guess = truth is None and not choices.no_truth, TruthGuess(None)
+    seek_truth, guess = truth is None and not options.no_truth, TruthGuess(None)
     reasons = {
         name: reason
-        for name in (free if choices.candidates is None or seek_truth else [])
-        if (reason := reason_against(probe, name, choices.noise))
+        for name in (free if options.candidates is None or seek_truth else [])
+        if (reason := reason_against(probe, name, options.noise))
     }
     if seek_truth:
         guess = (
@@ -72,39 +82,51 @@ def assign_roles(
             else guess_truth(probe, free, reasons, len(chosen), need_truth)
         )
         truth, free = guess.name, [name for name in free if name != guess.name]
-        notes.append(guess.note)
+        if guess.note:
+            notes.append(guess.note)
 
     found = CandidateGuess(chosen, {})
-    if choices.candidates is None:
+    if options.candidates is None:
         found = guess_candidates(probe, free, reasons, truth, need_truth)
-        notes += candidate_notes(found, choices.no_truth)
+        notes += candidate_notes(found, options.no_truth)
     if len(found.chosen) < (2 if truth is None and need_truth else 1):
-        raise InputError(_too_few(columns, truth, found.chosen, found.set_aside))
+        raise _too_few(columns, truth, found.chosen, found.set_aside)
     if guess.name and not guess.plainly:
         doubts += guess.doubt(found.levels, _odd_truth(probe, guess.name, found.chosen, bool(find_truth)))
     else:
         doubts += guess.doubt([])
     labelings = [name for name in columns if name not in (id, count)]
-    weighted = bool(count and choices.count and is_weight(probe, count, id, labelings))
+    weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
         notes.append(
-            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
-            "If a few rows hold much of the weight, they can still be too narrow."
+            Message(
+                "weights",
+                f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
+                "If a few rows hold much of the weight, they can still be too narrow.",
+            )
         )
     return Roles(
-        truth, tuple(found.chosen), id, count, tuple(filter(None, notes)), (*doubts, *found.doubts), weighted
+        truth,
+        tuple(found.chosen),
+        id,
+        count,
+        tuple(notes),
+        (*doubts, *found.doubts),
+        weighted,
+        more_truths,
+        by,
     )
 
 
-def _given(columns: Sequence[str], choices: Choices) -> tuple[str | None, str | None, str | None, list[str]]:
+def _given(
+    columns: Sequence[str], options: ReadOptions
+) -> tuple[str | None, str | None, str | None, list[str]]:
     """The truth, id, count and candidates that the user named, as the table spells them."""
-    truth = names.find(choices.truth, columns, "truth") if choices.truth else None
-    id = names.find(choices.id, columns, "id") if choices.id else None
-    count = names.find(choices.count, columns, "count") if choices.count else None
+    truth = names.find(options.truth, columns, "truth") if options.truth else None
+    id = names.find(options.id, columns, "id") if options.id else None
+    count = names.find(options.count, columns, "count") if options.count else None
     others = [name for name in columns if name not in (truth, id, count)]
-    chosen = names.find_all(choices.candidates or (), columns, others)
-    for name, _ in choices.noise_for:
-        names.find(name, columns, "noise-for")
+    chosen = names.find_all(options.candidates or (), columns, others)
     for name in filter(None, (id, count)):
         if id == count or name == truth or name in chosen:
             raise InputError(f"“{name}” has two roles. Make it the id, the count or a labeling, not several.")
@@ -141,17 +163,17 @@ def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bo
     return ""
 
 
-def _too_few(columns: Sequence[str], truth: str | None, chosen: list[str], set_aside: str) -> str:
-    problem = (
-        f"There is no truth, and no second candidate to compare {quoted(chosen)} with"
-        if chosen
-        else f"There is no candidate{f' beside the truth “{truth}”' if truth else ''}"
-    )
+def _too_few(columns: Sequence[str], truth: str | None, chosen: list[str], set_aside: str) -> InputError:
+    if chosen:
+        problem = f"There is no truth, and no second candidate to compare {quoted(chosen)} with"
+    else:
+        problem = f"There is no candidate beside the truth “{truth}”" if truth else "There is no candidate"
     if set_aside:
-        return f"{problem}: {set_aside}. To score a column all the same, name it with {option('candidates')}."
+        return InputError(
+            f"{problem}: {set_aside}.", "To score a column all the same, name it with {candidates}."
+        )
     if len(columns) == 1:
-        return f"{problem}: only one column was read. Add a file, or set {option('separator')}."
-    return (
-        f"{problem}. The columns are {quoted(columns)}. "
-        f"Add a file, or set {option('truth')} and {option('candidates')}."
+        return InputError(f"{problem}: only one column was read.", "Add a file, or set {separator}.")
+    return InputError(
+        f"{problem}. The columns are {quoted(columns)}.", "Add a file, or set {truth} and {candidates}."
     )

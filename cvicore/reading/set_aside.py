@@ -5,8 +5,8 @@ from enum import Enum
 
 import numpy as np
 
+from cvicore.formatting import quoted
 from cvicore.reading import names
-from cvicore.reading.options import quoted
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Profile
 from cvicore.reading.values import is_noise

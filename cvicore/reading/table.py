@@ -1,4 +1,4 @@
-"""Parsed input before any column has a role. What is costly to work out from it is kept with it."""
+"""Parsed input before any column has a role."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -10,9 +10,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cvicore.doubts import Doubt
-from cvicore.labels import NO_LABEL, Array, Labeling, blocks, only_used
-from cvicore.reading.values import as_labels, as_numbers, as_strings, as_text, is_among, without_zero_decimals
+from cvicore.labelings.dataset import RunName
+from cvicore.labels import NO_LABEL, Array, Labeling, blocks, only_used, without
+from cvicore.messages import Message
+from cvicore.reading.values import (
+    as_labels,
+    as_numbers,
+    as_strings,
+    as_text,
+    is_among,
+    numbers_among,
+    plain_integers,
+    without_zero_decimals,
+)
 
 SAMPLED_PAST = 200_000
 
@@ -61,44 +71,64 @@ def describe(text: pa.Array, filled: int, distinct: int) -> Profile:
 class Column:
     """One column's values. They are hashed once, and only if needed: a file's ids rarely are."""
 
-    def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
-        self._values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
-        self.holds_lists = pa.types.is_nested(values.type)
+    def __init__(self, values: pa.Array | pa.ChunkedArray | Array) -> None:
+        """Signed integers may come as a numpy array."""
+        self._given, self._length = values, len(values)
+        self.holds_lists = not isinstance(values, np.ndarray) and pa.types.is_nested(values.type)
         self._labels: dict[tuple[str, ...], Labeling] = {}
         self._profiles: dict[tuple[str, ...], Profile] = {}
 
     def __len__(self) -> int:
-        return len(self._values)
+        return self._length
 
     @property
-    def kind(self) -> pa.DataType:
-        return self._values.type
+    def _values(self) -> pa.ChunkedArray:
+        return self._given if isinstance(self._given, pa.ChunkedArray) else pa.chunked_array([self._given])
 
-    @classmethod
-    def end_to_end(cls, columns: Iterable["Column"]) -> "Column":
-        """Columns of one `kind` as one, so that their values are hashed and cleaned together."""
-        return cls(pa.chunked_array([chunk for column in columns for chunk in column._values.chunks]))
+    @cached_property
+    def _integers(self) -> Labeling | None:
+        """The labels as sorted numbers, if all are plain integers. Most are, and then need no cleaning."""
+        numbers = self._given
+        if (
+            not isinstance(numbers, np.ndarray)
+            and pa.types.is_signed_integer(numbers.type)
+            and not numbers.null_count
+        ):
+            numbers = numbers.to_numpy()
+        if isinstance(numbers, np.ndarray) and len(numbers):
+            low, high = int(np.minimum.reduce(numbers)), int(np.maximum.reduce(numbers))
+            # Whole numbers that lie close together need no hashing: each is its own position.
+            if high - low < len(numbers) and max(-low, high) < 2**30:
+                positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
+                return only_used(Labeling(positions, np.arange(low, high + 1)))
+        encoded = self._dictionary
+        is_text = pa.types.is_string(encoded.type.value_type)
+        spelled = plain_integers(encoded.dictionary if is_text else as_text(encoded.dictionary))
+        if spelled is None:
+            return None
+        distinct = np.unique(spelled)
+        ranks = np.append(distinct.searchsorted(spelled), NO_LABEL).astype(np.int32)
+        return only_used(Labeling(ranks[_positions(encoded)], distinct))
+
+    @property
+    def holds_integers(self) -> bool:
+        return self._integers is not None
 
     @cached_property
     def _dictionary(self) -> pa.DictionaryArray:
         values = self._values
-        if (numbered := _as_positions(values)) is not None:
-            values = numbered
-        elif not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
+        if not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
             values = groupable(values).dictionary_encode()
         if values.type.index_type != pa.int32():
             values = values.cast(pa.dictionary(pa.int32(), values.type.value_type))
-        self._values = pa.chunked_array([encoded := values.combine_chunks()])
-        return encoded
+        self._given = values.combine_chunks()  # The same values in less memory.
+        return self._given
 
     @cached_property
     def _encoded(self) -> tuple[Array, pa.Array]:
         """Each row's position, or NO_LABEL, among the values that occur."""
         encoded = self._dictionary
-        positions = (
-            encoded.indices.fill_null(NO_LABEL) if encoded.null_count else encoded.indices
-        ).to_numpy()
-        used = only_used(Labeling(positions, np.arange(len(encoded.dictionary))))
+        used = only_used(Labeling(_positions(encoded), np.arange(len(encoded.dictionary))))
         return used.codes, encoded.dictionary.take(used.names) if len(used.names) < len(
             encoded.dictionary
         ) else encoded.dictionary
@@ -124,9 +154,22 @@ class Column:
 
     def labels(self, missing: tuple[str, ...] = ()) -> Labeling:
         if missing not in self._labels:
-            labels = as_labels(self.spellings(), missing)
-            self._labels[missing] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
+            self._labels[missing] = self._cleaned(missing)
         return self._labels[missing]
+
+    def _cleaned(self, missing: tuple[str, ...]) -> Labeling:
+        if self._integers is None:
+            labels = as_labels(self.spellings(), missing)
+            return Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
+        labels = self._integers_without(missing)
+        return Labeling(labels.codes, np.array([*map(str, labels.names.tolist())], object))
+
+    def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
+        assert self._integers
+        numbers = self._integers.names
+        if len(numbers) and any(numbers[0] <= code <= numbers[-1] for code in numbers_among(missing)):
+            return without(self._integers, np.isin(numbers, numbers_among(missing)))
+        return self._integers
 
     def ids(self) -> pd.Index:
         """Each row's text, without the cost of hashing or of a Python object for each."""
@@ -135,6 +178,10 @@ class Column:
 
     def take(self, rows: Array) -> "Column":
         """These rows, with an empty cell for each -1."""
+        if not self.holds_lists and self._integers and len(rows) and rows.min() >= 0:
+            codes = self._integers.codes[rows]
+            if codes.min() != NO_LABEL:
+                return Column(self._integers.names[codes])
         values = self._values if self.holds_lists else self._dictionary
         return Column(values.take(pa.array(rows, mask=rows < 0)))
 
@@ -150,14 +197,21 @@ class Column:
 
     def tally(self, missing: tuple[str, ...], repeats: Array | None = None) -> Profile:
         """The exact profile, each row standing for so many `repeats`."""
+        integers = self._integers_without(missing) if self._integers and repeats is None else None
+        if integers and len(integers.names):
+            low, high = int(integers.names[0]), int(integers.names[-1])
+            filled = int(np.count_nonzero(integers.codes != NO_LABEL))
+            return Profile(
+                filled, len(integers.names), True, True, low, high, str(low) if low == high else None
+            )
         text = self.spellings()
         present = ~is_among(text, ("", *missing))
         labels = (text if present.all() else text.filter(present)).unique()
         if repeats is None and present.all() and not self._values.null_count:
             return describe(labels, len(self), len(labels))
         labelled = self._spread(present, False)
-        filled = np.count_nonzero(labelled) if repeats is None else repeats[labelled].sum()
-        return describe(labels, int(filled), len(labels))
+        filled = int(np.count_nonzero(labelled) if repeats is None else repeats[labelled].sum())
+        return describe(labels, filled, len(labels))
 
     def _profile_if_all_differ(self, missing: tuple[str, ...]) -> Profile | None:
         """Spare hashing millions of ids: were 1% of n rows repeats, 60√n of them would show about 36."""
@@ -172,16 +226,8 @@ class Column:
         return describe(text, rows, rows)
 
 
-def _as_positions(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Whole numbers that lie close together need no hashing: each is its own position."""
-    if not pa.types.is_signed_integer(values.type) or values.null_count or not len(values):
-        return None
-    numbers = values.to_numpy()
-    low, high = int(numbers.min()), int(numbers.max())
-    if high - low >= len(numbers) or max(-low, high) >= 2**30:
-        return None
-    positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
-    return pa.chunked_array([pa.DictionaryArray.from_arrays(positions, np.arange(low, high + 1), safe=False)])
+def _positions(encoded: pa.DictionaryArray) -> Array:
+    return (encoded.indices.fill_null(NO_LABEL) if encoded.null_count else encoded.indices).to_numpy()
 
 
 def groupable(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -203,12 +249,12 @@ class RawTable:
 
     name: str
     columns: dict[str, Column]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
     header: bool = True
     separator: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Message, ...] = ()
     defined: Mapping[str, Role] = field(default_factory=dict)
     """The roles that the file's format itself gives to columns."""
     listed: bool = False
@@ -217,13 +263,16 @@ class RawTable:
     """How many objects are absent from some of the files or Series that were joined."""
     skipped: int = 0
     """How many of their rows had no id, or repeated another."""
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    places: Mapping[str, RunName] = field(default_factory=dict)
+    """The runs whose place in a study needs no pattern."""
+    pivoted: tuple[str, ...] = ()
+    """The columns of a long table that its runs were taken from."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
 
-def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[str, ...]]:
+def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[Message, ...]]:
     """A different name for every column, and a note on those that had to change."""
     given = as_text(as_strings([str(name) for name in names])).to_pylist()
     taken, reserved, notes = dict[str, None](), set(given), []
@@ -234,6 +283,10 @@ def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[str, ...]]:
             copy += 1
             unique = f"{first} ({copy})"
         if name and unique != name:
-            notes.append(f"The name “{name}” is used more than once, so a repeat is called “{unique}”.")
+            notes.append(
+                Message(
+                    "renamed", f"The name “{name}” is used more than once, so a repeat is called “{unique}”."
+                )
+            )
         taken[unique] = None
     return list(taken), tuple(notes)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cvicore.doubts import Doubt
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.candidate_guess import UNRELATED_BELOW
-from cvicore.reading.options import option, quoted
 from cvicore.reading.probe import Probe
 from cvicore.reading.set_aside import FIRM, Reason
 
@@ -16,7 +16,7 @@ _PARTLY = 2 / 3
 @dataclass(frozen=True)
 class TruthGuess:
     name: str | None
-    note: str = ""
+    note: Message | None = None
     rivals: Sequence[str] = ()
     """Columns that could as well be the truth."""
     plainly: bool = False
@@ -24,16 +24,21 @@ class TruthGuess:
     cause: str = ""
     """What makes it doubtful, where the guess itself knows."""
 
-    def doubt(self, more_rivals: Sequence[str], cause: str = "") -> list[Doubt]:
+    def doubt(self, more_rivals: Sequence[str], cause: str = "") -> list[Message]:
         rivals = list(dict.fromkeys([*self.rivals, *more_rivals]))
-        if not (self.name and (rivals or (cause := self.cause or cause))):
+        cause = self.cause or cause
+        if not (self.name and (rivals or cause)):
             return []
-        others = f"{quoted(rivals)} could be as well" * bool(rivals)
-        cause = f"{cause}. {others}" if cause and others else cause or others
+        causes = [cause] if cause else []
+        if rivals:
+            causes.append(f"{quoted(rivals)} could be as well")
         answers = {f"“{name}”": {"truth": name, "no_truth": False} for name in (self.name, *rivals)}
         return [
-            Doubt(
-                f"“{self.name}” is taken as the truth, but {cause}. Set {option('truth')} or {option('no-truth')}.",
+            Message(
+                "which-truth",
+                f"“{self.name}” is taken as the truth, but {'. '.join(causes)}.",
+                "Set {truth_or_none}.",
+                (self.name,),
                 "Which column holds the true classes?",
                 {**answers, "None does": {"truth": None, "no_truth": True}},
             )
@@ -53,7 +58,7 @@ def guess_truth(
         rivals = [name for name in named if name != best and probe.truth_rank(name) == rank]
         rivals += _better_matched(probe, best, plain) if rank == 1 else []
         rivals = [name for name in rivals if not probe.are_twins(best, name)]
-        note = f"“{best}” is taken as the truth{', going by its name' * (rank < 3)}."
+        note = Message("truth", f"“{best}” is taken as the truth{', going by its name' if rank < 3 else ''}.")
         return TruthGuess(best, note, rivals, rank > 2)
     if not need_truth:
         return _partly_filled(probe, plain)
@@ -62,16 +67,21 @@ def guess_truth(
     if not (unnamed := [name for name in plain if not probe.is_clustering(name)]):
         return TruthGuess(
             None,
-            "No column looks like a truth, so the candidates are compared with each other. "
-            f"If there is one, name it with {option('truth')}.",
+            Message(
+                "no-truth",
+                "No column looks like a truth, so the candidates are compared with each other.",
+                "If there is one, name it with {truth}.",
+            ),
         )
     first, *others = unnamed
     # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
     if two or (len(unnamed) == len(plain) and probe.is_in_words(first)):
         others = [name for name in others if probe.is_in_words(name, first)]
-    note = (
+    note = Message(
+        "truth",
         f"“{first}” is taken as the truth: no name says which it is, and this is the first column of labels not "
-        f"named like a clustering. If that is wrong, set {option('truth')} or {option('no-truth')}."
+        "named like a clustering.",
+        "If that is wrong, set {truth_or_none}.",
     )
     return TruthGuess(first, note, others)
 
@@ -122,7 +132,8 @@ def truth_of_files(
         if (name in first_file and ranks[name] == rank and not names.CLUSTERING.within(name))
         or (name not in first_file and ranks[name] > rank)
     ]
-    return TruthGuess(truth, f"“{truth}” is taken as the truth, as its file is read first.", rivals, rank > 2)
+    note = Message("truth", f"“{truth}” is taken as the truth, as its file is read first.")
+    return TruthGuess(truth, note, rivals, rank > 2)
 
 
 def _is_named_truth(name: str, reason: Reason) -> bool:

@@ -93,6 +93,11 @@ def is_among(text: pa.Array | Array, wanted: tuple[str, ...]) -> Array:
 
 
 @lru_cache(maxsize=32)
+def numbers_among(texts: tuple[str, ...]) -> list[float]:
+    return _as_wanted(texts)[1].tolist()
+
+
+@lru_cache(maxsize=32)
 def _as_wanted(options: tuple[str, ...]) -> tuple[pa.Array, Array]:
     numbers = as_numbers(options)
     return as_strings(options), numbers[~np.isnan(numbers)]

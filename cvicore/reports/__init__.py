@@ -1,1 +1,1 @@
-"""Comparing candidates: the numbers, what they mean in words, and the exports."""
+"""Results as users hold them: words, tables, figures, exports and stored formats."""

@@ -1,100 +1,134 @@
-"""What a report or a study says about its model of chance."""
+"""What a result says about its model of chance, and about unassigned objects and trivial rivals."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from cvicore.arguments import CHANCES, Chance
-from cvicore.bias.models import RandomPartition
-from cvicore.evaluation.contest import ARI, trivial_rivals
-from cvicore.evaluation.exact import Evaluation
+from cvicore.arguments import CHANCES, POLICIES, Chance
+from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.scores import ARI
 from cvicore.formatting import listed, number
 from cvicore.indices import INDICES
-from cvicore.indices.baselines import adjusted_for
-from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.plots.panel import Panel
-from cvicore.reports.document import TextTable
-from cvicore.reports.record import RIVALS, Finding, Topic
+from cvicore.reports.document import Finding, TextTable, Topic, sentences
 
 Captioned = TypeVar("Captioned", Panel, TextTable)
 
-GUESSES: dict[Chance, str] = {
-    "shuffle": "shuffled labels",
-    "same_count": "random partitions into as many clusters",
-    "any_partition": "random partitions",
-}
-_TYPICAL: dict[Chance, str] = {
-    "same_count": "Most of those have clusters of like size, so a candidate's uneven sizes alone move its score.",
-    "any_partition": "Most of those have many tiny clusters. So having few can push a score far above 0 with no "
-    "skill, or far below it in spite of close agreement.",
-}
-_AMI_CEILING: dict[Chance, str] = {
-    "same_count": "the logarithms of the numbers of classes and clusters",
-    "any_partition": "the logarithm of the number of objects",
-}
+TREATED = {policy: words if policy == "drop" else f"scored {words}" for policy, words in POLICIES.items()}
+RIVALS = {"one_cluster": "One big cluster", "singletons": "All singletons"}
 
 
-def compared_index(chance: Chance, decider: str) -> str:
-    """The index by which the models are compared. AMI is, only if it already decides under another model."""
-    return decider if chance != "shuffle" and INDICES[decider].subtracts_chance else ARI
+@dataclass(frozen=True)
+class ChanceWords:
+    """The shuffle is what ARI usually means, so it needs few."""
+
+    guesses: str
+    in_paper: str
+    in_paper_with_no_truth: str = ""
+    a_shuffle: str = "shuffled labels"
+    """What the test against chance shows a candidate to beat."""
+    label: str = ""
+    """For what may be saved and read on its own."""
+    caveat: str = ""
 
 
-def about_models(
-    chance: Chance, winners: Mapping[Chance, Sequence[str]], title: str, topic: Topic, decider: str = ARI
-) -> Iterator[Finding]:
-    """`winners` holds the `title` under each model, if there is a contest."""
-    if chance != "shuffle":
-        unmoved = f" It changes the chance levels, but not {INDICES[decider].symbol}."
-        text = f"Chance here is {CHANCES[chance]}. {_TYPICAL[chance]}"
-        yield Finding("verdict", text + unmoved * (not INDICES[decider].subtracts_chance))
-    if adjusted_for(chance, INDICES[decider]).best != INDICES[decider].best:
-        text = (
-            f"Under this model even a perfect match has {INDICES[decider].symbol} below 1, and can be beaten."
-        )
-        yield Finding("verdict", text, True)
-    if not (own := winners.get(chance)):
-        return
-    others = {other: names for other, names in winners.items() if names and not {*names} & {*own}}
-    if not others:
-        yield Finding(topic, f"All three models of chance agree on {title}.")
-        return
-    by_winner = defaultdict(list)
-    for model, names in ({chance: own} | dict(winners)).items():
-        by_winner[listed(names, 3)].append(CHANCES[model])
-    picks = [f"{names} against {' or '.join(models)}" for names, models in by_winner.items()]
-    # It is a warning only where the user's choice of model is what moved the verdict.
-    moved = "shuffle" in others and INDICES[decider].subtracts_chance
-    yield Finding(topic, f"The model of chance changes {title}: it is {', but '.join(picks)}.", moved)
-
-
-def usual_pick(winner: str) -> Finding:
-    return Finding(
-        "verdict", f"Against a shuffle, AMI would decide on these uneven classes, and pick {winner}.", True
+def _of_partitions(chance: Chance, guesses: str, ceiling: str, typical: str) -> ChanceWords:
+    model = f"Chance was modelled as {CHANCES[chance]}, each equally likely (Gates and Ahn, 2017),"
+    return ChanceWords(
+        guesses,
+        f"{model} with the reference fixed. In AMI, {ceiling} stood in for the entropies. Chance levels with no exact "
+        "form were simulated.",
+        f"{model} for both clusterings.",
+        label=f"Chance is {CHANCES[chance]}.",
+        caveat=f"Chance here is {CHANCES[chance]}. {typical}",
     )
 
 
-def naming_model(chance: Chance, shown: Captioned) -> Captioned:
-    """For what may be saved and read on its own, where ARI would be taken to mean the usual one."""
-    if chance == "shuffle":
-        return shown
-    return replace(shown, caption=f"{shown.caption} Chance is {CHANCES[chance]}.".strip())
+_WORDS: dict[Chance, ChanceWords] = {
+    "shuffle": ChanceWords(
+        "shuffled labels",
+        "Chance levels assume random permutation with fixed cluster sizes; Jaccard's is approximate.",
+        a_shuffle="chance",
+    ),
+    "same_count": _of_partitions(
+        "same_count",
+        "random partitions into as many clusters",
+        "the logarithms of the numbers of classes and clusters",
+        "Most of those have clusters of like size, so a candidate's uneven sizes alone move its score.",
+    ),
+    "any_partition": _of_partitions(
+        "any_partition",
+        "random partitions",
+        "the logarithm of the number of objects",
+        "Most of those have many tiny clusters. So having few can push a score far above 0 with no skill, or far "
+        "below it in spite of close agreement.",
+    ),
+}
 
 
-def ill_suited(
-    chance: Chance, key: str, class_sizes: Array, scores: Iterable[float], truth: str
-) -> list[str]:
-    """A warning for each trivial rival that beats most real `scores`, though the index is adjusted for chance."""
-    if chance == "shuffle" or not INDICES[key].subtracts_chance:
+def chance_words(evaluation: Evaluation) -> ChanceWords:
+    return _WORDS[evaluation.model.name]
+
+
+def naming_model(evaluation: Evaluation, shown: Captioned) -> Captioned:
+    return replace(shown, caption=sentences(shown.caption, chance_words(evaluation).label))
+
+
+def about_model(evaluation: Evaluation) -> Iterator[Finding]:
+    index, caveat = INDICES[evaluation.decider or ARI], chance_words(evaluation).caveat
+    if caveat and index.subtracts_chance:
+        yield Finding("verdict", caveat)
+    elif caveat:
+        yield Finding("verdict", f"{caveat} It changes the chance levels, but not {index.symbol}.")
+    if not evaluation.model.keeps_scale(index.key):
+        text = f"Under this model even a perfect match has {index.symbol} below 1, and can be beaten."
+        yield Finding("verdict", text, True)
+
+
+def across_models(
+    evaluation: Evaluation, winners: Mapping[Chance, Sequence[str]], title: str, topic: Topic
+) -> Iterator[Finding]:
+    """`winners` holds the `title` under each model."""
+    chance = evaluation.model.name
+    if not winners.get(chance):
+        return
+    differing = [other for other, names in winners.items() if names and not {*names} & {*winners[chance]}]
+    if not differing:
+        yield Finding(topic, f"All three models of chance agree on {title}.")
+        return
+    by_winner = defaultdict(list)
+    for model in dict.fromkeys([chance, *winners]):
+        by_winner[listed(winners[model], 3)].append(CHANCES[model])
+    picks = [f"{names} against {' or '.join(models)}" for names, models in by_winner.items()]
+    # It is a warning only where the user's choice of model is what moved the verdict.
+    moved = "shuffle" in differing and INDICES[evaluation.decider or ARI].subtracts_chance
+    yield Finding(topic, f"The model of chance changes {title}: it is {', but '.join(picks)}.", moved)
+
+
+def ill_suited(evaluation: CountedEvaluation) -> list[Finding]:
+    """A warning for each trivial rival that beats most real runs, though the index is adjusted for chance.
+
+    The first data set on which that happens stands for all.
+    """
+    key = str(evaluation.decider)
+    if not INDICES[key].subtracts_chance or evaluation.model.zeroes_trivial_rivals(key):
         return []
-    real = list(scores)
-    return [
-        f"This model of chance suits {truth} badly: {RIVALS[slug].lower()} gets {INDICES[key].symbol} "
-        f"{number(rival)} with no skill, and beats {share_of_candidates(count, len(real))}. Prefer the shuffle."
-        for slug, rival in trivial_rivals(class_sizes, chance).column(key).items()
-        if 2 * (count := sum(rival - score > 1e-12 for score in real)) > len(real)
-    ]
+    for title, data in evaluation.datasets.items():
+        truth, warnings = f"the truth of {title}" if len(evaluation.datasets) > 1 else "this truth", []
+        for rival, score in data.rivals.column(key).items():
+            count, total = data.beaten_by(score, key)
+            if 2 * count > total:
+                text = (
+                    f"This model of chance suits {truth} badly: {RIVALS[rival].lower()} gets {INDICES[key].symbol} "
+                    f"{number(score)} with no skill, and beats {share_of_candidates(count, total)}. Prefer the shuffle."
+                )
+                warnings.append(Finding("rivals", text, True))
+        if warnings:
+            return warnings
+    return []
 
 
 def share_of_candidates(count: int, total: int) -> str:
@@ -103,34 +137,19 @@ def share_of_candidates(count: int, total: int) -> str:
     return "every real candidate" if total > 1 else "the candidate"
 
 
-def method_of(chance: Chance, both_random: bool = False) -> str:
-    """For a paper, with a space before it. Nothing for the shuffle, which is what ARI usually means."""
-    if chance == "shuffle":
-        return ""
-    model = f" Chance was modelled as {CHANCES[chance]}, each equally likely (Gates and Ahn, 2017), "
-    if both_random:
-        return model + "for both clusterings."
-    return model + (
-        f"with the reference fixed. In AMI, {_AMI_CEILING[chance]} stood in for the entropies. Chance levels with "
-        "no exact form were simulated."
-    )
-
-
-def simulation_notes(evaluations: Iterable[Evaluation], keys: Sequence[str]) -> list[str]:
+def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list[Message]:
     """The largest standard error of each of these indices' simulated chance levels."""
-    errors: dict[str, float] = {}
-    for numbers in evaluations:
-        if not isinstance(model := numbers.chance, RandomPartition):
-            continue
-        for found in (model.simulation(each.table) for each in numbers.counted.values() if each.table):
-            for key, (_, error) in found.items():
-                if math.isfinite(error) and (key in keys or math.isfinite(sum(INDICES[key].bounds))):
-                    errors[key] = max(errors.get(key, 0), error)
-    if not errors:
+    every_scores = (scores for data in evaluation.datasets.values() for scores in data.counted_scores)
+    tables = (
+        counted.table for scores in every_scores for counted in scores.counted.values() if counted.table
+    )
+    errors = evaluation.model.standard_errors(tables)
+    bounded = [error for key, error in errors.items() if math.isfinite(sum(INDICES[key].bounds))]
+    if not bounded:
         return []
     leading = [f"{number(errors[key])} for {INDICES[key].symbol}" for key in keys if key in errors]
-    bounded = max(error for key, error in errors.items() if math.isfinite(sum(INDICES[key].bounds)))
-    return [
+    text = (
         "Chance levels with no exact form are means over random partitions. Their standard error is at most "
-        f"{listed([*leading, f'{number(bounded)} for any index with a bounded range'], 9)}."
-    ]
+        f"{listed([*leading, f'{number(max(bounded))} for any index with a bounded range'], 9)}."
+    )
+    return [Message("simulated-chance", text)]

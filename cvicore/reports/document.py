@@ -1,11 +1,61 @@
-"""What every view of a report or a study shows: the page, the HTML file, the notebook and the terminal."""
+"""What every view of a result shows: the page, the HTML file, the notebook and the terminal."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
 
+from cvicore.messages import Message
 from cvicore.plots.panel import Panel
-from cvicore.reports.record import Finding, Topic
+
+Topic = Literal[
+    "verdict",
+    "lead",
+    "intervals",
+    "bias",
+    "rivals",
+    "unassigned",
+    "agreement",
+    "study",
+    "ranks",
+    "runs",
+    "truths",
+    "indices",
+]
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: Topic
+    text: str
+    warning: bool = False
+
+
+class Words(Protocol):
+    """What is said about a result: worded when it is first read, or taken from a saved file."""
+
+    @property
+    def verdict(self) -> str: ...
+    @property
+    def doubts(self) -> list[Message]: ...
+    @property
+    def findings(self) -> list[Finding]: ...
+    @property
+    def notes(self) -> list[Message]: ...
+    @property
+    def methods(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class FixedWords:
+    verdict: str
+    doubts: list[Message]
+    notes: list[Message]
+    findings: list[Finding] = field(default_factory=list)
+    methods: str = ""
+
+
+def provisional(verdict: str, doubts: Sequence[Message]) -> str:
+    return f"Provisional: {verdict}" if doubts else verdict
 
 
 @dataclass(frozen=True)
@@ -13,6 +63,8 @@ class Cell:
     text: str
     detail: str = ""
     best: bool = False
+    detail_name: str = ""
+    """What the detail is, for a view that has room to say so."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +74,13 @@ class TextTable:
     caption: str
     headers: list[str]
     rows: list[list[Cell]]
+
+    def top(self, most: int) -> "TextTable":
+        if len(self.rows) <= most:
+            return self
+        return replace(
+            self, caption=f"The first {most:,} of {len(self.rows):,}. {self.caption}", rows=self.rows[:most]
+        )
 
 
 @dataclass(frozen=True)
@@ -38,25 +97,11 @@ class Section:
     """The chart for any index, where a page may let the visitor choose."""
 
 
-class Worded(Protocol):
-    @property
-    def verdict(self) -> str: ...
-    @property
-    def recommended(self) -> str | None: ...
-    @property
-    def doubts(self) -> list[str]: ...
-    @property
-    def findings(self) -> list[Finding]: ...
-    @property
-    def notes(self) -> list[str]: ...
-    @property
-    def methods(self) -> str: ...
-
-
 @dataclass(frozen=True)
 class Document:
     title: str
-    result: Worded
+    words: Words
+    names_a_winner: bool
     opening: Callable[[], list[Panel]]
     """The chart beside the verdict."""
     brief: Section
@@ -64,18 +109,24 @@ class Document:
     sections: Sequence[Section]
     details: Callable[[], list[Section]] = list
     """Further sections, for the HTML file and the long text."""
+    notes_in_brief: int | None = 6
 
     @property
     def warnings(self) -> list[Finding]:
-        return [finding for finding in self.result.findings if finding.warning]
+        return [finding for finding in self.words.findings if finding.warning]
 
     @property
     def reasons(self) -> list[Finding]:
         """What stands right under the verdict."""
         return [
-            finding for finding in about(self.result, "verdict", "lead", "agreement") if not finding.warning
+            finding for finding in about(self.words, "verdict", "lead", "agreement") if not finding.warning
         ]
 
 
-def about(result: Worded, *topics: Topic) -> list[Finding]:
-    return [finding for finding in result.findings if finding.topic in topics]
+def about(words: Words, *topics: Topic) -> list[Finding]:
+    return [finding for finding in words.findings if finding.topic in topics]
+
+
+def sentences(*parts: str) -> str:
+    """The parts that are not empty, as one paragraph."""
+    return " ".join(part for part in parts if part)

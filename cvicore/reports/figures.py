@@ -1,7 +1,6 @@
-"""The charts of a comparison report."""
+"""The charts of a comparison."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from cvicore.errors import InputError
-from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
-from cvicore.formatting import number, percent
+from cvicore.evaluation.ranking import winners
+from cvicore.formatting import counted, number, percent, quoted
 from cvicore.indices import INDICES, get_index
 from cvicore.plots.curves import index_title
 from cvicore.plots.panel import (
@@ -29,9 +29,9 @@ from cvicore.plots.panel import (
     plot_text,
 )
 from cvicore.reading.names import find
-from cvicore.reading.options import quoted
 from cvicore.reports.chance_words import naming_model
-from cvicore.reports.record import Record, in_rank_order, numbers_of
+from cvicore.reports.document import sentences
+from cvicore.reports.shown_indices import in_usual_order
 
 _MOST_RANKED = 15
 _STANDINGS = {
@@ -42,32 +42,40 @@ _STANDINGS = {
 _SHADES = [[0, faint(BLUE, 0.03)], [0.02, faint(BLUE, 0.12)], [1, faint(BLUE, 0.75)]]
 
 
-def charts(report: Record) -> dict[str, Callable[..., Panel]]:
-    if agreement := report.agreement:
-        return {"agreement": lambda *about: _only(about, "", "") or agreement_panel(report, agreement)}
+def comparison_charts(evaluation: Evaluation) -> dict[str, Callable[..., Panel]]:
+    def agreement(*about: str) -> Panel:
+        if about:
+            raise InputError(f"This figure is about all candidates, not {quoted(about)}.")
+        return agreement_panel(evaluation)
+
+    def intervals(*about: str) -> Panel:
+        return interval_panel(evaluation, get_index(_one("index", about, str(evaluation.decider))).key)
+
+    def chance(*about: str) -> Panel:
+        return chance_panel(evaluation, get_index(_one("index", about, "rand")).key)
 
     def mistakes(*about: str) -> Panel:
-        name = _only(about, in_rank_order(report)[0], "candidate")
-        found = report.candidates[find(name, report.candidates, "figure")].mistakes
-        if found is None:
-            raise InputError(f"“{name}” has too few objects to draw.")
-        return mistakes_panel(name, found)
-
-    return {
-        "intervals": lambda *about: interval_panel(
-            report, get_index(_only(about, str(report.decided_by), "index")).key
-        ),
-        "chance": lambda *about: chance_panel(report, get_index(_only(about, "rand", "index")).key),
-        "mistakes": mistakes,
-    }
-
-
-def _only(about: Sequence[str], default: str, what: str) -> Any:
-    if len(about) > bool(what):
-        raise InputError(
-            f"This figure is about {f'one {what}' if what else 'all candidates'}, not {quoted(about)}."
+        name = find(
+            _one("candidate", about, evaluation.rankings[0].names[0]), evaluation.first.runs, "figure"
         )
+        its_mistakes = evaluation.first.mistakes(name)
+        if its_mistakes is None:
+            raise InputError(f"“{name}” has too few objects to draw.")
+        return mistakes_panel(name, its_mistakes)
+
+    if evaluation.agreement:
+        return {"agreement": agreement}
+    return {"intervals": intervals, "chance": chance, "mistakes": mistakes}
+
+
+def _one(what: str, about: Sequence[str], default: str) -> str:
+    if len(about) > 1:
+        raise InputError(f"This figure is about one {what}, not {quoted(about)}.")
     return about[0] if about else default
+
+
+def some_shown(shown: int, total: int, which: str = "best") -> str:
+    return f"Shown: the {which} {shown:,} of {total:,}." if shown < total else ""
 
 
 def named_axis(names: list[str], title: str = "", **more: Any) -> dict[str, object]:
@@ -78,60 +86,59 @@ def named_axis(names: list[str], title: str = "", **more: Any) -> dict[str, obje
 
 def standing_marks(values: dict[str, float], firsts: list[str], close: list[str]) -> list[Trace]:
     """A row for each name, with a mark that says how it stands."""
+    rows: dict[str, dict[int, str]] = {kind: {} for kind in _STANDINGS}
+    for row, name in enumerate(values):
+        rows["Best" if name in firsts else "Not ruled out" if name in close else "Others"][row] = name
     traces = []
     for kind, (colour, symbol, size) in _STANDINGS.items():
-        own = {
-            row: name
-            for row, name in enumerate(values)
-            if kind == ("Best" if name in firsts else "Not ruled out" if name in close else "Others")
-        }
-        hover = [f"{plot_text(name, 200)}: {number(values[name])}" for name in own.values()]
-        look: Trace = {"size": size, "symbol": symbol, "hovertext": hover, "hoverinfo": "text"}
-        traces += [dots([values[name] for name in own.values()], list(own), colour, kind, **look)] * bool(own)
+        names = rows[kind].values()
+        if names:
+            hover = [f"{plot_text(name, 200)}: {number(values[name])}" for name in names]
+            look: Trace = {"size": size, "symbol": symbol, "hovertext": hover, "hoverinfo": "text"}
+            traces.append(dots([values[name] for name in names], list(rows[kind]), colour, kind, **look))
     return traces
 
 
-def interval_panel(report: Record, key: str) -> Panel:
+def interval_panel(evaluation: Evaluation, key: str) -> Panel:
     """The best candidates in order, each with its interval."""
-    index, numbers, names = INDICES[key], numbers_of(report), in_rank_order(report)[:_MOST_RANKED]
-    winners, close = numbers.winners(key), report.contenders if key == report.decided_by else []
-    scores = {name: numbers[name, key, "value"] for name in names}
-    traces = [
-        line(ends, [place, place], GREY, hoverinfo="skip", showlegend=False)
-        for place, name in enumerate(names)
-        if (ends := numbers.interval(name, key))
-    ] + standing_marks(scores, winners, close)
+    index, scores, ranking = INDICES[key], evaluation.first.scores[0], evaluation.rankings[0]
+    names, traces = ranking.names[:_MOST_RANKED], []
+    values = {name: scores[name, key, "value"] for name in names}
+    for row, name in enumerate(names):
+        ends = scores.interval(name, key)
+        if ends:
+            traces.append(line(ends, [row, row], GREY, hoverinfo="skip", showlegend=False))
+    traces += standing_marks(values, winners(scores, key), ranking.contenders if key == ranking.key else [])
     panel = Panel(
         index.title,
-        f"{index.name} with 95% intervals: {', '.join(f'{name} {number(scores[name])}' for name in names[:3])}.",
+        f"{index.name} with 95% intervals: {', '.join(f'{name} {number(values[name])}' for name in names[:3])}.",
         traces,
         {
             "xaxis": axis("Score and 95% interval"),
             "yaxis": named_axis(names, limits=(len(names) - 0.4, -0.6)),
             "showlegend": len(names) > 1,
         },
-        caption=f"The best {len(names)} of {len(report.candidates):,}."
-        * (len(names) < len(report.candidates)),
+        caption=some_shown(len(names), len(ranking.names)),
         height=95 + 19 * len(names),
     )
-    return naming_model(report.chance_model, panel)
+    return naming_model(evaluation, panel)
 
 
-def chance_panel(report: Record, key: str) -> Panel:
+def chance_panel(evaluation: Evaluation, key: str) -> Panel:
     """Each candidate's score above its chance level, against its number of clusters."""
-    index, candidates = (
-        INDICES[key],
-        {name: each for name, each in report.candidates.items() if each.clusters},
+    index, data = INDICES[key], evaluation.first
+    names = [name for name, run in data.runs.items() if run.clusters]
+    clusters = np.array([data.runs[name].clusters for name in names])
+    scores, chance = (
+        np.array(data.scores[0].of(names, key)),
+        np.array(data.scores[0].of(names, key, "chance")),
     )
-    clusters = np.array([each.clusters for each in candidates.values()])
-    scores = np.array([each.score(key) for each in candidates.values()])
-    chance = np.array([each.chance_level(key) for each in candidates.values()])
     hover = [
         f"{plot_text(name, 200)}: {number(score)}, chance {number(level)}"
-        for name, score, level in zip(candidates, scores, chance, strict=True)
+        for name, score, level in zip(names, scores, chance, strict=True)
     ]
     stems = np.column_stack([chance, scores, np.full(len(scores), np.nan)]).ravel()
-    won = np.array([name in report.winners[key] for name in candidates], bool)
+    won = np.isin(names, winners(data.scores[0], key))
     wide = len(clusters) > 0 and clusters.max() > 50 * clusters.min()
     panel = Panel(
         index_title(index),
@@ -143,10 +150,10 @@ def chance_panel(report: Record, key: str) -> Panel:
             dots(clusters[won], scores[won], GREEN, "Winner", size=16, symbol="star", hoverinfo="skip"),
         ],
         {"xaxis": axis("Clusters", type="log" if wide else "linear"), "yaxis": axis(), "showlegend": True},
-        report.bias[key],
+        data.leaning(in_usual_order(evaluation)).bias[key],
         height=290,
     )
-    return naming_model(report.chance_model, panel)
+    return naming_model(evaluation, panel)
 
 
 def heat_map(values: object, hover: list[list[str]], title: str) -> dict[str, object]:
@@ -155,60 +162,69 @@ def heat_map(values: object, hover: list[list[str]], title: str) -> dict[str, ob
     return {"type": "heatmap", "z": values, "hovertext": hover, "hoverinfo": "text", **look}
 
 
-def _is_gathered(labels: list[str]) -> bool:
-    return bool(re.fullmatch(r"\([\d,]+ other \w+\)", labels[-1]))
-
-
 def _side_by_side(mistakes: Mistakes) -> Mistakes:
     """Classes that share their main cluster become neighbours, and so do the clusters that divide a class."""
     counts = np.array(mistakes.counts)
     # What was gathered into a last row or column stays last.
-    height, width = (len(labels) - _is_gathered(labels) for labels in (mistakes.classes, mistakes.clusters))
+    height, width = len(mistakes.classes), len(mistakes.clusters)
     rows = [*np.argsort(counts[:height].argmax(axis=1), kind="stable"), *range(height, len(counts))]
     main_rows = counts[rows].argmax(axis=0)[:width]
     columns = [*np.lexsort((-counts.max(axis=0)[:width], main_rows)), *range(width, counts.shape[1])]
     return replace(
         mistakes,
-        classes=[mistakes.classes[row] for row in rows],
-        clusters=[mistakes.clusters[column] for column in columns],
+        classes=[mistakes.classes[row] for row in rows[:height]],
+        clusters=[mistakes.clusters[column] for column in columns[:width]],
         counts=counts[np.ix_(rows, columns)].tolist(),
     )
 
 
+def axis_labels(mistakes: Mistakes) -> tuple[list[str], list[str]]:
+    """For the rows and columns of its counts."""
+    classes, clusters = list(mistakes.classes), list(mistakes.clusters)
+    if mistakes.other_classes:
+        classes.append(f"({counted(mistakes.other_classes, 'other class')})")
+    if mistakes.other_clusters:
+        clusters.append(f"({counted(mistakes.other_clusters, 'other cluster')})")
+    return classes, clusters
+
+
 def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
     mistakes = _side_by_side(mistakes)
-    counts = np.array(mistakes.counts)
+    counts, (classes, clusters) = np.array(mistakes.counts), axis_labels(mistakes)
+    gathered = "The classes with the most strays are shown, and the rest are gathered."
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     hover = [
         [
             f"Class {plot_text(row)} in cluster {plot_text(column)}: {counts[i, j]:,} ({percent(shares[i, j])})"
-            for j, column in enumerate(mistakes.clusters)
+            for j, column in enumerate(clusters)
         ]
-        for i, row in enumerate(mistakes.classes)
+        for i, row in enumerate(classes)
     ]
     written = {
         "text": [[f"{count:,}" if count else "" for count in row] for row in mistakes.counts],
         "texttemplate": "%{text}",
         "textfont": {"color": INK},
     }
-    roomy = len(mistakes.clusters) * len(f"{counts.max():,}") <= 70
+    roomy = len(clusters) * len(f"{counts.max():,}") <= 70
     return Panel(
         f"Where each class went in {name}",
         f"Heat map of true classes against the clusters of {name}. The tables below list splits and merges.",
         [heat_map(shares, hover, "Share of the class") | (written if roomy else {})],
         {
-            "xaxis": named_axis(mistakes.clusters, "Cluster"),
-            "yaxis": named_axis(mistakes.classes, "True class", autorange="reversed"),
+            "xaxis": named_axis(clusters, "Cluster"),
+            "yaxis": named_axis(classes, "True class", autorange="reversed"),
         },
-        caption="A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours."
-        + " The classes with the most strays are shown, and the rest are gathered."
-        * any(map(_is_gathered, (mistakes.classes, mistakes.clusters))),
-        height=170 + 20 * len(mistakes.classes),
+        caption=sentences(
+            "A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours.",
+            gathered if mistakes.other_classes or mistakes.other_clusters else "",
+        ),
+        height=170 + 20 * len(classes),
     )
 
 
-def agreement_panel(report: Record, agreement: Agreement) -> Panel:
-    names = list(report.candidates)
+def agreement_panel(evaluation: Evaluation) -> Panel:
+    names, agreement = list(evaluation.first.runs), evaluation.agreement
+    assert agreement
     values = [[math.nan if value is None else value for value in row] for row in agreement.matrix]
     hover = [
         [
@@ -225,4 +241,4 @@ def agreement_panel(report: Record, agreement: Agreement) -> Panel:
         {"xaxis": named_axis(names, **ticks), "yaxis": named_axis(names, autorange="reversed", **ticks)},
         height=150 + 20 * min(len(names), 40),
     )
-    return naming_model(report.chance_model, panel)
+    return naming_model(evaluation, panel)

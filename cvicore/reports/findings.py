@@ -1,288 +1,369 @@
-"""Reasons to doubt a score, in words: bias, trivial rivals and unassigned objects."""
+"""All that is said about an evaluation. Its shape decides what applies, and not the front end that asked."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 
-from cvicore.arguments import CHANCES, POLICIES, Chance
-from cvicore.bias.status import IN_WORDS, Bias
-from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.contest import AMI, ARI, Contest
-from cvicore.evaluation.leaning import leaning
-from cvicore.evaluation.numbers import Numbers
-from cvicore.evaluation.ranking import best
-from cvicore.formatting import counted, listed, number, percent
+from cvicore.arguments import CHANCES
+from cvicore.evaluation.datasets import CountedDataset
+from cvicore.evaluation.evaluation import CountedEvaluation
+from cvicore.evaluation.mistakes import merged_in
+from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
+from cvicore.evaluation.ranking import Pick, best, rank, second_opinion, winners
+from cvicore.evaluation.scores import AMI, ARI
+from cvicore.formatting import counted, listed, number, quoted
 from cvicore.indices import INDICES
-from cvicore.labelings.cells import Accounts
-from cvicore.labels import Array
-from cvicore.reading.patterns import suggest_pattern
-from cvicore.reports.chance_words import (
-    GUESSES,
-    about_models,
-    compared_index,
-    ill_suited,
-    share_of_candidates,
-)
-from cvicore.reports.record import HEADLINE, RIVALS, TREATED, Candidate, Finding, Record, headline, numbers_of
-from cvicore.reports.verdict import verdict_findings
+from cvicore.labelings.dataset import setting_name
+from cvicore.messages import Message
+from cvicore.reading.names import truth_rank
+from cvicore.reading.reader import doubts_of, notes_of
+from cvicore.reports import bias_findings, cautions, verdict
+from cvicore.reports.chance_words import about_model, across_models, ill_suited, simulation_notes
+from cvicore.reports.document import Finding, provisional, sentences
+from cvicore.reports.shown_indices import headline, with_intervals
 
-# Indices that people rank by. One-sided ones, such as recall, are won by a trivial rival by design.
-RANKING_INDICES = (*HEADLINE, "fowlkes_mallows", "variation_of_information", "accuracy")
-
-_ADJUSTED_FORM = {"rand": ARI, "normalized_mutual_info": AMI}
-_HARMLESS_DRIFT = 0.01
+_WEAK_BELOW = 0.2
 
 
-def against_truth(report: Record, contest: Contest, rivals: Numbers, accounts: Accounts) -> list[Finding]:
-    return [
-        _accounted(report, accounts),
-        *verdict_findings(report, contest),
-        *_bias(report, contest),
-        *_models(report, contest),
-        *_rivals(report, rivals, contest.class_sizes),
-        *_unassigned(report),
-        *_changed_by_policy(report, contest),
-        *_replicates(report),
-    ]
+class Wording:
+    """The `Words` of an evaluation that was worked out now."""
+
+    def __init__(self, evaluation: CountedEvaluation) -> None:
+        self._evaluation = evaluation
+        self._sources = [data.source for data in evaluation.datasets.values()]
+        self.doubts = doubts_of(self._sources)
+        self.verdict = provisional(verdict.verdict(evaluation), self.doubts)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        evaluation = self._evaluation
+        own = _against_truth(evaluation) if evaluation.decider else _with_no_truth(evaluation)
+        return [cautions.accounted(evaluation), *own, *cautions.cautions(evaluation)]
+
+    @cached_property
+    def notes(self) -> list[Message]:
+        evaluation = self._evaluation
+        notes = [
+            *notes_of(self._sources),
+            *cautions.only_labelled(evaluation),
+            *cautions.skipped_work(evaluation),
+        ]
+        keys = with_intervals(evaluation) if evaluation.competing == "candidate" else evaluation.keys
+        return notes + simulation_notes(evaluation, keys)
+
+    @cached_property
+    def methods(self) -> str:
+        return verdict.methods(self._evaluation)
 
 
-def among_themselves(
-    report: Record, by_model: Mapping[Chance, Agreement], copies: Mapping[str, str], accounts: Accounts
-) -> list[Finding]:
-    texts = [
+def _with_no_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    agreement = evaluation.agreement
+    if agreement is None:
+        text = "Stable does not mean right: runs agree in their mistakes too, and few clusters are easy to repeat."
+        yield Finding("verdict", text)
+        yield from about_model(evaluation)
+        return
+    yield Finding(
+        "agreement",
         "The adjusted Rand index (ARI) is 0 for chance agreement and 1 for identical clusterings. Central does not "
         "mean right: runs of one method agree with each other, even in their mistakes.",
-        *(
-            f"{copy} is the same clustering as {first}, and counts once in the means."
-            for copy, first in copies.items()
-        ),
-    ]
-    central = {
-        chance: best({name: mean for name, mean in each.mean.items() if mean is not None})
-        for chance, each in by_model.items()
-        if len(each.mean) > 2
+    )
+    for copy, first in agreement.copies.items():
+        yield Finding("agreement", f"{copy} is the same clustering as {first}, and counts once in the means.")
+    means = {
+        chance: {name: mean for name, mean in under_model.mean.items() if mean is not None}
+        for chance, under_model in evaluation.agreements.items()
     }
-    return [
-        _accounted(report, accounts),
-        *(Finding("agreement", text) for text in texts),
-        *_below_chance(by_model[report.chance_model], by_model["shuffle"]),
-        *about_models(report.chance_model, central, "the most central candidate", "agreement"),
-        *_unassigned(report),
-        *_replicates(report),
-    ]
-
-
-def _below_chance(own: Agreement, shuffled: Agreement) -> Iterator[Finding]:
-    top, usual = (max(filter(None, each.mean.values()), default=0) for each in (own, shuffled))
+    top, usual = (max(means[chance].values(), default=0) for chance in (evaluation.model.name, "shuffle"))
     if top < 0 < usual:
         text = (
             f"This model of chance suits these candidates badly: the highest mean ARI is {number(top)}, "
             f"where a shuffle gives {number(usual)}. Prefer the shuffle."
         )
         yield Finding("agreement", text, True)
+    yield from about_model(evaluation)
+    if len(agreement.mean) > 2:
+        central = {chance: best(by_name) for chance, by_name in means.items()}
+        yield from across_models(evaluation, central, "the most central candidate", "agreement")
 
 
-def _replicates(report: Record) -> Iterator[Finding]:
-    if pattern := suggest_pattern(list(report.candidates)):
-        seeds = "{run}" in pattern
-        cause = "seeds, and a single run may just be lucky" if seeds else "a sweep"
-        yield Finding(
-            "study",
-            f"The names look like {cause}. To compare settings, run a study with the pattern {pattern}",
-            seeds,
-        )
+def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    ranking, winner = evaluation.rankings[0], evaluation.recommended
+    has_contest = winner is not None and len(ranking.entrants) > 1
+    if winner and len(evaluation.datasets) == 1:
+        yield from _about_winner(evaluation, winner)
+    elif winner:
+        yield from _over_data_sets(evaluation)
+    yield Finding("verdict", _why_it_decides(evaluation))
+    yield from _about_truth(evaluation)
+    if winner:
+        yield from _other_opinions(evaluation, winner)
+        yield from _lead(evaluation)
+    if ranking.copies:
+        yield Finding("intervals", f"{listed([ranking.names[0], *ranking.copies])} are the same clustering.")
+    if has_contest:
+        yield from _other_truths(evaluation)
+    if evaluation.competing == "candidate":
+        yield from _intervals(evaluation)
+        yield from bias_findings.among_candidates(evaluation)
+    elif has_contest:
+        yield from bias_findings.among_entrants(evaluation)
+    yield from about_model(evaluation)
+    if has_contest:
+        # The models are compared by AMI only if it already decides under one that it does not suit.
+        key = ARI if evaluation.model.keeps_scale(ranking.key) else ranking.key
+        firsts = {chance: evaluation.ranked_under(chance, key).firsts for chance in CHANCES}
+        yield from across_models(evaluation, firsts, f"the winner by {INDICES[key].symbol}", "bias")
+    yield from ill_suited(evaluation)
 
 
-def _accounted(report: Record, accounts: Accounts) -> Finding:
-    """What became of every row."""
-    loose = {name: each.unassigned for name, each in report.candidates.items() if each.unassigned}
-    most = sorted(loose, key=loose.__getitem__, reverse=True)
-    parts = [
-        f"{counted(accounts.read, 'object')} read",
-        f"{report.n:,} scored"
-        + f" ({accounts.read - report.n:,} with no truth)" * (accounts.read > report.n),
-        f"{accounts.unmatched:,} unmatched" if accounts.unmatched else "none unmatched",
-        "unassigned: " + listed([f"{loose[name]:,} in {name}" for name in most], 3)
-        if loose
-        else "none unassigned",
-    ]
-    skipped = f" {counted(accounts.skipped, 'row')} had no id or repeated another." * bool(accounts.skipped)
-    return Finding("verdict", "; ".join(parts) + "." + skipped)
-
-
-def _bias(report: Record, contest: Contest) -> Iterator[Finding]:
-    truth, names = contest.truth, list(report.candidates)
-    side = "exactly" if truth.q == 0.5 else "below" if truth.q < 0.5 else "above"
-    yield Finding(
-        "bias",
-        f"Two random objects share a true class with chance q = {number(truth.q)}, which is {side} one half. "
-        f"Put as quadratic entropy, H2 = 2(1 − q) = {number(truth.h2)}. The Rand index flips at q = ½, H2 = 1.",
-    )
-    yield from _drifts(report, contest)
-    if report.recommended is None:
-        return  # Among guesses, a change of winner is noise.
-    changed = {key: text for key in headline(report) if (text := _changed_winner(report, names, key))}
-    for key, text in changed.items():
-        picks = numbers_of(report).winners(key), numbers_of(report).winners_after_chance(key)
-        about_winner = any(report.recommended in each for each in picks)
-        yield Finding(
-            "bias", text, warning=key == contest.decider or (about_winner and key in _ADJUSTED_FORM)
-        )
-    if not changed and len(report.candidates) > 1:
-        yield Finding("bias", "On the leading indices, bias does not decide the overall winner.")
-    for stem, series in _series(names).items():
-        text = _changed_winner(report, series, "rand")
-        if text and text != changed.get("rand"):
-            yield Finding("bias", f"Among the {stem} runs alone, the {text}")
-
-
-def _models(report: Record, contest: Contest) -> Iterator[Finding]:
-    key = compared_index(report.chance_model, contest.decider)
-    rivalry = report.recommended is not None and len(report.candidates) > 1
-    winners = {chance: contest.numbers.under(chance).winners(key) for chance in CHANCES if rivalry}
-    yield from about_models(
-        report.chance_model, winners, f"the winner by {INDICES[key].symbol}", "bias", contest.decider
-    )
-
-
-def _drifts(report: Record, contest: Contest) -> Iterator[Finding]:
-    clusters = (each.clusters for each in report.candidates.values())
-    bias, drift = leaning([*map(contest.numbers.index, HEADLINE)], contest.class_sizes, clusters)
-    if drift is None:
+def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
+    (data,), ranking = evaluation.datasets.values(), evaluation.rankings[0]
+    (picks,) = ranking.picks.values()
+    if len(picks[winner].runs) == 1:
+        yield Finding("verdict", _mistakes_of_run(data, winner, picks[winner].runs[0]))
         return
-    fewest, most = drift.clusters
-    for key, status in bias.items():
-        if status and status is not Bias.NCneu and key in drift.scores:
-            start, end = drift.scores[key]
-            size = " That is too little to matter." if abs(end - start) < _HARMLESS_DRIFT else ""
-            yield Finding(
-                "bias",
-                f"{INDICES[key].title} {IN_WORDS[status]} ({status}): a random candidate scores {number(start)} "
-                f"with {fewest:,} clusters and {number(end)} with {most:,}.{size}",
+    yield Finding("verdict", _mistakes_in_most_runs(data, winner, picks[winner]))
+    steady = {name: data.stability(picks[name].setting) for name in ranking.contenders}
+    text = f"Its runs agree with each other with mean ARI {number(steady[winner])}."
+    for steadiest in best(steady)[:1]:
+        if steady[steadiest] > steady[winner] + 0.01:
+            text += (
+                f" Of those not ruled out, {steadiest} is the steadiest, with {number(steady[steadiest])}."
             )
-    if neutral := [INDICES[key].symbol for key in HEADLINE if bias[key] is Bias.NCneu]:
-        yield Finding("bias", f"No lean either way (NCneu) among random candidates: {listed(neutral)}.")
-
-
-def _changed_winner(report: Record, names: list[str], key: str) -> str:
-    numbers = numbers_of(report)
-    before, after = numbers.winners(key, names), numbers.winners_after_chance(key, names)
-    if not before or not after or set(before) & set(after):
-        return ""
-    symbol, picked, fair = INDICES[key].symbol, report.candidates[before[0]], report.candidates[after[0]]
-    head_start, level = numbers[before[0], key, "chance"], numbers[after[0], key, "chance"]
-    if head_start - level < 0.001:
-        return ""  # A near tie, in which rounding would hide the cause.
-    lead = number(numbers[before[0], key, "value"] - numbers[after[0], key, "value"])
-    # AMI is NMI's adjusted form only against a shuffle.
-    form = _ADJUSTED_FORM.get(key) if key == "rand" or report.chance_model == "shuffle" else None
-    adjusted = INDICES[form].symbol if form else f"{symbol} adjusted for chance"
-    return (
-        f"{INDICES[key].title} picks {before[0]} ({counted(picked.clusters, 'cluster')}) "
-        f"where {adjusted} picks {after[0]} "
-        f"({counted(fair.clusters, 'cluster')}). That is bias: {GUESSES[report.chance_model]} already get {symbol} "
-        f"{number(head_start)} with the first and only {number(level)} with the "
-        f"second, a head start that outweighs its lead of {lead}."
+    yield Finding("verdict", text)
+    lucky = winners(data.scores[0], ranking.key)[0]
+    yield Finding(
+        "runs",
+        f"The best single run is {lucky}, with {INDICES[ranking.key].symbol} "
+        f"{number(data.scores[0][lucky, ranking.key, 'value'])}. It was picked with the truth, so report a setting's "
+        "mean and spread.",
     )
 
 
-def _series(names: list[str]) -> dict[str, list[str]]:
-    """Runs of one method, known by names that differ only in a final number."""
-    by_stem = defaultdict(list)
-    for name in names:
-        by_stem[re.sub(r"[\W_\d]+$", "", name)].append(name)
-    return {stem: series for stem, series in by_stem.items() if stem and 2 < len(series) < len(names)}
+def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
+    counted_run, mistakes = data.counted_scores[0].counted[run], data.mistakes(run)
+    if mistakes is None or (counted_run.table and counted_run.table.identical):
+        partly = data.scored_objects(run) < data.labelled
+        return f"{name} matches the truth exactly{' on what it assigns' if partly else ''}."
+    faults = []
+    if mistakes.merged:
+        classes = merged_in(counted_run.cells, mistakes.merged[0].label)
+        merged = (
+            f"{len(classes):,} classes into one cluster: {quoted(classes, 4)}"
+            if len(classes) > 2
+            else quoted(classes)
+        )
+        if mistakes.merged_total > 1:
+            merged += f" (one of {mistakes.merged_total:,} merges)"
+        faults.append(f"merges {merged}")
+    if mistakes.split:
+        split = quoted(overlap.label for overlap in mistakes.split[:3])
+        if mistakes.split_total > 3:
+            split = f"{mistakes.split_total:,} classes, most of all {split}"
+        faults.append(f"splits {split}")
+    if not faults:
+        return f"{name} misplaces some objects, but neither merges nor splits a class."
+    return f"{name} {', and '.join(faults)}."
 
 
-def is_trivial(candidate: Candidate) -> bool:
-    return candidate.clusters in (1, candidate.n)
+def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:
+    method, setting = pick.setting
+    sweep, truth = data.sweeps[method], data.truths[0]
+    class_map, position, faults = sweep.classes[truth.name], sweep.settings.index(setting), []
+    for verb, fates in (
+        ("merges", ("merged", "split and merged")),
+        ("splits", ("split", "split and merged")),
+        ("leaves out", ("unassigned",)),
+    ):
+        rows = zip(class_map.classes, class_map.fates, strict=True)
+        classes = [label for label, row in rows if row[position] in fates]
+        if classes:
+            faults.append(f"{verb} {counted(len(classes), 'class')} ({quoted(classes, 4)})")
+    among = f" among the {len(class_map.classes)} largest" if len(class_map.classes) < truth.clusters else ""
+    return f"{name} {listed(faults) or 'recovers every class'}{among} in most runs."
 
 
-def beaten(report: Record, rival: float, key: str) -> tuple[int, int]:
-    """How many of the candidates that are not trivial themselves a rival beats, and how many there are."""
-    real = _real_scores(report, key)
-    return sum(INDICES[key].sign * (rival - score) > 1e-12 for score in real), len(real)
-
-
-def _real_scores(report: Record, key: str) -> list[float]:
-    scores = numbers_of(report).column(key)
-    return [score for name, score in scores.items() if not is_trivial(report.candidates[name])]
-
-
-def _rivals(report: Record, rivals: Numbers, class_sizes: Array) -> list[Finding]:
-    """A rival is a warning only if it does as well as the winner on the deciding index."""
-    key, numbers = str(report.decided_by), numbers_of(report)
-    top = max(numbers.merits(key).values())
-    found = [
-        Finding("rivals", text, not _rivals_score_zero(report, key) and merit >= top)
-        for slug, merit in rivals.merits(key).items()
-        if (text := _rival_wins(report, rivals, slug))
-    ]
-    unsuited = ill_suited(report.chance_model, key, class_sizes, _real_scores(report, key), "this truth")
-    found += [Finding("rivals", text, True) for text in unsuited]
-    for name, candidate in report.candidates.items():
-        if candidate.n > 1 and is_trivial(candidate):
-            kind = "one big cluster" if candidate.clusters == 1 else "all singletons"
-            cause = "leaves every object unassigned, so it is" if candidate.unassigned == report.n else "is"
-            won = [INDICES[key].title for key in RANKING_INDICES if name in numbers_of(report).winners(key)]
-            still = f" It still wins on {listed(won)}." if won and len(report.candidates) > 1 else ""
-            found.append(Finding("rivals", f"{name} {cause} just {kind}.{still}", True))
-    calm = Finding(
-        "rivals", "Neither trivial rival beats most of the candidates on an index that people rank by."
-    )
-    return found or [calm]
-
-
-def _rivals_score_zero(report: Record, key: str) -> bool:
-    """The verdict already speaks of candidates below that."""
-    return INDICES[key].subtracts_chance and report.chance_model == "shuffle"
-
-
-def _rival_wins(report: Record, rivals: Numbers, slug: str) -> str:
-    by_tally = defaultdict(list)
-    for key in dict.fromkeys([*RANKING_INDICES, str(report.decided_by)]):
-        count, total = beaten(report, rival := rivals[slug, key, "value"], key)
-        if 2 * count > total and not _rivals_score_zero(report, key):
-            by_tally[count, total].append(f"{INDICES[key].name} ({number(rival)})")
-    wins = [
-        f"{share_of_candidates(*tally)} on {listed(names, 6)}"
-        for tally, names in sorted(by_tally.items(), reverse=True)
-    ]
-    return (
-        f"{RIVALS[slug]} takes no skill, yet beats {'; and '.join(wins)}. Do not rank by these."
-        if wins
-        else ""
-    )
-
-
-def _unassigned(report: Record) -> Iterator[Finding]:
-    if amounts := [
-        f"{name} {each.unassigned:,} ({percent(each.unassigned / report.n)})"
-        for name, each in report.candidates.items()
-        if each.unassigned
-    ]:
+def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    ranking = evaluation.rankings[0]
+    first, entrant_count, ranked_on = ranking.entrants[0], len(ranking.p_values), len(ranking.datasets)
+    if entrant_count < 2:
+        return
+    text = f"{first.name} is best or tied on {first.firsts:,} of {counted(ranked_on, 'data set')}."
+    if first.firsts < ranked_on:
+        gaps = ranking.merits.max(axis=1) - ranking.merits[:, 0]
+        text += f" It trails most on {ranking.datasets[gaps.argmax()]}, by {number(gaps.max())}."
+    yield Finding("verdict", text)
+    if ranking.friedman is not None:
+        meaning = "differ by more than luck" if ranking.friedman < SIGNIFICANCE else "could differ by luck"
         yield Finding(
-            "unassigned",
-            f"Objects with no cluster: {listed(amounts)}. Here they are {TREATED[report.unassigned]}.",
+            "verdict",
+            f"Friedman's test gives p = {verdict.p_text(ranking.friedman)}, so the ranks {meaning}.",
+        )
+    needed = data_sets_needed(entrant_count, SIGNIFICANCE)
+    if ranked_on < needed:
+        text = (
+            f"With {counted(ranked_on, 'data set')} and {entrant_count:,} entrants, no pairwise test can tell two "
+            f"apart, however large the gap. That takes at least {needed} data sets."
+        )
+        yield Finding("ranks", text, True)
+    datasets = evaluation.datasets
+    if evaluation.competing == "method" and any(
+        len(datasets[title].settings) > len(ranking.picks[title]) for title in ranking.datasets
+    ):
+        yield Finding(
+            "verdict",
+            "Each method has its best setting on each data set, picked with the truth, which flatters it.",
+        )
+        yield from _held_to_one_setting(evaluation, first.name)
+
+
+def _held_to_one_setting(evaluation: CountedEvaluation, method: str) -> Iterator[Finding]:
+    key, datasets = str(evaluation.decider), evaluation.datasets.values()
+    settings = {
+        setting_name(*setting) for data in datasets for setting in data.settings if setting[0] == method
+    }
+    for entrant in rank(evaluation.field(), key, "setting").entrants:
+        if entrant.name in settings and entrant.mean_score is not None:
+            yield Finding(
+                "ranks",
+                f"Held to one setting everywhere, {method} ranks best as {entrant.name}, with mean "
+                f"{INDICES[key].symbol} {number(entrant.mean_score)}.",
+            )
+            return
+
+
+def _why_it_decides(evaluation: CountedEvaluation) -> str:
+    index, truths = (
+        INDICES[str(evaluation.decider)],
+        [data.truths[0] for data in evaluation.datasets.values()],
+    )
+    if evaluation.chosen:
+        smaller = "" if index.larger_is_better else ", and smaller is better"
+        return f"{index.title} decides, as you chose{smaller}. {index.advice}"
+    if not evaluation.model.keeps_scale(AMI):
+        return f"{index.title} decides. It is 0 for chance and 1 for a perfect match, under every model of chance."
+    shape = "are uneven, with some small" if index.key == AMI else "are fairly even"
+    if len(truths) > 1:
+        fitting = sum(truth.is_uneven == (index.key == AMI) for truth in truths)
+        cause = f"the true classes {shape} in {fitting:,} of {len(truths):,} data sets"
+    else:
+        (truth,) = truths
+        sizes = (
+            f"{truth.smallest:,} to {truth.largest:,}"
+            if truth.largest > truth.smallest
+            else f"{truth.largest:,}"
+        )
+        cause = f"the {truth.clusters:,} true classes {shape} ({sizes} objects each)"
+    return f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because {cause}."
+
+
+def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    truths = {title: data.truths[0] for title, data in evaluation.datasets.items()}
+    name = evaluation.first.truths[0].name
+    for kind, titles in (
+        ("a single class", [title for title, truth in truths.items() if truth.clusters == 1]),
+        (
+            "a different class for every object",
+            [title for title, truth in truths.items() if truth.largest == 1],
+        ),
+    ):
+        if titles:
+            where = f" in {listed(titles)}" if len(truths) > 1 else ""
+            yield Finding(
+                "verdict", f"The truth, {name}, has {kind}{where}. Check that it is the right column.", True
+            )
+    if evaluation.recommended is None and truth_rank(name) < 3:
+        text = f"Check that {name} really holds the true classes. If no column does, choose “no truth”."
+        yield Finding("verdict", text, True)
+
+
+def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
+    decider, model = INDICES[str(evaluation.decider)], evaluation.model
+
+    def score(name: str, key: str) -> float:
+        entrants = evaluation.ranked_by(key).entrants
+        return next((entrant.mean_score or 0 for entrant in entrants if entrant.name == name), 0)
+
+    gauge = INDICES[AMI if decider.key == AMI and model.keeps_scale(AMI) else ARI]
+    earned = score(winner, gauge.key)
+    if earned < _WEAK_BELOW:
+        text = f"By {gauge.symbol} ({number(earned)}), {winner} is much nearer to guessing than to the truth."
+        yield Finding("verdict", text, True)
+    if (
+        not evaluation.chosen
+        and decider.key != evaluation.adjusted
+        and winner not in evaluation.against_shuffle.firsts
+    ):
+        usual = evaluation.against_shuffle.names[0]
+        yield Finding(
+            "verdict", f"Against a shuffle, AMI would decide on these uneven classes, and pick {usual}.", True
+        )
+    other = INDICES[second_opinion(decider.key)]
+    # A study sets its ranks under every index side by side instead.
+    if evaluation.competing != "candidate" or not model.keeps_scale(other.key):
+        return
+    picked = evaluation.ranked_by(other.key).firsts
+    if picked and winner not in picked:
+        pair, cause = f"{decider.symbol} and {other.symbol}", ""
+        if decider.key in (ARI, AMI) and model.keeps_scale(AMI):
+            pair, cause = (
+                "ARI and AMI",
+                "ARI is ruled by the large classes, and AMI gives the small ones more say.",
+            )
+        scores = (
+            f"{number(score(picked[0], other.key))}, against {number(score(winner, other.key))} for {winner}"
+        )
+        yield Finding(
+            "verdict",
+            sentences(f"{pair} disagree: {other.symbol} picks {picked[0]} ({scores}).", cause),
+            True,
         )
 
 
-def _changed_by_policy(report: Record, contest: Contest) -> Iterator[Finding]:
-    key, current = contest.decider, contest.numbers.winners(contest.decider)
-    for policy, numbers in contest.by_policy.items():
-        scores = contest.numbers.column(key) | numbers.column(key)
-        if (
-            (other := best(contest.numbers.merits(key) | numbers.merits(key)))
-            and current
-            and not set(other) & set(current)
-        ):
-            name, left = other[0], report.candidates[other[0]].unassigned / report.n
-            caution = f" It would be judged only on the {percent(1 - left)} that it assigned."
-            yield Finding(
-                "unassigned",
-                f"The policy for unassigned objects changes the winner: with them {POLICIES[policy]}, {name} "
-                f"({INDICES[key].symbol} {number(scores[name])}) would beat {current[0]}."
-                + caution
-                * (policy == "drop" and left > 0),
-                True,
-            )
+def _lead(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    ranking = evaluation.rankings[0]
+    lead = ranking.lead
+    if lead is None:
+        return
+    new = (
+        "new objects and seeds"
+        if len(evaluation.first.runs) > len(evaluation.first.settings)
+        else "new objects"
+    )
+    if lead.low <= 0:
+        meaning = f"It includes 0, so the order could reverse on {new}"
+    elif lead.runner_up in ranking.contenders:
+        meaning = f"It lies above 0, but too narrowly for the best of {len(ranking.entrants):,}"
+    else:
+        meaning = f"It lies above 0, so the lead should hold on {new}"
+    yield Finding(
+        "lead",
+        f"{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {INDICES[ranking.key].symbol}. The "
+        f"paired 95% interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
+    )
+
+
+def _intervals(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    first, spans = evaluation.rankings[0].names[0], []
+    for key in headline(evaluation):
+        ends = evaluation.first.scores[0].interval(first, key)
+        if ends:
+            spans.append(f"{INDICES[key].symbol} {number(ends[0])} to {number(ends[1])}")
+    if spans:
+        yield Finding("intervals", f"The 95% intervals for {first} are {listed(spans)}.")
+
+
+def _other_truths(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    truths, winner = evaluation.first.truths, evaluation.recommended
+    for truth, ranking in zip(truths[1:], evaluation.rankings[1:], strict=True):
+        if not ranking.datasets:
+            continue
+        first, holds = ranking.names[0], winner in ranking.contenders
+        if first == winner:
+            outcome = f"{first} comes first too"
+        elif holds:
+            outcome = f"{first} comes first, but {winner} cannot be ruled out"
+        else:
+            outcome = f"{first} comes first, and {winner} is ruled out"
+        text = f"The verdict is for the truth “{truths[0].name}”. Against “{truth.name}”, {outcome}."
+        yield Finding("verdict" if holds else "truths", text, not holds)

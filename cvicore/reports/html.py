@@ -1,4 +1,4 @@
-"""A report or a study as HTML. The templates escape every value."""
+"""A result as HTML. The templates escape every value."""
 
 from functools import cache
 from importlib.resources import files

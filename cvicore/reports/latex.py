@@ -32,12 +32,12 @@ def latex_text(text: str) -> str:
 
 
 def latex_table(table: TextTable) -> str:
-    def cell(own: Cell) -> str:
-        text = rf"\textbf{{{latex_text(own.text)}}}" if own.best else latex_text(own.text)
-        return text + rf" {{\footnotesize({latex_text(own.detail)})}}" * bool(own.detail)
+    def written(cell: Cell) -> str:
+        text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.best else latex_text(cell.text)
+        return rf"{text} {{\footnotesize({latex_text(cell.detail)})}}" if cell.detail else text
 
     header, *rows = (
-        " & ".join(map(cell, row)) + r" \\" for row in [[*map(Cell, table.headers)], *table.rows]
+        " & ".join(map(written, row)) + r" \\" for row in [[*map(Cell, table.headers)], *table.rows]
     )
     lines = [
         r"% Needs \usepackage{booktabs}",

@@ -1,22 +1,30 @@
-"""The report as users hold it: its fields, and the ways to look at them and save them."""
+"""A comparison as users hold it."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
-from cvicore.evaluation.numbers import Quantity
-from cvicore.reports import figures, sections, storage, tables
+from cvicore.bias.status import Bias
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.datasets import Truth
+from cvicore.evaluation.leaning import Drift
+from cvicore.evaluation.ranking import Lead, winners, winners_after_chance
+from cvicore.evaluation.scores import Quantity
+from cvicore.indices import INDICES
+from cvicore.reports import figures, sections, stored, tables
+from cvicore.reports.candidates import Candidate, Scored, candidates_of, rivals_of
 from cvicore.reports.chance_words import naming_model
 from cvicore.reports.document import Document
 from cvicore.reports.latex import latex_table
-from cvicore.reports.record import FORMAT_VERSION, Record, numbers_of, worked_out
-from cvicore.reports.views import Charts, Views
+from cvicore.reports.result import Charts, Evaluated
+from cvicore.reports.shown_indices import in_usual_order
+
+_CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bias,note"
 
 
-@dataclass(frozen=True, repr=False)
-class Report(Record, Views):
-    """What `compare` found. Its attributes have the names and contents of the JSON fields.
+class Report(Evaluated):
+    """What `compare` found. Its attributes have the names of the JSON fields.
 
     What the verdict does not need is worked out when it is first read.
 
@@ -49,6 +57,48 @@ class Report(Record, Views):
     True
     """
 
+    kind = "comparison"
+
+    @property
+    def n(self) -> int:
+        return self.evaluation.first.labelled
+
+    @property
+    def truth(self) -> Truth | None:
+        return next(iter(self.evaluation.first.truths), None)
+
+    @property
+    def lead(self) -> Lead | None:
+        return self.evaluation.rankings[0].lead if self.recommended else None
+
+    @property
+    def agreement(self) -> Agreement | None:
+        return self.evaluation.agreement
+
+    @cached_property
+    def candidates(self) -> dict[str, Candidate]:
+        return candidates_of(self.evaluation)
+
+    @cached_property
+    def rivals(self) -> dict[str, Scored]:
+        return rivals_of(self.evaluation)
+
+    @cached_property
+    def winners(self) -> dict[str, list[str]]:
+        return {key: winners(self.evaluation.first.scores[0], key) for key in self._keys}
+
+    @cached_property
+    def winners_after_chance(self) -> dict[str, list[str]]:
+        return {key: winners_after_chance(self.evaluation.first.scores[0], key) for key in self._keys}
+
+    @property
+    def bias(self) -> dict[str, Bias | None]:
+        return self.evaluation.first.leaning(self._keys).bias
+
+    @property
+    def drift(self) -> Drift | None:
+        return self.evaluation.first.leaning(self._keys).drift
+
     @property
     def scores(self) -> pd.DataFrame:
         return self._wide("value")
@@ -57,33 +107,51 @@ class Report(Record, Views):
     def chance(self) -> pd.DataFrame:
         return self._wide("chance")
 
+    @property
+    def _keys(self) -> tuple[str, ...]:
+        return in_usual_order(self.evaluation)
+
     def _wide(self, quantity: Quantity) -> pd.DataFrame:
-        columns = {key: list(numbers_of(self).column(key, quantity).values()) for key in self.winners}
-        return pd.DataFrame(columns, pd.Index(list(self.candidates), name="candidate"), dtype=float)
-
-    def to_json(self) -> str:
-        """The whole report as versioned JSON, which `from_json` and the Compare page open again."""
-        return storage.write_json(worked_out(self).__getstate__())
-
-    @classmethod
-    def from_json(cls, source: str | bytes | Path) -> "Report":
-        """Open a report from JSON text, or from a `pathlib.Path` to it."""
-        return storage.read_json(source, Report, FORMAT_VERSION, sections.document)
+        data = self.evaluation.first
+        columns = {key: data.scores[0].of(data.runs, key, quantity) for key in self._keys}
+        return pd.DataFrame(columns, pd.Index(list(data.runs), name="candidate"), dtype=float)
 
     def to_csv(self, *, wide: bool = False) -> str:
         """One row for each candidate and index or, if `wide`, a column for each index. With no truth, the agreement."""
-        return storage.scores_csv(storage.report_rows(self, wide), self.chance_model)
+        candidates = self.candidates
+        if self.agreement:
+            rows = [[name, *row] for name, row in zip(candidates, self.agreement.matrix, strict=True)]
+            return self._csv([["candidate", *candidates], *rows])
+        if wide:
+            rows = [[name, its.n, its.clusters, *its.scores.values()] for name, its in candidates.items()]
+            return self._csv([["candidate", "n", "clusters", *self._keys], *rows])
+        bias = self.bias
+        rows = [self._csv_row(name, key, bias[key]) for name in candidates for key in bias]
+        return self._csv([_CSV_HEADER.split(","), *rows])
+
+    def _csv_row(self, name: str, key: str, bias: Bias | None) -> list[Any]:
+        candidate = self.candidates[name]
+        interval, gap = candidate.intervals.get(key), candidate.score_gaps.get(key)
+        row: list[Any] = [name, candidate.n, candidate.clusters, key, INDICES[key].symbol]
+        row += [candidate.score(key), candidate.chance_level(key)]
+        row += [interval.low, interval.high] if interval else [None, None]
+        return [*row, name in self.winners[key], bias, f"{gap.kind}: {gap.reason}" if gap else None]
 
     def to_latex(self) -> str:
         """The leading scores as a table for the booktabs package."""
-        table = tables.agreement_table(self, self.agreement) if self.agreement else tables.short_table(self)
-        return latex_table(naming_model(self.chance_model, table))
+        evaluation = self.evaluation
+        table = (
+            tables.agreement_table(evaluation, self.agreement)
+            if self.agreement
+            else tables.short_table(evaluation)
+        )
+        return latex_table(naming_model(evaluation, table))
 
-    def _document(self) -> Document:
-        return sections.document(self)
+    def _stored(self) -> bytes:
+        return stored.report_json(self.evaluation, self.words)
 
-    def _charts(self) -> Charts:
-        return figures.charts(self)
+    def document(self) -> Document:
+        return sections.comparison_document(self.evaluation, self.words)
 
-    def __repr__(self) -> str:
-        return f"<Report: {self.verdict}>"
+    def charts(self) -> Charts:
+        return figures.comparison_charts(self.evaluation)

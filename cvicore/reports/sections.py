@@ -1,11 +1,20 @@
-"""The report laid out in sections, once, for the page and the HTML file to show."""
+"""A comparison and a study laid out in sections, once, for every view."""
 
-from cvicore.evaluation.contest import ARI, second_opinion
+from collections.abc import Callable
+from functools import partial
+
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
+from cvicore.evaluation.ranking import second_opinion
 from cvicore.indices import INDICES
-from cvicore.reports import figures, tables
-from cvicore.reports.document import Document, Section, about
-from cvicore.reports.record import Record, headline, in_rank_order
+from cvicore.plots.panel import Panel
+from cvicore.reports import figures, rank_figures, rank_tables, sweep_figures, tables
+from cvicore.reports.chance_words import naming_model
+from cvicore.reports.document import Document, Section, TextTable, Words, about
+from cvicore.reports.focus import Focus, methods_in_order
+from cvicore.reports.shown_indices import headline
+from cvicore.reports.tree_figure import tree_panel
 
 INTERVAL_MEANING = (
     "An interval shows how far the score could move on another sample of as many objects from the same source, "
@@ -14,86 +23,91 @@ INTERVAL_MEANING = (
 )
 
 PLOTTED = ("rand", "jaccard", "adjusted_rand")
-
-_MOST_WITH_MISTAKES = 12
-_ROWS_IN_BRIEF = 12
+_ROWS_IN_BRIEF, _MOST_ROWS, _MOST_DETAILS = 12, 200, 12
 
 
-def document(report: Record) -> Document:
-    agreement, decider = report.agreement, report.decided_by or ARI
+def comparison_document(evaluation: Evaluation, words: Words) -> Document:
+    if evaluation.agreement:
+        return _agreement_document(evaluation, evaluation.agreement, words)
+    decider = str(evaluation.decider)
     brief = Section(
-        "Agreement" if agreement else "Scores",
-        findings=[*about(report, "bias")[:1], *about(report, "study")],
-        tables=lambda: [
-            tables.central_table(report, agreement, _ROWS_IN_BRIEF)
-            if agreement
-            else tables.short_table(report, _ROWS_IN_BRIEF)
-        ],
+        "Scores",
+        findings=[*about(words, "bias")[:1], *about(words, "study")],
+        tables=lambda: [tables.short_table(evaluation, _ROWS_IN_BRIEF)],
     )
     return Document(
         "Clustering comparison",
-        report,
-        lambda: [] if agreement else [figures.interval_panel(report, decider)],
+        words,
+        evaluation.recommended is not None,
+        lambda: [figures.interval_panel(evaluation, decider)],
         brief,
-        _overview(report, decider),
-        lambda: _mistakes_of_the_best(report),
+        _comparison_sections(evaluation, words, decider),
+        lambda: _mistakes_of_the_best(evaluation),
     )
 
 
-def _overview(report: Record, decider: str) -> list[Section]:
-    if agreement := report.agreement:
-        return [
-            Section(
-                "Agreement",
-                findings=about(report, "unassigned"),
-                panels=lambda: [figures.agreement_panel(report, agreement)],
-                tables=lambda: [tables.agreement_table(report, agreement)],
-            )
-        ]
-    found = [
+def _agreement_document(evaluation: Evaluation, agreement: Agreement, words: Words) -> Document:
+    brief = Section(
+        "Agreement",
+        findings=about(words, "study"),
+        tables=lambda: [tables.central_table(evaluation, agreement).top(_ROWS_IN_BRIEF)],
+    )
+    whole = Section(
+        "Agreement",
+        findings=about(words, "unassigned"),
+        panels=lambda: [figures.agreement_panel(evaluation)],
+        tables=lambda: [tables.agreement_table(evaluation, agreement)],
+    )
+    return Document("Clustering comparison", words, False, list, brief, [whole])
+
+
+def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> list[Section]:
+    sections = [
         Section(
             "Scores",
-            tables=lambda: [tables.headline_table(report)],
-            notes=lambda: [f"{INDICES[key].title}. {INDICES[key].advice}" for key in headline(report)],
+            tables=lambda: [tables.headline_table(evaluation)],
+            notes=lambda: [f"{INDICES[key].title}. {INDICES[key].advice}" for key in headline(evaluation)],
         ),
         Section(
             "Is the lead real?",
             INTERVAL_MEANING,
-            about(report, "lead", "intervals"),
-            lambda: [figures.interval_panel(report, second_opinion(decider))],
-            lambda: [tables.interval_table(report)],
+            about(words, "lead", "intervals"),
+            lambda: [figures.interval_panel(evaluation, second_opinion(decider))],
+            lambda: [tables.interval_table(evaluation)],
         ),
         Section(
             "Bias",
             "An index is biased when the number of clusters alone moves its score. The gap between a score and its "
             "chance level is what the candidate earned.",
-            about(report, "bias"),
-            lambda: [figures.chance_panel(report, key) for key in PLOTTED],
-            lambda: [tables.bias_table(report)],
-            panel_for=lambda key: figures.chance_panel(report, key),
+            about(words, "bias"),
+            lambda: [figures.chance_panel(evaluation, key) for key in PLOTTED],
+            lambda: [tables.bias_table(evaluation)],
+            panel_for=lambda key: figures.chance_panel(evaluation, key),
         ),
         Section(
             "Trivial rivals",
             "Putting all objects in one cluster, or each in its own (singletons), takes no skill. An index that "
             "rates either above your candidates is a poor judge on this truth.",
-            about(report, "rivals"),
-            tables=lambda: [tables.rival_table(report)],
-        ),
-        Section(
-            "Unassigned",
-            "An object is unassigned when a candidate gives it no label, or the label for noise.",
-            about(report, "unassigned"),
-            tables=lambda: [tables.policy_table(report, decider)],
-        )
-        if about(report, "unassigned")
-        else None,
-        Section(
-            "All indices",
-            tables=lambda: [tables.every_index_table(report)],
-            notes=lambda: tables.gap_notes(report),
+            about(words, "rivals"),
+            tables=lambda: [tables.rival_table(evaluation)],
         ),
     ]
-    return [section for section in found if section]
+    if about(words, "unassigned"):
+        intro = "An object is unassigned when a candidate gives it no label, or the label for noise."
+        sections.append(
+            Section(
+                "Unassigned",
+                intro,
+                about(words, "unassigned"),
+                tables=lambda: [tables.policy_table(evaluation)],
+            )
+        )
+    every_index = Section(
+        "All indices",
+        tables=lambda: [tables.every_index_table(evaluation)],
+        notes=lambda: tables.gap_notes(evaluation),
+    )
+    return [*sections, every_index]
 
 
 def mistakes_section(name: str, mistakes: Mistakes) -> Section:
@@ -104,6 +118,110 @@ def mistakes_section(name: str, mistakes: Mistakes) -> Section:
     )
 
 
-def _mistakes_of_the_best(report: Record) -> list[Section]:
-    best = {name: report.candidates[name].mistakes for name in in_rank_order(report)[:_MOST_WITH_MISTAKES]}
+def _mistakes_of_the_best(evaluation: Evaluation) -> list[Section]:
+    best = {name: evaluation.first.mistakes(name) for name in evaluation.rankings[0].names[:_MOST_DETAILS]}
     return [mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes]
+
+
+def study_charts(evaluation: Evaluation) -> dict[str, Callable[[Focus], Panel]]:
+    """Those that this study has something to show in, the main one first."""
+    is_scored, datasets = evaluation.decider is not None, evaluation.datasets.values()
+    is_ranked = is_scored and bool(evaluation.rankings[0].datasets)
+    is_swept = any(len(data.settings) > len({method for method, _ in data.settings}) for data in datasets)
+    is_repeated = any(len(data.runs) > len(data.settings) for data in datasets)
+    offered: list[tuple[str, Callable[[Focus], Panel], bool]] = [
+        ("ranks", rank_figures.rank_panel, is_ranked and len(datasets) > 1),
+        ("settings", rank_figures.settings_panel, is_scored),
+        ("sweep", sweep_figures.sweep_panel, is_scored and is_swept),
+        ("clusters", sweep_figures.cluster_panel, is_scored),
+        ("classes", sweep_figures.class_panel, is_scored),
+        ("stability", sweep_figures.stability_panel, is_repeated),
+        ("tree", tree_panel, is_swept),
+        ("indices", rank_figures.index_panel, is_ranked),
+    ]
+    return {name: partial(_drawn, panel) for name, panel, shown in offered if shown}
+
+
+def _drawn(panel: Callable[[Focus], Panel], focus: Focus) -> Panel:
+    return naming_model(focus.evaluation, panel(focus))
+
+
+def study_document(evaluation: Evaluation, words: Words) -> Document:
+    charts = study_charts(evaluation)
+
+    def drawn(*names: str) -> Callable[[], list[Panel]]:
+        return lambda: [charts[name](Focus.on(evaluation)) for name in names if name in charts]
+
+    def leading_tables() -> list[TextTable]:
+        shown = [rank_tables.leading_table(evaluation).top(_MOST_ROWS)]
+        if len(evaluation.rankings) > 1:
+            shown.append(rank_tables.truth_table(evaluation))
+        if evaluation.rankings and len(evaluation.rankings[0].p_values) > 2:
+            shown.append(rank_tables.pair_table(evaluation))
+        return shown
+
+    has_ranks = evaluation.decider is not None and len(evaluation.datasets) > 1
+    remarks = [
+        finding for finding in about(words, "ranks", "runs", "unassigned", "study") if not finding.warning
+    ]
+    sections = [Section("Ranks" if has_ranks else "Settings", findings=remarks, tables=leading_tables)]
+    if has_ranks:
+        sections.append(Section("Each data set", tables=lambda: [rank_tables.score_table(evaluation)]))
+    if evaluation.decider:
+        sections.append(
+            Section(
+                "Did the index choose?",
+                "RI, JI, NMI and accuracy are not adjusted for chance, so the number of clusters alone moves them. "
+                "How they lean depends on each truth.",
+                about(words, "indices", "bias", "rivals"),
+                drawn("indices"),
+                lambda: [
+                    rank_tables.index_table(evaluation).top(_MOST_ROWS),
+                    rank_tables.lean_table(evaluation),
+                ],
+            )
+        )
+    brief = Section(
+        sections[0].title,
+        findings=[*remarks, *about(words, "indices")],
+        tables=lambda: [rank_tables.leading_table(evaluation).top(_ROWS_IN_BRIEF)],
+    )
+    return Document(
+        "Clustering study",
+        words,
+        evaluation.recommended is not None,
+        drawn(*list(charts)[:1]),
+        brief,
+        sections,
+        lambda: _sweeps(evaluation) if charts else [],
+    )
+
+
+def sweep_section(focus: Focus) -> Section:
+    """One method on one data set."""
+    evaluation, is_swept = focus.evaluation, len(focus.settings) > 1
+    is_repeated = any(len(focus.data.settings[setting]) > 1 for setting in focus.settings)
+    wanted = {
+        "sweep": is_swept,
+        "clusters": True,
+        "classes": True,
+        "tree": is_swept,
+        "stability": is_repeated,
+    }
+    offered, has_ranks = study_charts(evaluation), evaluation.decider and len(evaluation.datasets) > 1
+    return Section(
+        f"{focus.method}{focus.where}",
+        panels=lambda: [offered[name](focus) for name, shown in wanted.items() if shown and name in offered],
+        tables=lambda: [rank_tables.settings_table(focus).top(_MOST_ROWS)] if has_ranks else [],
+    )
+
+
+def _sweeps(evaluation: Evaluation) -> list[Section]:
+    """The best method on each data set or, with only one, each method."""
+    if len(evaluation.datasets) > 1:
+        subjects = [[title] for title in evaluation.datasets]
+    else:
+        subjects = [
+            [*evaluation.datasets, method] for method in methods_in_order(evaluation, evaluation.first)
+        ]
+    return [sweep_section(Focus.on(evaluation, subject)) for subject in subjects[:_MOST_DETAILS]]

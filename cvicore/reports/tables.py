@@ -1,22 +1,22 @@
-"""The report's tables as plain text, for the page, the HTML file and the terminal alike."""
+"""The tables of a comparison as plain text, for the page, the HTML file and the terminal alike."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from cvicore.arguments import CHANCES, POLICIES
-from cvicore.bias.models import model_of
 from cvicore.bias.status import IN_WORDS
 from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.contest import second_opinion
+from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW, Mistakes, Overlap
-from cvicore.evaluation.ranking import best
+from cvicore.evaluation.ranking import best, ranked, second_opinion, winners, winners_after_chance
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
+from cvicore.reports.chance_words import RIVALS
 from cvicore.reports.document import Cell, TextTable
-from cvicore.reports.findings import beaten
-from cvicore.reports.record import HEADLINE, RIVALS, Record, headline, in_rank_order, numbers_of
+from cvicore.reports.shown_indices import HEADLINE, headline, in_usual_order
 
 _RIVALS_SHOWN = 3
 _PLAIN_HEADINGS = {"wallace_2": "Pair precision", "wallace_1": "Pair recall"}
@@ -26,50 +26,51 @@ def _shown(value: float | None) -> str:
     return "not computed" if isinstance(value, Skipped) else number(math.nan if value is None else value)
 
 
-def _scored_cells(report: Record, names: list[str], key: str) -> list[Cell]:
-    numbers, about = numbers_of(report), "" if model_of(report.chance_model).is_exact(INDICES[key]) else "≈"
-    starred = numbers.winners(key) if len(names) > 1 else []
-    cells = []
+def _named(evaluation: Evaluation, name: str) -> list[Cell]:
+    return [Cell(name), Cell(f"{evaluation.first.runs[name].clusters:,}")]
+
+
+def _scored_cells(evaluation: Evaluation, key: str) -> list[Cell]:
+    """One for each candidate, the best first."""
+    scores, names = evaluation.first.scores[0], evaluation.rankings[0].names
+    roughly = "" if evaluation.model.is_exact(INDICES[key]) else "≈"
+    starred, cells = winners(scores, key) if len(names) > 1 else [], []
     for name in names:
-        level = numbers[name, key, "chance"]
-        chance = "" if math.isnan(level) else f"chance {about}{number(level) if level else 0}"
-        cells.append(Cell(_shown(numbers[name, key, "value"]), chance, name in starred))
+        level = scores[name, key, "chance"]
+        chance = "" if math.isnan(level) else f"{roughly}{number(level) if level else 0}"
+        cells.append(Cell(_shown(scores[name, key, "value"]), chance, name in starred, "chance"))
     return cells
 
 
-def headline_table(report: Record) -> TextTable:
-    names = in_rank_order(report)
-    keys = headline(report)
-    columns = (_scored_cells(report, names, key) for key in keys)
+def headline_table(evaluation: Evaluation) -> TextTable:
+    keys = headline(evaluation)
+    columns = (_scored_cells(evaluation, key) for key in keys)
     return TextTable(
         f"{_direction(keys)} ★ marks the winner. "
-        f"Beside each score is its chance level: the mean for {CHANCES[report.chance_model]} (≈ if approximate).",
+        f"Beside each score is its chance level: the mean for {CHANCES[evaluation.model.name]} (≈ if approximate).",
         ["Candidate", "Clusters", *map(_heading, keys)],
         [
-            [Cell(name), Cell(f"{report.candidates[name].clusters:,}"), *cells]
-            for name, *cells in zip(names, *columns, strict=True)
+            [*_named(evaluation, name), *cells]
+            for name, *cells in zip(evaluation.rankings[0].names, *columns, strict=True)
         ],
     )
 
 
-def short_table(report: Record, most: int | None = None) -> TextTable:
+def short_table(evaluation: Evaluation, most: int | None = None) -> TextTable:
     """The best candidates, with the interval of the deciding score."""
-    names, keys, rows = in_rank_order(report), headline(report), []
-    for name, *cells in zip(names[:most], *(_scored_cells(report, names, key) for key in keys), strict=False):
-        row = [Cell(name), Cell(f"{report.candidates[name].clusters:,}")]
+    names, keys, rows = evaluation.rankings[0].names, headline(evaluation), []
+    for name, *cells in zip(names[:most], *(_scored_cells(evaluation, key) for key in keys), strict=False):
+        row = _named(evaluation, name)
         for key, cell in zip(keys, cells, strict=True):
-            ends = numbers_of(report).interval(name, key) if key == report.decided_by else None
-            row.append(replace(cell, detail=" to ".join(map(number, ends or ()))))
+            ends = evaluation.first.scores[0].interval(name, key) if key == evaluation.decider else None
+            row.append(replace(cell, detail=" to ".join(map(number, ends or ())), detail_name=""))
         rows.append(row)
+    some = f"The best {len(rows):,} of {len(names):,}. " if len(rows) < len(names) else ""
     return TextTable(
-        f"{_top(len(rows), len(names))}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
+        f"{some}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
         ["Candidate", "Clusters", *map(_heading, keys)],
         rows,
     )
-
-
-def _top(shown: int, total: int) -> str:
-    return f"The best {shown:,} of {total:,}. " * (shown < total)
 
 
 def _direction(keys: Sequence[str]) -> str:
@@ -81,45 +82,45 @@ def _heading(key: str) -> str:
     return _PLAIN_HEADINGS.get(key, INDICES[key].symbol)
 
 
-def interval_table(report: Record) -> TextTable:
-    rows = []
-    for name in in_rank_order(report):
-        found = map(report.candidates[name].intervals.get, headline(report))
+def interval_table(evaluation: Evaluation) -> TextTable:
+    keys, rows = headline(evaluation), []
+    for name in evaluation.rankings[0].names:
+        intervals = (evaluation.first.scores[0].interval(name, key) for key in keys)
         rows.append(
-            [Cell(name), *(Cell(f"{number(i.low)} to {number(i.high)}" if i else "none") for i in found)]
+            [Cell(name), *(Cell(" to ".join(map(number, ends)) if ends else "none") for ends in intervals)]
         )
-    return TextTable("95% intervals", ["Candidate", *map(_heading, headline(report))], rows)
+    return TextTable("95% intervals", ["Candidate", *map(_heading, keys)], rows)
 
 
-def every_index_table(report: Record) -> TextTable:
-    names = in_rank_order(report)
+def every_index_table(evaluation: Evaluation) -> TextTable:
     rows = [
         [
             Cell(INDICES[key].title, "" if INDICES[key].larger_is_better else "smaller is better"),
-            *_scored_cells(report, names, key),
+            *_scored_cells(evaluation, key),
         ]
-        for key in report.winners
+        for key in in_usual_order(evaluation)
     ]
-    return TextTable(
-        "Each score with its chance level (≈ if approximate). ★ marks the winner.", ["Index", *names], rows
-    )
+    caption = "Each score with its chance level (≈ if approximate). ★ marks the winner."
+    return TextTable(caption, ["Index", *evaluation.rankings[0].names], rows)
 
 
-def gap_notes(report: Record) -> list[str]:
+def gap_notes(evaluation: Evaluation) -> list[str]:
     """Why each score that is not a number is not."""
-    symbols: dict[tuple[str, str, str], list[str]] = {}
-    for name, each in report.candidates.items():
-        for key, gap in each.score_gaps.items():
+    scores, symbols = evaluation.first.scores[0], dict[tuple[str, str, str], list[str]]()
+    for name, key in product(scores.runs, in_usual_order(evaluation)):
+        gap = scores.gap(name, key)
+        if gap:
             symbols.setdefault((name, gap.kind, gap.reason), []).append(INDICES[key].symbol)
     return [f"{name}: {listed(keys, 12)} {kind}; {reason}." for (name, kind, reason), keys in symbols.items()]
 
 
-def bias_table(report: Record) -> TextTable:
-    ends = report.drift.scores if report.drift else {}
-    span = "{:,} → {:,} clusters".format(*report.drift.clusters) if report.drift else "any clusters"
-    rows = []
-    for key in dict.fromkeys([*HEADLINE, *report.winners]):
-        status, before, after = report.bias[key], report.winners[key], report.winners_after_chance[key]
+def bias_table(evaluation: Evaluation) -> TextTable:
+    keys, scores, rows = in_usual_order(evaluation), evaluation.first.scores[0], []
+    bias, drift = evaluation.first.leaning(keys)
+    ends = drift.scores if drift else {}
+    span = "{:,} → {:,} clusters".format(*drift.clusters) if drift else "any clusters"
+    for key in dict.fromkeys([*HEADLINE, *keys]):
+        status, before, after = bias[key], winners(scores, key), winners_after_chance(scores, key)
         changed = bool(before and after and not set(before) & set(after))
         rows.append(
             [
@@ -136,76 +137,55 @@ def bias_table(report: Record) -> TextTable:
     )
 
 
-def rival_table(report: Record) -> TextTable:
-    rows = []
-    for key in dict.fromkeys([*HEADLINE, *report.winners]):
-        winners = report.winners[key]
-        row = [
-            Cell(INDICES[key].title),
-            Cell(_shown(report.candidates[winners[0]].score(key)) if winners else "none"),
-        ]
-        for rival in report.rivals.values():
-            count, total = beaten(report, rival.score(key), key)
+def rival_table(evaluation: Evaluation) -> TextTable:
+    data, rows = evaluation.first, []
+    for key in dict.fromkeys([*HEADLINE, *in_usual_order(evaluation)]):
+        top = data.scores[0].of(winners(data.scores[0], key), key)
+        row = [Cell(INDICES[key].title), Cell(_shown(top[0]) if top else "none")]
+        for score in data.rivals.column(key).values():
+            count, total = data.beaten_by(score, key)
             row.append(
-                Cell(
-                    _shown(rival.score(key)),
-                    f"beats {count:,} of {total:,}" if count else "",
-                    0 < count == total,
-                )
+                Cell(_shown(score), f"beats {count:,} of {total:,}" if count else "", 0 < count == total)
             )
         rows.append(row)
-    headers = ["Index", "Best candidate", *(RIVALS[slug] for slug in report.rivals)]
+    headers = ["Index", "Best candidate", *(RIVALS[rival] for rival in data.rivals.runs)]
     return TextTable("★ marks a rival that beats every real candidate.", headers, rows)
 
 
-def policy_table(report: Record, decider: str) -> TextTable:
+def policy_table(evaluation: Evaluation) -> TextTable:
     """The candidates that leave objects unassigned, beside the best of their rivals."""
-    other, order, rows = second_opinion(decider), in_rank_order(report), []
-    rivals = [name for name in order if not report.candidates[name].unassigned][:_RIVALS_SHOWN]
-    numbers = numbers_of(report)
-    scores = {
-        name: [
-            report.candidates[name].by_policy.get(policy)
-            or {key: numbers[name, key, "value"] for key in (decider, other)}
-            for policy in POLICIES
-        ]
-        for name in order
-        if name in rivals or report.candidates[name].unassigned
-    }
-    winners = [
-        best(
-            {
-                name: math.nan
-                if own[at][decider] is None
-                else INDICES[decider].sign * (own[at][decider] or 0)
-                for name, own in scores.items()
-            }
+    data, ranking = evaluation.first, evaluation.rankings[0]
+    decider, other = INDICES[ranking.key], INDICES[second_opinion(ranking.key)]
+    rivals = [name for name in ranking.names if not data.runs[name].unassigned][:_RIVALS_SHOWN]
+    names = [name for name in ranking.names if name in rivals or data.runs[name].unassigned]
+    rows = {}
+    for name in names:
+        loose = data.runs[name].unassigned
+        rows[name] = [Cell(name), Cell(f"{loose:,}", percent(loose / data.labelled) if loose else "")]
+    for policy in POLICIES:
+        scores = {name: data.scores[0] if name in rivals else data.by_policy[policy] for name in names}
+        values = {name: scores[name][name, decider.key, "value"] for name in names}
+        starred = (
+            best({name: decider.sign * value for name, value in values.items()}) if len(names) > 1 else []
         )
-        for at in range(len(POLICIES))
-    ]
-    for name, own in scores.items():
-        loose = report.candidates[name].unassigned
-        cells = (
-            Cell(
-                _shown(each[decider]),
-                f"{INDICES[other].symbol} {_shown(each[other])}",
-                len(scores) > 1 and name in won,
-            )
-            for each, won in zip(own, winners, strict=True)
-        )
-        rows.append([Cell(name), Cell(f"{loose:,}", percent(loose / report.n) if loose else ""), *cells])
+        for name in names:
+            beside = f"{other.symbol} {_shown(scores[name][name, other.key, 'value'])}"
+            rows[name].append(Cell(_shown(values[name]), beside, name in starred))
     headers = ["Candidate", "Unassigned", *(words.capitalize() for words in POLICIES.values())]
-    return TextTable(f"{INDICES[decider].symbol} under each policy. ★ marks the winner.", headers, rows)
+    return TextTable(f"{decider.symbol} under each policy. ★ marks the winner.", headers, list(rows.values()))
 
 
-def agreement_table(report: Record, agreement: Agreement) -> TextTable:
-    place, names = {name: i for i, name in enumerate(report.candidates)}, in_rank_order(report)
+def _most_central_first(agreement: Agreement) -> list[str]:
+    return ranked({name: math.nan if mean is None else mean for name, mean in agreement.mean.items()})
+
+
+def agreement_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
+    position, names = {name: at for at, name in enumerate(agreement.mean)}, _most_central_first(agreement)
     rows = [
         [
-            Cell(name),
-            Cell(f"{report.candidates[name].clusters:,}"),
+            *_named(evaluation, name),
             Cell(_shown(agreement.mean[name]), best=name == agreement.central),
-            *(Cell(_shown(agreement.matrix[place[name]][place[other]])) for other in names),
+            *(Cell(_shown(agreement.matrix[position[name]][position[other]])) for other in names),
         ]
         for name in names
     ]
@@ -214,16 +194,20 @@ def agreement_table(report: Record, agreement: Agreement) -> TextTable:
     )
 
 
-def central_table(report: Record, agreement: Agreement, most: int) -> TextTable:
-    names, rows = in_rank_order(report), []
-    matrix = dict(zip(report.candidates, agreement.matrix, strict=True))
-    for name in names[:most]:
-        pairs = zip(report.candidates, matrix[name], strict=True)
+def central_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
+    matrix, rows = dict(zip(agreement.mean, agreement.matrix, strict=True)), []
+    for name in _most_central_first(agreement):
+        pairs = zip(agreement.mean, matrix[name], strict=True)
         others = {other: value for other, value in pairs if other != name and value is not None}
         nearest = [Cell(other, number(others[other])) for other in best(others)[:1]] or [Cell("none")]
-        mean = Cell(_shown(agreement.mean[name]), best=name == agreement.central)
-        rows.append([Cell(name), Cell(f"{report.candidates[name].clusters:,}"), mean, *nearest])
-    caption = f"{_top(len(rows), len(names))}ARI with the other candidates. ★ marks the most central."
+        rows.append(
+            [
+                *_named(evaluation, name),
+                Cell(_shown(agreement.mean[name]), best=name == agreement.central),
+                *nearest,
+            ]
+        )
+    caption = "ARI with the other candidates. ★ marks the most central."
     return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)
 
 
@@ -231,11 +215,11 @@ def mistake_tables(mistakes: Mistakes) -> list[TextTable]:
     def table(caption: str, headers: list[str], overlaps: list[Overlap], total: int) -> TextTable:
         rows = [
             [
-                Cell(each.label),
-                Cell(f"{each.size:,}"),
-                Cell(", ".join(f"{name} ({percent(share)})" for name, share in each.parts)),
+                Cell(overlap.label),
+                Cell(f"{overlap.size:,}"),
+                Cell(", ".join(f"{name} ({percent(share)})" for name, share in overlap.parts)),
             ]
-            for each in overlaps
+            for overlap in overlaps
         ]
         return TextTable(
             caption + (f" Shown: the top {len(rows):,}." if total > len(rows) else ""), headers, rows

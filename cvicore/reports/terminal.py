@@ -1,4 +1,4 @@
-"""A report or a study as plain text that fits a terminal."""
+"""A result as plain text that fits a terminal."""
 
 import textwrap
 from collections.abc import Iterable
@@ -6,53 +6,57 @@ from collections.abc import Iterable
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from cvicore.formatting import terminal_text
+from cvicore.messages import OptionWords, texts
 from cvicore.reports.document import Cell, Document, TextTable
 
 _GUTTER = "  "
-_NOTES_IN_BRIEF = 6
 
 
-def terminal_text_of(document: Document, width: int, everything: bool = False) -> str:
+def terminal_text_of(document: Document, width: int, options: OptionWords, everything: bool = False) -> str:
     """The verdict, the warnings and one table. With `everything`, every section."""
-    report = document.result
-    width = max(width, 40)
+    words, width = document.words, max(width, 40)
 
-    def paragraphs(texts: Iterable[str], mark: str = "") -> list[str]:
+    def paragraphs(parts: Iterable[str], mark: str = "") -> list[str]:
         wrapper = textwrap.TextWrapper(width, mark, " " * len(mark), break_on_hyphens=False)
-        return [wrapper.fill(terminal_text(text)) for text in texts]
+        return [wrapper.fill(terminal_text(text)) for text in parts if text]
+
+    def titled(title: str, lines: list[str]) -> list[str]:
+        return [*paragraphs([title]), "=" * min(len(title), width), *lines] if everything and lines else lines
 
     blocks = [
-        paragraphs((f"Doubt: {text}" for text in report.doubts), "? "),
-        paragraphs([report.verdict]),
+        paragraphs((f"Doubt: {text}" for text in texts(words.doubts, options)), "? "),
+        paragraphs([words.verdict]),
         paragraphs(finding.text for finding in document.reasons),
         paragraphs((finding.text for finding in document.warnings), "! "),
     ]
     said = {*document.reasons, *document.warnings}
     for section in [*document.sections, *document.details()] if everything else [document.brief]:
-        lines = paragraphs([section.intro] * bool(section.intro))
-        for table in section.tables():
-            lines += [""] * bool(lines) + paragraphs([table.caption]) + _table_lines(table, width)
         remarks = [finding.text for finding in section.findings if finding not in said] + section.notes()
-        lines += [""] * bool(lines and remarks) + paragraphs(remarks, "- ")
-        heading = [*paragraphs([section.title]), "=" * min(len(section.title), width)]
-        blocks.append(heading * everything + lines if lines else [])
-    notes = report.notes if everything else report.notes[:_NOTES_IN_BRIEF]
-    blocks.append(["Notes", "====="] * bool(notes and everything) + paragraphs(notes, "- "))
+        parts = [
+            paragraphs([section.intro]),
+            *(paragraphs([table.caption]) + _table_lines(table, width) for table in section.tables()),
+            paragraphs(remarks, "- "),
+        ]
+        blocks.append(titled(section.title, _with_blank_lines(parts).splitlines()))
+    notes = words.notes if everything else words.notes[: document.notes_in_brief]
+    blocks.append(titled("Notes", paragraphs(texts(notes, options), "- ")))
     if everything:
-        blocks.append(["Methods", "=======", *paragraphs([report.methods])])
-    else:
-        more = len(report.notes) - len(notes)
-        blocks[-1] += paragraphs(
-            [f"The HTML report and --all have {f'{more:,} more notes and ' * bool(more)}every table."]
-        )
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+        blocks.append(titled("Methods", paragraphs([words.methods])))
+    elif document.notes_in_brief:
+        more = f"{len(words.notes) - len(notes):,} more notes and " if len(notes) < len(words.notes) else ""
+        blocks[-1] += paragraphs([f"The HTML report and --all have {more}every table."])
+    return _with_blank_lines(blocks) + "\n"
+
+
+def _with_blank_lines(blocks: Iterable[list[str]]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def _table_lines(table: TextTable, width: int) -> list[str]:
     """Columns that do not fit go on in a further block below. Long cells fold, and nothing is cut."""
     for joiner in (" ", "\n"):  # A cell's detail goes beside it if all fits, and below it if not.
-        texts = [table.headers, *([_cell_text(cell, joiner) for cell in row] for row in table.rows)]
-        rows = [[terminal_text(text).split("\n") for text in row] for row in texts]
+        cells = [table.headers, *([_cell_text(cell, joiner) for cell in row] for row in table.rows)]
+        rows = [[terminal_text(text).split("\n") for text in row] for row in cells]
         widths = [
             max(cell_len(line) for cell in column for line in cell) for column in zip(*rows, strict=True)
         ]
@@ -83,8 +87,5 @@ def _table_lines(table: TextTable, width: int) -> list[str]:
 
 
 def _cell_text(cell: Cell, joiner: str) -> str:
-    return (
-        cell.text
-        + ("★" if cell.best else "")
-        + (f"{joiner}({cell.detail.removeprefix('chance ')})" if cell.detail else "")
-    )
+    text = f"{cell.text}★" if cell.best else cell.text
+    return f"{text}{joiner}({cell.detail})" if cell.detail else text

@@ -1,209 +1,213 @@
-"""The recommendation in words: who is best, by what rule, and whether the lead is real."""
+"""The recommendation in one sentence, and the paragraph for a paper."""
 
-from collections.abc import Iterator, Mapping
+import math
 
+from cvicore._version import __version__
 from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.contest import AMI, ARI, Contest, is_uneven, second_opinion
-from cvicore.evaluation.mistakes import Mistakes, merged_in
-from cvicore.evaluation.ranking import best
+from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.scores import mean, spread
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
-from cvicore.labelings.unassigned import Counted
-from cvicore.reading.names import truth_rank
-from cvicore.reading.options import quoted
-from cvicore.reports.chance_words import method_of, usual_pick
-from cvicore.reports.record import TREATED, Finding, Record, headline
-
-_WEAK_BELOW = 0.2
-_SUITS = ", which suits the balance of the reference classes (Romano et al., 2016)"
+from cvicore.labelings.dataset import setting_name
+from cvicore.reports.chance_words import TREATED, chance_words
+from cvicore.reports.document import sentences
+from cvicore.reports.shown_indices import headline
 
 
-def verdict(contest: Contest) -> str:
-    return _recommendation(contest) + _how_few(contest.first, contest.numbers.counted[contest.first])
+def verdict(evaluation: CountedEvaluation) -> str:
+    if evaluation.agreement:
+        return _most_central(evaluation, evaluation.agreement)
+    if evaluation.decider is None:
+        return _most_stable(evaluation)
+    ranking = evaluation.rankings[0]
+    if ranking.datasets:
+        first = ranking.names[0]
+        runs = {title: ranking.picks[title][first].runs for title in ranking.datasets}
+        return sentences(_recommendation(evaluation), _how_few(evaluation, first, runs))
+    if len(evaluation.datasets) == 1:
+        return f"No {evaluation.competing} has a defined {INDICES[ranking.key].symbol}."
+    return "The methods cannot be ranked, because no data set has a score for all of them."
 
 
-def _how_few(name: str, own: Counted) -> str:
-    if own.policy != "drop" or not own.unassigned:
-        return ""
-    total = own.n + own.unassigned
-    return f" {name} is scored only on the {own.n:,} of {total:,} objects ({percent(own.n / total)}) that it assigns."
-
-
-def _recommendation(contest: Contest) -> str:
-    numbers, key, name, lead = contest.numbers, contest.decider, contest.first, contest.lead
-    score = f"{INDICES[key].symbol} {number(numbers[name, key, 'value'])}"
-    if contest.recommended is None:
-        rival = "chance" if numbers.chance.name == "shuffle" or contest.beats_chance else "shuffled labels"
-        if name in best(contest.adjusted) or not max(contest.adjusted.values()) > 0:
-            return f"No candidate is better than {rival}: the best, {name}, has {score}."
-        return f"{name} scores best ({score}), yet is no better than {rival}, so none is recommended."
-    if not contest.beats_chance:
-        return f"{name} scores best ({score}), but on so few objects a lucky guess could do as well."
-    if len(numbers.places) == 1:
-        return f"{name} is better than chance, with {score}."
-    tied = numbers.winners(key)
-    close = [each for each in contest.contenders if each not in tied]
-    rest = f"{listed(close, 4)} {'are' if close[1:] else 'is'} too close to rule out" if close else ""
-    if close and lead is None:
-        rest = "there is no interval to tell whether that would hold on new objects"
-    if len(tied) > 1 + len(contest.copies):
-        return f"{listed(tied)} tie for best ({score}){f', and {rest}' * bool(rest)}."
-    if copies := contest.copies:
-        score += f"; {listed(copies, 3)} {'are' if copies[1:] else 'is'} the same clustering"
+def _recommendation(evaluation: CountedEvaluation) -> str:
+    ranking, several = evaluation.rankings[0], len(evaluation.datasets) > 1
+    first, score, comes_first = ranking.names[0], _first_score(evaluation), _comes_first(evaluation)
+    if evaluation.recommended is None:
+        rival = "chance" if evaluation.beats_chance else chance_words(evaluation).a_shuffle
+        usual = evaluation.against_shuffle
+        if first in usual.firsts or not (usual.entrants[0].mean_score or 0) > 0:
+            return f"No {evaluation.competing} is better than {rival}: the best, {first}, has {score}."
+        return f"{first} {comes_first} ({score}), yet is no better than {rival}, so none is recommended."
+    if not evaluation.beats_chance:
+        return f"{first} {comes_first} ({score}), but on so few objects a lucky guess could do as well."
+    if len(ranking.entrants) == 1:
+        return f"{first} is better than chance, with {score}."
+    close = [name for name in ranking.contenders if name not in ranking.firsts]
+    doubt = f"{listed(close, 4)} cannot be ruled out"
+    if ranking.lead is None and not several:
+        doubt = "there is no interval to tell whether that would hold on new objects"
+    if len(ranking.firsts) > 1 + len(ranking.copies):
+        tie = f"{listed(ranking.firsts)} tie for best ({score})"
+        return f"{tie}, and {doubt}." if close else f"{tie}."
+    if ranking.copies:
+        score += (
+            f"; {listed(ranking.copies, 3)} {'are' if len(ranking.copies) > 1 else 'is'} the same clustering"
+        )
     if close:
-        return f"{name} scores best ({score}), but {rest}."
-    return f"{name} is best ({score}){f', and its lead over {lead.runner_up} is clear' if lead else ''}."
+        return f"{first} {comes_first} ({score}), but {doubt}."
+    runner_up = [name for name in ranking.names if name not in ranking.contenders][:1]
+    lead = f", and its lead over {runner_up[0]} is clear" if runner_up and (several or ranking.lead) else ""
+    return f"{first} {comes_first if several else 'is best'} ({score}){lead}."
 
 
-def _gets_wrong(name: str, own: Counted, mistakes: Mistakes) -> str:
-    if own.table and own.table.identical:
-        partly = own.policy == "drop" and own.unassigned > 0
-        return f"{name} matches the truth exactly{' on what it assigns' * partly}."
-    faults = []
-    if mistakes.merged:
-        labels = merged_in(own.cells, mistakes.merged[0].label)
-        merged = (
-            quoted(labels)
-            if len(labels) < 3
-            else f"{len(labels):,} classes into one cluster: {quoted(labels, 4)}"
-        )
-        more = f" (one of {mistakes.merged_total:,} merges)" * (mistakes.merged_total > 1)
-        faults.append(f"merges {merged}{more}")
-    if split := [each.label for each in mistakes.split]:
-        among = f"{mistakes.split_total:,} classes, most of all " * (mistakes.split_total > 3)
-        faults.append(f"splits {among}{quoted(split[:3])}")
-    if not faults:
-        return f"{name} misplaces some objects, but neither merges nor splits a class."
-    return f"{name} {', and '.join(faults)}."
+def _comes_first(evaluation: Evaluation) -> str:
+    ranked, total = len(evaluation.rankings[0].datasets), len(evaluation.datasets)
+    if total == 1:
+        return "scores best"
+    return (
+        f"ranks first over {total:,} data sets"
+        if ranked == total
+        else f"ranks first over {ranked:,} of {total:,} data sets"
+    )
 
 
-def most_central(agreement: Agreement, alone: Mapping[str, Counted]) -> str:
-    if (name := agreement.central) is None:
+def _first_score(evaluation: Evaluation) -> str:
+    ranking = evaluation.rankings[0]
+    first, symbol = ranking.entrants[0], INDICES[ranking.key].symbol
+    if len(evaluation.datasets) > 1:
+        score = f"mean {symbol} {number(math.nan if first.mean_score is None else first.mean_score)}"
+        return f"mean rank {first.mean_rank:.2f}, {score}" if len(ranking.entrants) > 1 else score
+    values = evaluation.first.scores[0].of(ranking.picks[ranking.datasets[0]][first.name].runs, ranking.key)
+    score = f"{symbol} {with_spread(values)}"
+    return f"{score} over {len(values):,} runs" if len(values) > 1 else score
+
+
+def with_spread(values: list[float]) -> str:
+    deviation = spread(values)
+    return (
+        number(mean(values))
+        if math.isnan(deviation)
+        else f"{number(mean(values))} ± {number(round(deviation, 3))}"
+    )
+
+
+def _how_few(evaluation: Evaluation, name: str, runs: dict[str, list[str]]) -> str:
+    """`runs` are those that stand for it on each data set."""
+    datasets = evaluation.datasets
+    total = sum(datasets[title].labelled for title in runs)
+    scored = sum(sum(map(datasets[title].scored_objects, runs[title])) // len(runs[title]) for title in runs)
+    if scored == total:
+        return ""
+    return f"{name} is scored only on the {scored:,} of {total:,} objects ({percent(scored / total)}) that it assigns."
+
+
+def _most_central(evaluation: Evaluation, agreement: Agreement) -> str:
+    if agreement.central is None:
         return "No two candidates have two assigned objects in common, so they cannot be compared."
-    score = number(agreement.mean[name] or 0)
+    score, (title,) = number(agreement.mean[agreement.central] or 0), evaluation.datasets
     if len(agreement.mean) == 2:
-        return f"{listed(list(agreement.mean))} agree with ARI {score}." + "".join(
-            map(_how_few, alone, alone.values())
-        )
-    return f"{name} is the most central candidate: its mean ARI with the others is {score}." + _how_few(
-        name, alone[name]
-    )
+        named, claim = list(agreement.mean), f"{listed(list(agreement.mean))} agree with ARI {score}."
+    else:
+        named = [agreement.central]
+        claim = f"{agreement.central} is the most central candidate: its mean ARI with the others is {score}."
+    return sentences(claim, *(_how_few(evaluation, name, {title: [name]}) for name in named))
 
 
-def _why_it_decides(contest: Contest) -> str:
-    index, truth = INDICES[contest.decider], contest.truth
-    if contest.chosen:
-        smaller = "" if index.larger_is_better else ", and smaller is better"
-        return f"{index.title} decides, as you chose{smaller}. {index.advice}"
-    if contest.numbers.chance.name != "shuffle":
-        return f"{index.title} decides. It is 0 for chance and 1 for a perfect match, under every model of chance."
-    shape = "are uneven, with some small" if contest.decider == AMI else "are fairly even"
-    sizes = f"{truth.smallest:,}" + (f" to {truth.largest:,}" if truth.largest > truth.smallest else "")
+def _most_stable(evaluation: Evaluation) -> str:
+    # Runs that all make one big cluster agree perfectly, and say nothing.
+    steady = {setting: value for setting, (value, clusters) in evaluation.stabilities.items() if clusters > 1}
+    if not steady:
+        return "With no truth and no repeated runs that find clusters, there is nothing to rank."
+    top = max(steady.values())
+    names = [setting_name(*setting) for setting, value in steady.items() if math.isclose(value, top)]
     return (
-        f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because the {truth.clusters:,} "
-        f"true classes {shape} ({sizes} objects each)."
+        f"With no truth, none can be called best. {listed(names, 4)} {'are' if len(names) > 1 else 'is'} the most "
+        f"stable, with a mean ARI of {number(top)} between runs."
     )
 
 
-def verdict_findings(report: Record, contest: Contest) -> Iterator[Finding]:
-    numbers, truth, decider, winner = contest.numbers, contest.truth, contest.decider, contest.recommended
-    index, other = INDICES[decider], INDICES[second_opinion(decider)]
-    shuffled = report.chance_model == "shuffle"
-    if winner and (mistakes := report.candidates[winner].mistakes):
-        yield Finding("verdict", _gets_wrong(winner, numbers.counted[winner], mistakes))
-    yield Finding("verdict", _why_it_decides(contest))
-    if truth.clusters == 1 or truth.largest == 1:
-        kind = "a single class" if truth.clusters == 1 else "a different class for every object"
-        yield Finding(
-            "verdict", f"The truth, {truth.name}, has {kind}. Check that it is the right column.", True
+def methods(evaluation: CountedEvaluation) -> str:
+    runs = [run for data in evaluation.datasets.values() for run in data.runs.values()]
+    has_seeds, words = any(run.run for run in runs), chance_words(evaluation)
+    parts = [f"We compared {_what_was_compared(evaluation)} using cvicore {__version__}."]
+    if any(run.unassigned for run in runs):
+        parts.append(f"Unassigned objects were {TREATED[evaluation.first.policy]}.")
+    else:
+        parts.append("No clustering left an object unassigned.")
+    if has_seeds:
+        parts.append("The stability of a setting is the mean adjusted Rand index between its runs.")
+    if evaluation.agreement:
+        parts.append(
+            "The most central is the one with the highest mean adjusted Rand index (Hubert and Arabie, 1985)."
         )
-    if winner is None and truth_rank(truth.name) < 3:
-        text = f"Check that {truth.name} really holds the true classes. If no column does, choose “no truth”."
-        yield Finding("verdict", text, True)
-    gauge = INDICES[AMI if decider == AMI and shuffled else ARI]
-    if winner and (earned := numbers[winner, gauge.key, "value"]) < _WEAK_BELOW:
-        text = f"By {gauge.symbol} ({number(earned)}), {winner} is much nearer to guessing than to the truth."
-        yield Finding("verdict", text, True)
-    if (
-        winner
-        and not (shuffled or contest.chosen)
-        and is_uneven(truth)
-        and winner not in best(contest.adjusted)
-    ):
-        yield usual_pick(best(contest.adjusted)[0])
-    if (
-        winner
-        and (shuffled or other.key == ARI)
-        and (picked := numbers.winners(other.key))
-        and winner not in picked
-    ):
-        rival = picked[0]
-        scores = (number(numbers[name, other.key, "value"]) for name in (rival, winner))
-        cause = " ARI is ruled by the large classes, and AMI gives the small ones more say." * (
-            decider in (ARI, AMI) and shuffled
-        )
-        pair = "ARI and AMI" if cause else f"{index.symbol} and {other.symbol}"
-        yield Finding(
-            "verdict",
-            f"{pair} disagree: {other.symbol} picks {rival} ({next(scores)}, against {next(scores)} for {winner})."
-            + cause,
-            True,
-        )
-    if lead := contest.lead:
-        meaning = (
-            "It includes 0, so the order could reverse on new objects"
-            if lead.low <= 0
-            else f"It lies above 0, but too narrowly for the best of {len(numbers.places):,}"
-            if lead.runner_up in contest.contenders
-            else "It lies above 0, so the lead should hold on new objects"
-        )
-        yield Finding(
-            "lead",
-            f"{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {index.symbol}. The paired 95% "
-            f"interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
-        )
-    spans = [
-        f"{INDICES[key].symbol} {' to '.join(map(number, ends))}"
-        for key in headline(report)
-        if (ends := numbers.interval(contest.first, key))
+    if evaluation.decider is None:
+        return sentences(*parts, words.in_paper_with_no_truth)
+    keys = headline(evaluation) if evaluation.competing == "candidate" else evaluation.keys
+    ranked_by = f"{evaluation.competing.title()}s were ranked by {INDICES[evaluation.decider].symbol}"
+    if not evaluation.chosen and evaluation.model.keeps_scale("adjusted_mutual_info"):
+        ranked_by += ", which suits the balance of the reference classes (Romano et al., 2016)"
+    parts += [
+        "Any object with no reference label was left out.",
+        f"We report {listed([_cited(INDICES[key]) for key in keys], 9)}.",
+        "Entropies use the natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two "
+        "entropies.",
+        words.in_paper,
+        f"{ranked_by}.",
     ]
-    if spans:
-        yield Finding("intervals", f"The 95% intervals for {contest.first} are {listed(spans)}.")
-    if contest.copies:
-        yield Finding("intervals", f"{listed([contest.first, *contest.copies])} are the same clustering.")
+    if has_seeds:
+        parts.append("The runs of each setting were averaged, and spreads are standard deviations over runs.")
+    return sentences(*parts, *_how_tested(evaluation, has_seeds))
 
 
-def methods(report: Record, chosen: bool = False) -> str:
-    """A paragraph to paste into a paper."""
-    opening = f"{counted(len(report.candidates), 'clustering')} of {counted(report.n, 'object')}"
-    loose = any(each.unassigned for each in report.candidates.values())
-    policy = (
-        f"Unassigned objects were {TREATED[report.unassigned]}."
-        if loose
-        else "No clustering left an object unassigned."
+def _what_was_compared(evaluation: Evaluation) -> str:
+    data, runs = (
+        evaluation.first,
+        [run for data in evaluation.datasets.values() for run in data.runs.values()],
     )
-    if report.truth is None or report.decided_by is None:
-        return (
-            f"We compared {opening} with each other by the adjusted Rand index (ARI; Hubert and Arabie, 1985), using "
-            f"cvicore {report.cvicore_version}. The most central is the one with the highest mean ARI. {policy}"
-            + method_of(report.chance_model, both_random=True)
+    if evaluation.competing == "candidate":
+        compared = f"{counted(len(runs), 'clustering')} of {counted(data.labelled, 'object')}"
+    else:
+        method_count, dataset_count = len({run.method for run in runs}), len(evaluation.datasets)
+        compared = f"{counted(len(runs), 'run')} of {counted(method_count, 'method')}"
+        compared += f" on {counted(dataset_count, 'data set')}"
+    if not data.truths:
+        return f"{compared} with each other"
+    if len(evaluation.datasets) > 1:
+        return f"{compared} with reference labels"
+    return f"{compared} with the reference labels “{data.truths[0].name}” ({counted(data.truths[0].clusters, 'class')})"
+
+
+def _how_tested(evaluation: Evaluation, has_seeds: bool) -> list[str]:
+    if len(evaluation.datasets) == 1:
+        return [
+            "The 95% intervals come from a leave-one-object-out jackknife, paired for differences"
+            + (
+                ", to whose variance that between runs was added."
+                if has_seeds
+                else ", and treat the clusterings as fixed."
+            ),
+            f"A {evaluation.competing} was ruled out if it trailed the best in a one-sided paired test at the 5% "
+            "level, with Bonferroni's correction.",
+        ]
+    ranking, parts = evaluation.rankings[0], []
+    if evaluation.competing == "method" and any(
+        setting for data in evaluation.datasets.values() for _, setting in data.settings
+    ):
+        parts.append(
+            "On each data set, each method was represented by its best setting, chosen with the reference labels."
         )
-    chance = method_of(report.chance_model) or (
-        " Chance levels assume random permutation with fixed cluster sizes; Jaccard's is approximate."
-    )
-    return (
-        f"We compared {opening} with the reference labels “{report.truth.name}” "
-        f"({counted(report.truth.clusters, 'class')}) using cvicore {report.cvicore_version}. "
-        "Any object with no reference label was left out. We report "
-        f"{listed([cited(INDICES[key]) for key in headline(report)])}. Entropies use the "
-        f"natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two entropies.{chance} "
-        f"{policy} Candidates were ranked by "
-        f"{INDICES[report.decided_by].symbol}{'' if chosen or report.chance_model != 'shuffle' else _SUITS}. "
-        "The 95% intervals come from a leave-one-object-out jackknife, paired for differences, and treat "
-        "the clusterings as fixed. A candidate was ruled out if it trailed the best in a one-sided paired test at "
-        "the 5% level, with Bonferroni's correction."
-    )
+    friedman = "" if ranking.friedman is None else "Friedman's test and "
+    return [
+        *parts,
+        f"Ranks were taken within each of {counted(len(ranking.datasets), 'complete data set')}, and compared by "
+        f"{friedman}two-sided Wilcoxon signed-rank tests with Holm's correction, at the 5% level (Demšar, 2006; "
+        "Benavoli, Corani and Mangili, 2016).",
+    ]
 
 
-def cited(index: Index) -> str:
+def _cited(index: Index) -> str:
     return f"{index.name} ({index.symbol}; {index.citation.replace(' (', ', ')}"
+
+
+def p_text(value: float) -> str:
+    return f"{value:.2g}" if value < 0.001 else f"{value:.3f}"

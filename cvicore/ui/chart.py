@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from cvicore.plots.panel import PANEL_SCRIPT, PANEL_STYLE, Panel
 from cvicore.ui.links import Link
-from cvicore.ui.scenes import Director, Scene, as_sent, control
+from cvicore.ui.scenes import Scene, SceneFunction, as_sent, control
 from cvicore.ui.url import Slider, Values, read_all
 
 
@@ -38,7 +38,7 @@ def chart(
 def live_chart(
     key: str,
     sliders: Sequence[Slider],
-    scene: Director,
+    scene: SceneFunction,
     *,
     columns: int = 3,
     narrowest: int = 230,

@@ -40,7 +40,7 @@ class Scene:
         }
 
 
-Director = Callable[[Values], Scene]
+SceneFunction = Callable[[Values], Scene]
 
 
 def as_sent(parts: Any) -> msgspec.Raw:
@@ -49,7 +49,12 @@ def as_sent(parts: Any) -> msgspec.Raw:
 
 
 def control(
-    slider: Slider, sliders: Sequence[Slider], scene: Director, values: Values, public: str | None, live: bool
+    slider: Slider,
+    sliders: Sequence[Slider],
+    scene: SceneFunction,
+    values: Values,
+    public: str | None,
+    live: bool,
 ) -> dict[str, Any]:
     """A slider as the browser draws it, with its track of scenes if it is `live`."""
     places, others = slider.resting_places, values | {slider.key: None}
@@ -80,7 +85,7 @@ def _shared_track(public: str, _make: Callable[[], str]) -> str:
     return _make()
 
 
-def _track(slider: Slider, sliders: Sequence[Slider], scene: Director, others: Values) -> str:
+def _track(slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, others: Values) -> str:
     """Deflated JSON in base 64. Scenes are so alike that this is a small part of their size."""
 
     def scene_at(value: float) -> dict[str, Any] | None:

@@ -10,9 +10,8 @@ import streamlit as st
 from cvicore.errors import InputError
 from cvicore.ui.chart import asset, load_plotly
 from cvicore.ui.links import carry, link
-from cvicore.ui.shared_work import suit_many_visitors
 from cvicore.ui.text import paragraph
-from cvicore.ui.turns import in_turn
+from cvicore.ui.turns import in_turn, suit_many_visitors
 
 
 class Page(NamedTuple):
@@ -54,7 +53,7 @@ def page(slug: str, claim: str, lead: str = "", truth: Mapping[str, Any] | None 
         try:
             yield
         except InputError as error:
-            paragraph(str(error), "error")
+            paragraph(error, "error")
         order = list(PAGES)
         following = order[(order.index(slug) + 1) % len(order)]
         link(following, f"**Next: {PAGES[following].title}**, to {PAGES[following].promise} →")

@@ -7,21 +7,25 @@ from typing import Literal
 
 import streamlit as st
 
-_CONTROLS = {
-    "no-truth": "“Truth” to none",
-    "no-header": "“Header” to none",
-    "design": "“The rows with a truth are”",
-    "missing": "“Missing labels”",
-    "noise-for": "“Noise label”",
-}
+from cvicore.errors import InputError
+from cvicore.messages import Message, OptionWords
+
+PAGE_WORDS = OptionWords(
+    "“{Name}”",
+    truth_or_none="“Truth”",
+    no_id="“Id” to none",
+    no_count="“Count” to none",
+    design="“The rows with a truth are”",
+    missing="“Missing labels”",
+    noise_for="“Noise label”",
+    index="the choice of what decides",
+)
+Text = str | Message | InputError
 
 
-def naming_controls(text: str) -> str:
-    """A message with the page's controls in place of the command's options."""
-    text = re.sub(r"the (\w+) option \(--\1\) or the no-\1 option \(--no-\1\)", r"the \1 option (--\1)", text)
-    return re.sub(
-        r"the ([\w-]+) option \(--\1\)", lambda match: _CONTROLS.get(match[1], f"“{match[1].title()}”"), text
-    )
+def worded(text: Text) -> str:
+    """With the page's controls for the options."""
+    return text if isinstance(text, str) else text.worded(PAGE_WORDS)
 
 
 def literal(text: str) -> str:
@@ -31,14 +35,14 @@ def literal(text: str) -> str:
 
 
 def paragraph(
-    text: str, kind: Literal["plain", "quiet", "lead", "info", "warning", "error"] = "plain"
+    text: Text, kind: Literal["plain", "quiet", "lead", "info", "warning", "error"] = "plain"
 ) -> None:
     """Plain text. The last three kinds are boxes, in place of `st.info`, `st.warning` and `st.error`."""
     role = ' role="alert"' if kind == "error" else ""
-    st.html(f'<p class="cvi-text cvi-{kind}"{role}>{html.escape(naming_controls(text))}</p>')
+    st.html(f'<p class="cvi-text cvi-{kind}"{role}>{html.escape(worded(text))}</p>')
 
 
-def bullets(texts: Iterable[str]) -> None:
-    items = "".join(f"<li>{html.escape(naming_controls(text))}</li>" for text in texts)
+def bullets(texts: Iterable[Text]) -> None:
+    items = "".join(f"<li>{html.escape(worded(text))}</li>" for text in texts)
     if items:
         st.html(f'<ul class="cvi-text">{items}</ul>')

@@ -3,6 +3,8 @@
 They consist of many small numpy calls, which threads run several times slower together than in turn.
 """
 
+import gc
+import sys
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -20,6 +22,14 @@ class _Turn:
 
 _latest: deque[_Turn] = deque(maxlen=1)
 _QUEUEING, _own = Lock(), local()
+
+
+def suit_many_visitors() -> None:
+    """Settings of the whole interpreter, so only a page that is being served may ask for them."""
+    # Each numpy call hands the interpreter to another visitor's thread. Longer turns let short work end in one go.
+    sys.setswitchinterval(0.02)
+    # Scenes are made of many small objects and no cycles, so searching them for cycles is wasted time.
+    gc.set_threshold(20_000)
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 
 from cvicore.errors import InputError
+from cvicore.formatting import quoted
 from cvicore.indices import get_index
-from cvicore.reading.options import quoted
 from cvicore.ui.text import paragraph
 
 Values = dict[str, Any]

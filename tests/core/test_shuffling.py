@@ -12,7 +12,7 @@ from cvicore import compare, score
 from cvicore.bias import chance
 from cvicore.bias.chance import SHUFFLE, shared_pairs_moments
 from cvicore.bias.theory import has_closed_form
-from cvicore.contingency import PairCounts
+from cvicore.contingency import PairCounts, Table
 from cvicore.evaluation.jackknife import scores_without_one
 from cvicore.indices import INDICES, select_indices
 from cvicore.labelings.counting import count_labels
@@ -43,8 +43,8 @@ def test_a_chance_level_is_the_mean_over_all_shuffles_or_is_marked_approximate(e
 
 def test_jaccards_level_is_shown_as_approximate(enumerated):
     assert (enumerated[1]["jaccard"], enumerated[0]["jaccard"].mean()) == approx((1 / 7, 0.150), abs=5e-4)
-    (row,) = headline_table(compare({"truth": TRUTH, "mine": CANDIDATE})).rows
-    assert [cell.detail for cell in row if "≈" in cell.detail] == ["chance ≈0.143"]
+    (row,) = headline_table(compare({"truth": TRUTH, "mine": CANDIDATE}).evaluation).rows
+    assert [cell.detail for cell in row if "≈" in cell.detail] == ["≈0.143"]
 
 
 def test_chance_levels_of_a_sparse_table_agree_with_shuffled_labels():
@@ -55,11 +55,15 @@ def test_chance_levels_of_a_sparse_table_agree_with_shuffled_labels():
     assert levels["purity"] == approx(np.mean(shuffled), abs=np.std(shuffled))
 
 
-@pytest.mark.parametrize("few_rows", [0, 10**6])
-def test_both_ways_to_draw_a_table_keep_its_sizes_and_its_moments(few_rows, monkeypatch):
-    monkeypatch.setattr(chance, "_FEW_ROWS", few_rows)
-    monkeypatch.setattr(chance, "_shuffle_count", lambda table: 4000)
-    (stack,) = chance._shuffles(count_labels(TRUTH, CANDIDATE))
+@pytest.mark.parametrize("sizes", [([9], [2, 3, 4]), ([2, 3, 4], [9]), ([9], [9])])
+def test_a_single_class_or_cluster_leaves_one_table(sizes):
+    grids = chance.shuffled_grids(*map(np.array, sizes), 2, np.random.default_rng(0))
+    assert (grids.sum(axis=2).tolist(), grids.sum(axis=1).tolist()) == ([sizes[0]] * 2, [sizes[1]] * 2)
+
+
+def test_drawn_tables_keep_their_sizes_and_their_moments():
+    sizes = np.array([2, 3, 3]), np.array([1, 1, 2, 4])
+    stack = Table.from_grid(chance.shuffled_grids(*sizes, 4000, np.random.default_rng(0)))
     assert (stack.class_sizes == [2, 3, 3]).all() and (stack.cluster_sizes == [1, 1, 2, 4]).all()
     assert (stack.pairs.k11.mean(), stack.pairs.k11.var()) == approx((7 / 4, 93 / 112), rel=0.06)
 

@@ -11,14 +11,17 @@ from benchmarks import duels as bench
 from benchmarks import entities
 from benchmarks.estimates import measure_difference
 from cvicore.estimation.confidence import Confidence
-from cvicore.estimation.duel import Duel
+from cvicore.estimation.paired import PairedComparison
+from cvicore.reports.estimates import paired_verdict
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def duel_after(case, method, t, seed=0):
     evidence = case.evidence(method, t, np.random.default_rng(seed))
-    return Duel.of(evidence, {"b": case.candidates[1], "a": case.candidates[0]}, bench.ARI, anytime=True)
+    return PairedComparison.of(
+        evidence, {"b": case.candidates[1], "a": case.candidates[0]}, bench.ARI, anytime=True
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -57,7 +60,7 @@ def test_with_small_clusters_the_sign_is_settled_but_not_the_size():
     duel = duel_after(next(entities.cases(20_000))[1], "difference", 500)
     assert duel.names == ("a", "b")
     assert math.isnan(duel.lead.value)
-    assert "“a” is better than “b”: ARI differs by up to 0." in duel.verdict("500 pairs")
+    assert "“a” is better than “b”: ARI differs by up to 0." in paired_verdict(duel, "500 pairs")
 
 
 def test_the_boundary_holds_a_random_walk_at_all_times():
@@ -87,7 +90,9 @@ def test_an_open_duel_says_about_how_many_answers_settle_it(method):
     case = bench.twins(0.05, 20_000)
     duels = [duel for seed in range(9) if (duel := duel_after(case, method, 150, seed)).open]
     foreseen = 150 + int(np.median([duel.more for duel in duels]))
-    assert "more answers should settle it" in min(duels, key=lambda duel: duel.more).verdict("150 answers")
+    assert "more answers should settle it" in paired_verdict(
+        min(duels, key=lambda duel: duel.more), "150 answers"
+    )
     soon, late = (
         sum(duel_after(case, method, t, seed).decided for seed in range(10))
         for t in (foreseen // 3, 2 * foreseen)
@@ -96,11 +101,11 @@ def test_an_open_duel_says_about_how_many_answers_settle_it(method):
 
 
 def test_a_lead_too_small_to_matter_is_called_so():
-    assert "practically equal" in duel_after(bench.twins(0.002, 20_000), "difference", 100).verdict(
-        "100 pairs"
+    assert "practically equal" in paired_verdict(
+        duel_after(bench.twins(0.002, 20_000), "difference", 100), "100 pairs"
     )
-    assert "practically equal" not in duel_after(bench.twins(0.02, 20_000), "difference", 100).verdict(
-        "100 pairs"
+    assert "practically equal" not in paired_verdict(
+        duel_after(bench.twins(0.02, 20_000), "difference", 100), "100 pairs"
     )
 
 

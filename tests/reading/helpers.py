@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+from cvicore.cli.output import COMMAND_WORDS
+from cvicore.reading import reader
 from cvicore.reading.formats.files import Upload
-from cvicore.reading.loading import load
+from cvicore.reading.options import read_options
 
 IDS = [f"item-{letter}7" for letter in "abcdefghij"]
 TRUTH = ["red fox"] * 4 + ["grey owl"] * 3 + ["bête noire"] * 3
@@ -20,6 +22,15 @@ def upload(content, name="data.csv"):
     return Upload(name, content.encode() if isinstance(content, str) else content)
 
 
+def load(source, **options):
+    (dataset,) = reader.read(source, read_options(**options), "compare")
+    return dataset
+
+
+def load_rows(source, **options):
+    return reader.read_items(source, read_options(**options))
+
+
 def read(content, **options):
     return load(upload(content), **options)
 
@@ -32,4 +43,4 @@ def counts(data, *names):
 
 
 def noted(data, *words):
-    return any(all(word in note for word in words) for note in data.notes)
+    return any(all(word in note.worded(COMMAND_WORDS) for word in words) for note in data.notes)

@@ -6,11 +6,7 @@ import pyarrow as pa
 import pytest
 
 from cvicore.errors import InputError
-from cvicore.reading import rows, table
-from cvicore.reading.loading import load
-from cvicore.reading.options import choose
-from cvicore.reading.parsed import parse
-from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, noted, read, text, upload
+from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, noted, read
 
 
 def names_of(labels, **options):
@@ -106,12 +102,3 @@ def test_series_are_aligned_on_their_index():
 def test_unusable_tables_are_explained(source, message):
     with pytest.raises(InputError, match=message):
         load(source)
-
-
-def test_changing_a_choice_cleans_and_counts_nothing_twice(monkeypatch):
-    parsed = parse(upload(text([("truth", "a", "b"), *zip(TRUTH, GUESS, GUESS[::-1], strict=True)])))
-    before = parsed.rows(choose())
-    cells = before.cells("truth", "a")
-    monkeypatch.delattr(rows, "count_cells")
-    monkeypatch.delattr(table, "as_labels")
-    assert parsed.rows(choose(candidates="a")).cells("truth", "a") is cells

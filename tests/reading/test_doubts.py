@@ -13,8 +13,7 @@ import cvicore
 from benchmarks.intervals import weighted_coverage
 from cvicore import InputError
 from cvicore.cli import main
-from cvicore.reading.loading import load
-from tests.reading.helpers import upload
+from tests.reading.helpers import load, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -108,6 +107,7 @@ SURE = {
     "long, with the id last": [
         csv(**stacked(method=["kmeans", "ward"], gold=[WORDS] * 2, cell=[NUMBERS] * 2)),
     ],
+    "long, with numbered seeds": [csv(**stacked(node=[NUMBERS] * 2, seed=[1, 2], truth=[WORDS] * 2))],
     "the truth in two codings": [csv(species=WORDS, species_id=CLASSES, kmeans=MINE)],
     "a class that is a clustering": [csv(Id=TEXTS, kind=WORDS, modularity_class=MINE)],
     "a copy of a truth that is called cluster": [
@@ -185,8 +185,8 @@ DOUBTFUL = {
         "as in a table of counts",
     ),
     "numbered runs of numbered nodes": (
-        [csv(**stacked(node=[NUMBERS] * 2, seed=[1, 2], truth=[WORDS] * 2))],
-        "“node” comes once for each “seed”",
+        [csv(**stacked(node=[NUMBERS] * 2, take=[1, 2], truth=[WORDS] * 2))],
+        "“node” comes once for each “take”",
     ),
     "melted with no id": (
         [csv(**stacked(truth=[WORDS] * 2, variable=["kmeans", "ward"]))],
@@ -259,7 +259,7 @@ def test_every_answer_settles_its_doubt(case):
     for doubt in load(source).doubts:
         for options in filter(None, doubt.answers.values()):
             try:
-                assert doubt.text not in [each.text for each in load(source, **options).doubts]
+                assert doubt.key not in [each.key for each in load(source, **options).doubts]
             except InputError as error:
                 assert "no second candidate" in str(error) or "no candidate" in str(error)
 
@@ -343,4 +343,4 @@ def test_noise_for_one_candidate(tmp_path):
         20,
         2,
     ]
-    assert "no column “dbsan”" in run(tmp_path, file, "compare", "--noise-for", "dbsan=0").stderr
+    assert "no column or method “dbsan”" in run(tmp_path, file, "compare", "--noise-for", "dbsan=0").stderr

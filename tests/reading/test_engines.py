@@ -14,10 +14,9 @@ import pytest
 import cvicore
 from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import engines
+from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.formats import streaming
-from cvicore.reading.grouped import Grouped
-from cvicore.reading.loading import load
-from tests.reading.helpers import counts, noted
+from tests.reading.helpers import counts, load, noted
 
 N = 600
 LOOPBACK = "127.0.0.1"
@@ -126,7 +125,7 @@ def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypat
 
     monkeypatch.setattr(nw.LazyFrame, "collect", watch)
     data, expected = load(source, **options), load(table, **options)
-    assert isinstance(data, Grouped)
+    assert isinstance(data, EngineDataset)
     assert (data.truth, data.candidates) == (expected.truth, expected.candidates)
     assert options or data.candidates == ("res.0.4", "whole", "pairs", "w")
     first = data.truth or data.candidates[0]

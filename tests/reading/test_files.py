@@ -14,9 +14,8 @@ from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import options
 from cvicore.reading.formats import files
 from cvicore.reading.formats.files import read_table
-from cvicore.reading.loading import load
 from cvicore.resources import DASHBOARD
-from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, noted, read, text, upload
+from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, load, noted, read, text, upload
 
 HEADER, *BODY = ROWS
 DECIMALS = [HEADER, *([id, truth, f"{guess},0"] for id, truth, guess in BODY)]

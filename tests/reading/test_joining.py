@@ -2,8 +2,7 @@ import pandas as pd
 import pytest
 
 from cvicore.errors import InputError
-from cvicore.reading.loading import load, load_rows
-from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, noted, text, upload
+from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, load_rows, noted, text, upload
 
 ANIMALS = upload(text([("barcode", "kind"), *zip(IDS, TRUTH, strict=True)]), "animals.csv")
 GUESSES = list(zip(IDS, GUESS, strict=True))[::-1]

@@ -185,7 +185,7 @@ def test_arff():
 def test_a_tree_offers_its_lowest_level_too():
     table = read_table(upload(INFOMAP_TREE))
     assert table.columns["finest module"].text().tolist() == ["1:1", "1:1", "1:2", "2", "2", "3"]
-    assert "finest module" in table.notes[0]
+    assert "finest module" in str(table.notes[0])
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_a_tree_offers_its_lowest_level_too():
 def test_labels_below_a_description_and_a_rule(content):
     table = read_table(upload(content))
     assert [column.text().tolist() for column in table.columns.values()] == [list("112312")]
-    assert "skipped above the labels" in table.notes[0]
+    assert "skipped above the labels" in str(table.notes[0])
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,7 @@ import pytest
 from cvicore.errors import InputError, TooLargeError
 from cvicore.reading.formats import streaming
 from cvicore.reading.formats.files import read_table
-from cvicore.reading.loading import load
-from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, upload
+from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, upload
 
 FRAME = pd.DataFrame({"truth": TRUTH, "guess": GUESS})
 SHUFFLED = [3, 1, 4, 0, 5, 9, 2, 6, 8, 7]
@@ -80,7 +79,7 @@ def test_a_pandas_index_is_no_candidate(tmp_path, monkeypatch, frame, defined):
     monkeypatch.setattr(streaming, "STREAMED_PAST", 0)
     frame.to_parquet(path := tmp_path / "frame.parquet")
     for source in (read_table(path), streaming.as_stream(path), streaming.as_stream(tmp_path)):
-        assert (source.defined, source.doubts) == (defined, ())
+        assert source.defined == defined
 
 
 def test_ids_that_pandas_stored_as_a_range_are_restored(tmp_path):

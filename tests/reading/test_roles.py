@@ -7,8 +7,7 @@ from click.testing import CliRunner
 import cvicore
 from cvicore.cli.input_options import input_options
 from cvicore.errors import InputError
-from cvicore.reading.loading import load, load_rows
-from tests.reading.helpers import EXPECTED, GUESS, TRUTH, counts, noted, read, text
+from tests.reading.helpers import EXPECTED, GUESS, TRUTH, counts, load, load_rows, noted, read, text
 
 RESOLUTIONS = tuple(f"RNA_snn_res.0.{step}" for step in range(2, 8))
 
@@ -139,8 +138,8 @@ def test_rows_for_estimation_need_no_truth_and_keep_every_row():
 @pytest.mark.parametrize("judge", [cvicore.compare, cvicore.study])
 def test_scores_on_a_partial_truth_say_what_they_miss(judge):
     labels = {"truth": [*"aabb", None, None], "mine": [0, 0, 1, 1, 1, 2]}
-    assert noted(judge(labels), "only the labelled rows", "cvicore estimate", "random sample")
-    assert not noted(judge(labels | {"truth": [*"aabbcc"]}), "only the labelled rows")
+    assert noted(judge(labels).words, "only the labelled rows", "cvicore estimate", "random sample")
+    assert not noted(judge(labels | {"truth": [*"aabbcc"]}).words, "only the labelled rows")
 
 
 def test_command_options_go_straight_into_load():

@@ -11,14 +11,17 @@ MARKUP = "<img src=x onerror=alert(1)> **bold** :red[x]"
 def script():
     import streamlit as st
 
-    from cvicore.ui.upload import choose_data, loaded
+    from cvicore.ui.data.box import choose_data
+    from cvicore.ui.data.state import compared
 
-    away = st.session_state.get("away")
-    st.session_state["result"] = loaded("t") if away else choose_data("t", need_truth=True)
+    if not st.session_state.get("away"):
+        choose_data("compare")
+    st.session_state["result"] = compared()
 
 
 @pytest.fixture
-def page():
+def page(monkeypatch):
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)  # The script has no other pages.
     return AppTest.from_function(script, default_timeout=60).run()
 
 
@@ -37,7 +40,7 @@ def words(page):
 
 
 def paste(page, content):
-    page.text_area("t-text").set_value(content)
+    page.text_area("pasted").set_value(content)
     return next(button for button in page.button if button.label == "Read this text").click().run()
 
 
@@ -66,8 +69,8 @@ def test_bad_input_and_examples_lose_nothing(page):
     assert counts(mine) == EXPECTED
     assert data(send(page, {"bad.csv": text([*ROWS, ["a"]])})) is mine
     assert "Line 12" in words(page)
-    assert data(page.button("t-example-skewed").click().run()).name == EXAMPLES["skewed"].path.name
-    assert data(page.button("t-own").click().run()) is mine
+    assert data(page.button("example-skewed").click().run()).name == EXAMPLES["skewed"].path.name
+    assert data(page.button("back-to-own").click().run()) is mine
     assert data(page.run()) is mine
 
 
@@ -99,7 +102,7 @@ def test_files_come_together_or_one_by_one_in_any_order(page):
     guess = {"a_run.csv": text([("id", "label"), *zip(IDS, GUESS, strict=True)])}
     truth = {"z.csv": text([("id", "species"), *zip(IDS[::-1], TRUTH[::-1], strict=True)])}
     assert counts(data(send(page, guess | truth))) == EXPECTED
-    page.button("t-example-digits").click().run()
+    page.button("example-digits").click().run()
     assert counts(data(send(send(page, guess), truth, uploader=1))) == EXPECTED
 
 

@@ -58,10 +58,7 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
 
     other = visit("/compare")
     expect(other.locator(".cvi-answer")).to_contain_text("ward_10")
-    other.get_by_role("button", name="Open a saved report").click()
-    other.locator("[data-testid=stPopoverBody] input[type=file]").set_input_files(
-        download(page, "JSON", tmp_path)
-    )
+    other.locator("input[type=file]").first.set_input_files(download(page, "JSON", tmp_path))
     expect(other.locator(".cvi-answer")).to_contain_text(verdict, timeout=30_000)
 
 
@@ -171,11 +168,10 @@ def test_no_stale_choice_is_applied_after_a_quick_upload_or_a_restart(browser):
             open_panel(page)
             choose(page, "Truth", "mine")
         with running_dashboard(port=urlsplit(address).port):
-            for _ in range(
-                2
-            ):  # The first click starts a new session, and the second sends it every old value.
+            # The first click starts a new session, and the second sends it every old value.
+            for outcome in ("Your upload is gone", "ward_10 is best"):
                 page.get_by_role("button", name="Example: digits").click()
-                expect(answer(page)).to_contain_text("ward_10 is best", timeout=60_000)
+                expect(page.get_by_text(outcome).first).to_be_visible(timeout=60_000)
                 wait_until_idle(page)
                 assert page.locator(".cvi-error").count() == 0
 

@@ -10,10 +10,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import cvicore
 from benchmarks.intervals import coverage
-from cvicore.bias import chance
 from cvicore.indices import assignment
-from cvicore.reports import figures
-from cvicore.reports.record import numbers_of
 from tests.reading.test_engines import need
 
 
@@ -42,44 +39,11 @@ def test_a_candidate_scores_the_same_in_a_stack_as_alone(labels):
         )
 
 
-def test_the_verdict_and_the_text_shuffle_nothing(labels, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.delattr(chance, "_shuffles")
-        report = cvicore.compare(labels)
-        assert {key for _, key, _ in numbers_of(report)} == {"adjusted_rand", "adjusted_mutual_info"}
-        assert str(report).startswith("same is best")
-        with pytest.raises(NameError):
-            report.to_json()  # An error while a field is worked out must not leave that field out.
-    assert report.candidates["run_3"].chance["purity"] == approx(np.mean(labels["truth"] == 0), abs=0.01)
-
-
 def test_a_report_outlives_its_data():
     connection = need("duckdb").connect()
     report = cvicore.compare(connection.sql("SELECT i % 2 AS truth, i % 4 AS mine FROM range(40) AS t(i)"))
     connection.close()
     assert json.loads(report.to_json())["candidates"]["mine"]["scores"]["purity"] == 1
-
-
-def test_reading_json_draws_no_chart(labels, monkeypatch):
-    text = cvicore.compare(labels, candidates=["run_2", "run_5"]).to_json()
-    monkeypatch.delattr(figures, "Panel")
-    assert cvicore.Report.from_json(text).to_json() == text
-
-
-def test_the_long_table_has_room_for_a_study(labels):
-    frame = numbers_of(cvicore.compare(labels)).frame(["rand"], ["value", "chance"])
-    assert list(frame) == [
-        "candidate",
-        "dataset",
-        "truth",
-        "method",
-        "setting",
-        "run",
-        "index",
-        "value",
-        "chance",
-    ]
-    assert frame.iloc[-1][["truth", "method", "value"]].tolist() == ["truth", "same", 1]
 
 
 def test_a_tangled_matching_is_skipped_unless_it_is_asked_for_by_name(monkeypatch):

@@ -14,7 +14,7 @@ from rich.cells import cell_len
 
 from cvicore import InputError, Report, compare
 from cvicore.cli import main
-from cvicore.reports import storage
+from cvicore.reports import stored
 from cvicore.resources import EXAMPLES
 
 SKEWED = EXAMPLES["skewed"].path
@@ -119,7 +119,7 @@ def test_a_saved_report_opens_as_utf_16_and_refuses_options_that_it_would_ignore
 def test_json_that_is_too_deep_or_too_large_is_refused(report, monkeypatch):
     with pytest.raises(InputError, match="not a whole"):
         Report.from_json('{"format_version": 1, "more": ' + "[" * 10**6 + "]" * 10**6 + "}")
-    monkeypatch.setattr(storage, "MAX_JSON_BYTES", 1000)
+    monkeypatch.setattr(stored, "MAX_JSON_BYTES", 1000)
     with pytest.raises(InputError, match="at most"):
         Report.from_json(report.to_json())
 

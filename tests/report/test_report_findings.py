@@ -85,7 +85,7 @@ def test_skewed_digits():
     assert (
         "hdbscan leaves every object unassigned, so it is just one big cluster. It still wins on Var" in text
     )
-    assert "too close to rule out" in report.verdict
+    assert "cannot be ruled out" in report.verdict
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_thousands_of_clusters_stay_readable():
     mistakes = compare({"truth": truth, "mine": noisy(truth, 0.05, 0)}).candidates["mine"].mistakes
     assert len(mistakes.classes) <= 26 and len(mistakes.clusters) <= 33
     assert np.sum(mistakes.counts) == 12_000
-    assert mistakes.classes[-1] == "(3,975 other classes)"
+    assert mistakes.other_classes == 3975
 
 
 @pytest.mark.parametrize("policy", ["cluster", "singletons", "drop"])

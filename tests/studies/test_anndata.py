@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from cvicore import InputError, compare, study
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.formats.h5ad import HDF5
-from cvicore.reading.loading import load
+from tests.reading.helpers import load
 from tests.studies.helpers import PATTERN, expected, found, run, wide
 
 TABLE = wide()

@@ -81,7 +81,7 @@ def test_the_files_of_one_data_set_are_joined_by_id(tmp_path):
 def test_with_no_pattern_a_column_is_a_method_and_a_pattern_is_suggested():
     result = study(wide())
     assert len(result.ranking) == 18
-    assert said(result, "look like settings or seeds", PATTERN)
+    assert said(result, "look like seeds", PATTERN)
 
 
 def test_metadata_beside_the_runs_are_not_methods():
@@ -174,13 +174,13 @@ def test_an_unsure_truth_is_a_doubt():
         (wide(), {"by": "donor"}, "no column “donor”"),
         (wide(), {"truth": ["truth", "fine"]}, "no column “fine”"),
         (wide(), {"index": "best"}, "best"),
-        (wide(noise={"a": 0}), {"index": "yule"}, "infinite for some runs"),
+        (wide(noise={"a": 0}), {"index": "yule", "pattern": PATTERN}, "infinite for some runs"),
         (wide(), {"no_truth": True, "index": "AMI"}, "With no truth"),
-        (wide(), {"noise": {"dbscan": 0}}, "no method or column “dbscan”"),
+        (wide(), {"noise": {"dbscan": 0}}, "no column or method “dbscan”"),
         ({"a": wide(), "b": wide().drop(columns="truth")}, {"pattern": PATTERN}, "No truth was found in “b”"),
         (pd.concat([long(TABLES), long(TABLES)[:1]]), {}, "“cell0” has two rows"),
         (long(TABLES).assign(truth=lambda own: own["cluster"]), {}, "differs between the runs"),
-        (long(TABLES).drop(columns="id")[1:], {}, "Add an id column"),
+        (long(TABLES).drop(columns="id")[1:], {"strict": True}, "differ in length.*add an id column"),
         ({}, {}, "."),
         (5, {}, "."),
     ],

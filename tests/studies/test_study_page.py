@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from cvicore import Study, study
 from tests.dashboard import wait_until_idle
 from tests.studies.helpers import PATTERN, data_sets, expected, found, long, wide
-from tests.visiting import add, answer, choose, download, go_to, open_panel, upload
+from tests.visiting import add, answer, choose, download, go_to, upload
 
 TABLES = data_sets()
 FILES = {f"{title}.csv": table.to_csv(index=False) for title, table in TABLES.items()}
@@ -50,8 +50,7 @@ def test_several_files_are_data_sets_and_stay_with_their_visitor(visit, tmp_path
     expect(answer(page)).to_have_text(verdict)
     other = visit("/study")
     expect(answer(other)).to_contain_text("12 data sets")
-    other.get_by_role("button", name="Open a saved").click()
-    other.locator("[data-testid=stPopoverBody] input[type=file]").set_input_files(stored)
+    other.locator("input[type=file]").first.set_input_files(stored)
     expect(answer(other)).to_have_text(verdict, timeout=30_000)
 
 
@@ -60,10 +59,9 @@ def test_a_wrong_pattern_or_file_can_be_corrected(visit):
     add(page, FILES, box=0)
     type_pattern(page, "{model}")
     expect(page.locator(".cvi-error")).to_contain_text("must hold one or more of")
-    expect(answer(page)).to_have_count(0)
+    expect(page.get_by_text("The results below have not changed")).to_be_visible()
     type_pattern(page, "{method}_s{run}")
     expect(answer(page)).to_contain_text("good_k")
-    open_panel(page)
     add(page, {"empty.csv": " "})
     expect(page.locator(".cvi-error")).to_contain_text("is empty")
     for name in ("empty.csv", "set2.csv"):
@@ -74,9 +72,8 @@ def test_a_wrong_pattern_or_file_can_be_corrected(visit):
 
 def test_a_long_table_is_split_by_sample_and_a_sweep_is_chosen(visit):
     page = visit("/study")
-    upload(page, "runs.csv", long(TABLES).rename(columns={"dataset": "donor"}).to_csv(index=False))
-    expect(page.locator(".cvi-error")).to_contain_text("has two rows")
-    open_panel(page)
+    add(page, {"runs.csv": long(TABLES).rename(columns={"dataset": "donor"}).to_csv(index=False)}, box=0)
+    expect(page.locator(".cvi-error")).to_contain_text("differs between the runs")
     choose(page, "By", "donor")
     expect(answer(page)).to_contain_text("good ranks first over 3 data sets")
     page.get_by_role("tab", name="Along the sweep").click()
@@ -102,4 +99,4 @@ def test_compare_hands_a_sweep_over_with_its_pattern(visit):
     page.get_by_role("link", name="open them as a study").click()
     expect(answer(page)).to_have_text(study(wide(), pattern=PATTERN).verdict, timeout=30_000)
     expect(pattern_box(page)).to_have_value(PATTERN)
-    expect(visit("/study?data=compare").get_by_text("A link holds no data")).to_be_visible()
+    expect(visit(page.url).get_by_text("Your upload is gone")).to_be_visible()

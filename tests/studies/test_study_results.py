@@ -1,5 +1,6 @@
 """A study's scores, ranks and tests against scikit-learn and scipy, and what it says about them."""
 
+import re
 from itertools import combinations, product
 
 import numpy as np
@@ -11,8 +12,7 @@ from sklearn import metrics
 
 from benchmarks.contenders import comparison, coverage, seeds
 from cvicore import study
-from cvicore.evaluation.studies import rank_tests
-from cvicore.evaluation.studies.standings import Standings, cliques
+from cvicore.evaluation import rank_tests
 from tests.studies.helpers import PATTERN, data_sets, expected, found, noisy, said, wide
 
 
@@ -104,11 +104,14 @@ def test_rank_tests_with_ties_and_zeros(seed):
     differences = rng.integers(-3, 5, 11).astype(float)
     ranks = stats.rankdata(np.abs(signed := differences[differences != 0]))
     totals = np.abs(np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks)
-    assert rank_tests.wilcoxon(differences) == pytest.approx(np.mean(totals >= abs(np.sign(signed) @ ranks)))
+    assert rank_tests.wilcoxon(differences[None])[0] == pytest.approx(
+        np.mean(totals >= abs(np.sign(signed) @ ranks))
+    )
     many = rng.integers(-9, 11, 300).astype(float)
-    assert rank_tests.wilcoxon(many) == pytest.approx(stats.wilcoxon(many).pvalue)
+    assert rank_tests.wilcoxon(many[None])[0] == pytest.approx(stats.wilcoxon(many).pvalue)
     table = rng.integers(4, size=(8, 5))
-    ranked = np.array([rank_tests.ranks(row) for row in table])
+    ranked = rank_tests.ranks(table.astype(float))
+    assert ranked.tolist() == stats.rankdata(table, axis=1).tolist()
     assert rank_tests.friedman(ranked) == pytest.approx(stats.friedmanchisquare(*table.T).pvalue)
 
 
@@ -123,8 +126,8 @@ def test_the_number_of_data_sets_that_a_test_needs(methods):
 
 def test_the_diagram_joins_only_those_that_cannot_be_told_apart():
     p_values = [[1 if abs(a - b) < 2 and 3 not in (a, b) else 0.01 for b in range(4)] for a in range(4)]
-    assert cliques(Standings([], [], 0.01, p_values, [])) == [(0, 1), (1, 2)]
-    assert cliques(Standings([], [], 0.2, p_values, [])) == [(0, 3)]
+    assert rank_tests.cliques(0.01, p_values) == [(0, 1), (1, 2)]
+    assert rank_tests.cliques(0.2, p_values) == [(0, 3)]
 
 
 def test_a_lucky_seed_does_not_win():
@@ -167,7 +170,8 @@ def test_a_lower_is_better_index_ranks_the_other_way():
 def test_random_runs_are_not_recommended():
     for data in (wide(noise={"a": 1, "b": 1}), data_sets(noise={"a": 1, "b": 1})):
         result = study(data, pattern=PATTERN)
-        assert (result.recommended, result.verdict[:29]) == (None, "Nothing is better than chance")
+        assert result.recommended is None
+        assert re.match("No (setting|method) is better than chance", result.verdict)
 
 
 def test_what_is_missing_or_unequal_is_a_warning():

@@ -10,7 +10,7 @@ from pytest import approx
 from cvicore import INDICES, InputError, score
 from cvicore.bias.damage import MISTAKES, Damage
 from cvicore.indices import select_indices
-from cvicore.ui.forgiving import advice, typed_sizes
+from cvicore.ui.teaching.forgiving import advice, typed_sizes
 from tests.dashboard import press_thumb, wait_until_idle
 from tests.visiting import go_to
 

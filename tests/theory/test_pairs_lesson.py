@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from cvicore.bias.arrangement import EVEN_CLASSES, SKEWED_CLASSES, Arrangement
 from cvicore.formatting import number
-from cvicore.ui.pairs.lesson import FORMULAS, lessons
+from cvicore.ui.teaching.pairs.lesson import FORMULAS, lessons
 from tests.theory.pages import words
 
 

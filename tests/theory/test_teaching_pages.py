@@ -91,7 +91,7 @@ def test_a_pin_keeps_its_curve_and_lives_in_the_url(app):
 
 def test_class_sizes_come_from_the_file_in_compare(app):
     page = app("compare")
-    page.session_state["data-compare"].open((Upload("mine.csv", EXAMPLES["skewed"].path.read_bytes()),))
+    page.session_state["visitor-data"].open((Upload("mine.csv", EXAMPLES["skewed"].path.read_bytes()),))
     page.switch_page("pages/explore.py").run()
     click(page, "Use my file's classes")
     assert page.text_input[0].value == "183, 5x9"

@@ -9,11 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvicore.doubts import Doubt
 from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.formats.lines import Lines, check_listed_once, split_lines
-from cvicore.reading.options import option
 from cvicore.reading.table import Column, RawTable
 from cvicore.reading.values import as_numbers
 
@@ -41,12 +40,12 @@ def read_if_clusters(name: str, data: bytes, header: bool | None, separator: str
     if not (members := _as_clusters(name, data, header, separator)):
         return None
     clusters = members.clusters
-    mend = f"Keep it on one line. If the file is a table, set {option('header')} or {option('no-header')}."
+    mend = "Keep it on one line. If the file is a table, set {header}."
     check_listed_once(name, members.ids, members.lines.numbers[clusters], mend)
     return RawTable(
         name,
         {"id": Column(members.ids), "cluster": Column(pa.array(clusters + 1))},
-        (f"“{name}” is read as one cluster on each line.",),
+        (Message("cluster-lines", f"“{name}” is read as one cluster on each line."),),
         header=False,
         doubts=(_pairs_or_table(name),) if (members.sizes == 2).all() else _title_or_cluster(members.lines),
         defined={"id": "id", "cluster": "labeling"},
@@ -112,7 +111,7 @@ def _repeats(keys: Array) -> int:
     return keys.size - len(pa.array(keys.ravel()).unique())
 
 
-def _title_or_cluster(lines: Lines) -> tuple[Doubt, ...]:
+def _title_or_cluster(lines: Lines) -> tuple[Message, ...]:
     numbered = lines.matching(r"^[\d\s]+$")
     if numbered[0] or not numbered[-1] or not numbered[TITLE_LINES:].all():
         return ()
@@ -120,13 +119,15 @@ def _title_or_cluster(lines: Lines) -> tuple[Doubt, ...]:
         f"Line {lines.numbers[0]} of “{lines.name}” is read as a cluster, though the ids further down are numbers. "
         "If it is a title, start it with #."
     )
-    return (Doubt(text),)
+    return (Message("title-or-cluster", text, about=(lines.name,)),)
 
 
-def _pairs_or_table(name: str) -> Doubt:
-    return Doubt(
-        f"Each line of “{name}” has two entries, and none repeats, so it is read as a cluster of two objects. "
-        f"If it is an id and its label, set {option('header')} or {option('no-header')}.",
+def _pairs_or_table(name: str) -> Message:
+    return Message(
+        "pairs-or-table",
+        f"Each line of “{name}” has two entries, and none repeats, so it is read as a cluster of two objects.",
+        "If it is an id and its label, set {header}.",
+        (name,),
         f"What is each line of “{name}”?",
         {
             "A cluster of two objects": {},

@@ -15,16 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError
 from cvicore.formatting import counted
 from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.formats.layout import Layout, Row, find_layout, is_comment
 from cvicore.reading.formats.quotes import find_stray_quote
 from cvicore.reading.formats.separators import one_character, sniff, without_padding
 from cvicore.reading.formats.text import HEAD_BYTES, head_lines
-from cvicore.reading.options import check_width, option
+from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
@@ -70,15 +70,20 @@ def read_delimited(name: str, data: bytes, header: bool | None, separator: str |
     mend = 'Remove the mark, or write its cell in quotation marks with the mark doubled: "12"" record".'
     if not stray.certain:
         table = _read(text, header)
-        doubt = Doubt(
-            f"{where}, so the next line is read as part of the same row. Is it a row of its own? {mend}"
+        doubt = Message(
+            "open-quote",
+            f"{where}, so the next line is read as part of the same row. Is it a row of its own? {mend}",
+            about=(name,),
         )
         return replace(table, doubts=(*table.doubts, doubt))
     # Most programs that write tabs never quote, and those that do would quote the first line.
     if separator != "\t" or '"' in head[0]:
         raise InputError(f"{where}, and would swallow the rows below it. {mend}")
     table = _read(replace(text, quoting=False), header)
-    return replace(table, notes=(*table.notes, f"{where}, so quotation marks are read as text."))
+    return replace(
+        table,
+        notes=(*table.notes, Message("quotes-as-text", f"{where}, so quotation marks are read as text.")),
+    )
 
 
 def read_cells(name: str, data: bytes, header: bool | None) -> RawTable:
@@ -164,19 +169,20 @@ def _in_arrows_memory(lines: bytes) -> pa.Buffer:
 
 def _ragged(text: Text, first_line: int, width: int) -> InputError:
     name, lines = text.name, io.TextIOWrapper(io.BytesIO(text.data), "utf-8", newline="")
-    remedy = f"Mend that line, quoting any cell that holds the separator, or set {option('separator')}."
+    remedy = "Mend that line, quoting any cell that holds the separator, or set {separator}."
     for line, row in text.records(lines):
         if line >= first_line and len(row) != width and "".join(row).strip() and not is_comment(row):
             return InputError(
                 f"Line {line} of “{name}” has {counted(len(row), 'cell')}, but the table has "
-                f"{counted(width, 'column')}. {remedy}"
+                f"{counted(width, 'column')}.",
+                remedy,
             )
-    return InputError(
-        f"“{name}” cannot be read as a table. Save it again as CSV, or set {option('separator')}."
-    )
+    return InputError(f"“{name}” cannot be read as a table.", "Save it again as CSV, or set {separator}.")
 
 
-def _only_objects(name: str, table: pa.Table, layout: Layout, comments: int) -> tuple[pa.Table, list[str]]:
+def _only_objects(
+    name: str, table: pa.Table, layout: Layout, comments: int
+) -> tuple[pa.Table, list[Message]]:
     """The table without the rows that are no objects, and a note on them."""
     skipped = {"comment line": comments}
     if layout.width > 1:  # In a plain list of labels, an empty line is an object with no label.
@@ -186,7 +192,7 @@ def _only_objects(name: str, table: pa.Table, layout: Layout, comments: int) -> 
         if names.TOTAL.are(last) and _equal(table[0], last).sum() == 1:
             table, skipped["row of totals"] = table[:-1], 1
     found = [counted(count, kind) for kind, count in skipped.items() if count]
-    return table, [f"In “{name}”, skipped {' and '.join(found)}."] if found else []
+    return table, [Message("skipped-rows", f"In “{name}”, skipped {' and '.join(found)}.")] if found else []
 
 
 def _without_rows(table: pa.Table, cells: Row) -> tuple[pa.Table, int]:

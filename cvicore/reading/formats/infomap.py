@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cvicore.messages import Message
 from cvicore.reading.formats.lines import Lines, split_lines
 from cvicore.reading.formats.text import first_line, head_lines
-from cvicore.reading.options import option
 from cvicore.reading.table import Column, RawTable, Role
 
 CLU_HEADER = r"#\s*(node|node_id|state_id) (module|cluster) flow( node_id| node)?( layer_id)?:?$"
@@ -28,10 +28,10 @@ def read(name: str, data: bytes) -> RawTable:
         labeling = titles[1]
     else:
         cells, labeling = _read_tree(lines, titles[3:] if titles[:1] == ["path"] else []), "module"
-    notes = (
-        f"“{name}” has modules within modules, and the top level is read. For the lowest, name "
-        f"“finest module” with {option('candidates')}.",
-    ) * ("finest module" in cells)
+    notes: tuple[Message, ...] = ()
+    if "finest module" in cells:
+        text = f"“{name}” has modules within modules, and the top level is read."
+        notes = (Message("top-modules", text, "For the lowest, name “finest module” with {candidates}."),)
     id = next(title for title in ("node_id", "node", "name", "state_id") if title in cells)
     defined: dict[str, Role] = {**dict.fromkeys(cells, "other"), id: "id", labeling: "labeling"}
     return RawTable(name, {title: Column(column) for title, column in cells.items()}, notes, defined=defined)

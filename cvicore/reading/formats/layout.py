@@ -3,14 +3,16 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import mode
 
 import numpy as np
 
-from cvicore.doubts import Doubt
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.options import MISSING, option, quoted
+from cvicore.reading.options import MISSING
 from cvicore.reading.values import as_numbers
 
 Row = list[str]
@@ -24,8 +26,8 @@ class Layout:
     width: int
     header: bool
     names: Row
-    notes: list[str]
-    doubts: tuple[Doubt, ...]
+    notes: list[Message]
+    doubts: tuple[Message, ...]
 
 
 def find_layout(name: str, rows: list[Row], header: bool | None) -> Layout:
@@ -40,22 +42,31 @@ def find_layout(name: str, rows: list[Row], header: bool | None) -> Layout:
             doubts.append(_header_doubt(name, first, header))
         elif not header:
             notes.append(
-                f"“{name}” seems to have no header. If its first row holds names, set {option('header')}."
+                Message(
+                    "no-header",
+                    f"“{name}” seems to have no header.",
+                    "If its first row holds names, set {header}.",
+                )
             )
     start += header
     if header and width > 1 and _is_units(rows[start:]):
         skipped.append(" ".join(rows[start]).strip())
         start += 1
     if skipped:
-        notes.insert(0, f"In “{name}”, skipped above the labels: {quoted(skipped, 3)}.")
+        notes.insert(
+            0, Message("skipped-above", f"In “{name}”, skipped above the labels: {quoted(skipped, 3)}.")
+        )
     return Layout(start, width, header, titles if header else [""] * width, notes, tuple(doubts))
 
 
-def _header_doubt(name: str, first: Row, header: bool) -> Doubt:
+def _header_doubt(name: str, first: Row, header: bool) -> Message:
     meaning = {True: "column names", False: "one object's labels"}
-    return Doubt(
+    return Message(
+        "header",
         f"In “{name}”, the first row ({quoted(first, 3)}) is read as {meaning[header]}, but could be "
-        f"{meaning[not header]}. To say which, set {option('header')} or {option('no-header')}.",
+        f"{meaning[not header]}.",
+        "To say which, set {header}.",
+        (name,),
         f"What does the first row of “{name}” hold?",
         {meaning[each].capitalize(): {"header": each} for each in (header, not header)},
     )
@@ -133,8 +144,7 @@ def _starts_with_names(rows: list[Row]) -> bool:
 
 def _plainly_names(first: Row, rows: list[Row]) -> bool:
     """Whether a cell of the first row is a usual name, or of another kind than all below it."""
-    columns = _columns_below(first, rows)
-    for cell, column in columns:
+    for cell, column in _columns_below(first, rows):
         if cell not in column:
             words = np.isnan(as_numbers([cell, *column]))
             if names.is_telling(cell) or (
@@ -151,7 +161,7 @@ def _has_header(first: Row, rows: list[Row]) -> tuple[bool, bool]:
         return any(map(names.is_telling, first)), True
     if _plainly_names(first, rows):
         return True, True
-    columns = _columns_below(first, rows)
+    columns = list(_columns_below(first, rows))
     recurring = sum(cell in column for cell, column in columns)
     if len(first) > 1 and all(map(names.is_telling, first)):
         return True, False
@@ -169,14 +179,14 @@ def _has_header(first: Row, rows: list[Row]) -> tuple[bool, bool]:
     return True, unlike or math.prod(chances) <= UNLIKELY
 
 
-def _columns_below(first: Row, rows: list[Row]) -> list[tuple[str, Counter[str]]]:
+def _columns_below(first: Row, rows: list[Row]) -> Iterator[tuple[str, Counter[str]]]:
     """Each filled cell of the first row, with the labels below it."""
     rows = [row for row in rows if row != first] if any(map(names.is_telling, first)) else rows
-    return [
+    return (
         (cell, Counter(label for label in column if label not in ("", *MISSING)))
         for cell, column in zip(first, zip(*rows, strict=True), strict=False)
         if cell not in ("", *MISSING)
-    ]
+    )
 
 
 def _has_digit(cell: str) -> bool:

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvicore.errors import InputError
-from cvicore.formatting import counted
+from cvicore.formatting import counted, quoted
 from cvicore.labels import Array
-from cvicore.reading.options import check_size, check_width, quoted
+from cvicore.reading.options import check_size, check_width
 
 
 @dataclass(frozen=True)
@@ -84,5 +84,6 @@ def check_listed_once(name: str, ids: pa.Array, line_numbers: Array, mend: str) 
         again = int(repeats[0])
         raise InputError(
             f"In “{name}”, the object {quoted([ids[again].as_py()])} is on line {line_numbers[codes[again]]} "
-            f"and again on line {line_numbers[again]}. Each object must be in one cluster only. {mend}"
+            f"and again on line {line_numbers[again]}. Each object must be in one cluster only.",
+            mend,
         )

@@ -5,15 +5,16 @@ import re
 import numpy as np
 
 from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading.formats.separators import sniff
-from cvicore.reading.options import quoted
 from cvicore.reading.values import as_numbers
 
 RULE = re.compile(r"([-=*_~])\1{3,}")
 MAX_LINES = 40
 
 
-def without_preamble(name: str, data: bytes, head: list[str]) -> tuple[bytes, tuple[str, ...]]:
+def without_preamble(name: str, data: bytes, head: list[str]) -> tuple[bytes, tuple[Message, ...]]:
     """The text with blank lines in place of the preamble, and a note on it."""
     lines = [line.strip() for line in head]
     rules = [number for number, line in enumerate(lines, 1) if RULE.fullmatch(line)]
@@ -29,5 +30,7 @@ def without_preamble(name: str, data: bytes, head: list[str]) -> tuple[bytes, tu
             "Remove the rule, and any description."
         )
     return b"\n" * end + body, (
-        f"In “{name}”, skipped above the labels: {quoted(above or [lines[end - 1]], 3)}.",
+        Message(
+            "skipped-above", f"In “{name}”, skipped above the labels: {quoted(above or [lines[end - 1]], 3)}."
+        ),
     )

@@ -11,10 +11,10 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError, TooLargeError
-from cvicore.formatting import counted
+from cvicore.formatting import counted, quoted
 from cvicore.labels import Array
+from cvicore.messages import Message
 from cvicore.reading.formats.files import starts_with
 from cvicore.reading.formats.parquet import (
     PARQUET,
@@ -24,7 +24,6 @@ from cvicore.reading.formats.parquet import (
     pandas_index,
     refusing_damage,
 )
-from cvicore.reading.options import option, quoted
 from cvicore.reading.table import LISTS, Column, Profile, Role, groupable
 
 STREAMED_PAST = 250 * 10**6
@@ -86,9 +85,10 @@ def _folder(name: str, folder: Path) -> "Stream":
                 "parts of one table. To join files side by side, name them one by one."
             )
     ignored = len(files) - len(parts)
-    return Stream(
-        name, parts, (f"In “{name}”, ignored {counted(ignored, 'file')} in other formats.",) * bool(ignored)
-    )
+    if not ignored:
+        return Stream(name, parts)
+    note = Message("ignored-files", f"In “{name}”, ignored {counted(ignored, 'file')} in other formats.")
+    return Stream(name, parts, (note,))
 
 
 def _part(path: Path, folder: Path) -> Part:
@@ -98,9 +98,7 @@ def _part(path: Path, folder: Path) -> Part:
 
 
 class Stream:
-    doubts: tuple[Doubt, ...] = ()
-
-    def __init__(self, name: str, parts: list[Part], notes: tuple[str, ...] = ()) -> None:
+    def __init__(self, name: str, parts: list[Part], notes: tuple[Message, ...] = ()) -> None:
         self.name, self.notes, self.columns = name, notes, parts[0].columns
         self._parts = parts
         if any(len(set(part.columns)) < len(part.columns) for part in parts):
@@ -115,8 +113,8 @@ class Stream:
         groups = self._groups(columns, MAX_CELLS)
         if len(groups) > MAX_CELLS:
             raise TooLargeError(
-                f"{quoted(columns)} have more than the limit of {MAX_CELLS:,} combinations of labels. "
-                f"If one of them is no labeling, set {option('truth')} and {option('candidates')}."
+                f"{quoted(columns)} have more than the limit of {MAX_CELLS:,} combinations of labels.",
+                "If one of them is no labeling, set {truth} and {candidates}.",
             )
         return groups.columns[:-1], groups["rows"].to_numpy()
 
@@ -165,8 +163,8 @@ class Stream:
         if size > MAX_LABEL_BYTES:
             raise TooLargeError(
                 f"The combinations of labels in “{self.name}” take more than the limit of "
-                f"{MAX_LABEL_BYTES // 10**6:,} MB. Shorten the labels, or if a column is no labeling, "
-                f"set {option('truth')} and {option('candidates')}."
+                f"{MAX_LABEL_BYTES // 10**6:,} MB.",
+                "Shorten the labels, or if a column is no labeling, set {truth} and {candidates}.",
             )
 
     def _pieces(self, columns: Sequence[str]) -> Iterator[list[pa.Array]]:

@@ -22,10 +22,10 @@ def as_utf8(name: str, data: bytes) -> bytes:
         # Latin-1 takes any byte, so no two labels ever become one through a replacement character.
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
         data = (decoded.unicode_markup or "").encode()
-    if re.match(rb'\s*\{\s*"format_version"', data):
+    if re.match(rb'\s*\{\s*"(kind":\s*"study",\s*")?format_version"', data):
         raise InputError(
-            f"“{name}” is a saved report, not labels. Open it with “Open a saved report” on the Compare page, "
-            "or with Report.from_json."
+            f"“{name}” is a saved report, not labels. Give it alone to a page or a command, or open it "
+            "with Report.from_json or Study.from_json."
         )
     if b"\0" in data[:HEAD_BYTES] or re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!]|<html)', data):
         raise InputError(

@@ -11,11 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from cvicore.doubts import Doubt
 from cvicore.errors import InputError, TooLargeError
+from cvicore.formatting import quoted
+from cvicore.messages import Message
 from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_cells
-from cvicore.reading.options import check_size, option, quoted
+from cvicore.reading.options import check_size
 from cvicore.reading.table import RawTable
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -28,15 +29,14 @@ def read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None
     visible, texts = _sheets(name, data, None if sheet is None else str(sheet))
     hidden = [title for title in visible if not visible[title]]
     if sheet is not None and not texts:
-        raise InputError(
-            f"“{name}” has no sheet “{sheet}”, only {quoted(visible)}. Correct {option('sheet')}."
-        )
+        raise InputError(f"“{name}” has no sheet “{sheet}”, only {quoted(visible)}.", "Correct {sheet}.")
     filled = sorted(filter(texts.get, texts), key=lambda title: -texts[title].count(b"\r\n"))
     if not filled:
-        mend = (
-            f"To read the hidden {quoted(hidden)}, set {option('sheet')}." if hidden and sheet is None else ""
-        )
-        raise InputError(f"“{name}” is empty. {mend or 'Give a table with one row for each object.'}")
+        if hidden and sheet is None:
+            raise InputError(
+                f"“{name}” is empty, but for the hidden {quoted(hidden)}.", "To read that, set {sheet}."
+            )
+        raise InputError(f"“{name}” is empty. Give a table with one row for each object.")
 
     tables = {}
     for title in filled:
@@ -50,7 +50,11 @@ def read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None
     if len(tables) > 1:
         table = replace(table, doubts=(_which_sheet(name, list(tables)), *table.doubts))
     elif sheet is None and len(offered) > 1:
-        note = f"Of the sheets {quoted(offered)} in “{name}”, “{title}” is read. For another, set {option('sheet')}."
+        note = Message(
+            "sheet",
+            f"Of the sheets {quoted(offered)} in “{name}”, “{title}” is read.",
+            "For another, set {sheet}.",
+        )
         table = replace(table, notes=(note, *table.notes))
     return replace(table, separator=None, sheet=title, sheets=offered)
 
@@ -61,10 +65,13 @@ def _repeats_a_label(table: RawTable) -> bool:
     return any(each.distinct < each.filled and (each.whole or not each.numeric) for each in profiles)
 
 
-def _which_sheet(name: str, titles: list[str]) -> Doubt:
-    return Doubt(
+def _which_sheet(name: str, titles: list[str]) -> Message:
+    return Message(
+        "which-sheet",
         f"In “{name}”, the sheets {quoted(titles)} could each be the table. The longest is read: "
-        f"“{titles[0]}”. To choose, set {option('sheet')}.",
+        f"“{titles[0]}”.",
+        "To choose, set {sheet}.",
+        (name,),
         f"Which sheet of “{name}” holds the labels?",
         {title: {"sheet": title} for title in titles},
     )

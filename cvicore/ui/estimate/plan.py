@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 from cvicore.arguments import DEFAULT_GUESS, Progress
-from cvicore.estimation.duel import MOST_ANSWERS
 from cvicore.estimation.items import Items
+from cvicore.estimation.paired import MOST_ANSWERS
 from cvicore.estimation.planning import have_small_clusters, needs_entities, widest
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, plural
@@ -19,11 +19,10 @@ from cvicore.plots.estimation import plan_panel
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart
 from cvicore.ui.estimate.answer_store import answer_store
-from cvicore.ui.estimate.duel import choose_rivals, offer_sample
-from cvicore.ui.estimate.source import DEMOS
-from cvicore.ui.progress import remembered
+from cvicore.ui.estimate.rivals import choose_rivals, offer_sample
+from cvicore.ui.estimate.source import is_demo
+from cvicore.ui.progress import remembered, shared
 from cvicore.ui.scenes import Scene
-from cvicore.ui.shared_work import shared
 from cvicore.ui.text import paragraph
 
 _MARGIN = url.Slider("margin", "Wanted margin of error", 0.01, 0.3, 0.1, 0.01, "±{:.2f}".format)
@@ -116,9 +115,7 @@ def _plan_chart(
         return curves
 
     draws = [(sheet.draw.singletons, sheet.draw.design) for sheet in sheets.values()]
-    if any(items.rows is demo.rows() for demo in DEMOS.values()) and not any(
-        sheet.answers for sheet in sheets.values()
-    ):
+    if is_demo() and not any(sheet.answers for sheet in sheets.values()):
         widths = shared(f"plan {draws} {index.key} {guess}", "Planning…", half_widths)
     else:
         widths = remembered("plan", (items, sheets, index, guess), "Planning…", half_widths)

@@ -83,14 +83,14 @@ def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
         fields.append((items.rows.roles.id or "position", items.ids(asked)))
     cards = (
         "".join(
-            f'<dt>{html.escape(name)}</dt><dd class="{"cvi-short" * (len(texts[side]) <= 24)}">'
+            f'<dt>{html.escape(name)}</dt><dd class="{"cvi-short" if len(texts[side]) <= 24 else ""}">'
             f"{html.escape(texts[side]) or '—'}</dd>"
             for name, texts in fields
         )
         for side in range(len(asked))
     )
     return (
-        f'<div class="cvi-items{" cvi-low" * low}" aria-live="polite">'
+        f'<div class="cvi-items{" cvi-low" if low else ""}" aria-live="polite">'
         + "".join(f'<dl tabindex="0">{card}</dl>' for card in cards)
         + "</div>"
     )

@@ -3,82 +3,73 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
 import streamlit as st
 
-from cvicore.doubts import Doubt
-from cvicore.estimation.findings import Findings
 from cvicore.estimation.from_entities import ResolvedEntities
-from cvicore.estimation.results import TOO_SMALL, Evidence, with_interval
+from cvicore.estimation.results import TOO_SMALL, Evidence
+from cvicore.estimation.summary import summarise
 from cvicore.indices import Index
 from cvicore.labelings.partitions import Partition
+from cvicore.messages import Message
 from cvicore.plots.estimation import interval_panel
+from cvicore.reports.estimates import Estimates
 from cvicore.ui.chart import live_chart
+from cvicore.ui.result.view import download_buttons, show_table
 from cvicore.ui.scenes import Scene
 from cvicore.ui.text import paragraph
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class Request:
+    """What to estimate, and from which answers."""
+
     evidence: Evidence
     candidates: dict[str, Partition]
     index: Index
-    doubts: Sequence[Doubt]
+    doubts: Sequence[Message]
+    notes: Sequence[Message]
     rivals: Sequence[str]
     anytime: bool = False
 
-    def findings(self, every: bool = False) -> Findings:
+    def estimates(self, every: bool = False) -> Estimates:
         """Those who resolve entities want precision and recall beside whichever index decides."""
         evidence = self.evidence
-        beside = evidence.estimable(
-            None if every else evidence.leading * isinstance(evidence, ResolvedEntities)
-        )
-        indices = [self.index, *(index for index in beside if index is not self.index)]
-        return Findings.of(evidence, self.candidates, indices, self.doubts, self.rivals, self.anytime)
+        leading = evidence.leading if isinstance(evidence, ResolvedEntities) else ()
+        indices = list(dict.fromkeys([self.index, *evidence.estimable(None if every else leading)]))
+        summary = summarise(evidence, self.candidates, indices, self.rivals, self.anytime)
+        return Estimates.of(summary, self.doubts, self.notes)
 
 
-def show_findings(findings: Findings, exact: dict[str, float]) -> None:
-    index = findings.indices[0]
-    estimates = {name: row[index.key] for name, row in findings.estimates.items()}
-    sentence = findings.verdict
+def show_estimates(result: Estimates, exact: dict[str, float]) -> None:
+    index, sentence = result.summary.indices[0], result.verdict
+    estimates = {name: row[index.key] for name, row in result.summary.estimates.items()}
     # Always one element, so that the chart below does not move and remount.
     with st.empty():
-        for doubt in findings.of_sample:
+        for doubt in result.summary.doubts:
             paragraph(doubt, "warning")
     if exact:
-        held = sum(each.low <= exact[name] <= each.high for name, each in estimates.items())
+        held = sum(estimate.low <= exact[name] <= estimate.high for name, estimate in estimates.items())
         sentence += f" The exact score lies in {held} of {len(exact)} intervals."
     live_chart("intervals", [], lambda _: Scene([interval_panel(index, estimates, exact)], sentence))
 
 
-def show_notes(warnings: Iterable[str], remarks: Iterable[str]) -> None:
+def show_notes(warnings: Iterable[Message], remarks: Iterable[Message]) -> None:
     for note in warnings:
-        if not note.endswith(TOO_SMALL):  # The chart shows that: an interval with no dot.
+        if note.code != TOO_SMALL.code:  # The chart shows that: an interval with no dot.
             paragraph(note, "warning")
     for note in remarks:
         paragraph(note, "quiet")
 
 
-def every_index(inquiry: Inquiry, shown: Findings) -> None:
-    if shown.indices[1:]:
-        _table(shown)
+def every_index(request: Request, shown: Estimates) -> None:
+    if len(shown.summary.indices) > 1:
+        show_table(shown.table())
     box = st.expander("Every index, and downloads", key="every-index", on_change="rerun")
     if not box.open:
         return
-    findings = inquiry.findings(every=True)
+    result = request.estimates(every=True)
     with box:
-        _table(findings)
-        for note in findings.notes:
+        download_buttons(result)
+        show_table(result.table())
+        for note in result.words.notes:
             paragraph(note, "quiet")
-        with st.container(horizontal=True):
-            st.download_button("Estimates as CSV", findings.to_csv(), "estimates.csv", "text/csv")
-            st.download_button("Estimates as JSON", findings.to_json(), "estimates.json", "application/json")
-
-
-def _table(findings: Findings) -> None:
-    cells = {name: [with_interval(each) for each in row.values()] for name, row in findings.estimates.items()}
-    st.dataframe(
-        pd.DataFrame(
-            cells, pd.Index([index.title for index in findings.indices], name="Index (95% interval)")
-        )
-    )

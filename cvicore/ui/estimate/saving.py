@@ -12,12 +12,11 @@ from cvicore.estimation.sheets import OtherDataError, Sheet
 from cvicore.formatting import counted, listed, plural
 from cvicore.reading.formats.files import Upload
 from cvicore.ui.estimate.answer_store import answer_store
-from cvicore.ui.text import bullets, paragraph
+from cvicore.ui.text import bullets, paragraph, worded
 
 DATA_FIRST = (
     "Choose “My own file” under Data and upload the data there. Then give the sheet to “Upload a sheet”."
 )
-NOT_DATA = "That is an answer sheet. Upload its data here first. Then give the sheet to “Upload a sheet”."
 
 
 def download_sheet(items: Items, sheet: Sheet, shown: list[str]) -> None:
@@ -43,8 +42,8 @@ def upload_sheet(items: Items, name: str) -> None:
             answer_store().add_upload(sheet, name)
             outcome = f"Read {counted(sheet.given, 'answer')} from “{file.name}”.", "info"
         except InputError as error:
-            where = f" {DATA_FIRST}" * isinstance(error, OtherDataError)
-            outcome = f"{error}{where} The answers here are unchanged.", "error"
+            where = f" {DATA_FIRST}" if isinstance(error, OtherDataError) else ""
+            outcome = f"{worded(error)}{where} The answers here are unchanged.", "error"
         st.session_state["sheet-outcome"] = outcome
 
     with st.popover("Upload a sheet"):

@@ -12,15 +12,16 @@ from cvicore.indices import INDICES, Index
 from cvicore.indices.scoring import score
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL
+from cvicore.reports.estimates import cautions
 from cvicore.ui import url
+from cvicore.ui.data.widgets import ask as ask_doubt
 from cvicore.ui.estimate.answer_store import answer_store
-from cvicore.ui.estimate.duel import choose_rivals, offer_more
 from cvicore.ui.estimate.plan import counts_singletons, plan_more
 from cvicore.ui.estimate.question import ask
-from cvicore.ui.estimate.results import Inquiry, every_index, show_findings, show_notes
+from cvicore.ui.estimate.results import Request, every_index, show_estimates, show_notes
+from cvicore.ui.estimate.rivals import choose_rivals, offer_more
 from cvicore.ui.progress import remembered
 from cvicore.ui.text import paragraph
-from cvicore.ui.upload_parts import ask as ask_doubt
 
 _AT_A_TIME = 50
 _ROWS = {
@@ -57,20 +58,23 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
             chart, rivals = st.container(gap="xsmall"), sheet.rivals_in(items)
             if names[2:] and not rivals:
                 rivals = choose_rivals(names, "rivals", optional=True)
-            inquiry = Inquiry(sheet.evidence(), candidates, index, items.rows.doubts, rivals, anytime=True)
+            notes = [*remarks, *items.rows.notes]
+            request = Request(
+                sheet.evidence(), candidates, index, items.rows.doubts, notes, rivals, anytime=True
+            )
             # Ticking a box runs the page again, but changes no estimate.
             asked = items, sheet, sheet.notes, names, index, rivals
-            findings = remembered("findings", asked, "", lambda _: inquiry.findings())
+            estimates = remembered("estimates", asked, "", lambda _: request.estimates())
             with chart:
-                show_findings(findings, exact)
-                offer_more(items, sheet, findings.duel)
-            show_notes(findings.notes, remarks)
+                show_estimates(estimates, exact)
+                offer_more(items, sheet, estimates.summary.paired)
+            show_notes(cautions(estimates.summary), remarks)
         else:
             paragraph(
                 "Estimates appear here once there are enough answers, and tighten as more come.", "info"
             )
     if sheet.given >= 2:
-        every_index(inquiry, findings)
+        every_index(request, estimates)
     box = st.expander("Ask more questions, for a narrower interval", key="ask-more", on_change="rerun")
     if box.open:
         with box:
@@ -126,20 +130,17 @@ def estimate_from_truth(items: Items, index: Index) -> None:
         for doubt in doubts:
             if doubt.answers:
                 ask_doubt(
-                    "rows",
-                    doubt.text,
-                    doubt,
-                    lambda chosen: st.query_params.update(rows="-".join(chosen.values())),
+                    "rows", doubt, lambda chosen: st.query_params.update(rows="-".join(chosen.values()))
                 )
             else:
-                paragraph(doubt.text, "warning")
+                paragraph(doubt, "warning")
         filled = f"“{items.rows.truth}” is filled in for {(items.truth != NO_LABEL).sum():,} of {len(items):,} rows."
-        paragraph(" ".join([filled, *evidence.notes]), "warning")
-        inquiry = Inquiry(
-            evidence, candidates, _estimable(index, type(evidence)), (*items.rows.doubts, *doubts), rivals
-        )
-        findings = inquiry.findings()
-        show_findings(findings, {})
-    warnings = [note for note in findings.notes if note not in evidence.notes]
-    show_notes(warnings, items.unassigned_notes(candidates, counts_singletons()))
-    every_index(inquiry, findings)
+        paragraph(" ".join([filled, *map(str, evidence.notes)]), "warning")
+        remarks = items.unassigned_notes(candidates, counts_singletons())
+        index, notes = _estimable(index, type(evidence)), [*remarks, *items.rows.notes]
+        request = Request(evidence, candidates, index, (*items.rows.doubts, *doubts), notes, rivals)
+        estimates = request.estimates()
+        show_estimates(estimates, {})
+    warnings = [note for note in cautions(estimates.summary) if note not in evidence.notes]
+    show_notes(warnings, remarks)
+    every_index(request, estimates)

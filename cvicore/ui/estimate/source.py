@@ -1,4 +1,4 @@
-"""Which data the page works on: the demo, an upload, or the file in Compare."""
+"""Which data the page works on: a demo, or the visitor's data."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,15 +7,15 @@ import streamlit as st
 
 from cvicore.estimation.demo import listed_products, mistyped_fruit
 from cvicore.estimation.items import Items
-from cvicore.labels import NO_LABEL
-from cvicore.reading.rows import Rows
+from cvicore.reading.table_dataset import TableDataset
 from cvicore.ui import url
-from cvicore.ui.upload import loaded
+from cvicore.ui.data.box import UPLOADED
+from cvicore.ui.data.state import visitor_data
 
 
 class Demo(NamedTuple):
     title: str
-    rows: Callable[[], Rows]
+    rows: Callable[[], TableDataset]
     story: str
 
 
@@ -32,27 +32,28 @@ DEMOS = {
 
 
 def choose_source() -> str:
-    """Without a choice in the URL, the visitor's last one; but a file in Compare with no full truth comes first."""
+    """Without a choice in the URL, the visitor's last one. But files that are new to this page come first."""
     sources = {key: f"Demo: {demo.title}" for key, demo in DEMOS.items()} | {"own": "My own file"}
-    compared, default = loaded("compare"), st.session_state.get("estimate-source", "demo")
-    if compared is not None and not compared.roles.count:
-        sources["compare"] = "The file in Compare"
-        lacking = not compared.truth or (compared.labeling(compared.truth).codes == NO_LABEL).any()
-        if lacking and st.session_state.get("estimate-offered") is not compared:
-            st.session_state["estimate-offered"], default = compared, "compare"
-    default = "own" if "example" in st.query_params else default if default in sources else "demo"
+    visitor, default = visitor_data(), st.session_state.get("estimate-source", "demo")
+    has_own_files = visitor.latest is not None and visitor.latest.example is None
+    if has_own_files and st.session_state.get("estimate-uploads") != visitor.uploads:
+        st.session_state["estimate-uploads"], default = visitor.uploads, "own"
+    if "example" in st.query_params or UPLOADED in st.query_params:
+        default = "own"
     source = st.session_state["estimate-source"] = url.select("data", "Data", sources, default, width=230)
     if source != "demo":
         st.query_params["data"] = source
+    if source in DEMOS:
+        url.drop(UPLOADED, "example")
     return source
 
 
-def items_of(source: str) -> Items | None:
+def is_demo() -> bool:
+    return st.session_state.get("estimate-source") in DEMOS
+
+
+def demo_items(source: str) -> Items:
     """The same object from run to run, with all that it has worked out."""
-    kept: Items | None = st.session_state.get(f"estimate-items-{source}")
-    rows = (
-        DEMOS[source].rows() if source in DEMOS else loaded("compare" if source == "compare" else "estimate")
-    )
-    if rows is not None and (kept is None or kept.rows is not rows):
-        kept = st.session_state[f"estimate-items-{source}"] = Items(rows)
-    return kept
+    if f"estimate-items-{source}" not in st.session_state:
+        st.session_state[f"estimate-items-{source}"] = Items(DEMOS[source].rows())
+    return st.session_state[f"estimate-items-{source}"]

@@ -1,0 +1,84 @@
+"""One candidate against another: whether the answers settle which is better, and how many more would."""
+
+import math
+from dataclasses import dataclass, replace
+
+from cvicore.estimation.confidence import Confidence
+from cvicore.estimation.results import Estimate, Evidence, Outlook
+from cvicore.indices import Index
+from cvicore.labelings.partitions import Partition
+
+NEGLIGIBLE = 0.01
+"""A lead that does not matter in practice, for an index whose range is about 1."""
+MOST_ANSWERS = 10_000
+"""For a page, as the browser's storage holds only a few sheets of this length."""
+FIRST_QUESTIONS = 200
+
+_FEWEST_MORE = 10
+
+
+@dataclass(frozen=True)
+class PairedComparison:
+    """`lead` is the score of the first of `names` less the second's. The first is the one ahead."""
+
+    names: tuple[str, str]
+    index: Index
+    lead: Estimate
+    anytime: bool
+    same: bool = False
+    """Whether the two are the same clustering."""
+    more: float = math.nan
+    """How many more answers should settle it: infinite past MOST_ANSWERS, and NaN where that is not known."""
+
+    @classmethod
+    def of(
+        cls, evidence: Evidence, rivals: dict[str, Partition], index: Index, anytime: bool
+    ) -> "PairedComparison":
+        """Only an interval that allows for further looks comes with advice to look again."""
+        (first, a), (second, b) = rivals.items()
+        if a.fingerprint == b.fingerprint:
+            return cls((first, second), index, Estimate(0.0, 0.0, 0.0), anytime, same=True)
+        lead = evidence.differences(a, b, [index], Confidence.of(evidence.count, anytime))[index.key]
+        paired = cls((first, second), index, lead, anytime)
+        outlook = evidence.outlook(a, b, index, lead) if anytime and paired.open else None
+        if outlook:
+            paired = replace(paired, more=paired._answers_to_settle(outlook, evidence.count))
+        behind = index.sign * (lead.low + lead.high if math.isnan(lead.value) else lead.value) < 0
+        if not behind:
+            return paired
+        return replace(
+            paired, names=(second, first), lead=Estimate(-lead.value, -lead.high, -lead.low, lead.messages)
+        )
+
+    @property
+    def open(self) -> bool:
+        return not self._settles(self.lead.low, self.lead.high) and not self.same
+
+    @property
+    def decided(self) -> bool:
+        return self.lead.low > 0 or self.lead.high < 0
+
+    def next_step(self, given: int) -> int:
+        """How many more answers to ask for. With no end in sight, twice the answers will show the lead better."""
+        return int(self.more) if math.isfinite(self.more) else max(given, _FEWEST_MORE)
+
+    @property
+    def slight(self) -> bool:
+        return self._negligible(self.lead.low, self.lead.high)
+
+    def _negligible(self, low: float, high: float) -> bool:
+        has_unit_range = self.index.bounds[1] - self.index.bounds[0] <= 2
+        return max(-low, high) <= (NEGLIGIBLE if has_unit_range else 0)
+
+    def _settles(self, low: float, high: float) -> bool:
+        return low > 0 or high < 0 or self._negligible(low, high)
+
+    def _answers_to_settle(self, outlook: Outlook, given: int) -> float:
+        too_few, enough = float(_FEWEST_MORE), float(MOST_ANSWERS - given)
+        if enough < too_few or not self._settles(*outlook(MOST_ANSWERS)):
+            return math.inf
+        while enough > 1.2 * too_few:
+            middle = math.sqrt(too_few * enough)
+            settled = self._settles(*outlook(given + round(middle)))
+            too_few, enough = (too_few, middle) if settled else (middle, enough)
+        return min(round(enough, -1 if enough < 1000 else -2), MOST_ANSWERS - given)

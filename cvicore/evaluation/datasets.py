@@ -1,0 +1,193 @@
+"""All that is known of one data set. What a verdict does not need is worked out when it is first read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cvicore.arguments import POLICIES, Policy, Progress
+from cvicore.bias.chance import ChanceModel
+from cvicore.bias.truths import concentration, quadratic_entropy
+from cvicore.evaluation.agreement import agreement_with_siblings
+from cvicore.evaluation.leaning import Leaning, leaning
+from cvicore.evaluation.mistakes import Mistakes, find_mistakes
+from cvicore.evaluation.ranking import Setting
+from cvicore.evaluation.scores import CountedScores, Scores, mean
+from cvicore.evaluation.sweeps import Sweep, sweeps
+from cvicore.indices import INDICES
+from cvicore.labelings.cells import Cells
+from cvicore.labelings.dataset import Dataset
+from cvicore.labelings.unassigned import Counted
+from cvicore.labels import NO_LABEL, Array, Labeling
+
+UNEVEN_BELOW = 2 / 3
+"""A truth is uneven when its effective number of classes, 1/q, is below this share of the real one."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    name: str
+    clusters: int
+    q: float
+    h2: float
+    smallest: int
+    largest: int
+
+    @classmethod
+    def of(cls, name: str, sizes: Array) -> "Truth":
+        shares = sizes / sizes.sum()
+        q, h2 = concentration(shares), quadratic_entropy(shares)
+        return cls(name, len(sizes), q, h2, int(sizes.min()), int(sizes.max()))
+
+    @property
+    def is_uneven(self) -> bool:
+        """ARI suits even classes, and AMI uneven ones with some small (Romano et al., 2016)."""
+        return 1 / self.q < UNEVEN_BELOW * self.clusters
+
+
+@dataclass(frozen=True)
+class Run:
+    """Its counts are among the objects that have the first truth."""
+
+    method: str
+    setting: str
+    run: str
+    clusters: int
+    unassigned: int
+
+
+class ScoredDataset:
+    """This class holds what a saved file had. `CountedDataset` works out what it is asked for."""
+
+    def __init__(
+        self,
+        n: int,
+        labelled: int,
+        policy: Policy,
+        truths: list[Truth],
+        runs: dict[str, Run],
+        scores: Sequence[Scores],
+    ) -> None:
+        self.n, self.policy, self.truths, self.runs = n, policy, truths, runs
+        self.labelled = labelled
+        """How many objects have the first truth. With no truth, all."""
+        self.scores = scores
+        """Against each truth."""
+        self.saved_leaning = Leaning({}, None)
+        self.known_mistakes: dict[str, Mistakes | None] = {}
+
+    @cached_property
+    def rivals(self) -> Scores:
+        """Of one big cluster and of all singletons."""
+        return Scores([])
+
+    @cached_property
+    def by_policy(self) -> dict[Policy, Scores]:
+        """Of the runs that leave objects unassigned."""
+        return {}
+
+    @cached_property
+    def sibling_agreement(self) -> dict[str, float]:
+        """Each run's mean ARI with the other runs of its setting."""
+        return {}
+
+    @cached_property
+    def sweeps(self) -> dict[str, Sweep]:
+        return {}
+
+    def leaning(self, keys: tuple[str, ...]) -> Leaning:
+        return self.saved_leaning
+
+    def mistakes(self, run: str) -> Mistakes | None:
+        return self.known_mistakes[run]
+
+    @cached_property
+    def settings(self) -> dict[Setting, list[str]]:
+        """The runs of each."""
+        settings: dict[Setting, list[str]] = {}
+        for name, run in self.runs.items():
+            settings.setdefault((run.method, run.setting), []).append(name)
+        return settings
+
+    def scored_objects(self, run: str) -> int:
+        return self.labelled - self.runs[run].unassigned if self.policy == "drop" else self.labelled
+
+    def is_trivial(self, run: str) -> bool:
+        return self.runs[run].clusters in (1, self.scored_objects(run))
+
+    def beaten_by(self, rival: float, key: str) -> tuple[int, int]:
+        """How many of the runs that are not trivial themselves a rival's score beats, and how many there are."""
+        real = [score for run, score in self.scores[0].column(key).items() if not self.is_trivial(run)]
+        return sum(INDICES[key].sign * (rival - score) > 1e-12 for score in real), len(real)
+
+    def clusters(self, setting: Setting) -> float:
+        return mean(self.runs[run].clusters for run in self.settings[setting])
+
+    def stability(self, setting: Setting) -> float:
+        """The mean ARI between its runs."""
+        return mean(self.sibling_agreement[run] for run in self.settings[setting])
+
+
+class CountedDataset(ScoredDataset):
+    """Every run is counted at once, so that a comparison outlives the user's frame or connection."""
+
+    def __init__(
+        self, source: Dataset, policy: Policy, model: ChanceModel, keys: Sequence[str], progress: Progress
+    ) -> None:
+        self.source, self.model = source, model
+        counted: list[dict[str, Counted]] = [{} for _ in source.truths]
+        for truth, against_truth in zip(source.truths, counted, strict=True):
+            for name, cells in zip(source.runs, source.cells_of_runs(truth), strict=True):
+                against_truth[name] = Counted(cells, policy)
+                progress(len(against_truth) / len(source.runs))
+        first = counted[0] if counted else {name: Counted(source.cells(name), policy) for name in source.runs}
+        runs = {name: Run(*source.runs[name], run.clusters, run.unassigned) for name, run in first.items()}
+        self.counted_scores = [CountedScores(against_truth, model, keys) for against_truth in counted]
+        self.class_sizes = [source.cells(truth).counts for truth in source.truths]
+        n, truths = source.accounts.read, [*map(Truth.of, source.truths, self.class_sizes)]
+        super().__init__(
+            n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
+        )
+        self._leanings: dict[tuple[str, ...], Leaning] = {}
+
+    @cached_property
+    def rivals(self) -> Scores:
+        """They are what two policies make of a candidate that assigns nothing."""
+        classes = np.arange(len(self.class_sizes[0]))
+        nothing = Labeling(np.full(len(classes), NO_LABEL), classes[:0])
+        cells = Cells((Labeling(classes, classes), nothing), self.class_sizes[0])
+        return CountedScores(
+            {"one_cluster": Counted(cells, "cluster"), "singletons": Counted(cells, "singletons")}, self.model
+        )
+
+    @cached_property
+    def by_policy(self) -> dict[Policy, Scores]:
+        scores = self.counted_scores[0]
+        return {
+            policy: scores if policy == self.policy else scores.with_policy(policy) for policy in POLICIES
+        }
+
+    @cached_property
+    def sibling_agreement(self) -> dict[str, float]:
+        return agreement_with_siblings(self.source, self.settings.values(), self.policy, self.model.name)
+
+    @cached_property
+    def sweeps(self) -> dict[str, Sweep]:
+        counted = {
+            truth.name: scores.counted for truth, scores in zip(self.truths, self.counted_scores, strict=True)
+        }
+        return sweeps(self.source, self.settings, counted, self.sibling_agreement)
+
+    def leaning(self, keys: tuple[str, ...]) -> Leaning:
+        if not self.truths:
+            return Leaning({}, None)
+        if keys not in self._leanings:
+            clusters = [run.clusters for run in self.runs.values()]
+            self._leanings[keys] = leaning([*map(self.model.index, keys)], self.class_sizes[0], clusters)
+        return self._leanings[keys]
+
+    def mistakes(self, run: str) -> Mistakes | None:
+        if run not in self.known_mistakes:
+            self.known_mistakes[run] = find_mistakes(self.counted_scores[0].counted[run].cells)
+        return self.known_mistakes[run]

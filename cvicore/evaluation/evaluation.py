@@ -1,0 +1,204 @@
+"""Data sets to a result in numbers: which index decides, who comes first, and whether that is more than chance.
+
+A comparison is the case of one data set, in which each method has one run.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from cvicore.arguments import Chance, Policy, Progress, checked_chance, checked_policy, no_progress, part_of
+from cvicore.bias.chance import SHUFFLE, ChanceModel
+from cvicore.bias.models import model_of
+from cvicore.errors import InputError, TooLargeError
+from cvicore.evaluation.agreement import Agreement, agreements
+from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
+from cvicore.evaluation.leads import beats_shuffle, tested
+from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked, second_opinion
+from cvicore.evaluation.scores import AMI, ARI, Scores, mean
+from cvicore.indices import INDICES, get_index
+from cvicore.indices.scoring import Skipped
+from cvicore.labelings.dataset import Dataset
+
+NAMED_DESPITE_DOUBT = 0.3
+"""A score this high fails the test against chance only on a handful of objects. The verdict then says so."""
+
+
+class Evaluation:
+    """Worked out now, as a `CountedEvaluation`, or opened from a saved file."""
+
+    def __init__(
+        self,
+        datasets: Mapping[str, ScoredDataset],
+        model: ChanceModel,
+        decider: str | None,
+        keys: Sequence[str],
+    ) -> None:
+        self.datasets, self.model = datasets, model
+        self.decider = decider
+        """None with no truth."""
+        self.keys = list(keys)
+        """The indices that the result holds for each run."""
+        self.rankings: list[Ranking] = []
+        """Against each truth, with the lead tested."""
+        self.recommended: str | None = None
+        self.agreement: Agreement | None = None
+        """Between all candidates of a comparison with no truth."""
+        self.by_index: dict[str, Ranking] = {}
+
+    @property
+    def first(self) -> ScoredDataset:
+        return next(iter(self.datasets.values()))
+
+    @cached_property
+    def competing(self) -> Competing:
+        """On one data set, settings compete. On several, methods do, unless there is only one."""
+        runs = [(name, run) for data in self.datasets.values() for name, run in data.runs.items()]
+        if len(self.datasets) > 1:
+            return "method" if len({run.method for _, run in runs}) > 1 else "setting"
+        is_plain = all((run.method, run.setting, run.run) == (name, "", "") for name, run in runs)
+        return "candidate" if is_plain else "setting"
+
+    def field(self, level: int = 0) -> Field:
+        return {title: (data.scores[level], data.settings) for title, data in self.datasets.items()}
+
+    @cached_property
+    def stabilities(self) -> dict[Setting, tuple[float, float]]:
+        """For each setting with several runs, their mean ARI and clusters over the data sets. Steadiest first."""
+        measured: dict[Setting, list[tuple[float, float]]] = {}
+        for data in self.datasets.values():
+            for setting in data.settings:
+                if not math.isnan(data.stability(setting)):
+                    measured.setdefault(setting, []).append((data.stability(setting), data.clusters(setting)))
+        stability = {setting: mean(value for value, _ in pairs) for setting, pairs in measured.items()}
+        return {
+            setting: (stability[setting], mean(clusters for _, clusters in measured[setting]))
+            for setting in ranked(stability)
+        }
+
+    def ranked_by(self, key: str) -> Ranking:
+        """Against the first truth, each entrant at the setting that this index picks."""
+        if key not in self.by_index:
+            self.by_index[key] = rank(self.field(), key, self.competing)
+        return self.by_index[key]
+
+
+class CountedEvaluation(Evaluation):
+    datasets: Mapping[str, CountedDataset]
+
+    def __init__(
+        self,
+        sources: Sequence[Dataset],
+        keys: Sequence[str],
+        policy: Policy = "cluster",
+        index: str | None = None,
+        chance: Chance = "shuffle",
+        progress: Progress = no_progress,
+        pairwise: bool = False,
+    ) -> None:
+        """With `pairwise` and no truth, every two runs of the one data set are compared with each other."""
+        policy, model = checked_policy(policy), model_of(checked_chance(chance))
+        self.chosen = None if index is None else get_index(index).key
+        """The deciding index, if the user named it."""
+        if self.chosen not in (None, ARI) and not sources[0].truths:
+            raise InputError(
+                f"With no truth, candidates are compared with each other by ARI, and "
+                f"{INDICES[str(self.chosen)].symbol} cannot decide.",
+                "Set {truth}, or leave out {index}.",
+            )
+        self.agreements = (
+            agreements(sources[0], policy, progress) if pairwise and not sources[0].truths else {}
+        )
+        datasets = {
+            source.name: CountedDataset(
+                source, policy, model, keys, part_of(progress, done, 2 * len(sources))
+            )
+            for done, source in enumerate(sources)
+        }
+        super().__init__(datasets, model, None, ())
+        self.agreement = self.agreements.get(model.name)
+        self.beats_chance = False
+        self.adjusted = ARI
+        """ARI or AMI, whichever suits the classes. Against a shuffle, it tells whether a run knows anything."""
+        if sources[0].truths:
+            self._decide(keys, part_of(progress, 1, 2))
+
+    def _decide(self, keys: Sequence[str], progress: Progress) -> None:
+        uneven = sum(data.truths[0].is_uneven for data in self.datasets.values())
+        if 2 * uneven > len(self.datasets) and not any(
+            _too_slow(each, AMI) for each, _ in self._shuffled.values()
+        ):
+            self.adjusted = AMI
+        usual = self.adjusted if self.model.keeps_scale(self.adjusted) else ARI
+        self.decider = decider = self.chosen or usual
+        self.keys = list(dict.fromkeys([decider, *keys]))
+        for done, data in enumerate(self.datasets.values()):
+            for scores in data.scores:
+                _check_decides(scores, decider, needs_means=self.competing != "candidate")
+            progress(done / len(self.datasets))
+        for level in range(len(self.first.truths)):
+            ranking = rank(self.field(level), decider, self.competing, tie_break=second_opinion(decider))
+            self.rankings.append(tested(ranking, self.datasets, level))
+        self.by_index[decider] = self.rankings[0]
+        self._test_against_chance(usual)
+
+    def _test_against_chance(self, usual: str) -> None:
+        """The first entrant's middle run must beat a shuffle on some data set, allowing for all that was tried."""
+        ranking = self.rankings[0]
+        first, tried = ranking.names[0], sum(len(data.settings) for data in self.datasets.values())
+        for title in ranking.datasets:
+            data, runs = self.datasets[title], ranking.picks[title][first].runs
+            shuffled = data.counted_scores[0].under(SHUFFLE)
+            run = ranked({run: shuffled[run, self.adjusted, "value"] for run in runs})[len(runs) // 2]
+            is_sure = beats_shuffle(shuffled, run, self.adjusted, tried)
+            is_informed = is_sure or shuffled[run, self.adjusted, "value"] >= NAMED_DESPITE_DOUBT
+            if is_informed and data.scores[0][run, usual, "value"] > 0:
+                self.recommended = first
+            self.beats_chance = self.beats_chance or is_sure
+            if self.beats_chance and self.recommended:
+                return
+
+    def _field_under(self, model: ChanceModel) -> Field:
+        return {
+            title: (data.counted_scores[0].under(model), data.settings)
+            for title, data in self.datasets.items()
+        }
+
+    @cached_property
+    def _shuffled(self) -> Field:
+        return self._field_under(SHUFFLE)
+
+    def ranked_under(self, chance: Chance, key: str) -> Ranking:
+        """Under another model of chance, without counting again."""
+        return rank(self._field_under(model_of(chance)), key, self.competing)
+
+    @cached_property
+    def against_shuffle(self) -> Ranking:
+        """By the index that would decide by default."""
+        return rank(self._shuffled, self.adjusted, self.competing)
+
+    def work_out(self, progress: Progress) -> None:
+        """Every score and chance level now, where a bar can show it."""
+        runs = [
+            (scores, run) for data in self.datasets.values() for scores in data.scores for run in scores.runs
+        ]
+        for done, (scores, run) in enumerate(runs, 1):
+            for key in self.keys:
+                scores.of([run], key)
+                scores.of([run], key, "chance")
+            progress(done / len(runs))
+
+
+def _too_slow(scores: Scores, key: str) -> str:
+    """Why some run's score was skipped, if one was."""
+    return next((value.reason for value in scores.column(key).values() if isinstance(value, Skipped)), "")
+
+
+def _check_decides(scores: Scores, key: str, needs_means: bool) -> None:
+    cannot, reason = f"{INDICES[key].title} cannot decide here", _too_slow(scores, key)
+    if reason:
+        raise TooLargeError(f"{cannot}: {reason}. Choose another index.")
+    if needs_means and any(map(math.isinf, scores.column(key).values())):
+        raise InputError(
+            f"{cannot}: it is infinite for some runs, so they have no mean. Choose another index."
+        )

@@ -1,0 +1,95 @@
+"""Tests over data sets, as Demšar (2006) and Benavoli, Corani and Mangili (2016) advise. A row is a data set."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtr
+
+from cvicore.labels import Array
+
+SIGNIFICANCE = 0.05
+_EXACT_UP_TO = 100
+_DECIMALS = 12
+
+
+def ranks(values: Array) -> Array:
+    """Within each row, from 1 for the smallest. Ties share their mean rank, rounding breaks none, and NaN gets none."""
+    scale = np.abs(values).max(axis=1, keepdims=True, where=np.isfinite(values), initial=np.finfo(float).tiny)
+    # scipy's rankdata does the same, but scipy.stats takes half a second to load.
+    return pd.DataFrame(np.round(values / scale, _DECIMALS)).rank(axis=1).to_numpy()
+
+
+def friedman(ranked: Array) -> float:
+    """The p-value for all columns being alike, corrected for ties."""
+    centred = ranked - (ranked.shape[1] + 1) / 2
+    if not (total := (centred**2).sum()):
+        return 1.0
+    freedom = ranked.shape[1] - 1
+    return float(chdtrc(freedom, freedom * (centred.sum(axis=0) ** 2).sum() / total))
+
+
+def wilcoxon(differences: Array) -> list[float]:
+    """The two-sided signed-rank test of each row, without the zeros. It stays exact with ties, unlike scipy's."""
+    sizes = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.abs(differences), np.nan)
+    return [
+        _signed_rank_test(row[kept], (2 * its_ranks[kept]).astype(int))
+        for row, its_ranks, kept in zip(differences, ranks(sizes), ~np.isnan(sizes), strict=True)
+    ]
+
+
+def _signed_rank_test(differences: Array, doubled: Array) -> float:
+    smaller = int(min(doubled[differences > 0].sum(), doubled[differences < 0].sum()))
+    if len(doubled) > _EXACT_UP_TO:
+        return float(2 * ndtr((2 * smaller - doubled.sum()) / math.sqrt((doubled.astype(float) ** 2).sum())))
+    return min(2 * float(_cumulative(tuple(np.sort(doubled).tolist()))[smaller]), 1.0)
+
+
+@lru_cache(maxsize=256)
+def _cumulative(doubled_ranks: tuple[int, ...]) -> Array:
+    """The chance that the ranks with a plus sign add up to at most each total."""
+    chances = np.zeros(sum(doubled_ranks) + 1)
+    chances[0] = 1
+    for rank in doubled_ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    return chances.cumsum()
+
+
+def holm(p_values: Array) -> Array:
+    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted
+
+
+def pairwise(values: Array) -> Array:
+    """Holm's p-value for every two columns."""
+    columns = values.shape[1]
+    raw = [p for first in range(columns - 1) for p in wilcoxon(values[:, first] - values.T[first + 1 :])]
+    matrix = np.ones((columns, columns))
+    matrix[np.triu_indices(columns, 1)] = holm(np.array(raw))
+    return np.minimum(matrix, matrix.T)
+
+
+def differ(friedman: float | None, p_value: float) -> bool:
+    return p_value < SIGNIFICANCE and (friedman is None or friedman < SIGNIFICANCE)
+
+
+def cliques(friedman: float | None, p_values: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """The first and last of each longest stretch of columns in which no two can be told apart."""
+    stretches: list[tuple[int, int]] = []
+    for first in range(len(p_values)):
+        last = max(first, stretches[-1][1] if stretches else 0)
+        while last + 1 < len(p_values) and not any(
+            differ(friedman, p) for p in p_values[last + 1][first : last + 1]
+        ):
+            last += 1
+        if last > first and (not stretches or last > stretches[-1][1]):
+            stretches.append((first, last))
+    return stretches
+
+
+def data_sets_needed(columns: int, level: float) -> int:
+    """With fewer, not even a win on every one passes Holm's correction."""
+    return math.floor(math.log2(2 * math.comb(columns, 2) / level)) + 1

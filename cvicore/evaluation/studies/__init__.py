@@ -1,1 +1,0 @@
-"""The numbers of a study: runs, settings, ranks and sweeps."""

@@ -1,0 +1,97 @@
+"""What scoring needs from its input: names, messages and counts. Never the rows."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cvicore.labelings.cells import Cells
+from cvicore.messages import Message
+
+
+class RunName(NamedTuple):
+    """Where a clustering stands in a study. In a comparison, each is a method."""
+
+    method: str
+    setting: str = ""
+    run: str = ""
+
+
+@dataclass(frozen=True)
+class Accounts:
+    """What became of the input's rows before any was scored."""
+
+    read: int
+    unmatched: int = 0
+    """Objects that are absent from some file."""
+    skipped: int = 0
+    """Rows that are no object: with no id, or repeating another."""
+
+
+class Dataset(ABC):
+    """Named labelings of the same objects, wherever they are kept."""
+
+    name: str
+    source: str
+    """The table that it was read from. One table can hold several data sets."""
+    truths: tuple[str, ...]
+    """The first decides. With none, the runs are only compared with each other."""
+    runs: Mapping[str, RunName]
+
+    @property
+    def truth(self) -> str | None:
+        return self.truths[0] if self.truths else None
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return tuple(self.runs)
+
+    @property
+    @abstractmethod
+    def notes(self) -> tuple[Message, ...]:
+        """What was guessed, dropped or set aside."""
+
+    @property
+    @abstractmethod
+    def doubts(self) -> tuple[Message, ...]:
+        """Where another sensible reading would change the verdict or a score."""
+
+    @property
+    @abstractmethod
+    def accounts(self) -> Accounts: ...
+
+    @abstractmethod
+    def cells(self, *names: str) -> Cells:
+        """Count these labelings together. If the first is a truth, objects that lack it are left out."""
+
+    def cells_of_runs(self, truth: str) -> Iterator[Cells]:
+        """Each run against a truth."""
+        return (self.cells(truth, run) for run in self.runs)
+
+
+def setting_name(method: str, setting: str) -> str:
+    return f"{method} {setting}" if setting else method
+
+
+def setting_value(setting: str) -> float | None:
+    """The one number in a setting such as 0.4 or k=3."""
+    numbers = re.findall(r"(?:(?<![^=])-)?\d+(?:\.\d+)?(?:e-?\d+)?", setting)
+    return float(numbers[0]) if len(numbers) == 1 else None
+
+
+def in_sweep_order(runs: Mapping[str, RunName]) -> dict[str, RunName]:
+    """Methods as they first come, and each one's settings by their numbers."""
+    methods = dict.fromkeys(run.method for run in runs.values())
+    method_order = {method: position for position, method in enumerate(methods)}
+    numbers = {setting: _numbers_in(setting) for setting in {run.setting for run in runs.values()}}
+    return dict(
+        sorted(runs.items(), key=lambda item: (method_order[item[1].method], numbers[item[1].setting]))
+    )
+
+
+def _numbers_in(setting: str) -> list[float]:
+    value = setting_value(setting)
+    if value is None:
+        return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", setting)]
+    return [value]

@@ -1,0 +1,113 @@
+"""A data set whose rows stay where they are. Only counts of labels come back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol
+
+import pyarrow as pa
+
+from cvicore.errors import InputError
+from cvicore.labelings.cells import Cells, count_cells
+from cvicore.labelings.dataset import Accounts, Dataset, RunName
+from cvicore.labels import Array
+from cvicore.messages import Message
+from cvicore.reading.label_checks import repeated_ids
+from cvicore.reading.options import ReadOptions, check_width
+from cvicore.reading.probe import Probe
+from cvicore.reading.roles import assign_roles
+from cvicore.reading.table import Column, Profile, RawTable, Role, distinct_names
+from cvicore.reading.table_dataset import TableDataset, abridged
+
+
+class RowCounter(Protocol):
+    """Something that can count its own rows."""
+
+    name: str
+    columns: list[str]
+    notes: tuple[Message, ...]
+
+    @property
+    def defined(self) -> Mapping[str, Role]: ...
+
+    def profile(self, column: str, missing: tuple[str, ...]) -> Profile: ...
+
+    def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
+        """Each combination of these columns' raw values, nulls included, and its number of rows."""
+
+
+class EngineDataset(Dataset):
+    """Groups are cleaned by the very code that cleans rows in memory, so both give the same cells."""
+
+    def __init__(self, counter: RowCounter, options: ReadOptions) -> None:
+        check_width(len(counter.columns), counter.name)
+        self.columns, self._renamed = distinct_names(counter.columns)
+        self._counter, self._options = counter, options
+        self._raw = dict(zip(self.columns, counter.columns, strict=True))
+        self._profiles: dict[str, Profile] = {}
+        self._groups: dict[tuple[str, ...], tuple[RawTable, Array]] = {}
+        self._roles = assign_roles(
+            Probe(self.columns, self._profile, self._together, counter.defined), options
+        )
+        self.name = self.source = counter.name
+        self.truths, self.runs = (
+            self._roles.truths[:1],
+            {name: RunName(name) for name in self._roles.candidates},
+        )
+        self._rows(self.candidates[: 1 if self.truth else 2]).check_enough()
+
+    def cells(self, *names: str) -> Cells:
+        return self._rows(names).cells(*names)
+
+    @cached_property
+    def notes(self) -> tuple[Message, ...]:
+        on_labels = abridged(
+            {name: self._rows([name]).label_notes(name) for name in (*self.truths, *self.runs)}
+        )
+        return *self._counter.notes, *self._renamed, *self._roles.notes, *on_labels
+
+    @cached_property
+    def doubts(self) -> tuple[Message, ...]:
+        doubts = list(self._roles.doubts)
+        if self._roles.id and not self._options.count:
+            doubts += repeated_ids(self._roles.id, self._profile(self._roles.id))
+        for name in dict.fromkeys([*self.truths, *self.runs]):
+            doubts += self._rows([name]).label_doubts(name)
+        return tuple(doubts)
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        return self._rows(self.candidates[:1]).accounts
+
+    def _profile(self, name: str) -> Profile:
+        if name not in self._profiles:
+            self._profiles[name] = self._counter.profile(self._raw[name], self._options.missing_labels)
+        return self._profiles[name]
+
+    def _together(self, *names: str) -> Cells:
+        table, repeats = self._grouped(names)
+        return count_cells(
+            [table.columns[name].labels(self._options.missing_labels) for name in names], repeats, None
+        )
+
+    def _rows(self, names: Sequence[str]) -> TableDataset:
+        # Counts are grouped on, not summed, so that each is checked as in a file and no sum overflows.
+        table, repeats = self._grouped(
+            tuple(dict.fromkeys(filter(None, [self.truth, *names, self._roles.count])))
+        )
+        return TableDataset(
+            table, replace(self._roles, id=None, more_truths=()), self._options, self.runs, repeats
+        )
+
+    def _grouped(self, key: tuple[str, ...]) -> tuple[RawTable, Array]:
+        for have, groups in self._groups.items():
+            if set(key) <= set(have):
+                return groups  # Finer groups add up to these, which saves a query.
+        values, repeats = self._counter.group([self._raw[name] for name in key])
+        if not len(repeats):
+            raise InputError("The table has no rows. Give one row for each object.")
+        self._groups[key] = (
+            RawTable(self._counter.name, dict(zip(key, map(Column, values), strict=True))),
+            repeats,
+        )
+        return self._groups[key]

@@ -1,0 +1,165 @@
+"""What a reader should know about a column's labels, and labels that may not mean what they are scored as.
+
+`sizes` has the number of objects with each label, and last those with none.
+"""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cvicore.formatting import counted, percent, quoted
+from cvicore.labels import Array
+from cvicore.messages import Message
+from cvicore.reading.options import MISSING
+from cvicore.reading.table import Profile
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
+
+LIKE_MISSING = (
+    "na",
+    "nan",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "null",
+    "none",
+    r"\n",
+    "-",
+    "?",
+    "#nv",
+    "#value!",
+    "#ref!",
+)
+_NO_CLASS = (
+    r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
+    r"|(un|not[ _-]?)(known|label+ed|assigned|annotated|classified|determined|defined|specified|available)"
+    r"|missing|tbd|unk)$"
+)
+
+
+def slips(name: str, labels: Array) -> list[Message]:
+    """Words that differ only as a slip of the keyboard would make them."""
+    if plain_integers(text := as_strings(labels)) is not None:
+        return []
+    plain = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
+    plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\s+", " "), r"(\pL)\.$", r"\1")
+    # In short codes, such as a and A or Aa and AA, the case is the point.
+    keys = pc.if_else(
+        pc.match_substring_regex(plain, r"\pL{3}|\pL \pL"), plain, pc.utf8_normalize(text, "NFKD")
+    )
+    groups = pd.Series(keys.dictionary_encode().indices.to_numpy())
+    alike = groups[groups.duplicated(keep=False)].sort_values(kind="stable").index
+    if not len(alike):
+        return []
+    return [
+        Message(
+            "slips",
+            f"In “{name}”, {quoted(labels[alike])} differ only in letter case, spacing, a final full stop or the "
+            "form of a character, and are scored as different labels. If they are one, write them alike.",
+            about=(name,),
+        )
+    ]
+
+
+def placeholders(name: str, labels: Array, sizes: Array, noise: str | None) -> list[Message]:
+    """Classes of the truth that may mean "not labelled"."""
+    if not len(labels):
+        return []
+    sizes = sizes[:-1]
+    numbers, lower = as_numbers(labels), pc.utf8_lower(as_strings(labels))
+    suspect = pc.match_substring_regex(lower, _NO_CLASS).to_numpy(zero_copy_only=False)
+    # Signs are classes where there are several, as in + and -, or in -1 and 1.
+    if pc.is_in(pa.array(["+"]), lower)[0].as_py():
+        suspect = suspect & (labels != "-")
+    if not (len(labels) == 2 and 1 in numbers) and (numbers < 0).sum() <= 1:
+        suspect = suspect | is_noise(labels, noise) | (numbers < 0)
+    suspect = suspect | ((lower.to_numpy(zero_copy_only=False) == "none") & (3 * sizes > sizes.sum()))
+    if not suspect.any():
+        return []
+    found, count = labels[suspect].tolist(), int(sizes[suspect].sum())
+    return [
+        Message(
+            "placeholder",
+            f"In the truth “{name}”, {quoted(found)} is scored as a class of {counted(count, 'object')} "
+            f"({percent(count / sizes.sum())}), but may mark those that have no label.",
+            "Say what is missing with {missing}.",
+            (name, *found),
+            f"What does {quoted(found)} mean in the truth?",
+            {
+                "It is a class": {},
+                "Not labelled: leave those out": {"missing": (*MISSING, *found)},
+            },
+        )
+    ]
+
+
+def repeated_ids(name: str, ids: Profile) -> list[Message]:
+    if ids.distinct == ids.filled:
+        return []
+    return [
+        Message(
+            "repeated-ids",
+            f"The {ids.filled:,} rows have only {counted(ids.distinct, 'different id')} in “{name}”, and each row "
+            "is scored as an object of its own.",
+            "Keep one row for each object or, if the rows are different objects, set {no_id}.",
+            (name,),
+            "Is each row a different object?",
+            {"Yes": {"id": ""}},
+        )
+    ]
+
+
+def truth_notes(
+    name: str, labels: Array, sizes: Array, spelled: list[str], noise: str | None
+) -> list[Message]:
+    notes = []
+    if sizes[-1]:
+        text = (
+            f"Left out: {sizes[-1]:,} of {sizes.sum():,} rows, with no truth in “{name}”{_written(spelled)}."
+        )
+        notes.append(Message("unlabelled", text))
+    noisy = labels[is_noise(labels, noise)]
+    if len(noisy):
+        text = f"In the truth “{name}”, {quoted(noisy)} is a class like any other."
+        notes.append(Message("noise-in-truth", text, "To leave those rows out, add it to {missing}."))
+    return notes
+
+
+def unassigned_notes(
+    name: str, labels: Array, sizes: Array, spelled: list[str], noise: str | None
+) -> list[Message]:
+    noisy, absent, parts = int(sizes[:-1][is_noise(labels, noise)].sum()), int(sizes[-1]), []
+    if noisy:
+        parts.append(f"{counted(noisy, 'row')} with the noise label {noise}")
+    if absent:
+        parts.append(f"{counted(absent, 'row')} with no label{_written(spelled)}")
+    return [Message("unassigned", f"Unassigned in “{name}”: {' and '.join(parts)}.")] if parts else []
+
+
+def _written(spelled: list[str]) -> str:
+    return f" (empty, or written {quoted(spelled)})" if spelled else ""
+
+
+def look_alike_notes(name: str, labels: Array) -> list[Message]:
+    text = as_strings(labels)
+    if plain_integers(text) is not None:
+        return []
+    lower, numbers, notes = pc.utf8_lower(text), as_numbers(text), []
+    plain = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"\s+", " ")
+    for keys, difference in (
+        (pd.Series(plain.dictionary_encode().indices.to_numpy()), "spacing or the form of a character"),
+        (pd.Series(lower.dictionary_encode().indices.to_numpy()), "letter case"),
+        (pd.Series(numbers)[np.abs(numbers) < EXACT_FLOATS], "how the number is written"),
+    ):
+        alike = labels[keys.index[keys.duplicated(keep=False)]]
+        if len(alike):
+            said = f"In “{name}”, labels that differ only in {difference} stay apart: {quoted(alike)}."
+            notes.append(Message("look-alikes", said))
+    like_missing, words = text.filter(pc.is_in(lower, pa.array(LIKE_MISSING))), labels[np.isnan(numbers)]
+    if len(like_missing):
+        said = f"In “{name}”, {quoted(like_missing.to_pylist())} counts as a label."
+        notes.append(Message("like-missing", said, "If it means that there is none, add it to {missing}."))
+    elif len(words) == 1 and len(labels) > 2:
+        said = f"In “{name}”, every label is a number but {quoted(words)}, which is a label of its own."
+        notes.append(Message("word-among-numbers", said))
+    return notes

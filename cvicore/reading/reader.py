@@ -1,0 +1,277 @@
+"""The one reader: from whatever the user has to data sets."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from cvicore.arguments import Progress, no_progress
+from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.labelings.dataset import Dataset
+from cvicore.labels import Array
+from cvicore.messages import Message
+from cvicore.reading import names
+from cvicore.reading.engine_dataset import EngineDataset
+from cvicore.reading.engines import as_engine
+from cvicore.reading.formats.streaming import as_stream
+from cvicore.reading.matrix import most_rows
+from cvicore.reading.options import ReadOptions
+from cvicore.reading.patterns import Pattern, place_runs, with_runs_defined
+from cvicore.reading.probe import Probe
+from cvicore.reading.roles import Roles, assign_roles
+from cvicore.reading.row_groups import rows_of_data_sets
+from cvicore.reading.set_aside import Reason
+from cvicore.reading.sources import Source, parse
+from cvicore.reading.table import RawTable, distinct_names
+from cvicore.reading.table_dataset import Part, TableDataset
+from cvicore.reading.truth_guess import TruthGuess, truth_of_files
+
+Purpose = Literal["compare", "study", "estimate"]
+"""Only a study has several data sets, or runs that belong together. An estimate does without a truth."""
+
+
+def read(
+    data: Any, options: ReadOptions, purpose: Purpose, progress: Progress = no_progress
+) -> list[Dataset]:
+    """Read named labelings. To compare, an engine's frame or a large Parquet table is counted where it is.
+
+    Examples
+    --------
+    >>> (dataset,) = read({"truth": ["a", "a", "b"], "dbscan": [0, 0, -1]}, ReadOptions(), "compare")
+    >>> dataset.truth, dataset.candidates
+    ('truth', ('dbscan',))
+    >>> dataset.cells("truth", "dbscan").counts
+    array([2, 1])
+    """
+    if purpose == "compare":
+        engine = as_engine(data)
+        counter = engine or as_stream(data)
+        if engine:
+            # A table of counts laid out wide is known by its cells, and it is small.
+            head = engine.head(most_rows(engine.columns) + 1)
+            if len(head) <= most_rows(engine.columns):
+                data, counter = head, None
+        if counter:
+            dataset = EngineDataset(counter, options)
+            _check_noise_names(options, dataset.columns)
+            return [dataset]
+    return datasets_of(parse(data, options, may_split=purpose == "study"), options, purpose, progress)
+
+
+def read_items(data: Any, options: ReadOptions) -> TableDataset:
+    """One row for each object, in memory. A truth may be partly filled, and takes a name that says what it is."""
+    (dataset,) = read(data, options, "estimate")
+    assert isinstance(dataset, TableDataset)
+    return dataset
+
+
+def datasets_of(
+    sources: Mapping[str, Source], options: ReadOptions, purpose: Purpose, progress: Progress = no_progress
+) -> list[Dataset]:
+    """Give the columns their roles, as often as a visitor changes the options."""
+    if purpose != "study":
+        options = replace(options, pattern=None, by=None, for_source={})
+    pattern = Pattern(options.pattern) if options.pattern else None
+    datasets: list[Dataset] = []
+    for done, (title, source) in enumerate(sources.items(), 1):
+        its_options = replace(_for_source(options, source, sources), **options.for_source.get(title, {}))
+        try:
+            parts = _read_source(source, its_options, purpose, pattern)
+        except InputError as error:
+            if len(sources) == 1:
+                raise
+            raise type(error)(f"In the data set “{title}”: {error.text}", error.remedy) from error
+        for part, dataset in parts:
+            dataset.source = title
+            if purpose == "study":
+                dataset.name = f"{title} / {part}" if part and len(sources) > 1 else part or title
+            datasets.append(dataset)
+        progress(done / len(sources))
+    if purpose == "study":
+        for dataset, name in zip(datasets, distinct_names(each.name for each in datasets)[0], strict=True):
+            dataset.name = name
+    _check_together(datasets, sources, options)
+    return datasets
+
+
+def _for_source(options: ReadOptions, source: Source, sources: Mapping[str, Source]) -> ReadOptions:
+    """A named candidate that only other data sets have is a missing run here, and no mistake."""
+
+    def holds(some_source: Source, wanted: str) -> bool:
+        return any(
+            wanted in table.columns or names.matching(wanted, table.columns) for table in some_source.tables
+        )
+
+    if not options.candidates or len(sources) == 1:
+        return options
+    kept = (
+        name
+        for name in options.candidates
+        if holds(source, name) or not any(holds(other, name) for other in sources.values())
+    )
+    return replace(options, candidates=tuple(kept))
+
+
+def _read_source(
+    source: Source, options: ReadOptions, purpose: Purpose, pattern: Pattern | None
+) -> list[tuple[str, Dataset]]:
+    """Its data sets, under their names within it."""
+    tables = source.shaped(options, may_split=purpose == "study")
+    wholes = {title: _with_roles(source, table, options, purpose, pattern) for title, table in tables.items()}
+    first = next(iter(wholes.values()))
+    if len(wholes) == 1 and not first.roles.by:
+        if purpose != "estimate" or len(first) < 2:
+            first.check_enough()
+        return [("", first)]
+    parts: list[tuple[str, Dataset]] = []
+    left_out = []
+    for title, whole, rows in _parts(wholes):
+        part = whole if rows is None else Part(whole, title, rows)
+        if part.runs and whole.labelled_objects(slice(None) if rows is None else rows) >= 2:
+            parts.append((title, part))
+        else:
+            left_out.append(title)
+    if not parts:
+        raise InputError("No data set has two labelled objects and a run.", "Check {by} and {truth}.")
+    if left_out:
+        note = Message(
+            "too-small", f"Left out, with no runs or fewer than two labelled objects: {quoted(left_out)}."
+        )
+        for whole in wholes.values():
+            whole.roles = replace(whole.roles, notes=(*whole.roles.notes, note))
+    return parts
+
+
+def _parts(wholes: Mapping[str, TableDataset]) -> Iterator[tuple[str, TableDataset, Array | None]]:
+    """Each data set's name and table, with its rows unless it has them all."""
+    for title, whole in wholes.items():
+        if whole.roles.by:
+            for name, rows in rows_of_data_sets(whole.table, [whole.roles.by], np.arange(len(whole))):
+                yield name, whole, rows
+        else:
+            yield title, whole, None
+
+
+def _with_roles(
+    source: Source, table: RawTable, options: ReadOptions, purpose: Purpose, pattern: Pattern | None
+) -> TableDataset:
+    need_truth = purpose != "estimate"
+    if table.pivoted:  # What named the long table's columns has been followed.
+        by_column = {name.casefold() for name in options.candidates or ()} <= {
+            *map(str.casefold, table.pivoted)
+        }
+        options = replace(options, by=None, candidates=None if by_column else options.candidates)
+    if pattern:
+        table = with_runs_defined(table, pattern, options.missing_labels)
+    probe = Probe.of(table, options.missing_labels)
+    if source.matrix(options):
+        roles = Roles("truth", ("candidate",), count="count")
+    elif len(source.tables) > 1:
+        roles, options = _roles_of_files(source, probe, options, need_truth)
+    else:
+        roles = assign_roles(probe, options, need_truth=need_truth)
+    if roles.count and purpose == "estimate":
+        raise InputError(
+            f"“{roles.count}” holds counts, but estimates need one row for each object.",
+            "Give those rows, or set {no_count}.",
+        )
+    if purpose != "study":
+        return TableDataset(table, roles, options)
+    runs, notes = place_runs(table, roles.candidates, pattern, named=options.candidates is not None)
+    # An empty column must not pull down the mean of its setting.
+    runs = {
+        name: run for name, run in runs.items() if not (run.setting or run.run) or probe.profile(name).filled
+    }
+    if not runs:
+        raise InputError(
+            f"{quoted(roles.candidates)} holds no labels.", "Fill it in, or correct {candidates}."
+        )
+    return TableDataset(table, replace(roles, notes=(*roles.notes, *notes)), options, runs)
+
+
+def _roles_of_files(
+    source: Source, probe: Probe, options: ReadOptions, need_truth: bool
+) -> tuple[Roles, ReadOptions]:
+    """As for one table, but the truth is in the first file. Also the options, in the joined table's names."""
+    joined = source.joined(options.id)
+
+    def known_as(name: str) -> str:
+        return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
+
+    def find_truth(free: Sequence[str], reasons: Mapping[str, Reason]) -> TruthGuess:
+        # Among files in no order, a column called "label" is no reason to prefer the first.
+        least = 2 if source.could_be_first else 1
+        ranks = {name: rank if rank >= least else 0 for name, rank in joined.ranks.items() if name in free}
+        first = [
+            name for name in ranks if name in joined.first or joined.origins[name][0] in source.could_be_first
+        ]
+        return truth_of_files(probe, first, reasons, ranks)
+
+    options = replace(
+        options,
+        truth=options.truth and known_as(options.truth),
+        more_truths=tuple(map(known_as, options.more_truths)),
+        by=options.by and known_as(options.by),
+        candidates=options.candidates and tuple(map(known_as, options.candidates)),
+        noise_for=tuple((known_as(name), label) for name, label in options.noise_for),
+    )
+    settled = replace(options, id=joined.id or "", count=options.count or "")
+    if not need_truth:
+        return assign_roles(probe, settled, need_truth=False), options
+    roles = assign_roles(probe, settled, find_truth=find_truth)
+    return replace(roles, doubts=(*joined.partial_truth, *roles.doubts)), options
+
+
+def _check_together(datasets: Sequence[Dataset], sources: Mapping[str, Source], options: ReadOptions) -> None:
+    most = max(len(dataset.truths) for dataset in datasets)
+    lacking = [dataset.name for dataset in datasets if len(dataset.truths) < most]
+    if lacking:
+        raise InputError(
+            f"No truth was found in {quoted(lacking)}, but the other data sets have one.",
+            "Give its column the same name in all, and set {truth}.",
+        )
+    if options.noise_for:
+        known = {
+            name: None for source in sources.values() for table in source.tables for name in table.columns
+        }
+        for dataset in datasets:
+            places = dataset.table.places if isinstance(dataset, TableDataset) else {}
+            known.update(dict.fromkeys(dataset.runs))
+            known.update(dict.fromkeys(run.method for run in (*dataset.runs.values(), *places.values())))
+        _check_noise_names(options, list(known))
+
+
+def _check_noise_names(options: ReadOptions, known: Sequence[str]) -> None:
+    for wanted, _ in options.noise_for:
+        if not names.matching(wanted, known):
+            raise InputError(
+                f"There is no column or method “{wanted}”, only {quoted(known, 30)}.", "Correct {noise_for}."
+            )
+
+
+def notes_of(datasets: Sequence[Dataset]) -> list[Message]:
+    return _merged(datasets, lambda dataset: dataset.notes)
+
+
+def doubts_of(datasets: Sequence[Dataset]) -> list[Message]:
+    return _merged(datasets, lambda dataset: dataset.doubts)
+
+
+def _merged(
+    datasets: Sequence[Dataset], messages_of: Callable[[Dataset], Sequence[Message]]
+) -> list[Message]:
+    """Each message once. One that is not about all the data sets names its own."""
+    concerned: dict[Message, list[Dataset]] = {}
+    for dataset in datasets:
+        for message in dict.fromkeys(messages_of(dataset)):
+            concerned.setdefault(message, []).append(dataset)
+    merged = []
+    for message, some in concerned.items():
+        if len(some) < len(datasets):
+            where = quoted((dataset.name for dataset in some), 3)
+            sources = tuple(dict.fromkeys(dataset.source for dataset in some))
+            message = replace(message, text=f"In {where}: {message.text}", sources=sources)
+        merged.append(message)
+    return merged

@@ -1,0 +1,57 @@
+"""A table's rows, grouped by the values of some columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from cvicore.errors import TooLargeError
+from cvicore.formatting import quoted
+from cvicore.labels import Array
+from cvicore.reading.options import MAX_DATA_SETS
+from cvicore.reading.table import RawTable
+
+
+def numbered(codes: Sequence[Array], length: int) -> tuple[Array, Array]:
+    """A number for each row's combination of codes, in order of appearance, and the first row with each number."""
+    combined, size = np.zeros(length, np.int32), 1
+    for column in codes:
+        width = int(column.max()) + 2  # NO_LABEL takes the one number that no code has.
+        combined = combined.astype(np.int32 if size * width < 2**31 else np.int64, copy=False)
+        combined *= width
+        combined += column
+        size *= width
+        if size > length:
+            combined, distinct = pd.factorize(combined)
+            size = len(distinct)
+    first_rows = np.full(size, length, np.int32)
+    first_rows[combined[::-1]] = np.arange(length - 1, -1, -1, dtype=np.int32)
+    in_order = np.argsort(first_rows)[: np.count_nonzero(first_rows < length)]
+    numbers = np.empty(size, np.intp)
+    numbers[in_order] = np.arange(len(in_order))
+    return numbers[combined], first_rows[in_order]
+
+
+def row_groups(table: RawTable, columns: Sequence[str]) -> tuple[Array, Array]:
+    return numbered([table.columns[name].labels().codes for name in columns], len(table))
+
+
+def texts_at(table: RawTable, column: str, rows: Array) -> list[str]:
+    labels = table.columns[column].labels()
+    return np.append(labels.names, "")[labels.codes[rows]].tolist()
+
+
+def rows_of_data_sets(table: RawTable, columns: Sequence[str], among: Array) -> list[tuple[str, Array]]:
+    """The name of each data set that these columns tell apart, and the positions of its rows `among` some."""
+    if not columns:
+        return [("", np.arange(len(among)))]
+    numbers, firsts = numbered([table.columns[name].labels().codes[among] for name in columns], len(among))
+    examples = among[firsts]
+    if len(examples) > MAX_DATA_SETS:
+        raise TooLargeError(
+            f"{quoted(columns)} makes {len(examples):,} data sets, past the limit of {MAX_DATA_SETS:,}.",
+            "Check {by}.",
+        )
+    rows = np.split(np.argsort(numbers.astype(np.int16), kind="stable"), np.bincount(numbers).cumsum()[:-1])
+    values = ([text or f"(no {name})" for text in texts_at(table, name, examples)] for name in columns)
+    return list(zip(map(" / ".join, zip(*values, strict=True)), rows, strict=True))

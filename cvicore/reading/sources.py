@@ -1,0 +1,200 @@
+"""From whatever the user has to tables, grouped by the data set that they belong to. No column has a role yet."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.labelings.shapes import refuse_memberships
+from cvicore.messages import Message
+from cvicore.reading import frames, names
+from cvicore.reading.engines import as_engine
+from cvicore.reading.file_names import EXTENSIONS, file_names
+from cvicore.reading.formats.files import is_file, read_table
+from cvicore.reading.join_keys import possible_keys
+from cvicore.reading.joining import Joined, join
+from cvicore.reading.linkages import is_linkage, with_cuts
+from cvicore.reading.long_rows import wide_tables
+from cvicore.reading.matrix import as_long_counts
+from cvicore.reading.options import ReadOptions
+from cvicore.reading.table import RawTable, distinct_names
+
+ONLY_ONE = "data"
+_NAMED_AS_TRUTH, _CALLED_TRUTH = 3, 5
+
+
+class Source:
+    """One table, or the files that stand side by side. Choosing other roles reuses what was joined and hashed."""
+
+    def __init__(self, tables: Sequence[RawTable], could_be_first: Sequence[str] = ()) -> None:
+        """The first of several holds the truth. If the user did not order them, others `could_be_first`."""
+        self.tables, self.could_be_first = tuple(tables), could_be_first
+        self._joins: dict[str | None, Joined] = {}
+
+    def joined(self, id: str | None) -> Joined:
+        if id not in self._joins:
+            shaped = (wide_tables(table, ReadOptions(id=id)) for table in self.tables)
+            self._joins[id] = join([wide[""] if isinstance(wide, dict) else wide for wide in shaped], id)
+        return self._joins[id]
+
+    def matrix(self, options: ReadOptions) -> RawTable | None:
+        """The table as counts, if it is laid out as a matrix and the options leave room for that."""
+        if len(self.tables) > 1 or options.count not in (None, "count") or options.id or options.no_truth:
+            return None
+        if self._matrix is None or options.pattern or options.by:
+            return None
+        named = {name.casefold() for name in (*options.truths, *(options.candidates or ()))}
+        if not named <= {next(iter(self.tables[0].columns)).casefold(), *self._matrix.columns}:
+            return None
+        return replace(self._matrix, doubts=self.tables[0].doubts) if options.count else self._matrix
+
+    @cached_property
+    def _matrix(self) -> RawTable | None:
+        return as_long_counts(self.tables[0])
+
+    def shaped(self, options: ReadOptions, may_split: bool = False) -> dict[str, RawTable]:
+        """The tables whose columns the options refer to: one, unless a long table holds several data sets."""
+        if len(self.tables) > 1:
+            return {"": self.joined(options.id).table}
+        table = self.matrix(options) or wide_tables(self.tables[0], options, may_split)
+        return table if isinstance(table, dict) else {"": table}
+
+    def origins(self, options: ReadOptions) -> dict[str, tuple[str, str]]:
+        """For each column of the one table, its file and its name there."""
+        if len(self.tables) > 1:
+            return self.joined(options.id).origins
+        return {name: (self.tables[0].name, name) for name in self.shaped(options)[""].columns}
+
+
+def parse(data: Any, options: ReadOptions, may_split: bool) -> dict[str, Source]:
+    """Read files, or take over tables that are in memory. Without `may_split`, all make one source."""
+    if may_split and isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+        titles, _ = distinct_names(data)
+        return {
+            title: parse(table, options, may_split=False)[ONLY_ONE]
+            for title, table in zip(titles, data.values(), strict=True)
+        }
+    files = data if isinstance(data, list | tuple) else [data]
+    if not files or not all(map(is_file, files)):
+        return {ONLY_ONE: Source([_in_memory(data, options)])}
+    notes: list[Message] = []
+    listed = [file for path in files for file in _in_folder(path, notes)] if may_split else list(files)
+    tables = [read_table(file, **options.parsing) for file in listed]
+    if notes:
+        tables = [replace(table, notes=(*notes, *table.notes)) for table in tables]
+    return grouped(tables, may_split, ordered=listed == list(files))
+
+
+def grouped(tables: Sequence[RawTable], may_split: bool, ordered: bool) -> dict[str, Source]:
+    """Files as a data set each, or side by side. A browser or a folder gives no control over their order."""
+    if may_split and (len(tables) == 1 or are_data_sets(tables)):
+        titles, _ = distinct_names(file_names(tables))
+        return {title: Source([table]) for title, table in zip(titles, tables, strict=True)}
+    if len(tables) == 1:
+        return {ONLY_ONE: Source(tables)}
+    ranks = {table: _truth_rank(table, file) for table, file in zip(tables, file_names(tables), strict=True)}
+    first, *others = sorted(tables, key=ranks.__getitem__, reverse=True)
+    # The user's order stands, unless a later file is called the truth outright, as when a shell has sorted them.
+    if ordered and (ranks[first][0] < _CALLED_TRUTH or ranks[tables[0]][0] >= _NAMED_AS_TRUTH):
+        return {ONLY_ONE: Source(tables)}
+    tied = [
+        table.name for table in others if ranks[table] == ranks[first] and ranks[first][0] < _NAMED_AS_TRUTH
+    ]
+    return {ONLY_ONE: Source([first, *others], could_be_first=tied)}
+
+
+def _truth_rank(table: RawTable, file: str) -> tuple[int, bool]:
+    # A clustering's own file often calls its column "label", which must not move it to the front.
+    of_columns = [rank for rank in map(names.truth_rank, table.columns) if rank > 1]
+    return max([names.truth_rank(file), *of_columns]), not names.CLUSTERING.within(file)
+
+
+def _in_memory(data: Any, options: ReadOptions) -> RawTable:
+    engine = as_engine(data)
+    if engine:
+        data = engine.head(None)
+    if frames.is_anndata(data):
+        data = data.obs
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(refuse_memberships(data))
+    if isinstance(data, pd.DataFrame):
+        return frames.from_pandas(data)
+    if isinstance(data, pa.Table | pa.RecordBatch):
+        return frames.from_arrow(pa.table(data))
+    if isinstance(data, Mapping) and any(map(is_linkage, data.values())):
+        labelings, places = with_cuts(data, options.truths, options.cuts)
+        return replace(
+            frames.from_mapping(labelings), places=places, defined=dict.fromkeys(places, "labeling")
+        )
+    if isinstance(data, Mapping):
+        return frames.from_mapping(data)
+    raise InputError(
+        f"Cannot read labelings from this {type(data).__name__}. Give a path, a list of paths, "
+        'a pandas table, or a mapping such as {"truth": labels, "kmeans": labels}.'
+    )
+
+
+def _is_table(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return any(
+            np.iterable(each) and not isinstance(each, str | tuple) for each in list(value.values())[:1]
+        )
+    if isinstance(value, list | tuple):
+        return any(isinstance(each, os.PathLike) for each in value[:1])
+    in_engine = hasattr(value, "columns") and as_engine(value) is not None
+    return (
+        is_file(value) or isinstance(value, pd.DataFrame | pa.Table) or frames.is_anndata(value) or in_engine
+    )
+
+
+def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
+    if not isinstance(file, str | os.PathLike) or not os.path.isdir(folder := Path(file).expanduser()):  # noqa: PTH112
+        return [file]
+    try:
+        entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_", "~$")))
+    except OSError as error:
+        raise InputError(f"Cannot read “{file}”: {error.strerror}. Check the path.") from error
+    if any(
+        re.fullmatch(r"(part|data)[-_.]?\d.*\.parquet" if path.is_file() else ".+=.*", path.name)
+        for path in entries
+    ):
+        raise InputError(
+            f"“{file}” is one Parquet table in parts, and a study takes each file of a folder for a data set. "
+            "Save it as one file, or load it as a data frame."
+        )
+    tables = [
+        path
+        for path in entries
+        if path.is_file() and re.sub(EXTENSIONS, "", path.name.lower()) != path.name.lower()
+    ]
+    if not tables:
+        raise InputError(f"The folder “{file}” holds no tables. Put a file for each data set right into it.")
+    if ignored := [path.name for path in entries if path not in tables]:
+        notes.append(Message("ignored-files", f"In “{file}”, ignored {quoted(ignored)}."))
+    return tables
+
+
+def are_data_sets(tables: Sequence[RawTable]) -> bool:
+    """Data sets repeat each other's methods. The files of one data set each bring a truth or runs of their own."""
+    own = [_without_id(table) for table in tables]
+    uses = Counter(name for columns in own for name in columns if names.truth_rank(name) < 2)
+    alike = [columns for columns in own if columns[1:] and any(uses[name] > 1 for name in columns)]
+    return len(alike) == len(tables) or sum(max(map(names.truth_rank, columns)) > 1 for columns in alike) > 1
+
+
+def _without_id(table: RawTable) -> list[str]:
+    """Only the leading columns are looked at, as a study may have thousands."""
+    leading = replace(table, columns=dict(islice(table.columns.items(), 3)))
+    ids = {key.name for key in possible_keys(leading) if key.unique or names.ID.are(key.name)}
+    return [name for name in table.columns if name not in ids]

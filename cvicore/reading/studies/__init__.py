@@ -1,1 +1,0 @@
-"""From whatever the user has to the runs of a study."""

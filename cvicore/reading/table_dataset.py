@@ -1,0 +1,241 @@
+"""Data sets whose rows are in memory."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from cvicore.errors import InputError
+from cvicore.formatting import counted, quoted
+from cvicore.labelings.cells import Cells, count_against, count_cells, tally
+from cvicore.labelings.dataset import Accounts, Dataset, RunName
+from cvicore.labels import BLOCK, NO_LABEL, Array, Labeling, not_labels
+from cvicore.messages import Message
+from cvicore.reading import label_checks, names
+from cvicore.reading.counts import as_counts
+from cvicore.reading.options import ReadOptions
+from cvicore.reading.roles import Roles
+from cvicore.reading.row_groups import row_groups
+from cvicore.reading.table import RawTable
+from cvicore.reading.values import is_among
+
+_MOST_ALIKE_NOTES = 8
+
+
+class TableDataset(Dataset):
+    """It also gives its rows: all of them, in file order, with or without a truth."""
+
+    def __init__(
+        self,
+        table: RawTable,
+        roles: Roles,
+        options: ReadOptions,
+        runs: Mapping[str, RunName] | None = None,
+        repeats: Array | None = None,
+    ) -> None:
+        """`repeats` is for rows that an engine has grouped: how often each occurred."""
+        self.table, self.roles, self.options, self._repeats = table, roles, options, repeats
+        self.name = self.source = table.name
+        self.truths = roles.truths
+        self.runs = {name: RunName(name) for name in roles.candidates} if runs is None else runs
+        self._texts: dict[str, Array] = {}
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def ids(self) -> Array | None:
+        """Each row's id as text, or None without an id column."""
+        return self.text(self.roles.id) if self.roles.id else None
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """The columns with no role, which may describe an item. `text` gives their cells."""
+        used = {*self.truths, self.roles.id, self.roles.count, *self.runs}
+        return tuple(name for name in self.table.columns if name not in used)
+
+    def text(self, name: str) -> Array:
+        """Any column's trimmed text, empty where a cell is."""
+        if name not in self._texts:
+            self._texts[name] = self.table.columns[name].text()
+        return self._texts[name]
+
+    def noise_in(self, name: str) -> str | None:
+        """A label may be given for a column, for several with *, or for a method."""
+        for wanted, label in reversed(self.options.noise_for):
+            place = self.table.places.get(name) or self.runs.get(name) or RunName(name)
+            if names.matching(wanted, [name, place.method]):
+                return label or None
+        return self.options.noise
+
+    def labeling(self, name: str) -> Labeling:
+        """Each row's label, with NO_LABEL where the truth is missing or a candidate assigns none."""
+        column, missing = self.table.columns[name], self.options.missing_labels
+        if column.holds_lists:
+            raise not_labels(f"column “{name}”")
+        noise = None if name in self.truths else self.noise_in(name)
+        return column.labels(missing if noise is None else (*missing, noise))
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """How many objects each row stands for, or None for one each."""
+        if self.roles.count is None:
+            return self._repeats
+        return as_counts(self.table.columns[self.roles.count], self.roles.count, self._repeats)
+
+    def cells(self, *names: str, rows: Array | slice = slice(None)) -> Cells:
+        labelings = [Labeling(labels.codes[rows], labels.names) for labels in map(self.labeling, names)]
+        labelled = self._labelled.get(names[0])
+
+        def count(weights: Array | None) -> Cells:
+            keep = None if labelled is None else labelled[rows]
+            return count_cells(labelings, None if weights is None else weights[rows], keep)
+
+        cells = count(self.weights)
+        if not self.roles.weighted or self.weights is None:
+            return cells
+        observed = (self.weights > 0) * (1 if self._repeats is None else self._repeats)
+        squares = self.weights.astype(float) ** 2 / np.maximum(observed, 1)
+        return replace(cells, squares=count(squares).counts, rows=int(count(observed).counts.sum()))
+
+    def cells_of_runs(self, truth: str) -> Iterator[Cells]:
+        """Short columns are counted many at a time, since a study has thousands."""
+        classes, runs = self.labeling(truth), [*map(self.labeling, self.runs)]
+        size = max(len(self), len(classes.names) * (1 + max(len(run.names) for run in runs)))
+        if self.weights is not None or truth in self._labelled or size > BLOCK:
+            yield from super().cells_of_runs(truth)
+            return
+        at_once = 4 * BLOCK // size
+        for start in range(0, len(runs), at_once):
+            yield from count_against(classes, runs[start : start + at_once])
+
+    @cached_property
+    def _labelled(self) -> dict[str, Array]:
+        """For each truth that some rows lack, which rows have it."""
+        labelled = {truth: self.labeling(truth).codes != NO_LABEL for truth in self.truths}
+        return {truth: rows for truth, rows in labelled.items() if not rows.all()}
+
+    def labelled_objects(self, rows: Array | slice = slice(None)) -> int:
+        """How many objects can be scored against every truth."""
+        weights = (np.ones(len(self), bool) if self.weights is None else self.weights)[rows]
+        counts = [weights[labelled[rows]].sum() for labelled in self._labelled.values()]
+        return int(min(counts, default=weights.sum()))
+
+    def check_enough(self) -> None:
+        """Refuse data with no pair of objects to compare."""
+        if self.labelled_objects() >= 2:
+            return
+        if self._labelled:
+            raise InputError(
+                f"Fewer than two objects have a label in the truth {quoted(self._labelled)}.",
+                "Fill it in, or set {truth_or_none}.",
+            )
+        raise InputError("There are fewer than two objects. Give one row for each object.")
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        read = len(self) if self.weights is None else int(self.weights.sum())
+        return Accounts(read, self.table.unmatched, self.table.skipped)
+
+    @cached_property
+    def notes(self) -> tuple[Message, ...]:
+        on_labels = abridged({name: self.label_notes(name) for name in (*self.truths, *self.runs)})
+        accepted = [doubt for doubt in self._all_doubts if doubt.key in self.options.accepted]
+        return *self.table.notes, *self.roles.notes, *on_labels, *accepted
+
+    @cached_property
+    def doubts(self) -> tuple[Message, ...]:
+        return tuple(doubt for doubt in self._all_doubts if doubt.key not in self.options.accepted)
+
+    @cached_property
+    def _all_doubts(self) -> list[Message]:
+        doubts = [*self.table.doubts, *self.roles.doubts]
+        id, by = self.roles.id, self.roles.by
+        # Samples may use the same ids.
+        if (
+            id
+            and not self.options.count
+            and not (by and len(row_groups(self.table, [by, id])[1]) == len(self))
+        ):
+            doubts += label_checks.repeated_ids(id, self.table.columns[id].profile(()))
+        for name in dict.fromkeys([*self.truths, *self.runs]):
+            doubts += self.label_doubts(name)
+        return doubts
+
+    def label_doubts(self, name: str) -> list[Message]:
+        labels, doubts = self.labeling(name), []
+        # A user who has said what is missing is not asked.
+        if name in self.truths and self.options.missing is None:
+            doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options.noise)
+        if not self.table.columns[name].holds_integers:
+            doubts += label_checks.slips(name, labels.names)
+        return doubts
+
+    def label_notes(self, name: str) -> list[Message]:
+        """What a reader should know about one labeling. The same for rows and for their counts."""
+        column, missing, notes = self.table.columns[name], self.options.missing_labels, []
+        if name in self.truths or self.labeling(name).codes.min() == NO_LABEL:
+            labels, noise = column.labels(missing), self.noise_in(name)
+            spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
+            if name in self.truths:
+                notes += label_checks.truth_notes(name, labels.names, self._sizes(labels), spelled, noise)
+            else:
+                sizes = self._sizes(labels, self._labelled.get(self.truth or ""))
+                notes += label_checks.unassigned_notes(name, labels.names, sizes, spelled, noise)
+        if not column.holds_integers:
+            notes += label_checks.look_alike_notes(name, self.labeling(name).names)
+        return notes
+
+    def _sizes(self, labels: Labeling, keep: Array | None = None) -> Array:
+        """The number of objects with each label, and last those with none."""
+        rows = slice(None) if keep is None else keep
+        weights = None if self.weights is None else self.weights[rows]
+        return tally(labels.codes[rows], len(labels.names) + 1, weights)
+
+
+class Part(Dataset):
+    """Some rows of a table, such as one sample's. What was said about the table holds for each part."""
+
+    def __init__(self, whole: TableDataset, name: str, rows: Array) -> None:
+        self.whole, self._rows = whole, rows
+        self.name, self.source, self.truths = name, whole.source, whole.truths
+        columns, missing = whole.table.columns, whole.options.missing_labels
+        self.runs = {
+            run: place
+            for run, place in whole.runs.items()
+            if columns[run].labels(missing).codes[rows].max() != NO_LABEL
+        }
+
+    @property
+    def notes(self) -> tuple[Message, ...]:
+        return self.whole.notes
+
+    @property
+    def doubts(self) -> tuple[Message, ...]:
+        return self.whole.doubts
+
+    @property
+    def accounts(self) -> Accounts:
+        weights = self.whole.weights
+        return Accounts(len(self._rows) if weights is None else int(weights[self._rows].sum()))
+
+    def cells(self, *names: str) -> Cells:
+        return self.whole.cells(*names, rows=self._rows)
+
+
+def abridged(notes: Mapping[str, Sequence[Message]]) -> Iterator[Message]:
+    """From the notes on each column. A sweep would repeat one kind for hundreds of runs."""
+    by_code: dict[str, list[tuple[str, Message]]] = {}
+    for column, messages in notes.items():
+        for message in messages:
+            by_code.setdefault(message.code, []).append((column, message))
+    for alike in by_code.values():
+        *first, last = (message for _, message in alike[:_MOST_ALIKE_NOTES])
+        rest = [column for column, _ in alike[_MOST_ALIKE_NOTES:]]
+        yield from first
+        yield (
+            replace(last, text=f"{last.text} Likewise in {counted(len(rest), 'more column')}.")
+            if rest
+            else last
+        )

@@ -1,0 +1,233 @@
+"""What is left out, missing or uneven in the input. None of it is averaged over in silence."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+from cvicore.arguments import POLICIES
+from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.ranking import best, merits_of
+from cvicore.evaluation.scores import Quantity
+from cvicore.formatting import counted, listed, number, percent
+from cvicore.indices import INDICES
+from cvicore.indices.assignment import QUICK_TANGLE
+from cvicore.indices.scoring import Skipped
+from cvicore.labelings.dataset import setting_name
+from cvicore.messages import Message
+from cvicore.reading.patterns import suggest_pattern
+from cvicore.reports.chance_words import TREATED
+from cvicore.reports.document import Finding
+
+_MANY_UNLABELLED = 0.2
+_ALWAYS_QUICK = QUICK_TANGLE // 3
+"""With so few objects, no table is past any limit."""
+
+
+def accounted(evaluation: CountedEvaluation) -> Finding:
+    """What became of every row."""
+    datasets = evaluation.datasets.values()
+    runs = [(name, run) for data in datasets for name, run in data.runs.items()]
+    read, scored = sum(data.n for data in datasets), sum(data.labelled for data in datasets)
+    unmatched = sum(data.source.accounts.unmatched for data in datasets)
+    skipped = sum(data.source.accounts.skipped for data in datasets)
+    loose = sorted(
+        ((name, run.unassigned) for name, run in runs if run.unassigned), key=lambda pair: -pair[1]
+    )
+    parts = []
+    if evaluation.competing != "candidate":
+        parts += [counted(len(runs), "run"), counted(len({run.method for _, run in runs}), "method")]
+    if any(run.setting for _, run in runs):
+        parts.append(counted(len({(run.method, run.setting) for _, run in runs}), "setting"))
+    if len(datasets) > 1:
+        parts.append(counted(len(datasets), "data set"))
+    parts += [
+        f"{counted(read, 'object')} read",
+        f"{scored:,} scored ({read - scored:,} with no truth)" if read > scored else f"{scored:,} scored",
+        f"{unmatched:,} unmatched" if unmatched else "none unmatched",
+    ]
+    if not loose:
+        parts.append("none unassigned")
+    elif evaluation.competing == "candidate":
+        parts.append("unassigned: " + listed([f"{count:,} in {name}" for name, count in loose], 3))
+    else:
+        parts.append(f"{counted(len(loose), 'run')} with unassigned objects")
+    text = "; ".join(parts) + "."
+    return Finding(
+        "verdict", f"{text} {counted(skipped, 'row')} had no id or repeated another." if skipped else text
+    )
+
+
+def cautions(evaluation: Evaluation) -> Iterator[Finding]:
+    for text in (*_missing_methods(evaluation), *_missing_runs(evaluation), *_unequal_settings(evaluation)):
+        yield Finding("ranks", text, True)
+    if evaluation.competing == "candidate":
+        yield from _unassigned_in_candidates(evaluation)
+    else:
+        yield from _left_out_of_means(evaluation)
+    yield from _ungrouped(evaluation)
+
+
+def _on(evaluation: Evaluation, title: str) -> str:
+    return f" on {title}" if len(evaluation.datasets) > 1 else ""
+
+
+def _ungrouped(evaluation: Evaluation) -> Iterator[Finding]:
+    runs = {name: run for data in evaluation.datasets.values() for name, run in data.runs.items()}
+    pattern = None if any(run.run for run in runs.values()) else suggest_pattern(list(runs))
+    if pattern is None:
+        return
+    mend = f"To group them, run a study with the pattern {pattern}"
+    if "{run}" in pattern:
+        text = f"The names look like seeds, but each is judged alone, so a lucky one can win. {mend}"
+        yield Finding("study", text, True)
+    elif not any(run.setting for run in runs.values()):
+        yield Finding("study", f"The names look like a sweep. {mend}", len(evaluation.datasets) > 1)
+
+
+def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
+    present = {
+        title: dict.fromkeys(method for method, _ in data.settings)
+        for title, data in evaluation.datasets.items()
+    }
+    gaps = []
+    for method in dict.fromkeys(method for methods in present.values() for method in methods):
+        absent = [title for title, methods in present.items() if method not in methods]
+        if absent:
+            gaps.append(f"{method} on {listed(absent, 3)}")
+    if gaps:
+        more = [f"and {len(gaps) - 5:,} more methods"] if len(gaps) > 5 else []
+        yield f"Missing: {'; '.join(gaps[:5] + more)}."
+    if len(present) == 1 or not (evaluation.rankings and evaluation.rankings[0].datasets):
+        return
+    ranking = evaluation.rankings[0]
+    unused = [title for title in present if title not in ranking.datasets]
+    if unused:
+        yield f"The ranks and means leave out {listed(unused)}, where not every entrant has a score."
+    unranked = [
+        entrant.name
+        for entrant in ranking.entrants
+        if entrant.mean_rank is None and entrant.name in ranking.contenders
+    ]
+    if unranked:
+        yield f"Not ranked, and so not ruled out, for lack of a score on most data sets: {listed(unranked)}."
+
+
+def _missing_runs(evaluation: Evaluation) -> Iterator[str]:
+    counts = [
+        (title, setting, len(runs))
+        for title, data in evaluation.datasets.items()
+        for setting, runs in data.settings.items()
+    ]
+    most = defaultdict[str, int](int)
+    for _, (method, _), count in counts:
+        most[method] = max(most[method], count)
+    short = [
+        f"{setting_name(*setting)} has {count} of {most[setting[0]]}{_on(evaluation, title)}"
+        for title, setting, count in counts
+        if count < most[setting[0]]
+    ]
+    if short:
+        yield f"Some runs are missing: {listed(short, 4)}. Each mean is over those that are there."
+
+
+def _unequal_settings(evaluation: Evaluation) -> Iterator[str]:
+    tallies = {
+        title: Counter(method for method, _ in data.settings) for title, data in evaluation.datasets.items()
+    }
+    uneven = {title: tally for title, tally in tallies.items() if len({*tally.values()}) > 1}
+    if uneven and evaluation.decider:
+        title, tally = next(iter(uneven.items()))
+        (top, most), *_, (bottom, fewest) = tally.most_common()
+        where = f" on {len(uneven):,} of {len(tallies):,} data sets" if len(tallies) > 1 else ""
+        yield (
+            f"The methods have unequal numbers of settings{where}: {top} has {most:,} and {bottom} has {fewest:,}"
+            f"{_on(evaluation, title)}. Picking the best by the truth flatters those with more."
+        )
+
+
+def _left_out_of_means(evaluation: Evaluation) -> Iterator[Finding]:
+    key, datasets, policy = evaluation.decider, evaluation.datasets, evaluation.first.policy
+    if key:
+        undefined = [
+            run + _on(evaluation, title)
+            for title, data in datasets.items()
+            for run, value in data.scores[0].column(key).items()
+            if math.isnan(value)
+        ]
+        if undefined:
+            runs = f"{counted(len(undefined), 'run')}, which no mean includes: {listed(undefined, 3)}"
+            yield Finding("ranks", f"{INDICES[key].symbol} is undefined for {runs}.", True)
+    loose = dict.fromkeys(
+        run.method for data in datasets.values() for run in data.runs.values() if run.unassigned
+    )
+    text = f"Objects that {listed(list(loose))} left unassigned are {TREATED[policy]}."
+    if loose and policy == "drop":
+        yield Finding("verdict", f"{text} A run can then win by assigning little.", True)
+    elif loose:
+        yield Finding("verdict", text)
+
+
+def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
+    data, key = evaluation.first, evaluation.decider
+    shares = {name: run.unassigned / data.labelled for name, run in data.runs.items() if run.unassigned}
+    if not shares:
+        return
+    amounts = [f"{name} {data.runs[name].unassigned:,} ({percent(share)})" for name, share in shares.items()]
+    yield Finding(
+        "unassigned", f"Objects with no cluster: {listed(amounts)}. Here they are {TREATED[data.policy]}."
+    )
+    if key is None:
+        return
+    current = evaluation.rankings[0].firsts
+    for policy, scores in data.by_policy.items():
+        merits = merits_of(data.scores[0], key) | merits_of(scores, key)
+        firsts = best(merits)
+        if firsts and current and not set(firsts) & set(current):
+            name, index = firsts[0], INDICES[key]
+            text = (
+                f"The policy for unassigned objects changes the winner: with them {POLICIES[policy]}, {name} "
+                f"({index.symbol} {number(index.sign * merits[name])}) would beat {current[0]}."
+            )
+            if policy == "drop" and name in shares:
+                text += f" It would be judged only on the {percent(1 - shares[name])} that it assigned."
+            yield Finding("unassigned", text, True)
+
+
+def is_partly_labelled(evaluation: Evaluation) -> bool:
+    """Whether so many rows lack a truth that scores on the others may not hold for the whole."""
+    return any(data.labelled <= (1 - _MANY_UNLABELLED) * data.n for data in evaluation.datasets.values())
+
+
+def only_labelled(evaluation: Evaluation) -> list[Message]:
+    text = (
+        "The scores cover only the labelled rows, and so miss every false merge with another row. The Estimate page "
+        "and the command `cvicore estimate` give estimates for the whole, from a random sample of rows or of entities."
+    )
+    return [Message("only-labelled", text)] if is_partly_labelled(evaluation) else []
+
+
+def skipped_work(evaluation: CountedEvaluation) -> list[Message]:
+    skipped: dict[tuple[str, str, str], list[str]] = {}
+    quantities: dict[Quantity, str] = {"value": "Scores", "chance": "Chance levels"}
+    for title, data in evaluation.datasets.items():
+        for scores in data.counted_scores[:1] if data.labelled > _ALWAYS_QUICK else []:
+            large = [
+                run
+                for run, its in scores.counted.items()
+                if its.table and not evaluation.model.affords(its.table)
+            ]
+            for quantity, run in product(quantities, large):
+                values = {key: scores[run, key, quantity] for key in evaluation.keys}
+                reasons = {
+                    INDICES[key].symbol: value.reason
+                    for key, value in values.items()
+                    if isinstance(value, Skipped)
+                }
+                if reasons:
+                    what = quantities[quantity], listed(list(reasons)), next(iter(reasons.values()))
+                    skipped.setdefault(what, []).append(run + _on(evaluation, title))
+    return [
+        Message("not-computed", f"{what} for {symbols} were not computed for {listed(runs)}: {reason}.")
+        for (what, symbols, reason), runs in skipped.items()
+    ]

@@ -1,0 +1,215 @@
+"""The ways into the pipeline: `compare`, `study`, and a saved file."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+from cvicore.arguments import Chance, Policy, Progress, no_progress
+from cvicore.errors import refuse_doubts
+from cvicore.evaluation.evaluation import CountedEvaluation
+from cvicore.indices import INDICES, select_indices
+from cvicore.labelings.dataset import Dataset
+from cvicore.reading.linkages import is_linkage
+from cvicore.reading.options import read_options
+from cvicore.reading.reader import Purpose, doubts_of, read
+from cvicore.reports import stored
+from cvicore.reports.estimates import Estimates
+from cvicore.reports.findings import Wording
+from cvicore.reports.report import Report
+from cvicore.reports.result import Result
+from cvicore.reports.shown_indices import STUDY_INDICES
+from cvicore.reports.study import Study
+
+View = TypeVar("View", Report, Study)
+
+
+def compare(
+    frame: Any,
+    *,
+    truth: str | None = None,
+    candidates: str | Sequence[str] | None = None,
+    no_truth: bool = False,
+    id: str | Literal[False] | None = None,
+    count: str | Literal[False] | None = None,
+    noise: Any = -1,
+    missing: Sequence[str] | None = None,
+    unassigned: Policy = "cluster",
+    header: bool | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    strict: bool = False,
+    index: str | None = None,
+    chance: Chance = "shuffle",
+) -> Report:
+    """Find which candidate clustering is best, and whether to trust that.
+
+    Parameters
+    ----------
+    frame : data frame, AnnData, mapping, path or list of paths
+        Labelings as columns. Polars, DuckDB, Dask and PySpark frames are counted by their own engine.
+        With several files, the first holds the truth.
+    truth : str, optional
+        The column of true classes. By default it is found by its name, and a note says so.
+    candidates : list of str, optional
+        The columns to score, in which ``*`` stands for any text. By default all that look like labels.
+    no_truth : bool
+        Compare the candidates only with each other.
+    id : str, optional
+        The column that names the objects, by which several files are joined. False if there is none.
+    count : str, optional
+        A column that says how many objects each row stands for, as after SQL's GROUP BY. False if none.
+    noise : label, None or dict
+        The label with which a candidate leaves an object unassigned. With a dict, such as ``{"dbscan_*": 0}``,
+        the candidates and methods that it does not name keep -1.
+    missing : list of str, optional
+        The texts that mean no label. By default empty cells, NA, NaN and nan.
+    unassigned : {"cluster", "singletons", "drop"}
+        Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.
+    header, separator, sheet : optional
+        For files: whether the first row names the columns, what parts them, and which Excel sheet to read.
+    strict : bool
+        Raise `InputError` if the input can be read in more than one way. Otherwise each of the report's
+        ``doubts`` is a warning.
+    index : str, optional
+        The key or symbol of the index that decides. By default ARI, or AMI if the classes are uneven.
+    chance : {"shuffle", "same_count", "any_partition"}
+        What a candidate is measured against: its own labels shuffled, any partition into as many clusters, or any
+        partition at all. It sets ARI, the AMIs and every chance level. With the last two, ARI decides by default.
+
+    Examples
+    --------
+    >>> import cvicore
+    >>> labels = {"truth": list("aaaabbbbcccc"), "good": list("111122223332"), "poor": list("121212121212")}
+    >>> report = cvicore.compare(labels)
+    >>> report.recommended
+    'good'
+    >>> report.scores["adjusted_rand"].round(2).to_dict()
+    {'good': 0.74, 'poor': -0.14}
+    """
+    options = read_options(
+        truth=None if truth is None else [truth],
+        candidates=candidates,
+        no_truth=no_truth,
+        id=id,
+        count=count,
+        noise=noise,
+        missing=missing,
+        header=header,
+        separator=separator,
+        sheet=sheet,
+    )
+    datasets = read(frame, options, "compare")
+    if strict:
+        refuse_doubts(doubts_of(datasets))
+    return _warned_of_doubts(evaluate("compare", datasets, unassigned, index, chance))
+
+
+def study(
+    data: Any,
+    *,
+    truth: Any = None,
+    pattern: str | None = None,
+    by: str | None = None,
+    index: str | None = None,
+    indices: str | Iterable[str] | None = None,
+    candidates: str | Sequence[str] | None = None,
+    no_truth: bool = False,
+    id: str | Literal[False] | None = None,
+    noise: Any = -1,
+    missing: Sequence[str] | None = None,
+    unassigned: Policy = "cluster",
+    cuts: Iterable[int] | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    strict: bool = False,
+    chance: Chance = "shuffle",
+) -> Study:
+    """Find which method and setting is best, over seeds, sweeps and data sets.
+
+    Parameters
+    ----------
+    data
+        A table with a column for each run, as `compare` takes it; a mapping from each data set's name to such a
+        table; a folder or a list of such files; or a long table with columns such as dataset, method, setting,
+        run, id, truth and cluster. In a mapping of labelings, a scipy linkage matrix is a sweep of its cuts.
+    truth : str or list of str, optional
+        The column of true classes, or several levels of them, of which the first decides. Beside a bare linkage
+        matrix, the labels themselves.
+    pattern : str, optional
+        How to take the columns' names apart, such as ``"{method}_k{setting}_s{run}"``. Any field may be left out.
+        Without a pattern, a column is a method.
+    by : str, optional
+        A column, such as the sample or donor, that splits the rows into data sets.
+    index : str, optional
+        The index that decides. By default ARI, or AMI if most data sets have uneven classes.
+    indices : list of str, optional
+        What `Study.scores` holds beside it. By default ARI, AMI, RI, JI, NMI and accuracy.
+    cuts : list of int, optional
+        The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
+    candidates, no_truth, id, noise, missing, unassigned, header, separator, sheet, strict, chance
+        As for `compare`.
+
+    Examples
+    --------
+    >>> import cvicore
+    >>> runs = {"truth": list("aaaabbbbcccc"), "km_2_s1": list("111111112222"), "km_2_s2": list("111122222222")}
+    >>> runs |= {"km_3_s1": list("111122223333"), "km_3_s2": list("111122223332")}
+    >>> study = cvicore.study(runs, pattern="{method}_{setting}_s{run}")
+    >>> study.recommended
+    'km 3'
+    >>> study.settings[["setting", "adjusted_rand", "stability"]].round(2).to_dict("list")
+    {'setting': ['2', '3'], 'adjusted_rand': [0.52, 0.87], 'stability': [0.03, 0.74]}
+    """
+    trees = {"linkage": data} if is_linkage(data) else data
+    if isinstance(trees, Mapping) and trees and all(map(is_linkage, trees.values())):
+        data, truth = (trees, None) if truth is None else ({"truth": truth, **trees}, "truth")
+    options = read_options(
+        truth=truth,
+        pattern=pattern,
+        by=by,
+        cuts=cuts,
+        candidates=candidates,
+        no_truth=no_truth,
+        id=id,
+        noise=noise,
+        missing=missing,
+        header=header,
+        separator=separator,
+        sheet=sheet,
+    )
+    datasets = read(data, options, "study")
+    if strict:
+        refuse_doubts(doubts_of(datasets))
+    return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices))
+
+
+def _warned_of_doubts(result: View) -> View:
+    for doubt in result.doubts:
+        warnings.warn(doubt, stacklevel=3)
+    return result
+
+
+def evaluate(
+    purpose: Purpose,
+    datasets: Sequence[Dataset],
+    unassigned: Policy = "cluster",
+    index: str | None = None,
+    chance: Chance = "shuffle",
+    indices: str | Iterable[str] | None = None,
+    progress: Progress = no_progress,
+) -> Any:
+    """A `Report`, which holds every index, or a `Study`, which holds a few for each of its many runs."""
+    is_study = purpose == "study"
+    if indices is None:
+        indices = STUDY_INDICES if is_study else INDICES
+    keys = [chosen.key for chosen in select_indices(indices)]
+    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, progress, pairwise=not is_study)
+    return (Study if is_study else Report)(evaluation, Wording(evaluation))
+
+
+def open_saved(source: stored.JsonSource) -> Result:
+    """Whichever kind of result the JSON holds."""
+    saved = stored.read(source)
+    views: dict[stored.Kind, type[Result]] = {"comparison": Report, "study": Study, "estimate": Estimates}
+    return views[saved.kind].opened(saved)

@@ -1,0 +1,178 @@
+"""The tables of a study as plain text."""
+
+import math
+
+from cvicore.bias.status import IN_WORDS
+from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.rank_tests import differ
+from cvicore.evaluation.ranking import Ranking, best, ranked
+from cvicore.evaluation.scores import mean
+from cvicore.formatting import mean_count, number
+from cvicore.indices import INDICES
+from cvicore.labelings.dataset import setting_name
+from cvicore.reports.document import Cell, TextTable
+from cvicore.reports.focus import Focus
+from cvicore.reports.shown_indices import UNADJUSTED, under_each_index
+from cvicore.reports.verdict import p_text, with_spread
+
+_NONE = Cell("–")
+_MOST_PAIRED = 20
+
+
+def leading_table(evaluation: Evaluation) -> TextTable:
+    if evaluation.decider is None:
+        return _stability_table(evaluation)
+    return settings_table(Focus.on(evaluation)) if len(evaluation.datasets) == 1 else _rank_table(evaluation)
+
+
+def settings_table(focus: Focus) -> TextTable:
+    data, keys = focus.data, list(dict.fromkeys([focus.key, *focus.evaluation.keys]))[:2]
+    values = {
+        key: {setting: focus.scores.of(runs, key) for setting, runs in data.settings.items()} for key in keys
+    }
+    merits = {
+        key: {setting: INDICES[key].sign * mean(runs) for setting, runs in values[key].items()}
+        for key in keys
+    }
+    winners, is_repeated, rows = (
+        {key: best(merits[key]) for key in keys},
+        len(data.runs) > len(data.settings),
+        [],
+    )
+    for setting in ranked(merits[focus.key]):
+        row = [Cell(setting_name(*setting)), Cell(mean_count(data.clusters(setting)))]
+        row += [Cell(with_spread(values[key][setting]), best=setting in winners[key]) for key in keys]
+        if is_repeated:
+            row += [Cell(f"{len(data.settings[setting]):,}"), _number(data.stability(setting))]
+        rows.append(row)
+    caption, headers = (
+        f"Settings{focus.where}, best first.",
+        ["Setting", "Clusters", *(INDICES[key].symbol for key in keys)],
+    )
+    if is_repeated:
+        caption += " Mean ± standard deviation over runs. Stability is the mean ARI between them."
+        headers += ["Runs", "Stability"]
+    return TextTable(f"{caption} ★ marks the best.", headers, rows)
+
+
+def _stability_table(evaluation: Evaluation) -> TextTable:
+    rows = [
+        [Cell(setting_name(*setting)), Cell(mean_count(clusters)), _number(value)]
+        for setting, (value, clusters) in evaluation.stabilities.items()
+    ]
+    over = ", averaged over the data sets" if len(evaluation.datasets) > 1 else ""
+    caption = f"The mean ARI between the runs of a setting{over}." if rows else "No setting has several runs."
+    return TextTable(caption, ["Setting", "Clusters", "Stability"], rows)
+
+
+def _number(value: float | None) -> Cell:
+    return _NONE if value is None or math.isnan(value) else Cell(number(value))
+
+
+def _rank_cells(ranking: Ranking) -> dict[str, Cell]:
+    firsts = ranking.firsts
+    return {
+        entrant.name: _NONE
+        if entrant.mean_rank is None
+        else Cell(f"{entrant.mean_rank:.2f}", best=entrant.name in firsts)
+        for entrant in ranking.entrants
+    }
+
+
+def _rank_table(evaluation: Evaluation) -> TextTable:
+    ranking = evaluation.rankings[0]
+    ranks, symbol = _rank_cells(ranking), INDICES[ranking.key].symbol
+    rows = [
+        [
+            Cell(entrant.name),
+            ranks[entrant.name],
+            _number(entrant.mean_score),
+            Cell(f"{entrant.firsts:,}"),
+            Cell(p_text(ranking.p_values[0][place])) if 0 < place < len(ranking.p_values) else _NONE,
+            Cell("no" if entrant.name in ranking.contenders else "yes"),
+        ]
+        for place, entrant in enumerate(ranking.entrants)
+    ]
+    return TextTable(
+        f"Ranks by {symbol}, where 1 is best. p is against the first, by Wilcoxon's test with Holm's correction.",
+        [evaluation.competing.title(), "Mean rank", f"Mean {symbol}", "Firsts", "p", "Ruled out"],
+        rows,
+    )
+
+
+def pair_table(evaluation: Evaluation) -> TextTable:
+    ranking, rows = evaluation.rankings[0], []
+    names = ranking.names[: min(len(ranking.p_values), _MOST_PAIRED)]
+    for name, p_values in zip(names, ranking.p_values, strict=False):
+        cells = [Cell(p_text(p), best=differ(ranking.friedman, p)) for p in p_values[: len(names)]]
+        cells[names.index(name)] = _NONE
+        rows.append([Cell(name), *cells])
+    caption = "Holm's p for every two of the leaders. ★ marks those that differ."
+    return TextTable(caption, [evaluation.competing.title(), *names], rows)
+
+
+def score_table(evaluation: Evaluation) -> TextTable:
+    """The table for a paper: a row for each data set."""
+    ranking, rows = evaluation.rankings[0], []
+    index, are_methods = INDICES[ranking.key], evaluation.competing == "method"
+    for title, picks in ranking.picks.items():
+        scores = evaluation.datasets[title].scores[0]
+        winners = best({name: index.sign * pick.score for name, pick in picks.items()})
+        cells = {
+            name: Cell(
+                with_spread(scores.of(pick.runs, index.key)),
+                pick.setting[1] if are_methods else "",
+                name in winners,
+            )
+            for name, pick in picks.items()
+        }
+        rows.append([Cell(title), *(cells.get(name, _NONE) for name in ranking.names)])
+    every_pick = [pick for picks in ranking.picks.values() for pick in picks.values()]
+    caption = f"{index.title} on each data set"
+    if any(len(pick.runs) > 1 for pick in every_pick):
+        caption += ", as mean ± standard deviation over runs"
+    if are_methods and any(pick.setting[1] for pick in every_pick):
+        caption += ", at the best setting (given beside it)"
+    rows.append([Cell("Mean rank"), *_rank_cells(ranking).values()])
+    return TextTable(f"{caption}. ★ marks the best.", ["Data set", *ranking.names], rows)
+
+
+def _ranks_under(evaluation: Evaluation, caption: str, rankings: dict[str, Ranking]) -> TextTable:
+    columns = [*map(_rank_cells, rankings.values())]
+    rows = [
+        [Cell(name), *(column.get(name, _NONE) for column in columns)]
+        for name in evaluation.rankings[0].names
+    ]
+    rank = "Mean rank" if len(evaluation.datasets) > 1 else "Rank"
+    return TextTable(f"{rank} {caption}. ★ marks the first.", [evaluation.competing.title(), *rankings], rows)
+
+
+def index_table(evaluation: Evaluation) -> TextTable:
+    rankings = {INDICES[key].symbol: ranking for key, ranking in under_each_index(evaluation).items()}
+    return _ranks_under(evaluation, "under each index", rankings)
+
+
+def truth_table(evaluation: Evaluation) -> TextTable:
+    names = [truth.name for truth in evaluation.first.truths]
+    return _ranks_under(evaluation, "against each truth", dict(zip(names, evaluation.rankings, strict=True)))
+
+
+def lean_table(evaluation: Evaluation) -> TextTable:
+    rows = []
+    for title, data in evaluation.datasets.items():
+        truth, bias = data.truths[0], data.leaning(UNADJUSTED).bias
+        leans = [Cell(IN_WORDS[status]) if status else _NONE for status in map(bias.get, UNADJUSTED)]
+        rows.append(
+            [
+                Cell(title),
+                Cell(f"{data.labelled:,}"),
+                Cell(f"{truth.clusters:,}"),
+                Cell(number(truth.q)),
+                *leans,
+            ]
+        )
+    return TextTable(
+        "How each index leans among random candidates. q is the chance that two objects share a class.",
+        ["Data set", "Objects", "Classes", "q", *(INDICES[key].symbol for key in UNADJUSTED)],
+        rows,
+    )

@@ -1,0 +1,226 @@
+"""What a report, a study and a set of estimates share: their words, and the ways to look at them and save them."""
+
+import csv
+import io
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from cvicore._version import __version__
+from cvicore.arguments import Chance, Policy, Progress
+from cvicore.errors import InputError
+from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.scores import Quantity, mean
+from cvicore.formatting import spreadsheet_text
+from cvicore.indices import Index
+from cvicore.messages import LIBRARY_WORDS, texts
+from cvicore.plots.export import as_figure
+from cvicore.plots.panel import Panel
+from cvicore.reports import html, stored
+from cvicore.reports.chance_words import chance_words
+from cvicore.reports.document import Document, Finding, Words
+from cvicore.reports.terminal import terminal_text_of
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Charts = Mapping[str, Callable[..., Panel]]
+"""By name. Each takes any names that say what it is about."""
+
+
+class Measured(NamedTuple):
+    """What a requirement tests."""
+
+    name: str | None
+    value: float
+    is_mean: bool = False
+
+
+class Result(ABC):
+    kind: stored.Kind
+
+    def __init__(self, words: Words, saved: stored.Saved | None = None) -> None:
+        self.words, self._saved = words, saved
+
+    @property
+    def verdict(self) -> str:
+        return self.words.verdict
+
+    @property
+    def doubts(self) -> list[str]:
+        return texts(self.words.doubts)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.words.findings
+
+    @property
+    def notes(self) -> list[str]:
+        return texts(self.words.notes)
+
+    @property
+    def methods(self) -> str:
+        return self.words.methods
+
+    @property
+    def format_version(self) -> int:
+        return self._saved.format_version if self._saved else stored.FORMAT_VERSION
+
+    @property
+    def cvicore_version(self) -> str:
+        return self._saved.cvicore_version if self._saved else __version__
+
+    @abstractmethod
+    def document(self) -> Document: ...
+
+    @abstractmethod
+    def charts(self) -> Charts: ...
+
+    @abstractmethod
+    def measured(self, index: Index, quantity: Quantity) -> Measured: ...
+
+    def work_out(self, progress: Progress) -> None:  # noqa: B027
+        """Do now, under a bar, the slow work that a whole export needs."""
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `figure` takes, the main one first."""
+        return list(self.charts())
+
+    def figure(self, name: str | None = None, *about: Any) -> "Figure":
+        """A chart as a Plotly figure. `about` may name an index, a candidate, a method, a data set or a truth."""
+        charts = self.charts()
+        if not charts:
+            raise InputError("There is nothing to draw.")
+        if name is not None and name not in list(charts):
+            raise InputError(f"There is no figure {name!r} here. Choose from: {', '.join(charts)}.")
+        return as_figure(charts[name or next(iter(charts))](*map(str, about)))
+
+    @abstractmethod
+    def to_csv(self, *, wide: bool = False) -> str: ...
+
+    @abstractmethod
+    def to_latex(self) -> str: ...
+
+    def to_html(self) -> str:
+        """One page with its charts, which opens offline."""
+        return html.standalone_page(self.document())
+
+    def to_json(self) -> str:
+        """All of it as versioned JSON, which `from_json`, the commands and the pages open again."""
+        return stored.formatted(self._saved.json if self._saved else self._stored())
+
+    @abstractmethod
+    def _stored(self) -> bytes: ...
+
+    @classmethod
+    def from_json(cls, source: stored.JsonSource) -> Self:
+        """Open it from JSON text, or from a `pathlib.Path` to that."""
+        saved = stored.read(source)
+        if saved.kind != cls.kind:
+            raise InputError(f"This is a saved {saved.kind}, and no {cls.kind}.")
+        return cls.opened(saved)
+
+    @classmethod
+    def opened(cls, saved: stored.Saved) -> Self:
+        with stored.refusing_damage():
+            result = cls._of_saved(saved)
+            document = result.document()
+            # Writing the tables follows every name, so a damaged file fails here.
+            for section in [document.brief, *document.sections, *document.details()]:
+                section.tables()
+        return result
+
+    @classmethod
+    @abstractmethod
+    def _of_saved(cls, saved: stored.Saved) -> Self: ...
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.to_json() == other.to_json()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_json, (self.to_json(),)
+
+    def _repr_html_(self) -> str:
+        return html.notebook_fragment(self.document())
+
+    def __str__(self) -> str:
+        return terminal_text_of(self.document(), 100, LIBRARY_WORDS)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.verdict}>"
+
+
+class Evaluated(Result):
+    """A report or a study. Both are views of an `Evaluation`."""
+
+    def __init__(self, evaluation: Evaluation, words: Words, saved: stored.Saved | None = None) -> None:
+        super().__init__(words, saved)
+        self.evaluation = evaluation
+
+    @classmethod
+    def _of_saved(cls, saved: stored.Saved) -> Self:
+        assert isinstance(saved.numbers, Evaluation)
+        return cls(saved.numbers, saved.words, saved)
+
+    @property
+    def recommended(self) -> str | None:
+        return self.evaluation.recommended
+
+    @property
+    def contenders(self) -> list[str]:
+        return self.evaluation.rankings[0].contenders if self.evaluation.rankings else []
+
+    @property
+    def decided_by(self) -> str | None:
+        return self.evaluation.decider
+
+    @property
+    def unassigned(self) -> Policy:
+        return self.evaluation.first.policy
+
+    @property
+    def chance_model(self) -> Chance:
+        return self.evaluation.model.name
+
+    def work_out(self, progress: Progress) -> None:
+        if isinstance(self.evaluation, CountedEvaluation):
+            self.evaluation.work_out(progress)
+
+    def measured(self, index: Index, quantity: Quantity) -> Measured:
+        """The recommended entrant's mean over runs and ranked data sets, at the settings that stand for it."""
+        if self.decided_by is None:
+            raise InputError(f"There is no truth, so there is no {index.symbol} to test.")
+        name, datasets, ranking = self.recommended, self.evaluation.datasets, self.evaluation.rankings[0]
+        if name is None:
+            return Measured(None, math.nan)
+        runs = {title: ranking.picks[title][name].runs for title in ranking.datasets}
+        is_mean = sum(map(len, runs.values())) > 1
+        if is_mean and quantity != "value":
+            raise InputError(f"A mean over runs has no interval. Require the value of {index.symbol}.")
+        value = mean(mean(datasets[title].scores[0].of(runs[title], index.key, quantity)) for title in runs)
+        if quantity != "value" and math.isnan(value):
+            raise InputError(f"There is no interval for {index.symbol} here. Require its value.")
+        return Measured(name, value, is_mean)
+
+    def _csv(self, rows: Iterable[Iterable[Any]]) -> str:
+        """A model of chance that needs naming gets a last column."""
+        if chance_words(self.evaluation).label:
+            rows = (
+                [*row, self.chance_model if position else "chance_model"] for position, row in enumerate(rows)
+            )
+        return csv_text(rows)
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """With users' text made safe for a spreadsheet, and an empty cell for what is no finite number."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return spreadsheet_text(value)
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return out.getvalue()

@@ -1,0 +1,508 @@
+"""The JSON layouts. No other module knows them. A new field needs a default, and any other change a new version."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from cvicore._version import __version__
+from cvicore.arguments import Chance, Policy
+from cvicore.bias.models import model_of
+from cvicore.bias.status import Bias
+from cvicore.errors import InputError, TooLargeError
+from cvicore.estimation.paired import PairedComparison
+from cvicore.estimation.results import Estimate
+from cvicore.estimation.summary import Summary
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.datasets import Run, ScoredDataset, Truth
+from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.leaning import Drift, Leaning
+from cvicore.evaluation.mistakes import Mistakes, Overlap
+from cvicore.evaluation.ranking import (
+    Entrant,
+    Lead,
+    Ranking,
+    pick_settings,
+    rank,
+    second_opinion,
+    winners,
+    winners_after_chance,
+)
+from cvicore.evaluation.scores import Gap, Quantity, Scores
+from cvicore.evaluation.sweeps import Sweep
+from cvicore.formatting import plural
+from cvicore.indices import INDICES
+from cvicore.indices.scoring import Skipped
+from cvicore.messages import Message, texts
+from cvicore.reports.candidates import ByIndex, Candidate, Interval, candidates_of, rivals_of
+from cvicore.reports.document import Finding, FixedWords, Words
+from cvicore.reports.shown_indices import UNADJUSTED, in_usual_order, under_each_index, with_intervals
+
+FORMAT_VERSION = 1
+MAX_JSON_BYTES = 250 * 10**6
+
+JsonSource = str | bytes | Path
+Kind = Literal["comparison", "study", "estimate"]
+
+
+@dataclass(frozen=True)
+class Saved:
+    kind: Kind
+    numbers: Evaluation | Summary
+    words: Words
+    json: str
+    """As it came. Saving it again adds nothing, such as a claim of no doubts, and loses no field."""
+    format_version: int
+    cvicore_version: str
+
+
+def formatted(content: str | bytes) -> str:
+    return (
+        msgspec.json.format(content.encode() if isinstance(content, str) else content, indent=1).decode()
+        + "\n"
+    )
+
+
+@dataclass
+class _Head:
+    format_version: int
+    cvicore_version: str = ""
+    kind: str = ""
+    sample: str = ""
+
+
+def read(source: JsonSource) -> Saved:
+    with refusing_damage():
+        text = _text_of(source)
+        head = msgspec.json.decode(text, type=_Head)
+    if head.format_version > FORMAT_VERSION:
+        raise InputError(
+            f"This report has format version {head.format_version}, from a later cvicore. Upgrade cvicore to open it."
+        )
+    kind: Kind = "study" if head.kind == "study" else "estimate" if head.sample else "comparison"
+    layouts: dict[Kind, Any] = {"comparison": _Report, "study": _Study, "estimate": _Estimates}
+    with refusing_damage():
+        content = msgspec.json.decode(text, type=layouts[kind])
+        doubts, notes = (
+            [Message("saved", said) for said in part] for part in (content.doubts, content.notes)
+        )
+        words = FixedWords(
+            content.verdict, doubts, notes, getattr(content, "findings", []), getattr(content, "methods", "")
+        )
+        return Saved(kind, content.opened(), words, text, head.format_version, head.cvicore_version)
+
+
+def _text_of(source: JsonSource) -> str:
+    try:
+        if (source.stat().st_size if isinstance(source, Path) else len(source)) > MAX_JSON_BYTES:
+            raise TooLargeError(
+                f"A saved report can hold at most {MAX_JSON_BYTES // 10**6} MB, and this is larger."
+            )
+        data = source.read_bytes() if isinstance(source, Path) else source
+    except OSError as error:
+        raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
+    return (data.decode(json.detect_encoding(data)) if isinstance(data, bytes) else data).removeprefix(
+        "\ufeff"
+    )
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        msgspec.DecodeError,
+        ValueError,
+        LookupError,
+        ArithmeticError,
+        RecursionError,
+        TypeError,
+        StopIteration,
+    ) as error:
+        raise InputError(
+            f"This is not a whole cvicore report ({error}). Open the JSON just as cvicore saved it."
+        ) from error
+
+
+@dataclass
+class _Mistakes:
+    """What is gathered in a last row or column has a label that counts it."""
+
+    classes: list[str]
+    clusters: list[str]
+    counts: list[list[int]]
+    mapping: list[Overlap]
+    mapping_total: int
+    split: list[Overlap]
+    split_total: int
+    merged: list[Overlap]
+    merged_total: int
+
+    @classmethod
+    def of(cls, mistakes: Mistakes) -> "_Mistakes":
+        shared = {name: getattr(mistakes, name) for name in cls.__dataclass_fields__}
+        classes = mistakes.classes + _gathered(mistakes.other_classes, "classes")
+        clusters = mistakes.clusters + _gathered(mistakes.other_clusters, "clusters")
+        return replace(cls(**shared), classes=classes, clusters=clusters)
+
+    def opened(self, class_count: int) -> Mistakes:
+        if [*map(len, self.counts)] != [len(self.clusters)] * max(len(self.classes), 1):
+            raise ValueError("a table of mistakes does not fit its labels")
+        mistakes = Mistakes(**vars(self))
+        others = class_count - len(self.classes) + 1
+        if self.classes[-1:] == _gathered(others, "classes"):
+            mistakes = replace(mistakes, classes=self.classes[:-1], other_classes=others)
+        others = self.mapping_total - len(self.clusters) + 1
+        if self.clusters[-1:] == _gathered(others, "clusters"):
+            mistakes = replace(mistakes, clusters=self.clusters[:-1], other_clusters=others)
+        return mistakes
+
+
+def _gathered(count: int, kind: str) -> list[str]:
+    return [f"({count:,} other {kind})"] if count else []
+
+
+@dataclass
+class _Scored:
+    scores: ByIndex
+    score_gaps: dict[str, Gap]
+
+
+@dataclass
+class _Candidate(_Scored):
+    n: int
+    clusters: int
+    unassigned: int
+    chance: ByIndex
+    chance_gaps: dict[str, Gap]
+    intervals: dict[str, Interval]
+    by_policy: dict[Policy, ByIndex]
+    mistakes: _Mistakes | None
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "_Candidate":
+        shared = {name: getattr(candidate, name) for name in cls.__dataclass_fields__}
+        return replace(
+            cls(**shared), mistakes=_Mistakes.of(candidate.mistakes) if candidate.mistakes else None
+        )
+
+
+def _fill(scores: Scores, run: str, quantity: Quantity, values: ByIndex, gaps: Mapping[str, Gap]) -> None:
+    meanings = {"infinite": math.inf, "negative infinite": -math.inf, "undefined": math.nan}
+    for key, value in values.items():
+        if value is None:
+            scores.gaps[run, key, quantity] = gaps[key]
+            value = meanings.get(gaps[key].kind, Skipped(gaps[key].reason))
+        scores[run, key, quantity] = value
+
+
+@dataclass
+class _Agreement:
+    matrix: list[list[float | None]]
+    mean: dict[str, float | None]
+    central: str | None
+
+
+@dataclass
+class _Report:
+    format_version: int
+    cvicore_version: str
+    verdict: str
+    recommended: str | None
+    decided_by: str | None
+    findings: list[Finding]
+    notes: list[str]
+    methods: str
+    n: int
+    truth: Truth | None
+    unassigned: Policy
+    lead: Lead | None
+    winners: dict[str, list[str]]
+    winners_after_chance: dict[str, list[str]]
+    bias: dict[str, Bias | None]
+    drift: Drift | None
+    rivals: dict[str, _Scored]
+    agreement: _Agreement | None
+    candidates: dict[str, _Candidate]
+    doubts: list[str] = field(default_factory=list)
+    contenders: list[str] = field(default_factory=list)
+    chance_model: Chance = "shuffle"
+
+    def opened(self) -> Evaluation:
+        runs = {
+            name: Run(name, "", "", its.clusters, its.unassigned) for name, its in self.candidates.items()
+        }
+        truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
+        data = ScoredDataset(self.n, self.n, self.unassigned, truths, runs, scores)
+        evaluation = Evaluation({"": data}, model_of(self.chance_model), self.decided_by, list(self.winners))
+        if self.truth is None or self.decided_by is None:
+            evaluation.agreement = Agreement(**vars(self.agreement))
+            return evaluation
+        data.saved_leaning, data.rivals = Leaning(self.bias, self.drift), Scores(self.rivals)
+        for name, rival in self.rivals.items():
+            _fill(data.rivals, name, "value", rival.scores, rival.score_gaps)
+        for name, candidate in self.candidates.items():
+            _open_candidate(data, name, candidate, with_intervals(evaluation))
+        ranking = rank(evaluation.field(), self.decided_by, "candidate", second_opinion(self.decided_by))
+        evaluation.rankings = [replace(ranking, contenders=self.contenders, lead=self.lead)]
+        evaluation.recommended = self.recommended
+        return evaluation
+
+
+def _open_candidate(data: ScoredDataset, name: str, candidate: _Candidate, leading: Iterable[str]) -> None:
+    scores = data.scores[0]
+    _fill(scores, name, "value", candidate.scores, candidate.score_gaps)
+    _fill(scores, name, "chance", candidate.chance, candidate.chance_gaps)
+    for key in (*leading, *candidate.intervals):
+        interval = candidate.intervals.get(key, Interval(math.nan, math.nan))
+        scores[name, key, "low"], scores[name, key, "high"] = interval.low, interval.high
+    for policy, values in candidate.by_policy.items():
+        under_policy = data.by_policy.setdefault(policy, Scores([]))
+        under_policy.runs.append(name)
+        under_policy.update({(name, key, "value"): _float(values.get(key)) for key in (*leading, *values)})
+    data.known_mistakes[name] = (
+        candidate.mistakes.opened(data.truths[0].clusters) if candidate.mistakes else None
+    )
+
+
+def report_json(evaluation: Evaluation, words: Words) -> bytes:
+    data, keys, agreement = evaluation.first, in_usual_order(evaluation), evaluation.agreement
+    ranking = next(iter(evaluation.rankings), None)
+    report = _Report(
+        format_version=FORMAT_VERSION,
+        cvicore_version=__version__,
+        verdict=words.verdict,
+        recommended=evaluation.recommended,
+        decided_by=evaluation.decider,
+        findings=words.findings,
+        notes=texts(words.notes),
+        methods=words.methods,
+        n=data.labelled,
+        truth=next(iter(data.truths), None),
+        unassigned=data.policy,
+        lead=ranking.lead if ranking and evaluation.recommended else None,
+        winners={key: winners(data.scores[0], key) for key in keys},
+        winners_after_chance={key: winners_after_chance(data.scores[0], key) for key in keys},
+        bias=data.leaning(keys).bias,
+        drift=data.leaning(keys).drift,
+        rivals={
+            name: _Scored(rival.scores, rival.score_gaps) for name, rival in rivals_of(evaluation).items()
+        },
+        agreement=_Agreement(agreement.matrix, agreement.mean, agreement.central) if agreement else None,
+        candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
+        doubts=texts(words.doubts),
+        contenders=ranking.contenders if ranking else [],
+        chance_model=evaluation.model.name,
+    )
+    return msgspec.json.encode(report)
+
+
+_Number = float | Literal["inf", "-inf"] | None
+"""JSON has no infinite numbers, and null stands for undefined."""
+_ByTruth = dict[str, dict[str, list[_Number]]]
+"""By truth and index, a number for each run."""
+
+
+def _number(value: float) -> Any:
+    if math.isfinite(value):
+        return value
+    return None if math.isnan(value) else str(value)
+
+
+def _float(value: _Number) -> float:
+    return math.nan if value is None else float(value)
+
+
+@dataclass
+class _Dataset:
+    n: int
+    labelled: int
+    truths: list[Truth]
+    runs: dict[str, Run]
+    scores: _ByTruth
+    chance: _ByTruth
+    agreement: dict[str, float | None]
+    bias: dict[str, Bias | None]
+    sweeps: dict[str, Sweep]
+
+    @classmethod
+    def of(cls, data: ScoredDataset, keys: list[str]) -> "_Dataset":
+        def by_truth(quantity: Quantity) -> _ByTruth:
+            return {
+                truth.name: {key: [*map(_number, scores.of(data.runs, key, quantity))] for key in keys}
+                for truth, scores in zip(data.truths, data.scores, strict=True)
+            }
+
+        agreement = {run: _number(value) for run, value in data.sibling_agreement.items()}
+        labelled, bias = data.labelled if data.truths else 0, data.leaning(UNADJUSTED).bias
+        return cls(
+            data.n,
+            labelled,
+            data.truths,
+            data.runs,
+            by_truth("value"),
+            by_truth("chance"),
+            agreement,
+            bias,
+            data.sweeps,
+        )
+
+    def opened(self, policy: Policy) -> ScoredDataset:
+        every_scores = [Scores(self.runs) for _ in self.truths]
+        quantities: dict[Quantity, _ByTruth] = {"value": self.scores, "chance": self.chance}
+        for (truth, scores), quantity in product(zip(self.truths, every_scores, strict=True), quantities):
+            for key, values in quantities[quantity][truth.name].items():
+                scores.update(
+                    {
+                        (run, key, quantity): _float(value)
+                        for run, value in zip(self.runs, values, strict=True)
+                    }
+                )
+        data = ScoredDataset(self.n, self.labelled or self.n, policy, self.truths, self.runs, every_scores)
+        data.sibling_agreement = {run: _float(value) for run, value in self.agreement.items()}
+        data.saved_leaning, data.sweeps = Leaning(self.bias, None), self.sweeps
+        return data
+
+
+@dataclass
+class _Standings:
+    entrants: list[Entrant]
+    datasets: list[str]
+    friedman: float | None
+    p_values: list[list[float]]
+    contenders: list[str]
+
+
+@dataclass
+class _Study:
+    kind: Literal["study"]
+    format_version: int
+    cvicore_version: str
+    verdict: str
+    recommended: str | None
+    contenders: list[str]
+    decided_by: str | None
+    doubts: list[str]
+    findings: list[Finding]
+    notes: list[str]
+    methods: str
+    unassigned: Policy
+    indices: list[str]
+    standings: list[_Standings]
+    by_index: dict[str, list[Entrant]]
+    datasets: dict[str, _Dataset]
+    chance_model: Chance = "shuffle"
+
+    def opened(self) -> Evaluation:
+        datasets = {title: data.opened(self.unassigned) for title, data in self.datasets.items()}
+        evaluation = Evaluation(datasets, model_of(self.chance_model), self.decided_by, self.indices)
+        key, evaluation.recommended = str(self.decided_by), self.recommended
+        for level, standings in enumerate(self.standings):
+            picks = pick_settings(evaluation.field(level), key, evaluation.competing)
+            evaluation.rankings.append(Ranking(key, picks=picks, **vars(standings)))
+        evaluation.by_index = {key: Ranking(key, entrants, []) for key, entrants in self.by_index.items()}
+        return evaluation
+
+
+def study_json(evaluation: Evaluation, words: Words) -> bytes:
+    rankings = evaluation.rankings
+    study = _Study(
+        kind="study",
+        format_version=FORMAT_VERSION,
+        cvicore_version=__version__,
+        verdict=words.verdict,
+        recommended=evaluation.recommended,
+        contenders=rankings[0].contenders if rankings else [],
+        decided_by=evaluation.decider,
+        doubts=texts(words.doubts),
+        findings=words.findings,
+        notes=texts(words.notes),
+        methods=words.methods,
+        unassigned=evaluation.first.policy,
+        indices=evaluation.keys,
+        standings=[
+            _Standings(its.entrants, its.datasets, its.friedman, its.p_values, its.contenders)
+            for its in rankings
+        ],
+        by_index={key: ranking.entrants for key, ranking in under_each_index(evaluation).items()},
+        datasets={title: _Dataset.of(data, evaluation.keys) for title, data in evaluation.datasets.items()},
+        chance_model=evaluation.model.name,
+    )
+    return msgspec.json.encode(study)
+
+
+@dataclass
+class _Estimate:
+    """Null stands for a value that is not known, and for an end that is unbounded. msgspec writes those so."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+    def opened(self) -> Estimate:
+        low, high = -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+        return Estimate(_float(self.value), low, high)
+
+
+@dataclass
+class _EstimatedLead(_Estimate):
+    index: str
+    candidates: tuple[str, str]
+    anytime: bool = False
+
+
+@dataclass
+class _Estimates:
+    format_version: int
+    sample: str
+    answers: int
+    candidates: dict[str, dict[str, _Estimate]]
+    lead: _EstimatedLead | None
+    verdict: str
+    notes: list[str]
+    doubts: list[str] = field(default_factory=list)
+
+    def opened(self) -> Summary:
+        estimates = {
+            name: {key: cell.opened() for key, cell in row.items()} for name, row in self.candidates.items()
+        }
+        lead, noun = self.lead, {plural(noun): noun for noun in ("pair", "point", "entity")}[self.sample]
+        paired = (
+            PairedComparison(lead.candidates, INDICES[lead.index], lead.opened(), lead.anytime)
+            if lead
+            else None
+        )
+        return Summary(
+            noun, self.answers, [INDICES[key] for key in next(iter(estimates.values()))], estimates, paired
+        )
+
+
+def estimates_json(summary: Summary, words: Words) -> bytes:
+    def ends(estimate: Estimate) -> tuple[float, float, float]:
+        return float(estimate.value), float(estimate.low), float(estimate.high)
+
+    paired = summary.paired
+    estimates = _Estimates(
+        format_version=FORMAT_VERSION,
+        sample=plural(summary.noun),
+        answers=int(summary.answers),
+        candidates={
+            name: {key: _Estimate(*ends(estimate)) for key, estimate in row.items()}
+            for name, row in summary.estimates.items()
+        },
+        lead=_EstimatedLead(*ends(paired.lead), paired.index.key, paired.names, paired.anytime)
+        if paired
+        else None,
+        verdict=words.verdict,
+        notes=texts(words.notes),
+        doubts=texts(words.doubts),
+    )
+    return msgspec.json.encode(estimates)

@@ -1,1 +1,0 @@
-"""A study as users hold it: words, tables, figures and its stored format."""

@@ -1,0 +1,161 @@
+"""A study as users hold it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import pandas as pd
+
+from cvicore.evaluation.datasets import ScoredDataset
+from cvicore.evaluation.ranking import Entrant, Ranking, rank
+from cvicore.plots.panel import Panel
+from cvicore.reports import rank_tables, sections, stored
+from cvicore.reports.chance_words import naming_model
+from cvicore.reports.document import Document
+from cvicore.reports.focus import Focus
+from cvicore.reports.latex import latex_table
+from cvicore.reports.result import Charts, Evaluated
+from cvicore.reports.shown_indices import under_each_index
+
+_SETTING = ["dataset", "truth", "method", "setting"]
+
+
+class Study(Evaluated):
+    """What `study` found. What the verdict does not need is worked out when it is first read.
+
+    Attributes
+    ----------
+    verdict : str
+        The recommendation in one sentence.
+    recommended : str or None
+        On one data set, the best setting, such as "leiden 0.4". On several, the best method or, if there is only
+        one, its best setting. None with no truth, or when nothing is better than chance.
+    contenders : list of str
+        Everything that may be the best, the recommended one first.
+    doubts : list of str
+        Where the input could be read otherwise. With any, the verdict is provisional.
+    scores : DataFrame
+        One row for each run and index: dataset, truth, method, setting, run, index, value and chance.
+    settings : DataFrame
+        One row for each setting: its runs, clusters and stability, and each index's mean and standard deviation.
+    ranking : DataFrame
+        By method, each at its best setting: mean_rank (1 is best) and mean_score.
+
+    Examples
+    --------
+    >>> import cvicore
+    >>> study = cvicore.study({"truth": list("aaabbb"), "mine": list("xxxyyz")})
+    >>> cvicore.Study.from_json(study.to_json()) == study
+    True
+    """
+
+    kind = "study"
+
+    @property
+    def indices(self) -> list[str]:
+        return self.evaluation.keys
+
+    @property
+    def datasets(self) -> Mapping[str, ScoredDataset]:
+        return self.evaluation.datasets
+
+    @property
+    def standings(self) -> list[Ranking]:
+        return self.evaluation.rankings
+
+    @property
+    def by_index(self) -> dict[str, list[Entrant]]:
+        return {key: ranking.entrants for key, ranking in under_each_index(self.evaluation).items()}
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        rows = [
+            (
+                title,
+                truth.name,
+                run.method,
+                run.setting,
+                run.run,
+                key,
+                scores[name, key, "value"],
+                scores[name, key, "chance"],
+            )
+            for title, data in self.datasets.items()
+            for truth, scores in zip(data.truths, data.scores, strict=True)
+            for name, run in data.runs.items()
+            for key in self.indices
+        ]
+        frame = pd.DataFrame(rows, columns=[*_SETTING, "run", "index", "value", "chance"])
+        return frame.astype({"value": float, "chance": float})
+
+    @property
+    def settings(self) -> pd.DataFrame:
+        rows = []
+        for title, data in self.datasets.items():
+            for level, truth in enumerate([truth.name for truth in data.truths] or [""]):
+                for name, run in data.runs.items():
+                    values = [data.scores[level][name, key, "value"] for key in self.indices]
+                    rows.append(
+                        (
+                            title,
+                            truth,
+                            run.method,
+                            run.setting,
+                            run.clusters,
+                            data.sibling_agreement[name],
+                            *values,
+                        )
+                    )
+        runs = pd.DataFrame(rows, columns=[*_SETTING, "clusters", "stability", *self.indices])
+        summaries = {
+            "runs": ("clusters", "size"),
+            "clusters": ("clusters", "mean"),
+            "stability": ("stability", "mean"),
+        }
+        for key in self.indices:
+            summaries |= {key: (key, "mean"), f"{key}_sd": (key, "std")}
+        return runs.groupby(_SETTING, sort=False).agg(**summaries).reset_index()
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        entrants = (
+            rank(self.evaluation.field(), self.decided_by, "method").entrants if self.decided_by else []
+        )
+        return pd.DataFrame(
+            [(entrant.mean_rank, entrant.mean_score) for entrant in entrants],
+            pd.Index([entrant.name for entrant in entrants], name="method"),
+            ["mean_rank", "mean_score"],
+            float,
+        )
+
+    @property
+    def _has_ranks(self) -> bool:
+        return self.decided_by is not None and len(self.datasets) > 1
+
+    def to_csv(self, *, wide: bool = False) -> str:
+        """`scores` or, if `wide`, a row for each data set. With one data set or no truth, that is `settings`."""
+        if wide and self._has_ranks:
+            ranking = self.standings[0]
+            rows = [
+                [title, *(picks[name].score if name in picks else None for name in ranking.names)]
+                for title, picks in ranking.picks.items()
+            ]
+            return self._csv([["dataset", *ranking.names], *rows])
+        frame = self.settings if wide or self.decided_by is None else self.scores
+        return self._csv([frame.columns, *frame.itertuples(index=False)])
+
+    def to_latex(self) -> str:
+        """The scores on each data set or, with only one, of each setting, as a table for the booktabs package."""
+        make_table = rank_tables.score_table if self._has_ranks else rank_tables.leading_table
+        return latex_table(naming_model(self.evaluation, make_table(self.evaluation)))
+
+    def _stored(self) -> bytes:
+        return stored.study_json(self.evaluation, self.words)
+
+    def document(self) -> Document:
+        return sections.study_document(self.evaluation, self.words)
+
+    def charts(self) -> Charts:
+        def draw(panel: Callable[[Focus], Panel], *about: str) -> Panel:
+            return panel(Focus.on(self.evaluation, about))
+
+        return {name: partial(draw, panel) for name, panel in sections.study_charts(self.evaluation).items()}

@@ -1,0 +1,172 @@
+"""Where a page gets its data: files, pasted text, a saved result or an example."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from cvicore.formatting import counted, listed, quoted
+from cvicore.messages import Message
+from cvicore.reading.formats.files import Upload
+from cvicore.reading.reader import Purpose, doubts_of
+from cvicore.resources import EXAMPLES
+from cvicore.ui.data.corrections import correction_controls, pattern_control
+from cvicore.ui.data.state import LoadedFiles, VisitorData, example, visitor_data
+from cvicore.ui.data.widgets import DROP_STYLE, ask, drop_box
+from cvicore.ui.links import link
+from cvicore.ui.text import literal, paragraph
+
+UPLOADED = "uploaded"
+"""In the URL while the visitor's own files are shown, so that a reload can tell that they are gone."""
+_OFFERED: dict[Purpose, tuple[str, ...]] = {
+    "compare": ("digits", "skewed"),
+    "study": ("benchmark", "seeds"),
+    "estimate": ("digits", "skewed"),
+}
+
+
+def choose_data(purpose: Purpose) -> LoadedFiles | None:
+    """Draw the controls and return the files on show: the same object until something changes.
+
+    A failed upload or choice shows its message, and the last files that worked on this page are still returned.
+    """
+    visitor, latest, shown = visitor_data(), *current_data(purpose)
+    st.html(DROP_STYLE)
+    with st.container(gap="xsmall"):
+        _sources(visitor, purpose, latest)
+        with st.container(gap="xsmall"):
+            if latest:
+                _status(visitor, purpose, latest, shown)
+            elif UPLOADED in st.query_params:
+                paragraph(
+                    "Your upload is gone. cvicore stores no files, so a reload, a new tab or a link starts without "
+                    "them. Upload them again, or choose an example.",
+                    "warning",
+                )
+        if latest and not latest.parsed.saved:
+            with st.expander("Check or correct what was read", expanded=visitor.needed_mending):
+                correction_controls(latest, purpose)
+                if latest.example is None:
+                    _own_files(visitor, purpose, latest)
+    return shown
+
+
+def current_data(purpose: Purpose) -> tuple[LoadedFiles | None, LoadedFiles | None]:
+    """The latest files, and those on show. It opens an example that the URL newly names, and keeps the URL true."""
+    visitor, linked = visitor_data(), st.query_params.get("example")
+    showing = visitor.latest.example if visitor.latest else None
+    if (
+        linked in EXAMPLES
+        and linked not in (visitor.linked_example, showing)
+        and example(linked).suits(purpose)
+    ):
+        visitor.show(example(linked))
+    latest, default = visitor.latest, None if purpose == "estimate" else _OFFERED[purpose][0]
+    if latest is None and UPLOADED in st.query_params:
+        return None, None
+    if latest is None or not latest.suits(purpose):
+        latest = example(default) if default else None
+    shown = visitor.on_show(latest, purpose) if latest else None
+    named = shown or latest
+    slug = named.example if named and (linked or named.example != default) else None
+    for key, value in (("example", slug), (UPLOADED, "1" if named and not named.example else None)):
+        if value is None:
+            st.query_params.pop(key, None)
+        elif st.query_params.get(key) != value:
+            st.query_params[key] = value
+    visitor.linked_example = slug
+    return latest, shown
+
+
+def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(width=360):
+            label = "Upload your labels, in one file or several, or a saved result"
+            drop_box("files", label, visitor.uploads, visitor.open, "collapsed")
+        with st.popover("Paste"), st.form("paste", border=False, width=420):
+            st.text_area(
+                "Paste a table, with one row for each object",
+                key="pasted",
+                height=180,
+                placeholder="truth,kmeans\ncat,0\ncat,0\ndog,1",
+            )
+            st.form_submit_button(
+                "Read this text",
+                on_click=lambda: visitor.open((Upload("pasted text", st.session_state["pasted"].encode()),)),
+            )
+        for slug in _OFFERED[purpose]:
+            label = f"Example: {EXAMPLES[slug].title.lower()}"
+            st.button(label, key=f"example-{slug}", on_click=lambda slug=slug: visitor.show(example(slug)))
+        own, earlier = visitor.own, visitor.earlier
+        if own and (latest is None or latest.files != own.files):
+            st.button("Back to your data", key="back-to-own", on_click=visitor.show, args=(own,))
+        elif earlier:
+            label = literal(f"Back to {quoted((file.name for file in earlier.files), 2)}")
+            st.button(label, key="literal-earlier", on_click=visitor.show, args=(earlier,))
+
+
+def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: LoadedFiles | None) -> None:
+    error = latest.reading(purpose).error
+    if error:
+        paragraph(error, "error")
+    if purpose != "study" and latest.example is None and len(latest.parsed.sources("study")) > 1:
+        link("study", "These files look like several data sets: open them as a study →")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if purpose == "study" and latest.parsed.tables:
+            pattern_control(latest)
+        if shown is None:
+            paragraph(f"Your data, {_file_names(latest)}, cannot be read on this page.", "quiet")
+        elif error:
+            paragraph(f"The results below have not changed. {_summary(shown, purpose)}", "quiet")
+            st.button("Dismiss", key="dismiss", on_click=visitor.show, args=(shown,))
+        else:
+            paragraph(_summary(shown, purpose), "quiet")
+
+
+def _file_names(loaded: LoadedFiles) -> str:
+    return quoted((file.name for file in loaded.files), 3)
+
+
+def _summary(loaded: LoadedFiles, purpose: Purpose) -> str:
+    reading = loaded.reading(purpose)
+    if reading.first is None:
+        return f"Your data, {_file_names(loaded)}: a saved result. It holds no labels, so it cannot be judged anew."
+    first = reading.datasets[0]
+    roles = f"the truth is {quoted(first.truths)}" if first.truths else "no truth"
+    if purpose == "study":
+        name, place = max(first.runs.items(), key=lambda item: sum(map(bool, item[1])))
+        parts = listed([f"{field} {value}" for field, value in place._asdict().items() if value])
+        roles = f"“{name}” is read as {parts}; {roles}."
+    else:
+        roles = f"{counted(len(first.runs), 'candidate')}; {roles}."
+    if loaded.example:
+        return f"Example data. {EXAMPLES[loaded.example].description} {roles}"
+    size = (
+        counted(len(reading.datasets), "data set")
+        if len(reading.datasets) > 1
+        else counted(len(reading.first), "row")
+    )
+    return f"Your data, {_file_names(loaded)}: {size}; {roles}"
+
+
+def _own_files(visitor: VisitorData, purpose: Purpose, loaded: LoadedFiles) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for position, file in enumerate(loaded.files if len(loaded.files) > 1 else ()):
+            st.button(
+                literal(f"Remove {quoted([file.name])}"),
+                key=f"literal-remove-{loaded.parsed.token}-{position}",
+                on_click=visitor.keep,
+                args=(loaded, purpose, loaded.files[:position] + loaded.files[position + 1 :]),
+            )
+    drop_box("more", "Add files to these", visitor.uploads, partial(visitor.add, loaded, purpose), "visible")
+
+
+def ask_doubts(loaded: LoadedFiles, purpose: Purpose) -> None:
+    """Each doubt about the data, as a question with its answers."""
+
+    def settle(doubt: Message, answer: Mapping[str, Any]) -> None:
+        visitor_data().show(loaded.answered(doubt, answer))
+
+    for position, doubt in enumerate(doubts_of(loaded.reading(purpose).datasets)):
+        ask(f"{loaded.parsed.token}-{position}", doubt, partial(settle, doubt))

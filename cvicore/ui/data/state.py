@@ -1,0 +1,279 @@
+"""What a visitor has loaded. It is kept in the session, so that it outlives the widgets and serves every page."""
+
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from cvicore.errors import InputError
+from cvicore.estimation.items import Items
+from cvicore.estimation.sheet_files import holds_questions
+from cvicore.labelings.dataset import Dataset
+from cvicore.messages import Message
+from cvicore.reading.formats.files import Upload, read_table
+from cvicore.reading.options import PARSING_OPTIONS, ReadOptions
+from cvicore.reading.patterns import suggest_pattern
+from cvicore.reading.reader import Purpose, datasets_of
+from cvicore.reading.sources import Source, grouped
+from cvicore.reading.table import RawTable
+from cvicore.reading.table_dataset import Part, TableDataset
+from cvicore.reports.entry import open_saved
+from cvicore.reports.result import Result
+from cvicore.resources import EXAMPLES
+
+_ROLES = ("truth", "id", "count", "by")
+
+
+class Reading(NamedTuple):
+    """How far reading got, for one purpose."""
+
+    datasets: list[Dataset]
+    error: InputError | None = None
+    pattern: str | None = None
+    """The one that was typed, or else the one that the names suggest."""
+
+    @property
+    def first(self) -> TableDataset | None:
+        """The first table, with its roles."""
+        dataset = self.datasets[0] if self.datasets else None
+        whole = dataset.whole if isinstance(dataset, Part) else dataset
+        return whole if isinstance(whole, TableDataset) else None
+
+
+class ParsedFiles:
+    """Tables of labels, or one saved result. Other roles for the columns reuse this."""
+
+    def __init__(self, files: tuple[Upload, ...], options: ReadOptions) -> None:
+        self.tables: list[RawTable] = []
+        self.saved: Result | None = None
+        self.error: InputError | None = None
+        self.token = secrets.token_hex()
+        """In the keys of its controls, so that a browser's value for other data is never taken for a choice."""
+        self._sources: dict[bool, dict[str, Source]] = {}
+        try:
+            if any(map(holds_questions, files)):
+                raise InputError(
+                    "That is an answer sheet. Upload its data here first. Then give the sheet to “Upload a sheet” on "
+                    "the Estimate page."
+                )
+            if len(files) == 1 and files[0].name.lower().endswith(".json"):
+                self.saved = open_saved(files[0].data)
+            else:
+                self.tables = [read_table(file, **options.parsing) for file in files]
+        except InputError as error:
+            self.error = error
+
+    def sources(self, purpose: Purpose) -> dict[str, Source]:
+        may_split = purpose == "study"
+        if may_split not in self._sources:
+            self._sources[may_split] = grouped(self.tables, may_split, ordered=False) if self.tables else {}
+        return self._sources[may_split]
+
+
+class LoadedFiles:
+    """Some files and the options for them. A change makes a new one, so that the old one can stay on show."""
+
+    def __init__(
+        self,
+        files: tuple[Upload, ...],
+        options: ReadOptions | None = None,
+        example: str | None = None,
+        parsed: ParsedFiles | None = None,
+    ) -> None:
+        self.files, self.options, self.example = files, options or ReadOptions(), example
+        self.parsed = parsed or ParsedFiles(files, self.options)
+        self._readings: dict[Purpose, Reading] = {}
+
+    @property
+    def is_public(self) -> bool:
+        """Whether it is an example as it comes, whose results can serve every visitor."""
+        return self.example is not None and self.options == ReadOptions()
+
+    def suits(self, purpose: Purpose) -> bool:
+        return purpose == "study" or not (self.example and EXAMPLES[self.example].path.is_dir())
+
+    def reading(self, purpose: Purpose) -> Reading:
+        if purpose not in self._readings:
+            self._readings[purpose] = self._read(purpose)
+        return self._readings[purpose]
+
+    def _read(self, purpose: Purpose) -> Reading:
+        sources, pattern = self.parsed.sources(purpose), self.options.pattern
+        if not sources:
+            return Reading([], self.parsed.error)
+        try:
+            if purpose == "study" and pattern is None:
+                pattern = suggest_pattern(self.columns(purpose))
+            return Reading(
+                datasets_of(sources, replace(self.options, pattern=pattern), purpose), None, pattern
+            )
+        except InputError as error:
+            return Reading([], error, pattern)
+
+    def columns(self, purpose: Purpose) -> list[str]:
+        """Of every table, once files are joined."""
+        tables = (
+            source.joined(self.options.id).table if len(source.tables) > 1 else source.tables[0]
+            for source in self.parsed.sources(purpose).values()
+        )
+        return list(dict.fromkeys(name for table in tables for name in table.columns))
+
+    @cached_property
+    def items(self) -> Items | None:
+        rows = self.reading("estimate").first
+        return None if rows is None else Items(rows)
+
+    def changed(self, **changes: Any) -> "LoadedFiles":
+        """For all tables. A column that gets a new role gives up the one that it had."""
+        if changes.keys() & set(
+            PARSING_OPTIONS
+        ):  # The columns may change, so their roles are guessed afresh.
+            return LoadedFiles(self.files, replace(_without_roles(self.options), **changes), self.example)
+        options = self.options
+        taken = {*(changes.get("candidates") or ()), *changes.get("more_truths", ())}
+        taken |= {changes[role] for role in _ROLES if changes.get(role)}
+        freed: dict[str, Any] = {role: None for role in _ROLES if getattr(options, role) in taken}
+        freed["more_truths"] = tuple(name for name in options.more_truths if name not in taken)
+        freed["candidates"] = tuple(name for name in options.candidates or () if name not in taken) or None
+        freed["for_source"] = {
+            title: {name: value for name, value in settled.items() if name not in changes}
+            for title, settled in options.for_source.items()
+        }
+        # An example's parse is shared, and must not collect what each visitor's choices work out.
+        parsed = None if self.is_public else self.parsed
+        return LoadedFiles(self.files, replace(options, **freed | changes), self.example, parsed)
+
+    def answered(self, doubt: Message, answer: Mapping[str, Any]) -> "LoadedFiles":
+        """An answer that sets no option accepts what was assumed."""
+        if not answer:
+            return self.changed(accepted=self.options.accepted | {doubt.key})
+        if answer.keys() & set(PARSING_OPTIONS) or len(doubt.sources) in (
+            0,
+            len(self.parsed.sources("study")),
+        ):
+            return self.changed(**answer)
+        settled = self.options.for_source
+        return self.changed(
+            for_source={**settled, **{title: {**settled.get(title, {}), **answer} for title in doubt.sources}}
+        )
+
+    def uncorrected(self) -> "LoadedFiles":
+        if self.example:
+            return example(self.example)
+        was_parsed_as_it_came = self.options.parsing == ReadOptions().parsing
+        return LoadedFiles(self.files, parsed=self.parsed if was_parsed_as_it_came else None)
+
+    def with_files(self, files: tuple[Upload, ...], purpose: Purpose) -> "LoadedFiles":
+        """The corrections stay with their columns, whatever those are called among the new files."""
+        fresh = LoadedFiles(files, _without_roles(self.options))
+        sources = self.parsed.sources(purpose), fresh.parsed.sources(purpose)
+        options = replace(self.options, for_source={})
+        if all(len(of_files) == 1 for of_files in sources) and self.options != fresh.options:
+            (old,), (new,) = (of_files.values() for of_files in sources)
+            guessed = fresh.reading(purpose).first
+            options = fresh.options
+            with suppress(InputError):
+                options = _carried_over(self.options, old, new, guessed.candidates if guessed else ())
+        return LoadedFiles(files, options, parsed=fresh.parsed)
+
+
+def _without_roles(options: ReadOptions) -> ReadOptions:
+    kept = {name: getattr(options, name) for name in ("noise", "missing", "pattern", "accepted")}
+    return ReadOptions(**kept, **options.parsing)
+
+
+def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple[str, ...]) -> ReadOptions:
+    """`guessed` are the candidates among the new files, of which those from added files join the chosen ones."""
+    id = options.id if options.id in ("", *(name for table in new.tables for name in table.columns)) else None
+    origins = new.origins(ReadOptions(id=id))
+    by_origin = {origin: name for name, origin in origins.items()}
+    now = {name: by_origin[origin] for name, origin in old.origins(options).items() if origin in by_origin}
+    old_files = {table.name for table in old.tables}
+    candidates = [now[name] for name in options.candidates or () if name in now]
+    added = [name for name in guessed if origins.get(name, ("",))[0] not in old_files]
+    return replace(
+        options,
+        id=id,
+        truth=now.get(options.truth or ""),
+        more_truths=tuple(now[name] for name in options.more_truths if name in now),
+        count=options.count and now.get(options.count),
+        by=now.get(options.by or ""),
+        candidates=(*candidates, *added) if candidates else None,
+        noise_for=tuple((now[name], label) for name, label in options.noise_for if name in now),
+        for_source={},
+    )
+
+
+@st.cache_resource(show_spinner=False)
+def example(slug: str) -> LoadedFiles:
+    """Read once for all visitors, since it is nobody's own data."""
+    path = EXAMPLES[slug].path
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return LoadedFiles(tuple(Upload(file.name, file.read_bytes()) for file in files), example=slug)
+
+
+class VisitorData:
+    """The latest files, beside the last ones that worked: a failure, a wrong file or an example loses nothing."""
+
+    def __init__(self) -> None:
+        self.latest: LoadedFiles | None = None
+        """None until the visitor has chosen any. Each page then shows its own example."""
+        self.worked: dict[Purpose, LoadedFiles] = {}
+        """What was last on show, under the purpose of its page."""
+        self.own: LoadedFiles | None = None
+        self.earlier: LoadedFiles | None = None
+        """The visitor's files before those that are `own` now."""
+        self.linked_example: str | None = None
+        self.uploads = secrets.randbits(48)
+        self.needed_mending = False
+
+    def show(self, loaded: LoadedFiles) -> None:
+        self.latest = loaded
+
+    def open(self, files: tuple[Upload, ...]) -> None:
+        self.uploads += 1
+        self.latest, self.needed_mending = LoadedFiles(files), False
+
+    def add(self, loaded: LoadedFiles, purpose: Purpose, files: tuple[Upload, ...]) -> None:
+        """Beside those of the loaded files that can be read. A file of the same name is replaced."""
+        self.uploads += 1
+        added = {file.name for file in files}
+        kept = [file for file in loaded.files if file.name not in added]
+        if not loaded.parsed.tables:
+            kept = [file for file in kept if ParsedFiles((file,), loaded.options).tables]
+        self.keep(loaded, purpose, (*kept, *files))
+
+    def keep(self, loaded: LoadedFiles, purpose: Purpose, files: tuple[Upload, ...]) -> None:
+        # After a file that could not be read, the corrections are those of the last files that could.
+        if not loaded.parsed.tables and self.own and set(files) & set(self.own.files):
+            loaded = self.own
+        self.latest = loaded.with_files(files, purpose)
+
+    def on_show(self, loaded: LoadedFiles, purpose: Purpose) -> LoadedFiles | None:
+        """These files if they can be read, and else whatever this page has just shown."""
+        if loaded.reading(purpose).error:
+            self.needed_mending = True
+            return self.worked.get(purpose)
+        self.worked = {purpose: loaded}
+        if loaded.example is None:
+            if self.own and self.own.files != loaded.files:
+                self.earlier = self.own
+            self.own = loaded
+        return loaded
+
+
+def visitor_data() -> VisitorData:
+    return st.session_state.setdefault("visitor-data", VisitorData())
+
+
+def compared(*, own: bool = False) -> Dataset | None:
+    """The data as Compare reads them, for the pages that borrow their truth. An example is not `own`."""
+    visitor = visitor_data()
+    for loaded in (visitor.latest, visitor.worked.get("compare")):
+        if loaded and loaded.suits("compare") and not loaded.reading("compare").error:
+            return None if own and loaded.example else loaded.reading("compare").first
+    return None

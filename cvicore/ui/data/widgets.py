@@ -1,0 +1,71 @@
+"""The drop box, the question about a doubt, and controls whose value is kept elsewhere."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from cvicore.messages import Message
+from cvicore.reading.formats.files import Upload
+from cvicore.ui.text import literal, paragraph
+
+_MOST_ANSWERS = 8
+DROP_STYLE = """<style>
+[class*="st-key-drop-"] [data-testid="stFileUploaderDropzone"] {
+  padding: 0 0.5rem 0 0; height: auto; min-height: 0; flex-flow: row nowrap; align-items: center; gap: 0.6rem;
+}
+[class*="st-key-drop-"] [data-testid="stFileUploaderDropzoneInstructions"] > * { display: none; }
+[class*="st-key-drop-"] [data-testid="stFileUploaderDropzoneInstructions"]::after {
+  content: "or drop CSV, Excel, Parquet, h5ad, JSON"; font-size: 0.875rem;
+}
+</style>"""
+
+
+def drop_box(
+    key: str, label: str, uploads: int, receive: Callable[[tuple[Upload, ...]], None], visibility: Any
+) -> None:
+    # A new key empties the widget, so that the next upload replaces the data and does not pile up.
+    key = f"drop-{key}-{uploads}"
+
+    def take() -> None:
+        if files := st.session_state[key]:
+            receive(tuple(Upload(file.name, file.getvalue()) for file in files))
+
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, label_visibility=visibility)
+
+
+def ask(key: str, doubt: Message, settle: Callable[[Mapping[str, Any]], None]) -> None:
+    key = f"{key}-{hashlib.sha256(repr(doubt.key).encode()).hexdigest()[:16]}"
+    with st.container(key=f"doubt-{key}", gap="xsmall"):
+        paragraph(doubt.question or "Is this as you meant it?", "lead")
+        paragraph(doubt.text if doubt.answers else doubt)  # The buttons stand in for the remedy.
+        answers = list((doubt.answers or {"Yes, go on": {}}).items())
+        with st.container(horizontal=True, gap="xsmall"):
+            for position, (words, options) in enumerate(answers[:-1][:_MOST_ANSWERS] + answers[-1:]):
+                st.button(literal(words), key=f"literal-{key}-{position}", on_click=settle, args=(options,))
+
+
+def bind(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and report a change."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+
+
+def select_or_guess(
+    key: str,
+    label: str,
+    options: dict[Any, str],
+    value: Any,
+    change: Callable[[Any], None],
+    help: str | None = None,
+) -> None:
+    st.selectbox(
+        label,
+        options,
+        index=None,
+        format_func=options.__getitem__,
+        placeholder="Automatic",
+        help=help,
+        **bind(key, value if value in options else None, change),
+    )

@@ -1,0 +1,66 @@
+"""How a visitor wants the candidates judged. The URL holds it, and it outlasts a visit to another page."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from cvicore.arguments import CHANCES, POLICIES, Chance, Policy
+from cvicore.errors import InputError
+from cvicore.indices import INDICES, get_index
+from cvicore.reports.chance_words import TREATED
+from cvicore.ui import url
+
+_AUTOMATIC = "auto"
+_WISHES = {
+    "adjusted_rand": "Every pair of objects counts alike",
+    "adjusted_mutual_info": "Small classes get more say",
+    "balanced_adjusted_rand": "Rare classes matter as much as large ones",
+    "homogeneity": "Splitting a class is harmless, mixing is not",
+    "completeness": "Merging classes is harmless, splitting is not",
+    "accuracy": "Most objects should be in the right place",
+    "dice": "Matching records should be found, and only those",
+}
+
+
+def _kept(page: str, key: str, default: str) -> str:
+    """The URL's value, or else the visitor's last: a link from another page carries no settings."""
+    value = st.session_state[f"{page}-{key}"] = st.query_params.get(
+        key, st.session_state.get(f"{page}-{key}", default)
+    )
+    if value != default:
+        st.query_params[key] = value
+    return value
+
+
+def chosen_policy(page: str) -> Policy:
+    wanted = _kept(page, "unassigned", "cluster")
+    return wanted if wanted in POLICIES else "cluster"
+
+
+def chosen_chance(page: str) -> Chance:
+    wanted = _kept(page, "chance", "shuffle")
+    return wanted if wanted in CHANCES else "shuffle"
+
+
+def chosen_index(page: str) -> str | None:
+    with suppress(InputError):
+        key = st.query_params["index"] = get_index(_kept(page, "index", _AUTOMATIC)).key
+        return key
+    return None
+
+
+def policy_control() -> None:
+    choices = {str(key): f"Unassigned objects: {words}" for key, words in TREATED.items()}
+    url.select("unassigned", "Unassigned objects", choices, label_visibility="collapsed", width=360)
+
+
+def chance_control() -> None:
+    choices = {str(key): f"Chance is {words}" for key, words in CHANCES.items()}
+    url.select("chance", "Model of chance", choices, label_visibility="collapsed", width=380)
+
+
+def index_control() -> None:
+    choices = {_AUTOMATIC: "Decide by what suits the truth (ARI or AMI)"}
+    choices |= {key: f"{wish} ({INDICES[key].symbol})" for key, wish in _WISHES.items()}
+    choices |= {key: index.title for key, index in INDICES.items() if key not in _WISHES}
+    url.select("index", "What should decide", choices, label_visibility="collapsed", width=420)

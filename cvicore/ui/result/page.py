@@ -1,0 +1,123 @@
+"""The body of Compare and of Study."""
+
+import streamlit as st
+
+from cvicore.arguments import Progress, part_of
+from cvicore.errors import InputError
+from cvicore.reading.patterns import suggest_pattern
+from cvicore.reading.reader import Purpose
+from cvicore.reading.table_dataset import TableDataset
+from cvicore.reports.cautions import is_partly_labelled
+from cvicore.reports.entry import evaluate
+from cvicore.reports.result import Evaluated
+from cvicore.ui.data.box import ask_doubts, choose_data
+from cvicore.ui.data.state import LoadedFiles
+from cvicore.ui.links import link
+from cvicore.ui.progress import remembered, shared
+from cvicore.ui.result import judging
+from cvicore.ui.result.view import download_buttons, show_details, show_verdict
+from cvicore.ui.text import paragraph
+
+
+def judge_data(purpose: Purpose) -> None:
+    loaded = choose_data(purpose)
+    if loaded:
+        show_result(loaded, purpose)
+
+
+def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
+    """Each part keeps its place, so that a new verdict replaces the old one and never stands beside it."""
+    with st.container(gap="xsmall"):
+        questions, verdict = st.container(gap="xsmall"), st.container(gap="xsmall")
+    controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    result = loaded.parsed.saved
+    if result is None:
+        with questions:
+            result = _live_result(loaded, purpose)
+        with controls:
+            _controls(loaded, purpose, result)
+    if result is None:
+        return
+    document = result.document()
+    with verdict:
+        # The doubts of a saved result can no longer be answered, so they are only stated.
+        show_verdict(document, with_doubts=result is loaded.parsed.saved)
+    download_buttons(result)
+    show_details(result, document)
+
+
+def _live_result(loaded: LoadedFiles, purpose: Purpose) -> Evaluated | None:
+    table = _first_table(loaded, purpose)
+    ask_doubts(loaded, purpose)
+    try:
+        result = _result(loaded, purpose, has_truth=bool(table.truths))
+    except InputError as error:  # The controls must stay, to choose an index that can decide.
+        paragraph(error, "error")
+        return None
+    if purpose == "compare" and not table.doubts and table.weights is None:
+        _offer_estimates(result)
+    return result
+
+
+def _controls(loaded: LoadedFiles, purpose: Purpose, result: Evaluated | None) -> None:
+    table = _first_table(loaded, purpose)
+    if table.truths:
+        judging.index_control()
+    judging.chance_control()
+    datasets = result.evaluation.datasets.values() if result else ()
+    if any(run.unassigned for data in datasets for run in data.runs.values()):
+        judging.policy_control()
+    if purpose == "compare":
+        _links_onward(loaded, table)
+
+
+def _first_table(loaded: LoadedFiles, purpose: Purpose) -> TableDataset:
+    table = loaded.reading(purpose).first
+    assert table is not None
+    return table
+
+
+def _result(loaded: LoadedFiles, purpose: Purpose, has_truth: bool) -> Evaluated:
+    """Under the URL's choices. An example's result serves every visitor, and a visitor's own is theirs alone."""
+    policy, chance = judging.chosen_policy(purpose), judging.chosen_chance(purpose)
+    index = judging.chosen_index(purpose) if has_truth else None
+
+    def work(progress: Progress) -> Evaluated:
+        datasets = loaded.reading(purpose).datasets
+        result = evaluate(purpose, datasets, policy, index, chance, progress=part_of(progress, 0, 4))
+        result.work_out(lambda done: progress((1 + 3 * done) / 4))  # The tabs show all of it.
+        return result
+
+    if loaded.is_public:
+        return shared(f"{purpose} {loaded.example} {policy} {index} {chance}", "Scoring…", work)
+    return remembered(purpose, (loaded, policy, index, chance), "Scoring…", work)
+
+
+def _offer_estimates(result: Evaluated) -> None:
+    if not is_partly_labelled(result.evaluation):
+        return
+    data = result.evaluation.first
+    paragraph(
+        f"Only {data.labelled:,} of {data.n:,} rows have a truth, and these scores cover only them. If they are random "
+        "rows or whole entities, the Estimate page can estimate the scores of the whole. For entities those are often "
+        "far lower.",
+        "info",
+    )
+    link("estimate", "Estimate the scores of all rows →", data="own")
+
+
+def _links_onward(loaded: LoadedFiles, table: TableDataset) -> None:
+    if table.truths:
+        link("forgives", "Which index suits this truth? →", truth="compare")
+    pattern = suggest_pattern(table.candidates)
+    if pattern:
+        kept = {
+            key: st.query_params[key] for key in ("index", "unassigned", "chance") if key in st.query_params
+        }
+        if loaded.example:
+            kept["example"] = loaded.example
+        link(
+            "study",
+            f"These look like {'seeds' if '{run}' in pattern else 'a sweep'}: open them as a study →",
+            **kept,
+        )

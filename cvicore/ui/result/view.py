@@ -1,0 +1,136 @@
+"""A result on a page: the verdict first, and detail on demand."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from cvicore.evaluation.evaluation import Evaluation
+from cvicore.indices import INDICES
+from cvicore.reports import sections
+from cvicore.reports.document import Document, Section, TextTable
+from cvicore.reports.focus import Focus, methods_in_order
+from cvicore.reports.html import REPORT_STYLE, template
+from cvicore.reports.report import Report
+from cvicore.reports.result import Result
+from cvicore.reports.study import Study
+from cvicore.ui import url
+from cvicore.ui.chart import chart
+from cvicore.ui.data.widgets import bind
+from cvicore.ui.text import worded
+
+parts = template("parts.html").module
+
+
+def show_verdict(document: Document, with_doubts: bool = False) -> None:
+    """With its chart beside it, or below on a narrow screen."""
+    st.html(f"<style>{REPORT_STYLE}</style>")
+    panels = document.opening()
+    words, *picture = st.columns([3, 2] if panels else 1)
+    words.html(parts.doubts(document.words.doubts if with_doubts else []) + parts.verdict(document))
+    if panels:
+        with picture[0]:
+            chart("opening", panels, verdict=document.words.verdict)
+
+
+def download_buttons(result: Result) -> None:
+    stem = {"comparison": "report"}.get(result.kind, result.kind)
+    # Each export is made only when its button is pressed. The mark before a CSV tells Excel that it is UTF-8.
+    exports = (
+        ("Download HTML report", result.to_html, ".html", "text/html"),
+        ("CSV", lambda: "\ufeff" + result.to_csv(), ".csv", "text/csv"),
+        ("Wide CSV", lambda: "\ufeff" + result.to_csv(wide=True), "-wide.csv", "text/csv"),
+        ("LaTeX", result.to_latex, ".tex", "application/x-tex"),
+        ("JSON", result.to_json, ".json", "application/json"),
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, export, ending, mime in exports:
+            kind: Any = "primary" if ending == ".html" else "secondary"
+            st.download_button(label, export, f"cvicore-{stem}{ending}", mime, on_click="ignore", type=kind)
+
+
+def show_details(result: Result, document: Document) -> None:
+    """A tab for each section. Where the file has a few of many, the page lets the visitor choose."""
+    titles = [section.title for section in document.sections]
+    if isinstance(result, Study):
+        titles.insert(1, "Along the sweep")
+    elif isinstance(result, Report) and result.truth:
+        titles.append("Mistakes")
+    if result.methods:
+        titles.append("Methods")
+    tabs, columns = dict(zip(titles, st.tabs(titles), strict=True)), 2 if isinstance(result, Study) else 3
+    for position, section in enumerate(document.sections):
+        with tabs[section.title]:
+            _show_section(f"section-{position}", _with_chosen_indices(section, result), columns)
+    if isinstance(result, Study):
+        with tabs["Along the sweep"]:
+            _show_section("sweep", sections.sweep_section(_chosen_focus(result.evaluation)), columns)
+    elif isinstance(result, Report) and result.truth:
+        with tabs["Mistakes"]:
+            _show_mistakes(result.evaluation)
+    if result.methods:
+        with tabs["Methods"]:
+            st.caption("A methods paragraph, to paste into a paper:")
+            st.code(result.methods, language=None, wrap_lines=True)
+    if document.words.notes:
+        st.subheader("What was guessed or set aside", anchor=False)
+        st.html(parts.notes([*map(worded, document.words.notes)]))
+
+
+def show_table(table: TextTable) -> None:
+    st.html(f"<style>{REPORT_STYLE}</style>{parts.table(table)}")
+
+
+def _show_section(key: str, section: Section, columns: int = 3) -> None:
+    if section.intro:
+        st.write(section.intro)
+    if section.findings:
+        st.html(parts.findings(section.findings))
+    panels = section.panels()
+    if panels:
+        chart(key, panels, columns=columns, narrowest=230 if columns > 2 else 400)
+    html = "".join(map(parts.table, section.tables())) + str(parts.notes(section.notes()))
+    if html:
+        st.html(html)
+
+
+def _with_chosen_indices(section: Section, result: Result) -> Section:
+    panel_for = section.panel_for
+    if panel_for is None or not isinstance(result, Report):
+        return section
+    choices = {key: INDICES[key].title for key in result.winners}
+    return replace(
+        section,
+        panels=lambda: [
+            *map(panel_for, url.multiselect("indices", "Indices to plot", choices, sections.PLOTTED))
+        ],
+    )
+
+
+def _show_mistakes(evaluation: Evaluation) -> None:
+    name = st.selectbox("Where does this candidate go wrong?", evaluation.rankings[0].names)
+    mistakes = evaluation.first.mistakes(name)
+    if mistakes:
+        _show_section("mistakes", sections.mistakes_section(name, mistakes))
+    else:
+        st.write("There are too few objects to show.")
+
+
+def _chosen_focus(evaluation: Evaluation) -> Focus:
+    def choose(label: str, options: dict[str, str]) -> str:
+        if len(options) < 2:
+            return next(iter(options), "")
+        # A choice lasts while it is on offer, whatever the order of the others.
+        key = f"study-focus-{label}"
+        kept = st.session_state.get(f"{key}-kept")
+        value = kept if kept in options else next(iter(options))
+        bound = bind(key, value, lambda chosen: st.session_state.update({f"{key}-kept": chosen}))
+        return st.selectbox(label, options, format_func=options.__getitem__, **bound)
+
+    with st.container(horizontal=True):
+        dataset = choose("Data set", {title: title for title in evaluation.datasets})
+        data = evaluation.datasets[dataset]
+        method = choose("Method", {name: name for name in methods_in_order(evaluation, data)})
+        level = choose("Against", {str(at): truth.name for at, truth in enumerate(data.truths)})
+        key = choose("Index", {key: INDICES[key].title for key in evaluation.keys})
+    return Focus(evaluation, dataset, method, int(level or 0), key)

@@ -1,0 +1,73 @@
+"""The explorer's second chart: which number of clusters each index picks among good candidates."""
+
+from collections import defaultdict
+
+import streamlit as st
+
+from cvicore.bias.good_candidates import GoodCandidates
+from cvicore.formatting import listed, percent
+from cvicore.indices import INDICES, Index
+from cvicore.labels import Array
+from cvicore.plots.picks import pick_panel, pick_text
+from cvicore.ui import url
+from cvicore.ui.chart import live_chart
+from cvicore.ui.links import link
+from cvicore.ui.scenes import Scene
+from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.truth_controls import R
+from cvicore.ui.text import bullets, paragraph
+
+KEPT = url.Slider("kept", "Labels kept from the truth", 0, 1, 0.5, 0.02, percent)
+_TITLE = "Good candidates are misjudged too"
+_LEAD = (
+    "Real algorithms do better than chance. These candidates merge or split the true classes to reach "
+    "c clusters, keep some of those labels, and draw the rest at random."
+)
+
+
+def good_candidates_section(indices: list[Index], shares: Array, n: int, shareable: bool) -> None:
+    st.header(_TITLE, anchor="good-candidates")
+    st.markdown(_LEAD)
+    if len(shares) > R.highest:
+        paragraph(f"This chart takes truths of up to {R.highest} classes.", "info")
+    else:
+        candidates = GoodCandidates(shares)
+        public = (*(index.key for index in indices), n, *shares.tolist()) if shareable else None
+        values = live_chart(
+            "good", [KEPT], lambda at: _scene(candidates, indices, at["kept"], n), public=public
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            offer_html("good", _TITLE, _LEAD)
+            all_picks = url.checkbox("all_picks", f"Show what all {len(INDICES)} indices pick")
+        if all_picks:
+            every = list(INDICES.values())
+            curves = candidates.curves(every, values["kept"], n)
+            best = [candidates.picks(*each, n) for each in zip(every, curves, strict=True)]
+            groups = _by_pick(candidates, every, best)
+            bullets(f"{', '.join(symbols)}: {pick}" for pick, symbols in groups.items())
+    link("compare", "See it happen to real k-means runs on handwritten digits →", example="digits")
+
+
+def _scene(candidates: GoodCandidates, indices: list[Index], kept: float, n: int) -> Scene:
+    curves, r = candidates.curves(indices, kept, n), len(candidates.shares)
+    best = [candidates.picks(*each, n) for each in zip(indices, curves, strict=True)]
+    panels = [
+        pick_panel(index, candidates.clusters, curve, own, r)
+        for index, curve, own in zip(indices, curves, best, strict=True)
+    ]
+    groups = _by_pick(candidates, indices, best)
+    picks = [
+        f"{listed(symbols, 6)} {'find' if 'tie' in pick else 'pick'}{'s' * (len(symbols) == 1)} {pick}"
+        for pick, symbols in groups.items()
+    ]
+    sentence = f"With {percent(kept)} of labels kept and {r} true classes, {'; '.join(picks)}."
+    return Scene(panels, sentence, shares=candidates.shares)
+
+
+def _by_pick(candidates: GoodCandidates, indices: list[Index], best: list[Array]) -> dict[str, list[str]]:
+    """The symbols of the indices that make each pick: single picks first, from the fewest clusters up."""
+    picks = [candidates.clusters[each] for each in best]
+    groups = defaultdict(list)
+    for picked, index in sorted(zip(picks, indices, strict=True), key=lambda p: (len(p[0]) > 1, p[0][0])):
+        groups[pick_text(picked)].append(index.symbol)
+    return groups

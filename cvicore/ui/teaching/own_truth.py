@@ -1,0 +1,91 @@
+"""The explorer's truth: set by sliders, typed, or taken from the file in Compare, and pinned to compare."""
+
+from contextlib import suppress
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from cvicore.bias.size_lists import parse_sizes, sizes_text
+from cvicore.errors import InputError
+from cvicore.formatting import counted, percent
+from cvicore.labels import Array
+from cvicore.ui import url
+from cvicore.ui.data.state import compared
+from cvicore.ui.teaching.truth_controls import P1, TruthControls
+from cvicore.ui.text import paragraph
+
+_MOST_PINS = 3
+_DROPPED = url.Slider("pins_dropped", "", 0, 10**6, 0)
+
+
+def sizes_field(truth: TruthControls) -> None:
+    url.text_input(
+        "sizes",
+        "Or type any class sizes",
+        placeholder="For example 600, 300, 25x4",
+        help="Sizes or shares, separated by commas. 25x4 is four classes of 25. Only their ratios count.",
+    )
+    if truth.problem:
+        paragraph(truth.problem, "error")
+
+
+def pinned_truths() -> dict[str, Array]:
+    """By letter. A pin keeps its letter when an older one makes way."""
+    pins = {}
+    for number, text in [*enumerate(st.query_params.get_all("pin"), _DROPPED.read())][-_MOST_PINS:]:
+        with suppress(InputError):
+            pins[ascii_uppercase[number % 26]] = parse_sizes(text)
+    return pins
+
+
+def truth_buttons(truth: TruthControls) -> None:
+    pins, typed = st.query_params.get_all("pin"), truth.typed is not None
+    current = st.query_params["sizes"] if typed else _sizes_of_sliders(truth)
+    dropped = _DROPPED.read() + max(len(pins) + 1 - _MOST_PINS, 0)
+    st.button(
+        "Pin these curves",
+        help=f"Keep them in view while you change the truth. The last {_MOST_PINS} stay.",
+        disabled=current in pins,
+        on_click=_set_url,
+        kwargs={"pin": [*pins, current][-_MOST_PINS:]} | ({_DROPPED.key: dropped} if dropped else {}),
+    )
+    if pins:
+        st.button("Clear pins", on_click=url.drop, args=("pin", _DROPPED.key))
+    if typed:
+        st.button("Back to the sliders", on_click=url.drop, args=("sizes",))
+    dataset = compared(own=True)
+    st.button(
+        "Use my file's classes",
+        help="Takes the class sizes of the truth uploaded in Compare. They will be part of this page's link.",
+        disabled=dataset is None or dataset.truth is None,
+        on_click=_take_loaded_sizes,
+    )
+
+
+def pins_key(pins: dict[str, Array]) -> str:
+    """What the letters on the pinned curves stand for."""
+    return " ".join(
+        f"Pin {name}: {counted(len(shares), 'class')}, the largest holding {percent(shares.max())}."
+        for name, shares in pins.items()
+    )
+
+
+def _sizes_of_sliders(truth: TruthControls) -> str:
+    shares = truth.shares({})
+    if shares[0] == shares[-1]:
+        return sizes_text(np.ones(len(shares), int))
+    sizes = np.rint(shares * (len(shares) - 1) / P1.step).astype(int)
+    return sizes_text(sizes // np.gcd.reduce(sizes))
+
+
+def _take_loaded_sizes() -> None:
+    dataset = compared(own=True)
+    if dataset and dataset.truth is not None:
+        sizes = np.sort(dataset.cells(dataset.truth).counts)[::-1]
+        _set_url(sizes=sizes_text(sizes), n=str(sizes.sum()))
+
+
+def _set_url(**settings: Any) -> None:
+    st.query_params.update(settings)
