@@ -115,18 +115,14 @@ def visit_every_page(address: str, visitor: int) -> list[tuple[float, str]]:
     return times
 
 
-def memory(server: psutil.Process) -> int:
-    return sum(each.memory_info().rss for each in (server, *server.children()))
-
-
 def classroom(address: str, server: psutil.Process) -> None:
     alone = visit_every_page(address, -1)
     print("First visitor, cold server: " + ", ".join(f"{slug} {seconds:.1f} s" for seconds, slug in alone))
-    before = peak = memory(server)
+    before = peak = server.memory_info().rss
     with ThreadPoolExecutor(VISITORS) as pool:
         visits = [pool.submit(visit_every_page, address, visitor) for visitor in range(VISITORS)]
         while not all(visit.done() for visit in visits):
-            peak = max(peak, memory(server))
+            peak = max(peak, server.memory_info().rss)
             time.sleep(0.1)
     times = [each for visit in visits for each in visit.result()]
     print(

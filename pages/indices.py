@@ -34,8 +34,6 @@ PROPERTIES_HEADING = (
 EVERY = list(INDICES.values())
 truth = TruthControls.from_url()
 atlas = Atlas(truth)
-if st.query_params.get("view", "curves") == "curves":
-    atlas.start_simulation()
 
 with page(
     "indices",

@@ -1,15 +1,12 @@
 """Pages take turns, and the second process answers or is replaced."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import numpy as np
 import pytest
 
-from cvicore.bias.profile import usual_simulation
-from cvicore.ui import second_core, turns
+from cvicore.ui import turns
 
 
 def test_turns_come_in_order_and_do_not_overlap(monkeypatch):
@@ -44,13 +41,3 @@ def test_long_work_does_not_hold_up_the_next_page(monkeypatch, steps_aside):
         if steps_aside:
             turns.step_aside()
         assert served.wait(30)
-
-
-def test_the_second_process_gives_the_same_curves_and_is_replaced_when_it_ends():
-    arguments = ["purity"], np.array([0.7, 0.3])
-    there = second_core.on_second_core(usual_simulation, *arguments).result()
-    assert np.array_equal(there["purity"].scores, usual_simulation(*arguments)["purity"].scores)
-    first = second_core.on_second_core(os.getpid).result()
-    with pytest.raises(ValueError, match="invalid literal"):
-        second_core.on_second_core(int, "no number").result()
-    assert len({os.getpid(), first, second_core.on_second_core(os.getpid).result()}) == 3

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -11,7 +10,6 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from cvicore.bias.profile import Behaviour, usual_simulation
 from cvicore.bias.simulation import N, SimulatedCurve
@@ -27,13 +25,11 @@ from cvicore.ui.chart import live_chart, overlay
 from cvicore.ui.links import Link
 from cvicore.ui.progress import remembered, shared
 from cvicore.ui.scenes import Scene
-from cvicore.ui.second_core import on_second_core
 from cvicore.ui.teaching.explorer import ALL_CLUSTERS
 from cvicore.ui.teaching.saved_view import offer_html
 from cvicore.ui.teaching.sentences import agreeing
 from cvicore.ui.teaching.truth_controls import FEW_STOPS, R, TruthControls
 from cvicore.ui.text import paragraph
-from cvicore.ui.turns import step_aside
 from cvicore.ui.url import Values
 
 LEANS = {"any": "Any lean"} | {status.value: IN_WORDS[status].capitalize() for status in Bias}
@@ -134,29 +130,15 @@ class Atlas:
         overlay("atlas", [] if exact else with_kinds([self._layer[index.key] for index in indices]))
         offer_html("atlas")
 
-    def start_simulation(self) -> Future[dict[str, SimulatedCurve]] | None:
-        """So that it runs while the page waits its turn. One with many classes needs a progress bar instead."""
-        small = self.truth.typed is None and len(self._shares) <= R.default
-        return _simulating(tuple(self._shares.tolist())) if small else None
-
     def _drawable(self, indices: Iterable[Index]) -> list[Index]:
         return [index for index in indices if has_closed_form(index) or len(self._shares) <= R.highest]
 
     @cached_property
     def _simulated(self) -> dict[str, SimulatedCurve]:
-        if started := self.start_simulation():
-            if wait([started], timeout=0.1).not_done:
-                step_aside()
-            return started.result()
         work = partial(usual_simulation, [*self._resting], self._shares)
         if self.truth.typed is not None:
             return remembered("atlas", self._shares.tobytes(), "Simulating…", work)
         return shared(f"atlas {self.truth.settings}", "Simulating…", work)
-
-
-@st.cache_resource(max_entries=200, show_spinner=False)
-def _simulating(shares: tuple[float, ...]) -> Future[dict[str, SimulatedCurve]]:
-    return on_second_core(usual_simulation, [*INDICES], np.array(shares))
 
 
 def _panels(indices: list[Index], shares: Array) -> list[Panel]:
