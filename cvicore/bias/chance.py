@@ -26,6 +26,7 @@ SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
 MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
+_FEW_ROWS = 200  # So few are not worth importing scipy.stats, which takes half a second.
 
 
 class ChanceModel(ABC):
@@ -227,6 +228,12 @@ def shuffled_grids(a: Array, b: Array, count: int, rng: np.random.Generator) -> 
     """With class sizes `a` and cluster sizes `b`."""
     if len(a) == 1 or len(b) == 1:  # There is only one such table, and scipy gets it wrong.
         return np.tile(np.minimum.outer(a, b), (count, 1, 1))
-    from scipy.stats import random_table  # It takes half a second to load, and a verdict does without.
+    if count * len(a) > _FEW_ROWS:
+        from scipy.stats import random_table
 
-    return random_table.rvs(a, b, size=count, random_state=rng)
+        return random_table.rvs(a, b, size=count, random_state=rng)
+    grids = np.zeros((count, len(a), len(b)), np.int64)
+    for grid in grids:
+        for row, size in enumerate(a):
+            grid[row] = rng.multivariate_hypergeometric(b - grid.sum(axis=0), size)
+    return grids
