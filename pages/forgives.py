@@ -76,13 +76,14 @@ def own_damage(key: str, sizes: Array, indices: list[Index]) -> Damage:
     )
 
 
+has_sliders = truth.typed is None and "truth" not in st.query_params
+hint = " Drag the first class to 80% to make the others rare." if has_sliders else ""
+
 with page(
     "forgives",
     "Every index forgives something",
     "A perfect clustering is damaged in five known ways. A bar shows what an index charges for the mistake, so **a "
-    "short bar is a mistake that it forgives**."
-    + " Drag the first class to 80% to make the others rare."
-    * (truth.typed is None and "truth" not in st.query_params),
+    "short bar is a mistake that it forgives**." + hint,
     truth.settings | ({"truth": "compare"} if compared else {}),
 ):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

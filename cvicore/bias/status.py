@@ -46,6 +46,12 @@ IN_WORDS = {
     Bias.NCneu: "has no preference",
     Bias.mixed: "leans both ways",
 }
+IN_WORDS_FOR_SEVERAL = {
+    Bias.NCinc: "favour more clusters",
+    Bias.NCdec: "favour fewer clusters",
+    Bias.NCneu: "have no preference",
+    Bias.mixed: "lean both ways",
+}
 
 
 def predict_bias(

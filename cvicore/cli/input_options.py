@@ -24,7 +24,8 @@ def comma_list(
 def _named_labels(
     _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
 ) -> list[tuple[str, str]]:
-    if wrong := [value for value in values if "=" not in value]:
+    wrong = [value for value in values if "=" not in value]
+    if wrong:
         raise click.BadParameter(f"write the candidate and its label, as in dbscan=0, not {wrong[0]!r}")
     return [(name, label) for name, _, label in (value.rpartition("=") for value in values)]
 

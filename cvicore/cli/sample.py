@@ -130,10 +130,8 @@ def sample(
             names = [name for name in items.rows.candidates if name not in describing]
             if not names:
                 raise InputError("--show names every column of labels, so no candidate is left. Show fewer.")
-            names, singletons = (
-                two_candidates(difference, names) if difference else names,
-                unassigned == "singletons",
-            )
+            names = two_candidates(difference, names) if difference else names
+            singletons = unassigned == "singletons"
             if not kinds and needs_entities(
                 [items.partition(name, singletons) for name in names], get_index(index)
             ):

@@ -112,7 +112,8 @@ class EntityDesign(_OneAtATime):
         found = resolved_records(zip(asked[0].tolist(), answers, strict=True))
         codes = joined_entities(found, self.n)
         sizes = np.bincount(codes[codes != NO_LABEL])
-        if partly := sum(len(records) < sizes[codes[records[0]]] for records in found):
+        partly = sum(len(records) < sizes[codes[records[0]]] for records in found)
+        if partly:
             text = (
                 f"Answers that share a record were joined into one entity, though {partly:,} of them left out "
                 "some of its records."

@@ -40,7 +40,8 @@ class AnsweredPairs(Evidence):
                 "Give one for each pair, with None for a pair that has no answer."
             )
         given = encode(answers, "list of answers")
-        if wrong := [name for name in given.names.tolist() if name not in (0, 1)]:
+        wrong = [name for name in given.names.tolist() if name not in (0, 1)]
+        if wrong:
             raise InputError(f"An answer must be True, False or None, not {wrong[0]!r}.")
         return cls(sample, np.append(given.names.astype(float), np.nan)[given.codes])
 

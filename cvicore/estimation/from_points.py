@@ -74,7 +74,8 @@ class LabelledPoints(Evidence):
         notes += skip_notes(codes != NO_LABEL)
         rows, codes = rows[codes != NO_LABEL], codes[codes != NO_LABEL]
         distinct, first, which = np.unique(rows, return_index=True, return_inverse=True)
-        if (clash := codes != codes[first][which]).any():
+        clash = codes != codes[first][which]
+        if clash.any():
             raise InputError(f"Position {rows[clash][0]} has two different labels. Keep one of them.")
         if len(distinct) < 2:
             raise InputError("Estimating takes at least two labelled points. Label more.")

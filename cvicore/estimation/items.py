@@ -87,7 +87,8 @@ class Items:
             ]
             return neutral[:_SHOWN_BY_DEFAULT]
         found = [names.find(name, list(self.rows.table.columns), "show") for name in wanted]
-        if revealing := [name for name in found if name in candidates]:
+        revealing = [name for name in found if name in candidates]
+        if revealing:
             raise InputError(
                 f"“{revealing[0]}” is a candidate, and showing it would sway the answers. Leave it out."
             )

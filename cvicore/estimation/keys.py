@@ -48,7 +48,8 @@ def write_key(draw: Draw, number: int, question: Question) -> str:
 def read_key(key: str) -> tuple[Draw, int, Question]:
     """Raises ValueError with the end of a sentence about the key."""
     match = _KEY.fullmatch(key)
-    if (version := int(match[1]) if match else 1) > VERSION:
+    version = int(match[1]) if match else 1
+    if version > VERSION:
         raise ValueError("comes from a later version of cvicore. Upgrade to open it")
     try:
         data = base64.b32decode(match[2].upper() + "=" * (-len(match[2]) % 8)) if match else b""

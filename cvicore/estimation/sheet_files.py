@@ -154,7 +154,8 @@ def from_keys(name: str, rows: Iterable[tuple[str, str, str]]) -> Sheet:
             own, number, question = read_key(key)
         except ValueError as error:
             raise InputError(f"{where} has a key that {error}.") from error
-        if own != (draw := draw or own) or questions.setdefault(number, question) != question:
+        draw = draw or own
+        if own != draw or questions.setdefault(number, question) != question:
             raise InputError(
                 f"{where} is from another sample than the rows above it. Keep one sample to a file."
             )

@@ -109,7 +109,8 @@ class Sheet:
             for name in chain(rows.candidates, rows.others, filter(None, [rows.truth])):
                 if name not in rows.candidates and wanted <= {*found.values()}:
                     break
-                if (digest := items.partition(name, self.draw.singletons).digest) in wanted:
+                digest = items.partition(name, self.draw.singletons).digest
+                if digest in wanted:
                     found[name] = digest
         return list(found)
 
@@ -171,10 +172,8 @@ class Sheet:
 
     def extended(self, items: Items, total: int) -> "Sheet":
         """With new questions up to `total` in all, from the same design. The serial number is the seed."""
-        more, last = (
-            whole_number(total, "The number of questions") - len(self.questions),
-            max(self.questions, default=0),
-        )
+        more = whole_number(total, "The number of questions") - len(self.questions)
+        last = max(self.questions, default=0)
         if more <= 0:
             return self
         if total > self.most or last + more > MAX_QUESTIONS:
@@ -217,10 +216,8 @@ class Sheet:
                 f"“{other.name}” holds other questions than “{self.name}”, so the two cannot be combined. "
                 "Use one at a time."
             )
-        mine, spare = (
-            {each: at for at, each in self.questions.items()},
-            max([*self.questions, *other.questions]),
-        )
+        mine = {each: at for at, each in self.questions.items()}
+        spare = max([*self.questions, *other.questions])
         numbers = {}
         for at, question in other.questions.items():
             if self.questions.get(at) == question or (at not in self.questions and self.draw.design.replace):

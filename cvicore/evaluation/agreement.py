@@ -73,7 +73,8 @@ def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str]) -> 
     for name in names:
         # If all are one clustering, it agrees with itself.
         rivals = [other for other in distinct if other != copies.get(name, name)] or [name]
-        if values := [value for other in rivals if (value := ari[name, other]) is not None]:
+        values = [value for other in rivals if (value := ari[name, other]) is not None]
+        if values:
             means[name] = math.fsum(values) / len(values)
     matrix = [[ari[first, second] for second in names] for first in names]
     return Agreement(matrix, {name: means.get(name) for name in names}, next(iter(best(means)), None), copies)

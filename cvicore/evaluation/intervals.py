@@ -23,7 +23,8 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
     For an index whose best value is 1, it is Wilson's interval for a proportion with the jackknife's variance.
     So it leans away from the ends of the index's range, and a perfect score on few objects still gets a width.
     """
-    if not math.isfinite(error := score_error(counted, index)):
+    error = score_error(counted, index)
+    if not math.isfinite(error):
         return math.nan, math.nan
     squares = counted.cells.squares
     n = effective_size(counted.cells.counts[counted.kept], None if squares is None else squares[counted.kept])

@@ -51,11 +51,9 @@ def _is_copy(
     ranking: Ranking, first: str, other: str, datasets: Mapping[str, CountedDataset], level: int
 ) -> bool:
     for title in ranking.datasets:
-        data, runs, others = (
-            datasets[title],
-            ranking.picks[title][first].runs,
-            ranking.picks[title][other].runs,
-        )
+        data = datasets[title]
+        runs = ranking.picks[title][first].runs
+        others = ranking.picks[title][other].runs
         if len(runs) != len(others):
             return False
         together = (

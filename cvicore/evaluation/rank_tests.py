@@ -25,7 +25,8 @@ def ranks(values: Array) -> Array:
 def friedman(ranked: Array) -> float:
     """The p-value for all columns being alike, corrected for ties."""
     centred = ranked - (ranked.shape[1] + 1) / 2
-    if not (total := (centred**2).sum()):
+    total = (centred**2).sum()
+    if not total:
         return 1.0
     freedom = ranked.shape[1] - 1
     return float(chdtrc(freedom, freedom * (centred.sum(axis=0) ** 2).sum() / total))

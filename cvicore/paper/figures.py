@@ -69,10 +69,8 @@ class Figure:
             def report(done: float, before: float = before, weight: float = weight) -> None:
                 progress(before + weight * done)
 
-            sizes, draw = (
-                whole_sizes(each.shares, each.n),
-                copied_tables if each.copies_first_class else random_tables,
-            )
+            sizes = whole_sizes(each.shares, each.n)
+            draw = copied_tables if each.copies_first_class else random_tables
             dots.append(
                 simulate(self.indices, sizes, each.clusters, TRIALS, generator, draw=draw, progress=report)
             )

@@ -25,7 +25,7 @@ def charges_panel(
     rows, ends = -np.arange(len(indices)), np.nan_to_num(charges).clip(0, 1)
     marked = np.array([index is chosen for index in indices])
     texts = [
-        f" {number(charge)}{remark}{' ★' * bool(star)}"
+        f" {number(charge)}{remark}{' ★' if star else ''}"
         for charge, remark, star in zip(charges, remarks, marked, strict=True)
     ]
     symbols = [index.symbol for index in indices]

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from cvicore.bias.simulation import SimulatedCurve
-from cvicore.bias.status import IN_WORDS, Bias, curve_status, gains_and_noise, simulated_status, status_beyond
+from cvicore.bias.status import Bias, curve_status, gains_and_noise, simulated_status, status_beyond
 from cvicore.bias.theory import has_closed_form
 from cvicore.formatting import number, told_apart
 from cvicore.indices import Index
 from cvicore.labels import Array
-from cvicore.plots.panel import GREY, STATUS_COLOURS, Panel, Trace, axis, band, dots, label, line
+from cvicore.plots.panel import GREY, STATUS_COLOURS, Lean, Panel, Trace, axis, band, dots, label, line
 
 CLUSTERS_TITLE = "Clusters in the candidate, c"
-TOO_FEW_TRIALS = "has too few trials to tell"
+TOO_FEW_TRIALS = Lean("has too few trials to tell", "have too few trials to tell")
 
 # A move of less than this share of the axis is no taller than the line is thick.
 _SLIGHT = 0.01
@@ -164,22 +164,22 @@ def ends(curve: Array, status: Bias) -> tuple[str, str]:
     return (number(start), number(end)) if status is Bias.NCneu else told_apart(start, end)
 
 
-def _alt(index: Index, clusters: Array, start: str, end: str, lean: str) -> str:
-    return f"{index.name} goes from {start} at {clusters[0]} clusters to {end} at {clusters[-1]}. It {lean}."
+def _alt(index: Index, clusters: Array, start: str, end: str, lean: Lean) -> str:
+    return f"{index.name} goes from {start} at {clusters[0]} clusters to {end} at {clusters[-1]}. It {lean.of_one}."
 
 
 def _visible(limits: Sequence[float]) -> float:
     return _SLIGHT * (limits[1] - limits[0])
 
 
-def _lean(index: Index, curve: Array, status: Bias, limits: Sequence[float]) -> tuple[str, bool]:
+def _lean(index: Index, curve: Array, status: Bias, limits: Sequence[float]) -> tuple[Lean, bool]:
     """The status in words that fit what the eye can see of it, and whether that is nothing."""
     seen = status if status is Bias.NCneu else status_beyond(_visible(limits), index, curve)
     if seen is status:
-        return IN_WORDS[status], False
+        return Lean.of(status), False
     if seen is Bias.NCneu:
-        return f"slightly {IN_WORDS[status]}", True
-    return f"mostly {IN_WORDS[seen]}" if status is Bias.mixed else IN_WORDS[status], False
+        return Lean.of(status, "slightly"), True
+    return Lean.of(seen, "mostly") if status is Bias.mixed else Lean.of(status), False
 
 
 def _magnified(clusters: Array, curve: Array, status: Bias, limits: Sequence[float]) -> list[Trace]:

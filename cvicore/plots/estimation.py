@@ -41,7 +41,9 @@ def interval_panel(index: Index, estimates: Mapping[str, Estimate], exact: Mappi
             "showlegend": True,
             "margin": {"l": 10, "r": 12, "t": 30, "b": 28},
         },
-        caption=f"The first {_MOST_ROWS} of {len(estimates):,} candidates." * (len(estimates) > _MOST_ROWS),
+        caption=f"The first {_MOST_ROWS} of {len(estimates):,} candidates."
+        if len(estimates) > _MOST_ROWS
+        else "",
         height=max(210, 90 + 44 * len(names)),
     )
 

@@ -16,10 +16,8 @@ def as_figure(panel: Panel) -> "Figure":
 
     own, saved = panel.as_json(), LOOK["saved"]
     words = " ".join(filter(None, [own["status"] and own["status"]["text"] + ".", panel.caption]))
-    title, subtitle = (
-        textwrap.wrap(panel.title, saved["titleLetters"]),
-        textwrap.wrap(words, saved["letters"]),
-    )
+    title = textwrap.wrap(panel.title, saved["titleLetters"])
+    subtitle = textwrap.wrap(words, saved["letters"])
     top = saved["top"] + saved["line"] * (len(title) + len(subtitle))
     layout = LOOK["layout"] | own["layout"] | saved["layout"]
     layout |= {

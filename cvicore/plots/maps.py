@@ -57,7 +57,7 @@ def threshold_map(shares: Array, beta: float, status: Bias) -> Panel:
         [*_threshold_regions(beta), *[your_truth(r, p1, status, held)] * on_it],
         {"xaxis": _CLASSES_AXIS, "yaxis": axis(_P1_TITLE, (0, 1), tickformat=".0%", showgrid=False)},
         status,
-        where + " The small dots are the threshold p*." * (beta > 1),
+        f"{where} The small dots are the threshold p*." if beta > 1 else where,
         HEIGHT,
     )
 
@@ -88,7 +88,9 @@ def entropy_panel(shares: Array, beta: float, status: Bias) -> Panel:
     (regions, level, top), entropy = _entropy_regions(len(shares), beta), entropy_of(shares, beta)
     side = {Bias.NCinc: "above", Bias.NCdec: "below", Bias.NCneu: "exactly"}[status]
     value, mark = told_apart(entropy, level) if status is not Bias.NCneu else (number(entropy),) * 2
-    found = f"H{beta:g} = {value}" + f", {side} {mark.rstrip('0').rstrip('.')}" * (beta > 1)
+    found = f"H{beta:g} = {value}"
+    if beta > 1:
+        found += f", {side} {mark.rstrip('0').rstrip('.')}"
     return Panel(
         "The same test, on diversity",
         f"The truth's entropy is {found}, so {index_of_order(beta)} {IN_WORDS[status]}.",

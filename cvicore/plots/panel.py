@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cvicore.bias.status import IN_WORDS, Bias
+from cvicore.bias.status import IN_WORDS, IN_WORDS_FOR_SEVERAL, Bias
 
 Trace = dict[str, Any]
 
@@ -68,6 +68,20 @@ PANEL_SCRIPT = f"const LOOK = {json.dumps(LOOK)};\n" + "".join(
 PANEL_STYLE = (files(__package__) / "panel.css").read_text(encoding="utf-8")
 
 
+class Lean(NamedTuple):
+    """What an index does, as said of one index and of several."""
+
+    of_one: str
+    of_several: str
+
+    @classmethod
+    def of(cls, status: Bias, adverb: str = "") -> "Lean":
+        return cls(*(f"{adverb} {words[status]}".lstrip() for words in (IN_WORDS, IN_WORDS_FOR_SEVERAL)))
+
+    def said_of(self, count: int) -> str:
+        return self.of_one if count == 1 else self.of_several
+
+
 @dataclass(frozen=True)
 class Panel:
     """The title, `alt` and caption are plain text. Users' text in `data` or `layout` needs `plot_text`."""
@@ -79,17 +93,17 @@ class Panel:
     status: Bias | None = None
     caption: str = ""
     height: int = 260
-    lean: str = ""
+    lean: Lean | None = None
     """What the index does, where that needs other words than its status has."""
 
     @property
-    def does(self) -> str:
-        return self.lean or (IN_WORDS[self.status] if self.status else "")
+    def does(self) -> Lean:
+        return self.lean or (Lean.of(self.status) if self.status else Lean("", ""))
 
     @property
     def parts(self) -> dict[str, Any]:
         """What a browser draws, with arrays still in it."""
-        return {**vars(self), "status": _badge(self.status, self.does)}
+        return {**vars(self), "lean": self.does.of_one, "status": _badge(self.status, self.does.of_one)}
 
     def as_json(self) -> dict[str, Any]:
         return plain(self.parts)
@@ -140,7 +154,7 @@ def distinct_texts(names: Sequence[str], longest: int) -> list[str]:
     for short, group in alike.items():
         start, end = (max(_common_start(each) - 4, 0) for each in (group, [name[::-1] for name in group]))
         for name in group:
-            middle = "…" * bool(start) + name[start : len(name) - end] + "…" * bool(end)
+            middle = ("…" if start else "") + name[start : len(name) - end] + ("…" if end else "")
             texts[name] = plot_text(middle, len(middle)) if len({*group}) > 1 else short
     return [texts[name] for name in names]
 

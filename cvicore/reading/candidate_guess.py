@@ -65,9 +65,8 @@ def guess_candidates(
     if len(guess.chosen) < (2 if truth is None and need_truth else 1):
         guess.chosen = [name for name in free if guess.reasons.get(name) not in FIRM]
         harmless = (None, Reason.CONSTANT, Reason.ALL_DIFFER, Reason.ANNOTATION)
-        if odd := {
-            name: guess.reasons[name] for name in guess.chosen if guess.reasons.get(name) not in harmless
-        }:
+        odd = {name: guess.reasons[name] for name in guess.chosen if guess.reasons.get(name) not in harmless}
+        if odd:
             guess.doubts.append(
                 _doubt(
                     "no-plain-candidate",
@@ -76,7 +75,8 @@ def guess_candidates(
                     guess.chosen,
                 )
             )
-    if pooled := [name for name, reason in guess.reasons.items() if reason is Reason.DATA_SET]:
+    pooled = [name for name, reason in guess.reasons.items() if reason is Reason.DATA_SET]
+    if pooled:
         guess.doubts.append(
             Message(
                 "pooled",
@@ -122,15 +122,15 @@ def _weigh_against_truth(probe: Probe, guess: CandidateGuess, truth: str) -> Non
     if not numbers and not set(worded) & set(unlike) & set(guess.chosen):
         return  # This spares counting every candidate.
     best = max(agreement(name) for name in guess.chosen if name not in unlike)
-    if winning := [
-        name for name in guess.chosen if name in worded and name in unlike and agreement(name) > best
-    ]:
+    winning = [name for name in guess.chosen if name in worded and name in unlike and agreement(name) > best]
+    if winning:
         text = (
             f"{quoted(winning)} scores best, but unlike the clusterings it is in words, as descriptions are"
         )
         guess.doubts.append(_doubt("description-wins", text, winning, guess.chosen))
     best = max(map(agreement, guess.chosen))
-    if missed := {name: guess.reasons[name] for name in numbers if agreement(name) > best}:
+    missed = {name: guess.reasons[name] for name in numbers if agreement(name) > best}
+    if missed:
         text = f"{explain(missed)} and is set aside, yet it matches the truth better than any candidate"
         guess.doubts.append(_doubt("set-aside-wins", text, list(missed), guess.chosen))
 

@@ -50,10 +50,8 @@ class EngineDataset(Dataset):
             Probe(self.columns, self._profile, self._together, counter.defined), options
         )
         self.name = self.source = counter.name
-        self.truths, self.runs = (
-            self._roles.truths[:1],
-            {name: RunName(name) for name in self._roles.candidates},
-        )
+        self.truths = self._roles.truths[:1]
+        self.runs = {name: RunName(name) for name in self._roles.candidates}
         self._rows(self.candidates[: 1 if self.truth else 2]).check_enough()
 
     def cells(self, *names: str) -> Cells:

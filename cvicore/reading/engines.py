@@ -99,7 +99,8 @@ def _summarise(groups: nw.LazyFrame[Any], kind: DType, missing: tuple[str, ...])
         groups = groups.with_columns(number=nw.when(value.str.contains(NUMBER)).then(value))
         plain = number.str.replace_all(",", ".").str.replace_all("−", "-")
         groups = groups.with_columns(plain.cast(nw.Float64))
-    if codes := [float(code) for code in as_numbers(list(missing)) if not np.isnan(code)]:
+    codes = [float(code) for code in as_numbers(list(missing)) if not np.isnan(code)]
+    if codes:
         groups = groups.filter(number.is_null() | ~number.is_in(codes))
     summary = groups.with_columns(fraction=(number - number.round(0)).abs()).select(
         filled=nw.col("rows").sum(),

@@ -108,7 +108,8 @@ def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file:
     """A row may repeat another, but an object cannot have two labels."""
     objects = lineup.objects[file]
     twin = lineup.rows[file][objects]
-    if not (repeats := int((twin != np.arange(len(twin))).sum())):
+    repeats = int((twin != np.arange(len(twin))).sum())
+    if not repeats:
         return []
     for part in parts:
         codes = part.column.labels().codes
@@ -146,7 +147,8 @@ def compare_ids(
             len(only) > max(1, MANY_UNMATCHED * of)
             for only, of in ((extra, other.length), (absent, in_first.sum()))
         ]
-        if slip := likely_slip(absent, extra) if len(extra) and len(absent) else "":
+        slip = likely_slip(absent, extra) if len(extra) and len(absent) else ""
+        if slip:
             doubts.append(
                 Message(
                     "id-slip", f"{counts} {slip} Write the ids alike in both files.", about=(other.title,)

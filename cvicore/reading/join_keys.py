@@ -97,7 +97,8 @@ def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
     defined = [
         name for name, role in table.defined.items() if role == "id" and not probe.is_row_numbers(name)
     ]
-    if certain := given or defined:
+    certain = given or defined
+    if certain:
         return [Key(table, certain[0], True, False)]
     usable = [name for name in table.columns if probe.profile(name).whole or not probe.profile(name).numeric]
     labels = [name for name in usable if not probe.is_row_numbers(name)]

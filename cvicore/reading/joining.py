@@ -60,11 +60,13 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
         unmatched = int((np.min(lineup.rows, axis=0) < 0).sum())
         skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
-    if len(by_id := [key.name for key in keys if key]) > 1:
+    by_id = [key.name for key in keys if key]
+    if len(by_id) > 1:
         notes.append(
             Message("joined-by-id", f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
         )
-    if by_row := [each.title for each in lineup.listings if each.ids is None and each is not lineup.leader]:
+    by_row = [each.title for each in lineup.listings if each.ids is None and each is not lineup.leader]
+    if by_row:
         notes.append(
             Message(
                 "joined-by-row",

@@ -39,7 +39,8 @@ _NO_CLASS = (
 
 def slips(name: str, labels: Array) -> list[Message]:
     """Words that differ only as a slip of the keyboard would make them."""
-    if plain_integers(text := as_strings(labels)) is not None:
+    text = as_strings(labels)
+    if plain_integers(text) is not None:
         return []
     plain = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
     plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\s+", " "), r"(\pL)\.$", r"\1")

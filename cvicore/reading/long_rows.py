@@ -288,17 +288,13 @@ class _Layout:
         runs_by_part, objects_by_part = (
             rows_of_data_sets(table, self.splits, among) for among in (self.run_rows, self.object_rows)
         )
-        starts, places, size = (
-            np.empty(len(self.run_rows), np.intp),
-            np.empty(len(self.object_rows), np.intp),
-            0,
-        )
+        starts = np.empty(len(self.run_rows), np.intp)
+        places = np.empty(len(self.object_rows), np.intp)
+        size = 0
         for (_, runs), (_, objects) in zip(runs_by_part, objects_by_part, strict=True):
             check_width(len(runs) * len(self.values), table.name)
-            starts[runs], places[objects] = (
-                size + len(objects) * np.arange(len(runs)),
-                np.arange(len(objects)),
-            )
+            starts[runs] = size + len(objects) * np.arange(len(runs))
+            places[objects] = np.arange(len(objects))
             size += len(runs) * len(objects)
         if size > _MOST_GAPS * len(table):
             raise InputError(
@@ -316,11 +312,9 @@ class _Layout:
         self, objects: Array, run_rows: Mapping[int, Array], run_columns: Sequence[list[tuple[str, RunName]]]
     ) -> RawTable:
         table, fixed = self.table, [*filter(None, [self.id]), *self.fixed]
-        titles, places, columns = (
-            [],
-            [],
-            [table.columns[name].take(self.object_rows[objects]) for name in fixed],
-        )
+        titles = []
+        places = []
+        columns = [table.columns[name].take(self.object_rows[objects]) for name in fixed]
         for run, rows in run_rows.items():
             for value, (title, place) in zip(self.values, run_columns[run], strict=True):
                 titles.append(title)

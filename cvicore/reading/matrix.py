@@ -42,7 +42,8 @@ def as_long_counts(table: RawTable) -> RawTable | None:
         return None
     cells = np.concatenate([table.columns[name].text()[: len(classes)] for name in clusters])
     cells[cells == ""] = "0"
-    if not (is_whole(counts := as_numbers(cells)) & (counts >= 0)).all():
+    counts = as_numbers(cells)
+    if not (is_whole(counts) & (counts >= 0)).all():
         return None
     note = Message(
         "matrix",

@@ -69,7 +69,8 @@ class Pattern:
 
     def _split(self, name: str) -> RunName | None:
         for form in self._forms if len(name) <= _LONGEST_NAME else ():
-            if match := form.fullmatch(name):
+            match = form.fullmatch(name)
+            if match:
                 return RunName(**{"method": self._only_method} | match.groupdict())
         return None
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.unassigned import Counted
@@ -83,11 +81,6 @@ class Probe:
         """Whether they label the same rows with the same clustering."""
         a, b = self.profile(first), self.profile(second)
         return (a.distinct, a.filled) == (b.distinct, b.filled) and self.agreement(first, second) == 1
-
-    def determines(self, first: str, second: str) -> bool:
-        """Whether the second column is a function of the first."""
-        codes = self.together(first, second).columns[0].codes
-        return bool(np.diff(codes[codes >= 0]).all())
 
     def are_nested(self, first: str, second: str) -> bool:
         table = Counted(self.together(first, second), "drop").table

@@ -54,7 +54,8 @@ def assign_roles(
         unnamed = [
             name for name in (*[first] * spare, *filter(probe.is_row_numbers, columns)) if name in free
         ]
-        if id := guess_id(probe, free, unnamed):
+        id = guess_id(probe, free, unnamed)
+        if id:
             free.remove(id)
             notes.append(Message("id", f"“{id}” is taken as the id."))
     if options.count is None and (id is None or names.ROW_NAMES.are(id)):
@@ -135,7 +136,7 @@ def _given(
 
 def guess_id(probe: Probe, columns: Sequence[str], unnamed: Sequence[str]) -> str | None:
     """A column that is defined or named as an id, or else one of `unnamed` that differs in every row."""
-    named = [name for name in columns if probe.defined.get(name, "id" * names.ID.are(name)) == "id"]
+    named = [name for name in columns if probe.defined.get(name, "id" if names.ID.are(name) else "") == "id"]
     hinted = [name for name in columns if names.ID.within(name)]
     for name in dict.fromkeys([*named, *hinted, *unnamed]):
         if name not in named and (
@@ -154,7 +155,8 @@ def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bo
         return "it differs in every row, as an id does, or the classes down the side of a table of counts"
     if probe.truth_rank(truth) or of_files:
         return ""
-    if twins := [name for name in candidates if probe.are_twins(truth, name)]:
+    twins = [name for name in candidates if probe.are_twins(truth, name)]
+    if twins:
         return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
     if len(candidates) > 1 and all(probe.agreement(truth, name) < UNRELATED_BELOW for name in candidates):
         return "no candidate has anything in common with it"

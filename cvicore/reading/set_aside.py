@@ -38,9 +38,11 @@ FIRM = (Reason.EMPTY, Reason.MEASUREMENT, Reason.ROW_NUMBERS, Reason.NO_LABELING
 
 def reason_against(probe: Probe, name: str, noise: str | None) -> Reason | None:
     """What speaks against a column, going by itself alone."""
-    if (role := probe.defined.get(name)) in ("id", "other"):
+    role = probe.defined.get(name)
+    if role in ("id", "other"):
         return Reason.NO_LABELING
-    if not (column := probe.profile(name)).filled:
+    column = probe.profile(name)
+    if not column.filled:
         return Reason.EMPTY
     if probe.is_row_numbers(name):
         return Reason.ROW_NUMBERS
@@ -80,5 +82,6 @@ def explain(reasons: dict[str, Reason]) -> str:
     for name, reason in reasons.items():
         groups[reason].append(name)
     return "; ".join(
-        f"{'each of ' * (len(group) > 1)}{quoted(group)} {reason.value}" for reason, group in groups.items()
+        f"{'each of ' if len(group) > 1 else ''}{quoted(group)} {reason.value}"
+        for reason, group in groups.items()
     )

@@ -180,7 +180,8 @@ def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
     ]
     if not tables:
         raise InputError(f"The folder “{file}” holds no tables. Put a file for each data set right into it.")
-    if ignored := [path.name for path in entries if path not in tables]:
+    ignored = [path.name for path in entries if path not in tables]
+    if ignored:
         notes.append(Message("ignored-files", f"In “{file}”, ignored {quoted(ignored)}."))
     return tables
 

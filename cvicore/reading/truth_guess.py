@@ -62,9 +62,11 @@ def guess_truth(
         return TruthGuess(best, note, rivals, rank > 2)
     if not need_truth:
         return _partly_filled(probe, plain)
-    if two := len(free) + chosen == 2:
+    two = len(free) + chosen == 2
+    if two:
         plain = [name for name in free if reasons.get(name) not in FIRM]
-    if not (unnamed := [name for name in plain if not probe.is_clustering(name)]):
+    unnamed = [name for name in plain if not probe.is_clustering(name)]
+    if not unnamed:
         return TruthGuess(
             None,
             Message(

@@ -74,7 +74,9 @@ def plain_integers(text: pa.Array) -> Array | None:
 
 def as_numbers(text: pa.Array | Iterable[str]) -> Array:
     """The number that each text spells, with a decimal point or comma, or else NaN."""
-    if (integers := plain_integers(text := as_strings(text))) is not None:
+    text = as_strings(text)
+    integers = plain_integers(text)
+    if integers is not None:
         return integers.astype(float)
     spelled = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None)
     spelled = pc.replace_substring(pc.replace_substring(spelled, ",", "."), "−", "-")
@@ -123,7 +125,8 @@ def without_zero_decimals(names: pa.Array) -> pa.Array:
     """Write 1.0 as 1 in a column of whole numbers, unless two labels would then be one."""
     if plain_integers(names) is not None or np.isnan(as_numbers(names[:1])).any():
         return names
-    if not (is_whole(numbers := as_numbers(names)) & (np.abs(numbers) < EXACT_FLOATS)).all():
+    numbers = as_numbers(names)
+    if not (is_whole(numbers) & (np.abs(numbers) < EXACT_FLOATS)).all():
         return names
     decimal = pc.match_substring_regex(names, "[.,eE]")
     short = pc.if_else(decimal, pa.array(numbers.astype(np.int64)).cast(pa.string()), names)
@@ -132,7 +135,8 @@ def without_zero_decimals(names: pa.Array) -> pa.Array:
 
 def _natural_order(names: pa.Array) -> Array:
     """Numbers by value, then text in any case with its digits by value: c2 before c10."""
-    if (integers := plain_integers(names)) is not None:
+    integers = plain_integers(names)
+    if integers is not None:
         return np.argsort(integers)
     numbers = as_numbers(names)
     words = pc.if_else(np.isnan(numbers), pc.utf8_lower(names), "")

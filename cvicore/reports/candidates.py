@@ -46,11 +46,9 @@ class Candidate(Scored):
         data = evaluation.first
         super().__init__(data.scores[0] if data.scores else Scores([]), name, keys)
         self._evaluation = evaluation
-        self.n, self.clusters, self.unassigned = (
-            data.scored_objects(name),
-            data.runs[name].clusters,
-            data.runs[name].unassigned,
-        )
+        self.n = data.scored_objects(name)
+        self.clusters = data.runs[name].clusters
+        self.unassigned = data.runs[name].unassigned
 
     def chance_level(self, key: str) -> float:
         return self._table[self._name, key, "chance"]

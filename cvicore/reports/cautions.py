@@ -214,8 +214,8 @@ def skipped_work(evaluation: CountedEvaluation) -> list[Message]:
         for scores in data.counted_scores[:1] if data.labelled > _ALWAYS_QUICK else []:
             large = [
                 run
-                for run, its in scores.counted.items()
-                if its.table and not evaluation.model.affords(its.table)
+                for run, counts in scores.counted.items()
+                if counts.table and not evaluation.model.affords(counts.table)
             ]
             for quantity, run in product(quantities, large):
                 values = {key: scores[run, key, quantity] for key in evaluation.keys}

@@ -131,10 +131,8 @@ def cautions(summary: Summary) -> list[Message]:
 def _verdict(summary: Summary) -> str:
     index, paired, basis = summary.indices[0], summary.paired, counted(summary.answers, summary.noun)
     scores = {name: row[index.key] for name, row in summary.estimates.items()}
-    first, unknown = (
-        next(iter(scores)),
-        [name for name, estimate in scores.items() if math.isnan(estimate.value)],
-    )
+    first = next(iter(scores))
+    unknown = [name for name, estimate in scores.items() if math.isnan(estimate.value)]
     claim = ""
     if paired and not (paired.open and math.isnan(paired.lead.value) and math.isnan(paired.more)):
         claim = paired_verdict(paired, basis)

@@ -129,10 +129,8 @@ def chance_panel(evaluation: Evaluation, key: str) -> Panel:
     index, data = INDICES[key], evaluation.first
     names = [name for name, run in data.runs.items() if run.clusters]
     clusters = np.array([data.runs[name].clusters for name in names])
-    scores, chance = (
-        np.array(data.scores[0].of(names, key)),
-        np.array(data.scores[0].of(names, key, "chance")),
-    )
+    scores = np.array(data.scores[0].of(names, key))
+    chance = np.array(data.scores[0].of(names, key, "chance"))
     hover = [
         f"{plot_text(name, 200)}: {number(score)}, chance {number(level)}"
         for name, score, level in zip(names, scores, chance, strict=True)

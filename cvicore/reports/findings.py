@@ -233,10 +233,8 @@ def _held_to_one_setting(evaluation: CountedEvaluation, method: str) -> Iterator
 
 
 def _why_it_decides(evaluation: CountedEvaluation) -> str:
-    index, truths = (
-        INDICES[str(evaluation.decider)],
-        [data.truths[0] for data in evaluation.datasets.values()],
-    )
+    index = INDICES[str(evaluation.decider)]
+    truths = [data.truths[0] for data in evaluation.datasets.values()]
     if evaluation.chosen:
         smaller = "" if index.larger_is_better else ", and smaller is better"
         return f"{index.title} decides, as you chose{smaller}. {index.advice}"
@@ -306,10 +304,8 @@ def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Find
     if picked and winner not in picked:
         pair, cause = f"{decider.symbol} and {other.symbol}", ""
         if decider.key in (ARI, AMI) and model.keeps_scale(AMI):
-            pair, cause = (
-                "ARI and AMI",
-                "ARI is ruled by the large classes, and AMI gives the small ones more say.",
-            )
+            pair = "ARI and AMI"
+            cause = "ARI is ruled by the large classes, and AMI gives the small ones more say."
         scores = (
             f"{number(score(picked[0], other.key))}, against {number(score(winner, other.key))} for {winner}"
         )

@@ -34,21 +34,17 @@ def settings_table(focus: Focus) -> TextTable:
         key: {setting: INDICES[key].sign * mean(runs) for setting, runs in values[key].items()}
         for key in keys
     }
-    winners, is_repeated, rows = (
-        {key: best(merits[key]) for key in keys},
-        len(data.runs) > len(data.settings),
-        [],
-    )
+    winners = {key: best(merits[key]) for key in keys}
+    is_repeated = len(data.runs) > len(data.settings)
+    rows = []
     for setting in ranked(merits[focus.key]):
         row = [Cell(setting_name(*setting)), Cell(mean_count(data.clusters(setting)))]
         row += [Cell(with_spread(values[key][setting]), best=setting in winners[key]) for key in keys]
         if is_repeated:
             row += [Cell(f"{len(data.settings[setting]):,}"), _number(data.stability(setting))]
         rows.append(row)
-    caption, headers = (
-        f"Settings{focus.where}, best first.",
-        ["Setting", "Clusters", *(INDICES[key].symbol for key in keys)],
-    )
+    caption = f"Settings{focus.where}, best first."
+    headers = ["Setting", "Clusters", *(INDICES[key].symbol for key in keys)]
     if is_repeated:
         caption += " Mean ± standard deviation over runs. Stability is the mean ARI between them."
         headers += ["Runs", "Stability"]

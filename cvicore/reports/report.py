@@ -123,7 +123,7 @@ class Report(Evaluated):
             rows = [[name, *row] for name, row in zip(candidates, self.agreement.matrix, strict=True)]
             return self._csv([["candidate", *candidates], *rows])
         if wide:
-            rows = [[name, its.n, its.clusters, *its.scores.values()] for name, its in candidates.items()]
+            rows = [[name, row.n, row.clusters, *row.scores.values()] for name, row in candidates.items()]
             return self._csv([["candidate", "n", "clusters", *self._keys], *rows])
         bias = self.bias
         rows = [self._csv_row(name, key, bias[key]) for name in candidates for key in bias]

@@ -238,7 +238,7 @@ class _Report:
 
     def opened(self) -> Evaluation:
         runs = {
-            name: Run(name, "", "", its.clusters, its.unassigned) for name, its in self.candidates.items()
+            name: Run(name, "", "", run.clusters, run.unassigned) for name, run in self.candidates.items()
         }
         truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
         data = ScoredDataset(self.n, self.n, self.unassigned, truths, runs, scores)
@@ -429,8 +429,10 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
         standings=[
-            _Standings(its.entrants, its.datasets, its.friedman, its.p_values, its.contenders)
-            for its in rankings
+            _Standings(
+                ranking.entrants, ranking.datasets, ranking.friedman, ranking.p_values, ranking.contenders
+            )
+            for ranking in rankings
         ],
         by_index={key: ranking.entrants for key, ranking in under_each_index(evaluation).items()},
         datasets={title: _Dataset.of(data, evaluation.keys) for title, data in evaluation.datasets.items()},

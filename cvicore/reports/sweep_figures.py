@@ -133,10 +133,8 @@ def sweep_panel(focus: Focus) -> Panel:
 def cluster_panel(focus: Focus) -> Panel:
     data, index = focus.data, INDICES[focus.key]
     everyone = methods_in_order(focus.evaluation, data)
-    methods, r = (
-        list(dict.fromkeys([focus.method, *everyone]))[:_MOST_METHODS],
-        data.truths[focus.level].clusters,
-    )
+    methods = list(dict.fromkeys([focus.method, *everyone]))[:_MOST_METHODS]
+    r = data.truths[focus.level].clusters
     traces, levels = [], dict[float, list[float]]()
     methods = [method for method in everyone if method in methods]
     for at, (method, text) in enumerate(zip(methods, distinct_texts(methods, 24), strict=True)):

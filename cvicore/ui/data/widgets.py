@@ -29,7 +29,8 @@ def drop_box(
     key = f"drop-{key}-{uploads}"
 
     def take() -> None:
-        if files := st.session_state[key]:
+        files = st.session_state[key]
+        if files:
             receive(tuple(Upload(file.name, file.getvalue()) for file in files))
 
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, label_visibility=visibility)

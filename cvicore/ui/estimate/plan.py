@@ -48,7 +48,8 @@ def plan_first_sample(items: Items, name: str, index: Index) -> None:
     main, every = st.container(), items.rows.candidates
     if every[1:]:
         with st.expander("Only which of two is better? That takes fewer answers"):
-            if rivals := choose_rivals(every, "rivals-to-plan", optional=False):
+            rivals = choose_rivals(every, "rivals-to-plan", optional=False)
+            if rivals:
                 offer_sample(items, rivals, counts_singletons(), name)
     with st.expander("Candidates and sampling"):
         names = st.multiselect("Candidates to judge, all with the same answers", every, every) or list(every)

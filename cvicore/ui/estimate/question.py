@@ -98,7 +98,8 @@ def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
 
 def _label_form(sheet: Sheet, on_screen: OnScreen) -> None:
     def record() -> None:
-        if label := as_label(st.session_state["point-label"]):
+        label = as_label(st.session_state["point-label"])
+        if label:
             answer_store().answer(on_screen, label)
 
     with (

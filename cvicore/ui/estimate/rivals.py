@@ -59,7 +59,8 @@ def offer_more(items: Items, sheet: Sheet, paired: PairedComparison | None) -> N
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         total = min(len(sheet.answers) + paired.next_step(sheet.given), sheet.most, MOST_ANSWERS)
         waiting = len(sheet.questions) - len(sheet.answers)
-        if (more := total - len(sheet.questions)) > 0 and sheet.can_grow(items):
+        more = total - len(sheet.questions)
+        if more > 0 and sheet.can_grow(items):
             st.button(
                 f"Add {counted(more, 'question')}" + (f" to the {waiting:,} waiting" if waiting else ""),
                 key="settle",

@@ -53,14 +53,16 @@ def upload_sheet(items: Items, name: str) -> None:
 
 
 def report_upload() -> None:
-    if outcome := st.session_state.pop("sheet-outcome", None):
+    outcome = st.session_state.pop("sheet-outcome", None)
+    if outcome:
         paragraph(*outcome)
 
 
 def offer_contested(items: Items, sheet: Sheet) -> None:
     """List the answers in which an uploaded copy differs, to be taken or left."""
     store = answer_store()
-    if not ((upload := store.contested.get(sheet.draw)) and (theirs := sheet.disagreements(upload))):
+    upload = store.contested.get(sheet.draw)
+    if not (upload and (theirs := sheet.disagreements(upload))):
         store.contested.pop(sheet.draw, None)
         return
     differing = counted(len(theirs), "answer")

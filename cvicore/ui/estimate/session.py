@@ -101,7 +101,8 @@ def _practise(items: Items, sheet: Sheet, candidates: dict[str, Partition], inde
         )
         if not st.toggle("Reveal the exact scores", key=f"reveal-{sheet.draw.serial.hex()}"):
             return {}
-    if wrong := wrong_answers(sheet, items):
+    wrong = wrong_answers(sheet, items)
+    if wrong:
         paragraph(
             f"The truth differs from {wrong:,} of your answers. Intervals do not allow for that.", "warning"
         )

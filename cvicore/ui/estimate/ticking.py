@@ -60,9 +60,11 @@ def tick_fellows(items: Items, sheet: Sheet, number: int, shown: list[str]) -> s
             _boxes(lookalikes, hits, ticks, key)
             paragraph("Likely matches:", "quiet")
         _boxes(lookalikes, [each for each in ticks.offered if each not in hits], ticks, key)
-        if hidden := len({*likely} - {*ticks.offered}):
+        hidden = len({*likely} - {*ticks.offered})
+        if hidden:
             paragraph(f"{hidden:,} more are less alike. They appear as you tick these.", "quiet")
-        if len(waiting := [each for each in ticks.offered if each not in ticks.ticked]) > _SEARCH_RESULTS * 2:
+        waiting = [each for each in ticks.offered if each not in ticks.ticked]
+        if len(waiting) > _SEARCH_RESULTS * 2:
             st.button(f"Tick all {len(waiting):,}", on_click=ticks.ticked.update, args=(waiting,))
     return key
 

@@ -20,14 +20,13 @@ from cvicore.formatting import counted, listed, percent
 from cvicore.indices import INDICES, Index, get_index, select_indices
 from cvicore.labels import Array
 from cvicore.plots.curves import simulated_layer, theory_panel
-from cvicore.plots.panel import Panel
+from cvicore.plots.panel import Lean, Panel
 from cvicore.ui.chart import live_chart, overlay
 from cvicore.ui.links import Link
 from cvicore.ui.progress import remembered, shared
 from cvicore.ui.scenes import Scene
 from cvicore.ui.teaching.explorer import ALL_CLUSTERS
 from cvicore.ui.teaching.saved_view import offer_html
-from cvicore.ui.teaching.sentences import agreeing
 from cvicore.ui.teaching.truth_controls import FEW_STOPS, R, TruthControls
 from cvicore.ui.text import paragraph
 from cvicore.ui.url import Values
@@ -156,7 +155,5 @@ def _tally(indices: list[Index], panels: list[Panel], shares: Array) -> str:
         return (
             f"{span}. Dashed lines are limits for large N. Dots and verdicts are simulated once you let go."
         )
-    tally = [
-        f"{exact[status]} {agreeing(exact[status], IN_WORDS[status])}" for status in Bias if exact[status]
-    ]
+    tally = [f"{exact[status]} {Lean.of(status).said_of(exact[status])}" for status in Bias if exact[status]]
     return f"{span}, of the indices here with a closed form, {listed(tally)}."

@@ -128,10 +128,9 @@ class Explorer:
     ) -> tuple[str, Bias | None]:
         """About Rand's threshold if Rand is shown, and otherwise about what is."""
         if INDICES["rand"] not in self.indices:
-            limits = [not (has_closed_form(index) or index.key in simulated) for index in self.indices]
             leans = [
-                (index.symbol, panel.does + " in the limit of large N" * limit)
-                for index, panel, limit in zip(self.indices, panels, limits, strict=True)
+                (index.symbol, panel.does, not (has_closed_form(index) or index.key in simulated))
+                for index, panel in zip(self.indices, panels, strict=True)
             ]
             return leans_sentence(leans, values["c_min"], values["c_max"]), None
         if self.truth.typed is not None:

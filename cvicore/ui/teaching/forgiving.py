@@ -88,11 +88,12 @@ def panels(damage: Damage, fear: str) -> list[Panel]:
     """The feared mistake comes first."""
     chosen, charges = damage.strictest(fear), dict(zip(MISTAKES, damage.charges.T, strict=True))
     shares = [
-        f" ({share:.0%})" * bool(fit) for share, fit in zip(damage.stress(fear), damage.is_sound, strict=True)
+        f" ({share:.0%})" if fit else ""
+        for share, fit in zip(damage.stress(fear), damage.is_sound, strict=True)
     ]
     return [
         charges_panel(
-            WORDS[name].title + " (your fear)" * (name == fear),
+            WORDS[name].title + (" (your fear)" if name == fear else ""),
             WORDS[name].detail.format(counted(int(damage.moves[name][2].sum()), "object"))
             + _KEY * (name == fear),
             damage.indices,

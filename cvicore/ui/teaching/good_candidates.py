@@ -44,7 +44,7 @@ def good_candidates_section(indices: list[Index], shares: Array, n: int, shareab
             curves = candidates.curves(every, values["kept"], n)
             best = [candidates.picks(*each, n) for each in zip(every, curves, strict=True)]
             groups = _by_pick(candidates, every, best)
-            bullets(f"{', '.join(symbols)}: {pick}" for pick, symbols in groups.items())
+            bullets(f"{', '.join(symbols)}: {pick}" for (_, pick), symbols in groups.items())
     link("compare", "See it happen to real k-means runs on handwritten digits →", example="digits")
 
 
@@ -56,18 +56,20 @@ def _scene(candidates: GoodCandidates, indices: list[Index], kept: float, n: int
         for index, curve, own in zip(indices, curves, best, strict=True)
     ]
     groups = _by_pick(candidates, indices, best)
-    picks = [
-        f"{listed(symbols, 6)} {'find' if 'tie' in pick else 'pick'}{'s' * (len(symbols) == 1)} {pick}"
-        for pick, symbols in groups.items()
-    ]
+    picks = []
+    for (is_tie, pick), symbols in groups.items():
+        of_one, of_several = ("finds", "find") if is_tie else ("picks", "pick")
+        picks.append(f"{listed(symbols, 6)} {of_one if len(symbols) == 1 else of_several} {pick}")
     sentence = f"With {percent(kept)} of labels kept and {r} true classes, {'; '.join(picks)}."
     return Scene(panels, sentence, shares=candidates.shares)
 
 
-def _by_pick(candidates: GoodCandidates, indices: list[Index], best: list[Array]) -> dict[str, list[str]]:
-    """The symbols of the indices that make each pick: single picks first, from the fewest clusters up."""
+def _by_pick(
+    candidates: GoodCandidates, indices: list[Index], best: list[Array]
+) -> dict[tuple[bool, str], list[str]]:
+    """The symbols by whether they tie and what they pick: single picks first, from the fewest clusters up."""
     picks = [candidates.clusters[each] for each in best]
     groups = defaultdict(list)
     for picked, index in sorted(zip(picks, indices, strict=True), key=lambda p: (len(p[0]) > 1, p[0][0])):
-        groups[pick_text(picked)].append(index.symbol)
+        groups[len(picked) > 1, pick_text(picked)].append(index.symbol)
     return groups

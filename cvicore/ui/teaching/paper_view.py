@@ -88,7 +88,7 @@ def _threshold(seed: int) -> None:
 def show_claims() -> None:
     findings = shared("claims", "Checking…", lambda _: [claim.check() for claim in CLAIMS])
     count = Counter(standing for standing, _ in findings)
-    roughly = f", and {count[Standing.ROUGHLY]} roughly" * bool(count[Standing.ROUGHLY])
+    roughly = f", and {count[Standing.ROUGHLY]} roughly" if count[Standing.ROUGHLY] else ""
     st.header(
         f"{count[Standing.HOLDS]} of its {len(CLAIMS)} claims hold as printed{roughly}", anchor="claims"
     )

@@ -1,6 +1,5 @@
 """The sentences that say what a truth does to an index."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -10,6 +9,7 @@ from cvicore.bias.status import Bias, rand_status
 from cvicore.bias.truths import concentration, is_skewed_form, p_star
 from cvicore.formatting import listed, percent, told_apart
 from cvicore.labels import Array
+from cvicore.plots.panel import Lean
 
 _p_star = cache(p_star)
 
@@ -66,18 +66,15 @@ def beta_sentence(shares: Array, beta: float) -> str:
     return f"{verdict} With {r} classes it flips at p* = {upper}{again}."
 
 
-def leans_sentence(leans: Iterable[tuple[str, str]], first: int, last: int) -> str:
-    """From each index's symbol and what it does."""
+def leans_sentence(leans: Iterable[tuple[str, Lean, bool]], first: int, last: int) -> str:
+    """From each index's symbol, what it does, and whether that is only known in the limit."""
     groups = defaultdict(list)
-    for symbol, does in leans:
-        groups[does].append(symbol)
-    parts = [f"{listed(symbols, 6)} {agreeing(len(symbols), does)}" for does, symbols in groups.items()]
+    for symbol, lean, is_limit in leans:
+        groups[lean, " in the limit of large N" if is_limit else ""].append(symbol)
+    parts = [
+        f"{listed(symbols, 6)} {lean.said_of(len(symbols))}{when}" for (lean, when), symbols in groups.items()
+    ]
     return f"From {first:,} to {last:,} clusters on this truth, {'; '.join(parts)}."
-
-
-def agreeing(subjects: int, does: str) -> str:
-    """For example "favours more clusters" for one, and "favour more clusters" for several."""
-    return does if subjects == 1 else re.sub(r"\b(\w+)s\b", r"\1", does.replace("has", "haves"), count=1)
 
 
 def _threshold(share: float, p1: float, status: Bias) -> str:

@@ -26,7 +26,7 @@ def show_counterexample(index: Index, name: str, now: Arrangement) -> Arrangemen
         paragraph(f"{about.title}: {index.title} has no such case of up to {MOST_OBJECTS} objects.", "info")
         return None
     paragraph(
-        f"{about.title}{' fails' * (name in PROPERTIES)} for {index.title}. {story(index, name, case)}",
+        f"{about.title}{' fails' if name in PROPERTIES else ''} for {index.title}. {story(index, name, case)}",
         "info",
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -122,7 +122,10 @@ def _scores(k: PairCounts) -> dict[str, Any]:
         "scores": [*map(number, scores)],
         "sentence": f"Of the {k.total} pairs, {k.k11 + k.k00} are rightly joined or parted, so Rand is "
         f"{number(scores[0])}. Jaccard is {number(scores[1])}, and ARI {number(scores[2])}."
-        + " A perfect match scores 1, even where a formula reads 0/0."
-        * (k.identical and not k.k11 * k.k00),
+        + (
+            " A perfect match scores 1, even where a formula reads 0/0."
+            if k.identical and not k.k11 * k.k00
+            else ""
+        ),
         "met": [at for at, challenge in enumerate(CHALLENGES) if challenge.met(*scores)],
     }
