@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -242,3 +243,89 @@ def test_each_front_end_names_options_in_its_own_way(tmp_path):
     with pytest.raises(InputError, match=r"“mine \{id\} \(--id\)”. Correct the truth option") as refusal:
         compare(path, truth="{count}")
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+
+
+def long_table(runs, *keys, **per_run):
+    return pd.concat(
+        pd.DataFrame(
+            {"id": range(200), "truth": TRUTH, **dict(zip(keys, run, strict=True)), "cluster": labels}
+        ).assign(**{name: values[at] for name, values in per_run.items()})
+        for at, (run, labels) in enumerate(runs.items())
+    )
+
+
+SEEDS = {("km", 1): GOOD, ("km", 2): TRUTH, ("ward", 1): FAIR, ("ward", 2): FAIR[::-1]}
+
+
+@both
+@pytest.mark.parametrize("method", ["method", "approach"])
+@pytest.mark.parametrize(
+    "per_run",
+    [
+        {"runtime": [2.6, 1.5, 0.3, 7.1]},
+        {"n_iter": [9, 12, 9, 30]},
+        {"log": ["a.txt", "b.txt", "c.txt", "d.txt"]},
+    ],
+    ids=str,
+)
+def test_what_only_describes_a_run_does_not_name_it(judge, method, per_run):
+    result = judge(long_table(SEEDS, method, "seed", **per_run), strict=True)
+    assert result.verdict == judge(long_table(SEEDS, method, "seed")).verdict
+    assert f"Set aside: “{next(iter(per_run))}”." in result.notes
+
+
+def test_words_that_group_runs_are_methods_though_each_run_has_its_own_seed():
+    runs = {(method, at): labels for at, ((method, _), labels) in enumerate(SEEDS.items())}
+    assert study(long_table(runs, "approach", "seed")).ranking.index.tolist() == ["km", "ward"]
+
+
+@both
+def test_the_runs_of_a_long_table_may_all_be_alike(judge):
+    result = judge(long_table({("km",): GOOD, ("ward",): GOOD}, "method"))
+    assert ari(result) == approx([adjusted_rand_score(TRUTH, GOOD)] * 2)
+
+
+@both
+def test_noise_for_a_long_tables_column_is_refused_and_not_ignored(judge):
+    with pytest.raises(InputError, match="no column or method “cluster”"):
+        judge(long_table(SEEDS, "method", "seed"), noise={"cluster": 0})
+
+
+@both
+def test_a_first_file_that_may_be_the_truth_stays_first_and_is_doubted(judge, tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in ("manual", "gold", "kmeans")]
+    for path, labels in zip(paths, (FAIR, TRUTH, GOOD), strict=True):
+        pd.DataFrame({"id": range(200), "label": labels}).to_csv(path, index=False)
+    result = judge(paths)
+    assert ari(result) == approx([adjusted_rand_score(FAIR, run) for run in (TRUTH, GOOD)])
+    assert "“gold” could be" in result.doubts[0]
+
+
+@both
+def test_a_column_need_not_be_counts(judge):
+    table = pd.DataFrame({"truth": TRUTH, "a": GOOD, "n": 1 + 9 * (GOOD == TRUTH)})
+    assert ari(judge(table, candidates="a", count=False, strict=True)) == approx(
+        [adjusted_rand_score(TRUTH, GOOD)]
+    )
+
+
+def test_scores_on_a_tiny_scale_do_not_tie():
+    report = compare({"truth": TRUTH.repeat(100), "poor": FAIR.repeat(100), "good": GOOD.repeat(100)})
+    assert report.scores["pearson"].max() < 1e-15
+    assert report.winners["pearson"] == ["good"]
+    assert Report.from_json(report.to_json()).candidates == report.candidates
+
+
+def test_with_no_truth_single_runs_are_compared_in_pairs_by_both():
+    labels = {"a": TRUTH, "b": GOOD, "c": FAIR}
+    report, studied = compare(labels, no_truth=True), study(labels, no_truth=True)
+    assert str(report) == str(studied) == str(Study.from_json(studied.to_json()))
+    mean = (adjusted_rand_score(TRUTH, GOOD) + adjusted_rand_score(TRUTH, FAIR)) / 2
+    assert studied.verdict == f"a is the most central candidate: its mean ARI with the others is {mean:.3f}."
+
+
+@both
+def test_every_finding_is_in_the_html(judge):
+    result = judge({"truth": TRUTH, "a": GOOD, "again": 9 - GOOD, "b": FAIR})
+    html = unescape(result.to_html())
+    assert [finding.text for finding in result.findings if finding.text not in html] == []

@@ -46,11 +46,6 @@ strict_option = click.option(
 )
 
 _TRUTH = click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]")
-_COUNT = click.option(
-    "--count",
-    metavar="NAME",
-    help="The column with each row's number of objects; '' for none.  [default: guessed]",
-)
 table_options = with_options(
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
     click.option(
@@ -64,6 +59,11 @@ table_options = with_options(
         "--id",
         metavar="NAME",
         help="The column that identifies an object and joins files; '' for none.  [default: guessed]",
+    ),
+    click.option(
+        "--count",
+        metavar="NAME",
+        help="The column with each row's number of objects; '' for none.  [default: guessed]",
     ),
     click.option(
         "--noise",
@@ -98,7 +98,7 @@ table_options = with_options(
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]"),
 )
-input_options = with_options(_TRUTH, _COUNT, table_options)
+input_options = with_options(_TRUTH, table_options)
 """Their keywords go straight into `read_options`."""
 
 

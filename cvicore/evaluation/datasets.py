@@ -12,10 +12,9 @@ from cvicore.bias.truths import concentration, quadratic_entropy
 from cvicore.evaluation.agreement import agreement_with_siblings
 from cvicore.evaluation.leaning import Leaning, leaning
 from cvicore.evaluation.mistakes import Mistakes, find_mistakes
-from cvicore.evaluation.ranking import Setting
+from cvicore.evaluation.ranking import Setting, beats
 from cvicore.evaluation.scores import CountedScores, Scores, mean
 from cvicore.evaluation.sweeps import Sweep, sweeps
-from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.unassigned import Counted
@@ -119,7 +118,7 @@ class ScoredDataset:
     def beaten_by(self, rival: float, key: str) -> tuple[int, int]:
         """How many of the runs that are not trivial themselves a rival's score beats, and how many there are."""
         real = [score for run, score in self.scores[0].column(key).items() if not self.is_trivial(run)]
-        return sum(INDICES[key].sign * (rival - score) > 1e-12 for score in real), len(real)
+        return sum(beats(rival, score, key) for score in real), len(real)
 
     def clusters(self, setting: Setting) -> float:
         return mean(self.runs[run].clusters for run in self.settings[setting])

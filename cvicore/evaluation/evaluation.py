@@ -43,7 +43,7 @@ class Evaluation:
         """Against each truth, with the lead tested."""
         self.recommended: str | None = None
         self.agreement: Agreement | None = None
-        """Between all candidates of a comparison with no truth."""
+        """Between all candidates, if there is no truth and each is a single run."""
         self.by_index: dict[str, Ranking] = {}
 
     @property
@@ -58,6 +58,11 @@ class Evaluation:
             return "method" if len({run.method for _, run in runs}) > 1 else "setting"
         is_plain = all((run.method, run.setting, run.run) == (name, "", "") for name, run in runs)
         return "candidate" if is_plain else "setting"
+
+    @property
+    def has_ranks(self) -> bool:
+        """Whether there are scores on several data sets."""
+        return self.decider is not None and len(self.datasets) > 1
 
     def field(self, level: int = 0) -> Field:
         return {title: (data.scores[level], data.settings) for title, data in self.datasets.items()}
@@ -94,9 +99,7 @@ class CountedEvaluation(Evaluation):
         index: str | None = None,
         chance: Chance = "shuffle",
         progress: Progress = no_progress,
-        pairwise: bool = False,
     ) -> None:
-        """With `pairwise` and no truth, every two runs of the one data set are compared with each other."""
         policy, model = checked_policy(policy), model_of(checked_chance(chance))
         self.chosen = None if index is None else get_index(index).key
         """The deciding index, if the user named it."""
@@ -106,9 +109,6 @@ class CountedEvaluation(Evaluation):
                 f"{INDICES[str(self.chosen)].symbol} cannot decide.",
                 "Set {truth}, or leave out {index}.",
             )
-        self.agreements = (
-            agreements(sources[0], policy, progress) if pairwise and not sources[0].truths else {}
-        )
         datasets = {
             source.name: CountedDataset(
                 source, policy, model, keys, part_of(progress, done, 2 * len(sources))
@@ -116,6 +116,8 @@ class CountedEvaluation(Evaluation):
             for done, source in enumerate(sources)
         }
         super().__init__(datasets, model, None, ())
+        is_pairwise = self.competing == "candidate" and not sources[0].truths
+        self.agreements = agreements(sources[0], policy, part_of(progress, 1, 2)) if is_pairwise else {}
         self.agreement = self.agreements.get(model.name)
         self.beats_chance = False
         self.adjusted = ARI

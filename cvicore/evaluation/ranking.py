@@ -25,7 +25,12 @@ Competing = Literal["candidate", "setting", "method"]
 def best(merits: Mapping[Name, float]) -> list[Name]:
     """The names that tie for the largest merit. NaN never wins, and nor does minus infinity."""
     top = max((merit for merit in merits.values() if merit > -math.inf), default=math.nan)
-    return [name for name, merit in merits.items() if math.isclose(merit, top, rel_tol=1e-12, abs_tol=1e-15)]
+    return [name for name, merit in merits.items() if math.isclose(merit, top, rel_tol=1e-12)]
+
+
+def beats(score: float, other: float, key: str) -> bool:
+    """By more than rounding, on whatever scale the index has."""
+    return INDICES[key].sign * (score - other) > 0 and not math.isclose(score, other, rel_tol=1e-12)
 
 
 def ranked(*merits: Mapping[Name, float]) -> list[Name]:
@@ -115,7 +120,7 @@ class Ranking:
     @property
     def firsts(self) -> list[str]:
         """Those that tie for first place."""
-        top = self.entrants[0].mean_rank
+        top = self.entrants[0].mean_rank if self.entrants else None
         return [] if top is None else [entrant.name for entrant in self.entrants if entrant.mean_rank == top]
 
     @property
@@ -136,9 +141,7 @@ def pick_settings(field: Field, key: str, competing: Competing) -> dict[str, dic
         for setting, runs in settings.items():
             name, score = _entrant_name(setting, competing), mean(scores.of(runs, key))
             so_far = picks[dataset].get(name)
-            if not math.isnan(score) and (
-                so_far is None or INDICES[key].sign * (score - so_far.score) > 1e-12
-            ):
+            if not math.isnan(score) and (so_far is None or beats(score, so_far.score, key)):
                 picks[dataset][name] = Pick(setting, runs, score)
     return picks
 

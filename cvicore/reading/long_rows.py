@@ -120,10 +120,31 @@ class _Layout:
         if not self.keys:
             return False
         self.runs, self.run_rows = row_groups(self.table, [*self.splits, *self.keys])
+        self.keys = self._needed_keys()
         self.varying = [name for name in varying if name not in self.keys]
         self.values = self._named_values() or [name for name in others if self._holds_labels(name)]
+        if not self.values and self.plainly_long:  # All runs may have found the same clusters.
+            self.values = [name for name in self.fixed if self.probe.is_clustering(name)]
         self.fixed = [name for name in self.fixed if name not in (*self.values, *self.constants)]
         return True
+
+    def _needed_keys(self) -> list[str]:
+        """Without those that only describe a run, as its time does. Words that group runs may name the methods."""
+        codes = {
+            key: self.table.columns[key].labels().codes[self.run_rows] for key in (*self.splits, *self.keys)
+        }
+        profiles = {key: self.probe.profile(key) for key in self.keys if key not in self.named_keys}
+        has_method = any(_place_of(key) == "method" for key in self.named_keys)
+        run_count = len(self.run_rows)
+        for key in sorted(
+            profiles, key=lambda key: (profiles[key].numeric, profiles[key].distinct), reverse=True
+        ):
+            if not (has_method or profiles[key].numeric) and profiles[key].distinct < run_count:
+                continue
+            others = {other: column for other, column in codes.items() if other != key}
+            if len(numbered(list(others.values()), run_count)[1]) == run_count:
+                codes = others
+        return [key for key in self.keys if key in codes]
 
     def _stays(self, name: str, groups: Array, example_rows: Array) -> bool:
         codes = self.table.columns[name].labels(self.options.missing_labels).codes

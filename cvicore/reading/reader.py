@@ -233,14 +233,15 @@ def _check_together(datasets: Sequence[Dataset], sources: Mapping[str, Source], 
             "Give its column the same name in all, and set {truth}.",
         )
     if options.noise_for:
-        known = {
-            name: None for source in sources.values() for table in source.tables for name in table.columns
-        }
+        # A column of a file that is joined keeps its own name too.
+        joined = (table for source in sources.values() if len(source.tables) > 1 for table in source.tables)
+        known = [name for table in joined for name in table.columns]
         for dataset in datasets:
-            places = dataset.table.places if isinstance(dataset, TableDataset) else {}
-            known.update(dict.fromkeys(dataset.runs))
-            known.update(dict.fromkeys(run.method for run in (*dataset.runs.values(), *places.values())))
-        _check_noise_names(options, list(known))
+            whole = dataset.whole if isinstance(dataset, Part) else dataset
+            assert isinstance(whole, TableDataset)
+            known += whole.table.columns
+            known += [run.method for run in (*whole.runs.values(), *whole.table.places.values())]
+        _check_noise_names(options, list(dict.fromkeys(known)))
 
 
 def _check_noise_names(options: ReadOptions, known: Sequence[str]) -> None:

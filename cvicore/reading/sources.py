@@ -105,8 +105,10 @@ def grouped(tables: Sequence[RawTable], may_split: bool, ordered: bool) -> dict[
         return {ONLY_ONE: Source(tables)}
     ranks = {table: _truth_rank(table, file) for table, file in zip(tables, file_names(tables), strict=True)}
     first, *others = sorted(tables, key=ranks.__getitem__, reverse=True)
-    # The user's order stands, unless a later file is called the truth outright, as when a shell has sorted them.
-    if ordered and (ranks[first][0] < _CALLED_TRUTH or ranks[tables[0]][0] >= _NAMED_AS_TRUTH):
+    # The user's order stands, unless it puts a clustering before the truth, as when a shell has sorted the files.
+    rank, may_be_truth = ranks[tables[0]]
+    is_misordered = ranks[first][0] >= _CALLED_TRUTH and rank < _NAMED_AS_TRUTH and not may_be_truth
+    if ordered and not is_misordered:
         return {ONLY_ONE: Source(tables)}
     tied = [
         table.name for table in others if ranks[table] == ranks[first] and ranks[first][0] < _NAMED_AS_TRUTH

@@ -41,6 +41,7 @@ class Profile:
     low: float = math.nan
     high: float = math.nan
     only_label: str | None = None
+    holds_lists: bool = False
 
     @property
     def one_per_row(self) -> bool:
@@ -48,7 +49,7 @@ class Profile:
 
 
 # A column of lists, such as embeddings, is not worth comparing cell by cell.
-LISTS = Profile(filled=2, distinct=2)
+LISTS = Profile(filled=2, distinct=2, holds_lists=True)
 
 
 def describe(text: pa.Array, filled: int, distinct: int) -> Profile:

@@ -25,6 +25,12 @@ class Scored:
     def __init__(self, table: Scores, name: str, keys: Sequence[str]) -> None:
         self._table, self._name, self._keys = table, name, keys
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scored) and (self._name, self.scores) == (other._name, other.scores)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._name}>"
+
     def score(self, key: str) -> float:
         return self._table[self._name, key, "value"]
 

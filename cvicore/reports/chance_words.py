@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from cvicore.arguments import CHANCES, POLICIES, Chance
+from cvicore.bias.chance import SHUFFLE
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
 from cvicore.evaluation.scores import ARI
 from cvicore.formatting import listed, number
@@ -104,7 +105,7 @@ def across_models(
         by_winner[listed(winners[model], 3)].append(CHANCES[model])
     picks = [f"{names} against {' or '.join(models)}" for names, models in by_winner.items()]
     # It is a warning only where the user's choice of model is what moved the verdict.
-    moved = "shuffle" in differing and INDICES[evaluation.decider or ARI].subtracts_chance
+    moved = SHUFFLE.name in differing and INDICES[evaluation.decider or ARI].subtracts_chance
     yield Finding(topic, f"The model of chance changes {title}: it is {', but '.join(picks)}.", moved)
 
 

@@ -115,6 +115,7 @@ def study(
     candidates: str | Sequence[str] | None = None,
     no_truth: bool = False,
     id: str | Literal[False] | None = None,
+    count: str | Literal[False] | None = None,
     noise: Any = -1,
     missing: Sequence[str] | None = None,
     unassigned: Policy = "cluster",
@@ -147,7 +148,7 @@ def study(
         What `Study.scores` holds beside it. By default ARI, AMI, RI, JI, NMI and accuracy.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
-    candidates, no_truth, id, noise, missing, unassigned, header, separator, sheet, strict, chance
+    candidates, no_truth, id, count, noise, missing, unassigned, header, separator, sheet, strict, chance
         As for `compare`.
 
     Examples
@@ -172,6 +173,7 @@ def study(
         candidates=candidates,
         no_truth=no_truth,
         id=id,
+        count=count,
         noise=noise,
         missing=missing,
         header=header,
@@ -204,7 +206,7 @@ def evaluate(
     if indices is None:
         indices = STUDY_INDICES if is_study else INDICES
     keys = [chosen.key for chosen in select_indices(indices)]
-    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, progress, pairwise=not is_study)
+    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, progress)
     return (Study if is_study else Report)(evaluation, Wording(evaluation))
 
 

@@ -158,15 +158,8 @@ def lean_table(evaluation: Evaluation) -> TextTable:
     for title, data in evaluation.datasets.items():
         truth, bias = data.truths[0], data.leaning(UNADJUSTED).bias
         leans = [Cell(IN_WORDS[status]) if status else _NONE for status in map(bias.get, UNADJUSTED)]
-        rows.append(
-            [
-                Cell(title),
-                Cell(f"{data.labelled:,}"),
-                Cell(f"{truth.clusters:,}"),
-                Cell(number(truth.q)),
-                *leans,
-            ]
-        )
+        shape = f"{data.labelled:,}", f"{truth.clusters:,}", number(truth.q)
+        rows.append([Cell(title), *map(Cell, shape), *leans])
     return TextTable(
         "How each index leans among random candidates. q is the chance that two objects share a class.",
         ["Data set", "Objects", "Classes", "q", *(INDICES[key].symbol for key in UNADJUSTED)],

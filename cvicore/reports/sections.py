@@ -147,6 +147,8 @@ def _drawn(panel: Callable[[Focus], Panel], focus: Focus) -> Panel:
 
 
 def study_document(evaluation: Evaluation, words: Words) -> Document:
+    if evaluation.agreement:
+        return _agreement_document(evaluation, evaluation.agreement, words)
     charts = study_charts(evaluation)
 
     def drawn(*names: str) -> Callable[[], list[Panel]]:
@@ -160,12 +162,15 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
             shown.append(rank_tables.pair_table(evaluation))
         return shown
 
-    has_ranks = evaluation.decider is not None and len(evaluation.datasets) > 1
     remarks = [
-        finding for finding in about(words, "ranks", "runs", "unassigned", "study") if not finding.warning
+        finding
+        for finding in about(words, "ranks", "runs", "intervals", "unassigned", "study")
+        if not finding.warning
     ]
-    sections = [Section("Ranks" if has_ranks else "Settings", findings=remarks, tables=leading_tables)]
-    if has_ranks:
+    sections = [
+        Section("Ranks" if evaluation.has_ranks else "Settings", findings=remarks, tables=leading_tables)
+    ]
+    if evaluation.has_ranks:
         sections.append(Section("Each data set", tables=lambda: [rank_tables.score_table(evaluation)]))
     if evaluation.decider:
         sections.append(
@@ -208,11 +213,11 @@ def sweep_section(focus: Focus) -> Section:
         "tree": is_swept,
         "stability": is_repeated,
     }
-    offered, has_ranks = study_charts(evaluation), evaluation.decider and len(evaluation.datasets) > 1
+    offered = study_charts(evaluation)
     return Section(
         f"{focus.method}{focus.where}",
         panels=lambda: [offered[name](focus) for name, shown in wanted.items() if shown and name in offered],
-        tables=lambda: [rank_tables.settings_table(focus).top(_MOST_ROWS)] if has_ranks else [],
+        tables=lambda: [rank_tables.settings_table(focus).top(_MOST_ROWS)] if evaluation.has_ranks else [],
     )
 
 

@@ -36,7 +36,6 @@ from cvicore.evaluation.ranking import (
 )
 from cvicore.evaluation.scores import Gap, Quantity, Scores
 from cvicore.evaluation.sweeps import Sweep
-from cvicore.formatting import plural
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.messages import Message, texts
@@ -210,6 +209,10 @@ class _Agreement:
     mean: dict[str, float | None]
     central: str | None
 
+    @classmethod
+    def of(cls, agreement: Agreement | None) -> "_Agreement | None":
+        return cls(agreement.matrix, agreement.mean, agreement.central) if agreement else None
+
 
 @dataclass
 class _Report:
@@ -274,7 +277,7 @@ def _open_candidate(data: ScoredDataset, name: str, candidate: _Candidate, leadi
 
 
 def report_json(evaluation: Evaluation, words: Words) -> bytes:
-    data, keys, agreement = evaluation.first, in_usual_order(evaluation), evaluation.agreement
+    data, keys = evaluation.first, in_usual_order(evaluation)
     ranking = next(iter(evaluation.rankings), None)
     report = _Report(
         format_version=FORMAT_VERSION,
@@ -296,7 +299,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         rivals={
             name: _Scored(rival.scores, rival.score_gaps) for name, rival in rivals_of(evaluation).items()
         },
-        agreement=_Agreement(agreement.matrix, agreement.mean, agreement.central) if agreement else None,
+        agreement=_Agreement.of(evaluation.agreement),
         candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
         doubts=texts(words.doubts),
         contenders=ranking.contenders if ranking else [],
@@ -379,6 +382,7 @@ class _Standings:
     friedman: float | None
     p_values: list[list[float]]
     contenders: list[str]
+    copies: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -400,11 +404,13 @@ class _Study:
     by_index: dict[str, list[Entrant]]
     datasets: dict[str, _Dataset]
     chance_model: Chance = "shuffle"
+    agreement: _Agreement | None = None
 
     def opened(self) -> Evaluation:
         datasets = {title: data.opened(self.unassigned) for title, data in self.datasets.items()}
         evaluation = Evaluation(datasets, model_of(self.chance_model), self.decided_by, self.indices)
         key, evaluation.recommended = str(self.decided_by), self.recommended
+        evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
         for level, standings in enumerate(self.standings):
             picks = pick_settings(evaluation.field(level), key, evaluation.competing)
             evaluation.rankings.append(Ranking(key, picks=picks, **vars(standings)))
@@ -429,16 +435,18 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
         standings=[
-            _Standings(
-                ranking.entrants, ranking.datasets, ranking.friedman, ranking.p_values, ranking.contenders
-            )
+            _Standings(**{name: getattr(ranking, name) for name in _Standings.__dataclass_fields__})
             for ranking in rankings
         ],
         by_index={key: ranking.entrants for key, ranking in under_each_index(evaluation).items()},
         datasets={title: _Dataset.of(data, evaluation.keys) for title, data in evaluation.datasets.items()},
         chance_model=evaluation.model.name,
+        agreement=_Agreement.of(evaluation.agreement),
     )
     return msgspec.json.encode(study)
+
+
+_SAMPLES = {"pair": "pairs", "point": "points", "entity": "entities"}
 
 
 @dataclass
@@ -476,7 +484,7 @@ class _Estimates:
         estimates = {
             name: {key: cell.opened() for key, cell in row.items()} for name, row in self.candidates.items()
         }
-        lead, noun = self.lead, {plural(noun): noun for noun in ("pair", "point", "entity")}[self.sample]
+        lead, noun = self.lead, {sample: noun for noun, sample in _SAMPLES.items()}[self.sample]
         paired = (
             PairedComparison(lead.candidates, INDICES[lead.index], lead.opened(), lead.anytime)
             if lead
@@ -494,7 +502,7 @@ def estimates_json(summary: Summary, words: Words) -> bytes:
     paired = summary.paired
     estimates = _Estimates(
         format_version=FORMAT_VERSION,
-        sample=plural(summary.noun),
+        sample=_SAMPLES[summary.noun],
         answers=int(summary.answers),
         candidates={
             name: {key: _Estimate(*ends(estimate)) for key, estimate in row.items()}

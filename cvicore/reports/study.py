@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import product
 
 import pandas as pd
 
@@ -68,22 +69,12 @@ class Study(Evaluated):
 
     @property
     def scores(self) -> pd.DataFrame:
-        rows = [
-            (
-                title,
-                truth.name,
-                run.method,
-                run.setting,
-                run.run,
-                key,
-                scores[name, key, "value"],
-                scores[name, key, "chance"],
-            )
-            for title, data in self.datasets.items()
-            for truth, scores in zip(data.truths, data.scores, strict=True)
-            for name, run in data.runs.items()
-            for key in self.indices
-        ]
+        rows = []
+        for title, data in self.datasets.items():
+            for truth, scores in zip(data.truths, data.scores, strict=True):
+                for (name, run), key in product(data.runs.items(), self.indices):
+                    value, chance = scores[name, key, "value"], scores[name, key, "chance"]
+                    rows.append((title, truth.name, run.method, run.setting, run.run, key, value, chance))
         frame = pd.DataFrame(rows, columns=[*_SETTING, "run", "index", "value", "chance"])
         return frame.astype({"value": float, "chance": float})
 
@@ -94,17 +85,8 @@ class Study(Evaluated):
             for level, truth in enumerate([truth.name for truth in data.truths] or [""]):
                 for name, run in data.runs.items():
                     values = [data.scores[level][name, key, "value"] for key in self.indices]
-                    rows.append(
-                        (
-                            title,
-                            truth,
-                            run.method,
-                            run.setting,
-                            run.clusters,
-                            data.sibling_agreement[name],
-                            *values,
-                        )
-                    )
+                    stability = data.sibling_agreement[name]
+                    rows.append((title, truth, run.method, run.setting, run.clusters, stability, *values))
         runs = pd.DataFrame(rows, columns=[*_SETTING, "clusters", "stability", *self.indices])
         summaries = {
             "runs": ("clusters", "size"),
@@ -127,13 +109,9 @@ class Study(Evaluated):
             float,
         )
 
-    @property
-    def _has_ranks(self) -> bool:
-        return self.decided_by is not None and len(self.datasets) > 1
-
     def to_csv(self, *, wide: bool = False) -> str:
         """`scores` or, if `wide`, a row for each data set. With one data set or no truth, that is `settings`."""
-        if wide and self._has_ranks:
+        if wide and self.evaluation.has_ranks:
             ranking = self.standings[0]
             rows = [
                 [title, *(picks[name].score if name in picks else None for name in ranking.names)]
@@ -145,7 +123,7 @@ class Study(Evaluated):
 
     def to_latex(self) -> str:
         """The scores on each data set or, with only one, of each setting, as a table for the booktabs package."""
-        make_table = rank_tables.score_table if self._has_ranks else rank_tables.leading_table
+        make_table = rank_tables.score_table if self.evaluation.has_ranks else rank_tables.leading_table
         return latex_table(naming_model(self.evaluation, make_table(self.evaluation)))
 
     def _stored(self) -> bytes:

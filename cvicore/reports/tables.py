@@ -200,13 +200,8 @@ def central_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
         pairs = zip(agreement.mean, matrix[name], strict=True)
         others = {other: value for other, value in pairs if other != name and value is not None}
         nearest = [Cell(other, number(others[other])) for other in best(others)[:1]] or [Cell("none")]
-        rows.append(
-            [
-                *_named(evaluation, name),
-                Cell(_shown(agreement.mean[name]), best=name == agreement.central),
-                *nearest,
-            ]
-        )
+        mean = Cell(_shown(agreement.mean[name]), best=name == agreement.central)
+        rows.append([*_named(evaluation, name), mean, *nearest])
     caption = "ARI with the other candidates. ★ marks the most central."
     return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)
 

@@ -160,10 +160,8 @@ def methods(evaluation: CountedEvaluation) -> str:
 
 
 def _what_was_compared(evaluation: Evaluation) -> str:
-    data, runs = (
-        evaluation.first,
-        [run for data in evaluation.datasets.values() for run in data.runs.values()],
-    )
+    runs = [run for data in evaluation.datasets.values() for run in data.runs.values()]
+    data = evaluation.first
     if evaluation.competing == "candidate":
         compared = f"{counted(len(runs), 'clustering')} of {counted(data.labelled, 'object')}"
     else:

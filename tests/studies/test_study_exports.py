@@ -170,3 +170,9 @@ def test_a_missing_extra_is_named(command, monkeypatch, tmp_path):
     refused = command("-o", tmp_path / "ranks.svg")
     assert (refused.exit_code, "pip install kaleido" in refused.stderr) == (2, True)
     assert "Choose from: ranks" in command("--figure", "pie", "-o", tmp_path / "pie.svg").stderr
+
+
+def test_a_stored_study_with_no_defined_score_opens():
+    opened = Study.from_json(STORED / "format-1-no-scores.json")
+    assert opened.verdict == "No run has a defined ARI." and opened.verdict in opened.to_html()
+    assert opened.scores["value"].isna().all()

@@ -17,7 +17,7 @@ from cvicore.reading.formats.damage import damaged
 from cvicore.reading.frames import from_arrow
 from cvicore.reading.names import is_named_as_labels
 from cvicore.reading.options import check_size, check_width
-from cvicore.reading.table import LISTS, Profile, RawTable, Role
+from cvicore.reading.table import Profile, RawTable, Role
 
 PARQUET = b"PAR1"
 BATCH_BYTES = 2**26
@@ -179,4 +179,4 @@ def index_roles(index: list[str], columns: list[str], profile: Callable[[str], P
 
 def _is_id(title: str, profile: Callable[[str], Profile]) -> bool:
     column = profile(title)
-    return column.one_per_row and (names.ID.within(title) or not column.numeric) and column is not LISTS
+    return column.one_per_row and (names.ID.within(title) or not column.numeric) and not column.holds_lists

@@ -164,7 +164,7 @@ class AnswerStore:
         return json.dumps(stored) if stored else ""
 
     def _keys_of(self, sheet: Sheet) -> dict[int, str]:
-        if sheet.draw not in self._keys or self._keys[sheet.draw][0] is not sheet.questions:
+        if sheet.draw not in self._keys or self._keys[sheet.draw][0] != sheet.questions:
             keys = {number: write_key(sheet.draw, number, each) for number, each in sheet.questions.items()}
             self._keys[sheet.draw] = sheet.questions, keys
         return self._keys[sheet.draw][1]

@@ -41,7 +41,7 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
     document = result.document()
     with verdict:
         # The doubts of a saved result can no longer be answered, so they are only stated.
-        show_verdict(document, with_doubts=result is loaded.parsed.saved)
+        show_verdict(document, with_doubts=loaded.parsed.saved is not None)
     download_buttons(result)
     show_details(result, document)
 
