@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from cvicore import compare, study
 from tests.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES
-from tests.studies.helpers import PATTERN, data_sets, noisy
+from tests.studies.helpers import PATTERN, data_sets, long, noisy
 from tests.visiting import add, answer, choose, go_to, open_panel, reload, upload
 
 RNG = np.random.default_rng(0)
@@ -88,3 +88,50 @@ def test_several_data_sets_on_compare_lead_to_study(visit):
     expect(answer(page)).to_have_count(0)
     follow(page, "look like several data sets")
     expect(answer(page)).to_have_text(study(tables, pattern=PATTERN).verdict)
+
+
+def test_a_methods_noise_label_and_the_policy_hold_on_both_pages(visit):
+    runs = {f"{method}_s{seed}": noisy(RNG, TRUTH, 0.3, 4) for method in ("dbs", "km") for seed in (1, 2)}
+    table, page = pd.DataFrame({"truth": TRUTH, **runs}), visit("/study")
+    upload(page, "seeds.csv", table.to_csv(index=False))
+    open_panel(page)
+    choose(page, "Noise label in", "dbs")
+    page.get_by_role("textbox", name="Noise label").fill("0")
+    page.keyboard.press("Enter")
+    choose(page, "Unassigned objects", "Unassigned objects: left out")
+    go_to(page, "Compare")
+    expect(answer(page)).to_have_text(compare(table, noise={"dbs_*": 0}, unassigned="drop").verdict)
+
+
+def test_a_long_table_of_several_data_sets_on_compare_leads_to_study(visit):
+    tables, page = data_sets(), visit("/compare")
+    add(page, {"runs.csv": long(tables).to_csv(index=False)}, box=0)
+    expect(page.locator(".cvi-error")).to_contain_text("long table with several data sets")
+    follow(page, "look like several data sets")
+    expect(answer(page)).to_have_text(study(tables, pattern=PATTERN).verdict)
+
+
+def test_an_answer_about_one_data_set_outlasts_the_removal_of_another(visit):
+    classes = np.array(["B cell", "T cell", "NK cell", "monocyte"], object)[TRUTH]
+    tables = {name: TABLE[["kmeans", "ward"]].assign(truth=classes) for name in ("liver", "lung", "skin")}
+    tables["lung"].loc[:19, "truth"] = "unknown"
+    page = visit("/study")
+    add(page, {f"{name}.csv": table.to_csv(index=False) for name, table in tables.items()}, box=0)
+    page.get_by_role("button", name="Not labelled").click()
+    open_panel(page)
+    page.get_by_role("button", name="Remove “liver.csv”").click()
+    del tables["liver"]
+    expect(answer(page)).to_have_text(study(tables, missing=["unknown"]).verdict)
+
+
+def test_confirming_the_sheet_keeps_the_chosen_truth(visit, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="cells", index=False)
+        TABLE[:100].to_excel(book, sheet_name="others", index=False)
+    page = visit("/compare")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "book.xlsx")
+    expect(answer(page)).to_contain_text("Provisional", timeout=60_000)
+    open_panel(page)
+    choose(page, "Truth", "layer")
+    page.get_by_role("button", name="cells").click()
+    expect(answer(page)).to_have_text(compare(TABLE, truth="layer").verdict)

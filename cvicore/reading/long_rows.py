@@ -32,14 +32,18 @@ def wide_tables(
     if options.id == "" or options.count or not table.header:
         return table
     layout = _Layout(table, options)
-    if not may_split and any(layout.probe.profile(name).distinct > 1 for name in layout.splits):
-        return table
+    is_pooled = not may_split and any(layout.probe.profile(name).distinct > 1 for name in layout.splits)
     if not layout.find_objects():
         return _with_doubt(table, layout.stacked_blocks())
     if not layout.find_runs():
         return table
     problem = layout.problem()
     if problem is None and (layout.id_is_named or layout.named_keys or layout.has_worded_keys):
+        if is_pooled:
+            raise InputError(
+                f"“{table.name}” is a long table with several data sets in {quoted(layout.splits)}.",
+                "Make a study of it or, if each row is an object, set {no_id}.",
+            )
         return layout.pivoted()
     if problem and layout.id and layout.plainly_long:
         raise problem

@@ -72,23 +72,33 @@ class Estimates(Result):
     def charts(self) -> Charts:
         return {"intervals": self._panel}
 
+    @property
+    def _caption(self) -> str:
+        return (
+            f"Estimates from {counted(self.summary.answers, self.summary.noun)}, each with its 95% interval."
+        )
+
+    def short_table(self) -> TextTable:
+        rows = [[Cell(name), *map(_cell, row.values())] for name, row in self.summary.estimates.items()]
+        return TextTable(
+            self._caption, ["Candidate", *(index.symbol for index in self.summary.indices)], rows
+        )
+
     def table(self) -> TextTable:
         rows = [
             [Cell(index.title), *map(_cell, self._column(index).values())] for index in self.summary.indices
         ]
-        caption = f"Estimates from {counted(self.summary.answers, self.summary.noun)}. In brackets: the 95% interval."
-        return TextTable(caption, ["Index", *self.summary.estimates], rows)
+        return TextTable(self._caption, ["Index", *self.summary.estimates], rows)
 
     def document(self) -> Document:
-        paired, section = self.summary.paired, Section("Estimates", tables=lambda: [self.table()])
-        is_decided = paired is not None and paired.decided
+        paired = self.summary.paired
         return Document(
             "Clustering estimates",
             self.words,
-            is_decided,
+            paired is not None and paired.decided,
             lambda: [self._panel()],
-            section,
-            [section],
+            Section("Estimates", tables=lambda: [self.short_table()]),
+            [Section("Estimates", tables=lambda: [self.table()])],
             notes_in_brief=None,
         )
 

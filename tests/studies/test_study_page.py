@@ -59,7 +59,7 @@ def test_a_wrong_pattern_or_file_can_be_corrected(visit):
     add(page, FILES, box=0)
     type_pattern(page, "{model}")
     expect(page.locator(".cvi-error")).to_contain_text("must hold one or more of")
-    expect(page.get_by_text("The results below have not changed")).to_be_visible()
+    expect(page.get_by_text("The results have not changed")).to_be_visible()
     type_pattern(page, "{method}_s{run}")
     expect(answer(page)).to_contain_text("good_k")
     add(page, {"empty.csv": " "})

@@ -110,15 +110,18 @@ def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: 
     error = latest.reading(purpose).error
     if error:
         paragraph(error, "error")
-    if purpose != "study" and latest.example is None and len(latest.parsed.sources("study")) > 1:
-        link("study", "These files look like several data sets: open them as a study →")
+    is_several = len(latest.parsed.sources("study")) > 1 or (
+        error and len(latest.reading("study").datasets) > 1
+    )
+    if purpose != "study" and latest.example is None and is_several:
+        link("study", "These look like several data sets: open them as a study →")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if purpose == "study" and latest.parsed.tables:
             pattern_control(latest)
         if shown is None:
             paragraph(f"Your data, {_file_names(latest)}, cannot be read on this page.", "quiet")
         elif error:
-            paragraph(f"The results below have not changed. {_summary(shown, purpose)}", "quiet")
+            paragraph(f"The results have not changed. {_summary(shown, purpose)}", "quiet")
             st.button("Dismiss", key="dismiss", on_click=visitor.show, args=(shown,))
         else:
             paragraph(_summary(shown, purpose), "quiet")

@@ -37,7 +37,7 @@ def pattern_control(loaded: LoadedFiles) -> None:
         width=360,
         **bind(
             f"{loaded.parsed.token}-pattern",
-            loaded.reading("study").pattern or "",
+            loaded.reading("study").options.pattern or "",
             lambda text: _change(loaded, pattern=text.strip()),
         ),
     )
@@ -184,6 +184,7 @@ def _study_controls(loaded: LoadedFiles, roles: Roles, columns: list[str]) -> No
 
 def _noise_controls(loaded: LoadedFiles, purpose: Purpose) -> None:
     options, key = loaded.options, f"{loaded.parsed.token}-{purpose}"
+    in_effect = dict(loaded.reading(purpose).options.noise_for)
     methods = dict.fromkeys(
         run.method for dataset in loaded.reading(purpose).datasets for run in dataset.runs.values()
     )
@@ -203,7 +204,7 @@ def _noise_controls(loaded: LoadedFiles, purpose: Purpose) -> None:
     st.text_input(
         "Noise label",
         help="The label with which a candidate leaves an object unassigned. Empty for none.",
-        **bind(f"{key}-noise-{method}", dict(options.noise_for).get(method, options.noise or ""), change),
+        **bind(f"{key}-noise-{method}", in_effect.get(method, options.noise or ""), change),
     )
 
 

@@ -32,9 +32,9 @@ class Reading(NamedTuple):
     """How far reading got, for one purpose."""
 
     datasets: list[Dataset]
+    options: ReadOptions
+    """The visitor's, as they apply to this purpose."""
     error: InputError | None = None
-    pattern: str | None = None
-    """The one that was typed, or else the one that the names suggest."""
 
     @property
     def first(self) -> TableDataset | None:
@@ -102,17 +102,28 @@ class LoadedFiles:
         return self._readings[purpose]
 
     def _read(self, purpose: Purpose) -> Reading:
-        sources, pattern = self.parsed.sources(purpose), self.options.pattern
+        sources, options = self.parsed.sources(purpose), self.options
         if not sources:
-            return Reading([], self.parsed.error)
+            return Reading([], options, self.parsed.error)
         try:
-            if purpose == "study" and pattern is None:
-                pattern = suggest_pattern(self.columns(purpose))
-            return Reading(
-                datasets_of(sources, replace(self.options, pattern=pattern), purpose), None, pattern
-            )
+            if purpose == "study" and options.pattern is None:
+                options = replace(options, pattern=suggest_pattern(self.columns(purpose)))
+            elif purpose != "study" and options.noise_for:
+                options = replace(options, noise_for=self._noise_by_run())
+            return Reading(datasets_of(sources, options, purpose), options)
         except InputError as error:
-            return Reading([], error, pattern)
+            return Reading([], options, error)
+
+    def _noise_by_run(self) -> tuple[tuple[str, str], ...]:
+        """Only a study knows which runs belong to a method."""
+        methods = {
+            name: run.method for data in self.reading("study").datasets for name, run in data.runs.items()
+        }
+        return tuple(
+            (name, label)
+            for wanted, label in self.options.noise_for
+            for name in [run for run, method in methods.items() if method == wanted] or [wanted]
+        )
 
     def columns(self, purpose: Purpose) -> list[str]:
         """Of every table, once files are joined."""
@@ -129,10 +140,13 @@ class LoadedFiles:
 
     def changed(self, **changes: Any) -> "LoadedFiles":
         """For all tables. A column that gets a new role gives up the one that it had."""
-        if changes.keys() & set(
-            PARSING_OPTIONS
-        ):  # The columns may change, so their roles are guessed afresh.
-            return LoadedFiles(self.files, replace(_without_roles(self.options), **changes), self.example)
+        parsing = {name: value for name, value in changes.items() if name in PARSING_OPTIONS}
+        if parsing:
+            tables = self.parsed.tables
+            is_as_read = all(getattr(table, name) == parsing[name] for table in tables for name in parsing)
+            # Otherwise the columns may change, so their roles are guessed afresh.
+            options = self.options if tables and is_as_read else _without_roles(self.options)
+            return LoadedFiles(self.files, replace(options, **changes), self.example)
         options = self.options
         taken = {*(changes.get("candidates") or ()), *changes.get("more_truths", ())}
         taken |= {changes[role] for role in _ROLES if changes.get(role)}
@@ -171,7 +185,7 @@ class LoadedFiles:
         """The corrections stay with their columns, whatever those are called among the new files."""
         fresh = LoadedFiles(files, _without_roles(self.options))
         sources = self.parsed.sources(purpose), fresh.parsed.sources(purpose)
-        options = replace(self.options, for_source={})
+        options = self.options
         if all(len(of_files) == 1 for of_files in sources) and self.options != fresh.options:
             (old,), (new,) = (of_files.values() for of_files in sources)
             guessed = fresh.reading(purpose).first

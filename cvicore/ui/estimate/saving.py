@@ -122,4 +122,4 @@ def tell_of_other_data(here: list[Sheet]) -> None:
         kept = listed(
             [f"{counted(each.given, 'answer')} for “{each.name}” ({plural(each.noun)})" for each in elsewhere]
         )
-        paragraph(f"This browser holds {kept}. Load that data again to carry on.", "info")
+        paragraph(f"This browser holds {kept}. Load that data again, with the same ids, to carry on.", "info")

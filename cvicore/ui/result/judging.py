@@ -1,4 +1,4 @@
-"""How a visitor wants the candidates judged. The URL holds it, and it outlasts a visit to another page."""
+"""How a visitor wants the candidates judged. The URL holds it, and Compare and Study share it."""
 
 from contextlib import suppress
 
@@ -22,29 +22,29 @@ _WISHES = {
 }
 
 
-def _kept(page: str, key: str, default: str) -> str:
+def _kept(key: str, default: str) -> str:
     """The URL's value, or else the visitor's last: a link from another page carries no settings."""
-    value = st.session_state[f"{page}-{key}"] = st.query_params.get(
-        key, st.session_state.get(f"{page}-{key}", default)
+    value = st.session_state[f"judging-{key}"] = st.query_params.get(
+        key, st.session_state.get(f"judging-{key}", default)
     )
     if value != default:
         st.query_params[key] = value
     return value
 
 
-def chosen_policy(page: str) -> Policy:
-    wanted = _kept(page, "unassigned", "cluster")
+def chosen_policy() -> Policy:
+    wanted = _kept("unassigned", "cluster")
     return wanted if wanted in POLICIES else "cluster"
 
 
-def chosen_chance(page: str) -> Chance:
-    wanted = _kept(page, "chance", "shuffle")
+def chosen_chance() -> Chance:
+    wanted = _kept("chance", "shuffle")
     return wanted if wanted in CHANCES else "shuffle"
 
 
-def chosen_index(page: str) -> str | None:
+def chosen_index() -> str | None:
     with suppress(InputError):
-        key = st.query_params["index"] = get_index(_kept(page, "index", _AUTOMATIC)).key
+        key = st.query_params["index"] = get_index(_kept("index", _AUTOMATIC)).key
         return key
     return None
 

@@ -79,8 +79,8 @@ def _first_table(loaded: LoadedFiles, purpose: Purpose) -> TableDataset:
 
 def _result(loaded: LoadedFiles, purpose: Purpose, has_truth: bool) -> Evaluated:
     """Under the URL's choices. An example's result serves every visitor, and a visitor's own is theirs alone."""
-    policy, chance = judging.chosen_policy(purpose), judging.chosen_chance(purpose)
-    index = judging.chosen_index(purpose) if has_truth else None
+    policy, chance = judging.chosen_policy(), judging.chosen_chance()
+    index = judging.chosen_index() if has_truth else None
 
     def work(progress: Progress) -> Evaluated:
         datasets = loaded.reading(purpose).datasets
@@ -111,13 +111,6 @@ def _links_onward(loaded: LoadedFiles, table: TableDataset) -> None:
         link("forgives", "Which index suits this truth? →", truth="compare")
     pattern = suggest_pattern(table.candidates)
     if pattern:
-        kept = {
-            key: st.query_params[key] for key in ("index", "unassigned", "chance") if key in st.query_params
-        }
-        if loaded.example:
-            kept["example"] = loaded.example
-        link(
-            "study",
-            f"These look like {'seeds' if '{run}' in pattern else 'a sweep'}: open them as a study →",
-            **kept,
-        )
+        kind = "seeds" if "{run}" in pattern else "a sweep"
+        example = {"example": loaded.example} if loaded.example else {}
+        link("study", f"These look like {kind}: open them as a study →", **example)
