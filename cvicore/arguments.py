@@ -12,7 +12,8 @@ from cvicore.errors import InputError, TooLargeError
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 Progress = Callable[[float], None]
-Policy = Literal["cluster", "singletons", "drop"]
+Policy = Literal["cluster", "singletons", "drop", "mixed"]
+BlankTruth = Literal["unknown", "alone"]
 Chance = Literal["shuffle", "same_count", "any_partition"]
 
 CHANCES: dict[Chance, str] = {
@@ -20,7 +21,12 @@ CHANCES: dict[Chance, str] = {
     "same_count": "any partition into as many clusters",
     "any_partition": "any partition at all",
 }
-POLICIES: dict[Policy, str] = {"cluster": "as one cluster", "singletons": "as singletons", "drop": "left out"}
+POLICIES: dict[Policy, str] = {
+    "cluster": "as one cluster",
+    "singletons": "as singletons",
+    "drop": "left out",
+    "mixed": "as singletons if blank, and as one cluster if noise",
+}
 # Among candidates with the truth's cluster sizes, ARI's interval is the widest near this ARI.
 DEFAULT_GUESS = 0.65
 MAX_LISTED = 1_000_000
@@ -35,8 +41,8 @@ def part_of(progress: Progress, part: int, parts: int) -> Progress:
     return lambda done: progress((part + done) / parts)
 
 
-def checked_policy(policy: Policy) -> Policy:
-    if policy not in list(POLICIES):
+def checked_policy(policy: Policy | None) -> Policy | None:
+    if policy not in [None, *POLICIES]:
         raise InputError(
             f"There is no policy {policy!r} for unassigned objects. Choose from: {', '.join(POLICIES)}."
         )

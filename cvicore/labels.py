@@ -14,6 +14,8 @@ from cvicore.errors import InputError, TooLargeError
 Array = NDArray[Any]
 
 NO_LABEL = -1
+NOISE = ""
+"""The name of a candidate's noise label, which comes last. No other label is empty."""
 BLOCK = 1 << 16
 MAX_OBJECTS = 4_000_000_000
 COLLECTIONS = (list, set, dict, np.ndarray)
@@ -26,6 +28,10 @@ class Labeling:
 
     codes: Array
     names: Array
+
+    @property
+    def has_noise(self) -> bool:
+        return len(self.names) > 0 and self.names[-1] == NOISE
 
 
 def blocks(length: int) -> list[slice]:

@@ -22,6 +22,7 @@ LIBRARY_WORDS = OptionWords(
     no_truth="no_truth=True",
     no_id="id=False",
     no_count="count=False",
+    blank_truth='blank_truth="alone" or "unknown"',
     noise_for="the noise option",
 )
 

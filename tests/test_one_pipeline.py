@@ -63,7 +63,11 @@ def test_noise_can_be_set_with_a_star(judge):
 
 def test_accuracy_has_one_chance_level():
     digits = EXAMPLES["digits"].path
-    in_study = study(digits).scores.query("method == 'kmeans_4' and index == 'accuracy'")["chance"].item()
+    in_study = (
+        study(digits)
+        .scores.query("method == 'kmeans' and setting == '4' and index == 'accuracy'")["chance"]
+        .item()
+    )
     assert compare(digits).chance["accuracy"]["kmeans_4"] == in_study == approx(0.119, abs=0.002)
 
 

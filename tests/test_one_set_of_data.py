@@ -40,7 +40,7 @@ def test_data_and_corrections_follow_the_next_links(visit):
     follow(page, "Next: Study")
     expect(answer(page)).to_have_text(verdict)
     follow(page, "Next: Estimate")
-    expect(page.get_by_text("Your data, “mine.csv”")).to_contain_text("the truth is “layer”")
+    expect(page.get_by_text("Read as:")).to_contain_text("truth “layer”")
     add(page, {"other.csv": TABLE[["truth", "kmeans"]].to_csv(index=False)}, box=0)
     go_to(page, "Compare")
     expect(answer(page)).to_contain_text("kmeans is better than chance")

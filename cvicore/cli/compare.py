@@ -16,9 +16,8 @@ _judging_options = with_options(
     click.option(
         "--unassigned",
         type=click.Choice(list(POLICIES)),
-        default="cluster",
-        show_default=True,
-        help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.",
+        help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all; mixed has "
+        "blanks alone and noise as one cluster.  [default: mixed, or singletons if the classes are tiny]",
     ),
     click.option(
         "--index", metavar="KEY", help="The index that decides.  [default: ARI, or AMI for uneven classes]"

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cvicore.cli.input_options import comma_list, input_options, two_candidates
+from cvicore.arguments import Policy
+from cvicore.cli.input_options import comma_list, input_options, two_candidates, unassigned_items_option
 from cvicore.cli.results import OutputOptions, output_options, saved_result
 from cvicore.errors import InputError
 from cvicore.formatting import counted, listed
@@ -57,11 +58,7 @@ if TYPE_CHECKING:
     callback=comma_list,
     help="Keys or symbols; the first ranks the candidates.  [default: a few in a table, otherwise all]",
 )
-@click.option(
-    "--unassigned",
-    type=click.Choice(["cluster", "singletons"]),
-    help="What a candidate's unassigned items count as.  [default: as in the sheet, or cluster]",
-)
+@unassigned_items_option
 @input_options
 @output_options
 def estimate(files: tuple[Path, ...], **options: Any) -> None:
@@ -91,7 +88,7 @@ def _estimates(
     difference: list[str] | None,
     anytime: bool | None,
     indices: list[str] | None,
-    unassigned: str | None,
+    unassigned: Policy | None,
     **reading: Any,
 ) -> "Estimates":
     from cvicore.estimation.items import Items
@@ -107,10 +104,10 @@ def _estimates(
         )
     items = Items(read_items(files, read_options(**reading)))
     names, rivals, notes = list(items.rows.candidates), list[str](), list[Message]()
-    doubts, singletons = list(items.rows.doubts), unassigned == "singletons"
+    doubts, policy = list(items.rows.doubts), unassigned or items.default_policy
     if answers:
         sheet = _combined(answers, items)
-        evidence, singletons = sheet.evidence(), singletons if unassigned else sheet.draw.singletons
+        evidence, policy = sheet.evidence(), unassigned or sheet.policy_in(items)
         rivals = sheet.rivals_in(items)
         anytime = bool(sheet.draw.design.disputed) if anytime is None else anytime
         if not (reading["candidates"] or difference):
@@ -130,10 +127,10 @@ def _estimates(
     wanted = [*(indices or evidence.leading), *(requirement.index.key for requirement in output.requirements)]
     if output.needs_every_index and not indices:
         wanted += [index.key for index in evidence.estimable(None)]
-    candidates = {name: items.partition(name, singletons) for name in names}
+    candidates = {name: items.partition(name, policy) for name in names}
     summary = summarise(evidence, candidates, evidence.estimable(wanted), rivals, bool(anytime))
     return Estimates.of(
-        summary, doubts, [*notes, *items.rows.notes, *items.unassigned_notes(names, singletons)]
+        summary, items.rows, doubts, [*notes, *items.rows.notes, *items.unassigned_notes(names, policy)]
     )
 
 

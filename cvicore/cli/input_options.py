@@ -87,6 +87,11 @@ table_options = with_options(
         help="What stands for no label, beside an empty cell.  [default: NA,NaN,nan]",
     ),
     click.option(
+        "--blank-truth",
+        type=click.Choice(["unknown", "alone"]),
+        help="Whether an object with no truth is left out, or has no duplicate.  [default: unknown]",
+    ),
+    click.option(
         "--header/--no-header",
         default=None,
         help="Whether the first row names the columns.  [default: guessed]",
@@ -100,6 +105,13 @@ table_options = with_options(
 )
 input_options = with_options(_TRUTH, table_options)
 """Their keywords go straight into `read_options`."""
+
+
+unassigned_items_option = click.option(
+    "--unassigned",
+    type=click.Choice(["cluster", "singletons", "mixed"]),
+    help="What a candidate's unassigned items count as.  [default: as in the sheet, or as for compare]",
+)
 
 
 def two_candidates(wanted: list[str], candidates: Sequence[str]) -> list[str]:

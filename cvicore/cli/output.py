@@ -22,6 +22,7 @@ COMMAND_WORDS = OptionWords(
     no_truth="--no-truth",
     no_id="--id ''",
     no_count="--count ''",
+    blank_truth="--blank-truth alone or --blank-truth unknown",
     noise_for="--noise-for",
     header="--header or --no-header",
 )

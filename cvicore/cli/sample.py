@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from cvicore.arguments import DEFAULT_GUESS
-from cvicore.cli.input_options import comma_list, input_options, strict_option, two_candidates
+from cvicore.arguments import DEFAULT_GUESS, Policy
+from cvicore.cli.input_options import (
+    comma_list,
+    input_options,
+    strict_option,
+    two_candidates,
+    unassigned_items_option,
+)
 from cvicore.cli.output import COMMAND_WORDS, progress_bar, tell, write_output
 from cvicore.errors import InputError, refuse_doubts
 from cvicore.formatting import counted, listed, number
@@ -60,13 +66,7 @@ _OF_THE_DESIGN = (*_KINDS, "uniform", "replace", "unassigned", "seed", "candidat
     callback=comma_list,
     help="The columns that describe an item.  [default: the first six with no role]",
 )
-@click.option(
-    "--unassigned",
-    type=click.Choice(["cluster", "singletons"]),
-    default="cluster",
-    show_default=True,
-    help="What a candidate's unassigned items count as.",
-)
+@unassigned_items_option
 @click.option("--extend", metavar="SHEET", help="Add questions to this sheet. Its answers guide the plan.")
 @click.option("--seed", type=click.IntRange(0), help="For a sample that can be drawn again.")
 @click.option(
@@ -87,7 +87,7 @@ def sample(
     uniform: bool,
     replace: bool,
     show: list[str] | None,
-    unassigned: str,
+    unassigned: Policy | None,
     extend: str | None,
     seed: int | None,
     output: Path | None,
@@ -131,14 +131,16 @@ def sample(
             if not names:
                 raise InputError("--show names every column of labels, so no candidate is left. Show fewer.")
             names = two_candidates(difference, names) if difference else names
-            singletons = unassigned == "singletons"
+            policy = unassigned or items.default_policy
             if not kinds and needs_entities(
-                [items.partition(name, singletons) for name in names], get_index(index)
+                [items.partition(name, policy) for name in names], get_index(index)
             ):
                 kinds = [] if uniform or replace else ["entities"]  # Those two are ways to draw pairs.
                 advice = [_ENTITIES_CHOSEN if kinds else _ENTITIES_ADVISED]
-            options = {"stratify": not uniform, "replace": replace, "singletons": singletons}
-            sheet = Sheet.blank(items, names, next(iter(kinds), "pairs"), **options, rng=seed)
+            kind = next(iter(kinds), "pairs")
+            sheet = Sheet.blank(
+                items, names, kind, stratify=not uniform, replace=replace, policy=unassigned, rng=seed
+            )
         shown = items.describing(show, names)
         if sheet.draw.design.disputed and half_width is None:
             total, promise = _plan_difference(sheet, items, size, index)
@@ -180,7 +182,7 @@ def _plan_difference(sheet: "Sheet", items: "Items", size: int | None, index: st
     (chosen,), more = sheet.draw.design.gives.estimable([index]), FIRST_QUESTIONS
     names = sheet.rivals_in(items)
     if sheet.given and names:
-        rivals = {name: items.partition(name, sheet.draw.singletons) for name in names}
+        rivals = {name: items.partition(name, sheet.policy_in(items)) for name in names}
         more = PairedComparison.of(sheet.evidence(), rivals, chosen, anytime=True).next_step(sheet.given)
     total = max(size or min(len(sheet.answers) + more, sheet.most), len(sheet.questions))
     return total, "Run `cvicore estimate` as often as you like, and stop once it names a winner."

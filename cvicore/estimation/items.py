@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from cvicore.arguments import POLICIES, Policy
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.labelings.partitions import DIGEST_BYTES, Partition
-from cvicore.labelings.unassigned import settled
-from cvicore.labels import NO_LABEL, Array
+from cvicore.labelings.unassigned import cluster_sizes, default_policy, plainest, settled
+from cvicore.labels import NO_LABEL, Array, Labeling
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.table_dataset import TableDataset
@@ -24,7 +25,7 @@ class Items:
 
     def __init__(self, rows: TableDataset) -> None:
         self.rows = rows
-        self._partitions: dict[tuple[str, bool], Partition] = {}
+        self._partitions: dict[tuple[str, Policy], Partition] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -55,20 +56,26 @@ class Items:
         texts = (" ".join(text.split()) for text in self.rows.text(column)[self._order[items]])
         return [text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…" for text in texts]
 
-    def partition(self, name: str, singletons: bool) -> Partition:
-        """A column as a candidate. Its unassigned items form one cluster, or with `singletons` one each."""
-        if (name, singletons) not in self._partitions:
-            codes = self.rows.labeling(name).codes[self._order]
-            self._partitions[name, singletons] = Partition.of(
-                settled(codes, "singletons" if singletons else "cluster")
-            )
-        return self._partitions[name, singletons]
+    @cached_property
+    def default_policy(self) -> Policy:
+        """A sample of the truth does not show how large its classes are."""
+        rows = self.rows
+        deciding = rows.truths if (self.truth != NO_LABEL).all() else rows.candidates
+        return default_policy(cluster_sizes(rows.with_noise(name)) for name in deciding)
 
-    def unassigned_notes(self, candidates: Iterable[str], singletons: bool) -> list[Message]:
+    def partition(self, name: str, policy: Policy) -> Partition:
+        """A column as a candidate."""
+        if (name, policy) not in self._partitions:
+            labels = self.rows.with_noise(name)
+            in_order = Labeling(labels.codes[self._order], labels.names)
+            self._partitions[name, policy] = Partition.of(settled(in_order, policy))
+        return self._partitions[name, policy]
+
+    def unassigned_notes(self, candidates: Iterable[str], policy: Policy) -> list[Message]:
         """Says which way `partition` went, where that matters."""
         concerned = [name for name in candidates if (self.rows.labeling(name).codes == NO_LABEL).any()]
-        policy = "a cluster each" if singletons else "one more cluster"
-        text = f"Unassigned items count as {policy} in {quoted(concerned)}."
+        policy = plainest(policy, [*map(self.rows.with_noise, concerned)])
+        text = f"Unassigned items in {quoted(concerned)} count {POLICIES[policy]}."
         return [Message("policy", text)] if concerned else []
 
     @cached_property

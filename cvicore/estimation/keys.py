@@ -10,6 +10,7 @@ import re
 import struct
 from dataclasses import dataclass
 
+from cvicore.arguments import Policy
 from cvicore.estimation.designs import DESIGNS, Question, SheetDesign
 from cvicore.labelings.partitions import DIGEST_BYTES
 
@@ -23,6 +24,8 @@ _FIELDS = struct.Struct(f">B4s{DIGEST_BYTES}sIQIII")
 # Version 2 adds, before the digests: the kind of design, and the pairs that each of two candidates alone joins.
 _MORE = struct.Struct(">BQQ")
 _KINDS = list(DESIGNS.values())
+_POLICY_FLAGS: dict[Policy, int] = {"cluster": 0, "singletons": 4, "mixed": 32}
+_CHOSEN = 64
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,16 @@ class Draw:
     ids: bytes
     """The digest of the items' ids."""
     design: SheetDesign
-    singletons: bool
+    policy: Policy
+    """For unassigned items, in the candidates that the design was made for."""
+    is_policy_chosen: bool
+    """Otherwise it was the default at the time, and estimates follow the default of today."""
 
 
 def write_key(draw: Draw, number: int, question: Question) -> str:
     design, kind = draw.design, _KINDS.index(type(draw.design))
-    flags = kind & 1 | design.replace << 1 | draw.singletons << 2 | question.stratum << 3
+    flags = kind & 1 | design.replace << 1 | question.stratum << 3 | _POLICY_FLAGS[draw.policy]
+    flags |= _CHOSEN * draw.is_policy_chosen
     fields = flags, draw.serial, draw.ids, design.n, design.together, number, question.first, question.second
     body = _FIELDS.pack(*fields) + _MORE.pack(kind, *design.disputed or (0, 0)) + b"".join(design.digests)
     check = _check(body, VERSION)
@@ -66,7 +73,12 @@ def read_key(key: str) -> tuple[Draw, int, Question]:
     if max(first, second) >= n or not 0 < number <= MAX_QUESTIONS or kind >= len(_KINDS):
         raise ValueError("was not written by cvicore. Delete the row")
     design = _KINDS[kind](n, bool(flags & 2), together, digests, tuple(disputed) if any(disputed) else ())
-    return Draw(serial, ids, design, bool(flags & 4)), number, Question(first, second, stratum)
+    policy: Policy = next((name for name, flag in _POLICY_FLAGS.items() if flags & flag), "cluster")
+    return (
+        Draw(serial, ids, design, policy, bool(flags & _CHOSEN) or policy == "singletons"),
+        number,
+        Question(first, second, stratum),
+    )
 
 
 def _check(body: bytes, version: int) -> bytes:

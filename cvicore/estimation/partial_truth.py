@@ -53,7 +53,7 @@ def truth_evidence(
     """With no `design`, the rows show which it was."""
     filled, doubts = np.flatnonzero(items.truth != NO_LABEL), []
     partly = len(filled) < len(items)
-    candidates = [items.partition(name, singletons=True) for name in items.rows.candidates]
+    candidates = [items.partition(name, "singletons") for name in items.rows.candidates]
     clumped = any(looks_like_entities(filled, each) for each in candidates)
     if design is None and clumped:
         design, doubts = "entities", [_WHICH_DESIGN]

@@ -65,7 +65,7 @@ def _likely_matches(
     sheet: Sheet, lookalikes: Lookalikes, records: Array, progress: Progress
 ) -> Iterator[str]:
     items = lookalikes.items
-    candidates = [items.partition(name, sheet.draw.singletons) for name in sheet.candidates_in(items)]
+    candidates = [items.partition(name, sheet.draw.policy) for name in sheet.candidates_in(items)]
     for done, record in enumerate(records.tolist()):
         progress(done / len(records))
         likely = lookalikes.likely([record], candidates)

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from scipy.special import bdtrc
 
-from cvicore.arguments import Seed, generator, whole_number
+from cvicore.arguments import Policy, Seed, generator, whole_number
 from cvicore.errors import InputError, TooLargeError
 from cvicore.estimation.designs import DESIGNS, SKIP, Question
 from cvicore.estimation.id_lists import check_ids_can_be_listed
@@ -49,11 +49,12 @@ class Sheet:
         *,
         stratify: bool = True,
         replace: bool = False,
-        singletons: bool = False,
+        policy: Policy | None = None,
         rng: Seed = None,
     ) -> "Sheet":
         """With no questions yet: `extended` draws them. `kind` is one of DESIGNS, or "difference"."""
-        partitions = [items.partition(name, singletons) for name in candidates]
+        in_effect = policy or items.default_policy
+        partitions = [items.partition(name, in_effect) for name in candidates]
         if kind == "entities":
             check_ids_can_be_listed(items)
         if kind == "difference":
@@ -61,13 +62,25 @@ class Sheet:
         else:
             sampler = Sampler.of(partitions, stratify and kind == "pairs", replace and kind == "pairs")
         design = DESIGNS[kind](**vars(sampler.design))
-        return cls(Draw(generator(rng).bytes(4), items.digest, design, singletons))
+        return cls(
+            Draw(
+                generator(rng).bytes(4),
+                items.digest,
+                design,
+                in_effect,
+                policy is not None or in_effect == "singletons",
+            )
+        )
 
     def reseeded(self) -> "Sheet":
         """A blank sheet of the same design, that will draw other questions."""
         return replace(
             self, draw=replace(self.draw, serial=np.random.default_rng().bytes(4)), questions={}, answers={}
         )
+
+    def policy_in(self, items: Items) -> Policy:
+        """What the candidates' unassigned items count as in its estimates."""
+        return self.draw.policy if self.draw.is_policy_chosen else items.default_policy
 
     @property
     def noun(self) -> str:
@@ -98,7 +111,7 @@ class Sheet:
         pilot = self.evidence() if self.given >= 2 else None
         names = self.candidates_in(items) or items.rows.candidates
         self._check_can_grow(items)
-        candidates = worth_planning([items.partition(name, self.draw.singletons) for name in names])
+        candidates = worth_planning([items.partition(name, self.draw.policy) for name in names])
         return [self.draw.design.forecast(each, index, guess, pilot) for each in candidates]
 
     def candidates_in(self, items: Items) -> list[str]:
@@ -109,7 +122,7 @@ class Sheet:
             for name in chain(rows.candidates, rows.others, filter(None, [rows.truth])):
                 if name not in rows.candidates and wanted <= {*found.values()}:
                     break
-                digest = items.partition(name, self.draw.singletons).digest
+                digest = items.partition(name, self.draw.policy).digest
                 if digest in wanted:
                     found[name] = digest
         return list(found)
@@ -117,7 +130,7 @@ class Sheet:
     def rivals_in(self, items: Items) -> list[str]:
         """The two candidates that the sheet was drawn to compare, if it was and both are unchanged."""
         names = self.candidates_in(items) if self.draw.design.disputed else []
-        by_digest = {items.partition(name, self.draw.singletons).digest: name for name in reversed(names)}
+        by_digest = {items.partition(name, self.draw.policy).digest: name for name in reversed(names)}
         return [by_digest[each] for each in self.draw.design.digests] if len(by_digest) == 2 else []
 
     def scored_in(self, items: Items, shown: Sequence[str]) -> tuple[list[str], list[Message]]:
@@ -143,7 +156,7 @@ class Sheet:
         if not (items.has_ids and self._has_the_ids_of(items) and self.given >= 2):
             return False
         matches, total = self.evidence().matches, pair_count(len(items))
-        candidates = (items.partition(name, self.draw.singletons) for name in items.rows.candidates)
+        candidates = (items.partition(name, self.draw.policy) for name in items.rows.candidates)
         return any(
             bdtrc(int(each.joins(*matches).sum()) - 1, matches.shape[1], each.pairs / total) < _BY_CHANCE
             for each in candidates
@@ -189,7 +202,7 @@ class Sheet:
 
     def can_grow(self, items: Items) -> bool:
         """Strata can be made again only from the candidates that they were made for."""
-        here = {items.partition(name, self.draw.singletons).digest for name in self.candidates_in(items)}
+        here = {items.partition(name, self.draw.policy).digest for name in self.candidates_in(items)}
         return not self.draw.design.together or here == set(self.draw.design.digests)
 
     def _check_can_grow(self, items: Items) -> None:
@@ -201,7 +214,7 @@ class Sheet:
 
     def _sampler(self, items: Items) -> Sampler:
         design, names = self.draw.design, self.rivals_in(items) or self.candidates_in(items)
-        partitions = [items.partition(name, self.draw.singletons) for name in names]
+        partitions = [items.partition(name, self.draw.policy) for name in names]
         if not design.together:
             return Sampler.uniform(design.n, design.replace)
         self._check_can_grow(items)

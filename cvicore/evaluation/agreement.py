@@ -62,7 +62,9 @@ def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chan
     def under(ensemble: Ensemble | None) -> float:
         if ensemble is None or k.identical:
             return INDICES[ARI].evaluate(k)
-        x, y = (float(_joined(ensemble, both.n, each)) for each in (both.first_clusters, both.clusters))
+        x, y = (
+            float(_joined(ensemble, both.n, each)) for each in (both.first_clusters, both.scored_clusters)
+        )
         return 1 - (k.k10 + k.k01) / k.total / (x * (1 - y) + y * (1 - x))
 
     return {chance: under(ENSEMBLES.get(chance)) for chance in chances}

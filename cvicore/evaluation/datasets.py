@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cvicore.arguments import POLICIES, Policy, Progress
+from cvicore.arguments import Policy, Progress
 from cvicore.bias.chance import ChanceModel
 from cvicore.bias.truths import concentration, quadratic_entropy
 from cvicore.evaluation.agreement import agreement_with_siblings
@@ -17,7 +17,7 @@ from cvicore.evaluation.scores import CountedScores, Scores, mean
 from cvicore.evaluation.sweeps import Sweep, sweeps
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
-from cvicore.labelings.unassigned import Counted
+from cvicore.labelings.unassigned import Counted, cluster_sizes, default_policy, plainest
 from cvicore.labels import NO_LABEL, Array, Labeling
 
 UNEVEN_BELOW = 2 / 3
@@ -54,6 +54,12 @@ class Run:
     run: str
     clusters: int
     unassigned: int
+    scored_clusters: int = 0
+    """With those that the policy makes of unassigned objects. A file of version 1.0 has only those, as `clusters`."""
+
+    @property
+    def as_scored(self) -> int:
+        return self.scored_clusters or self.clusters
 
 
 class ScoredDataset:
@@ -109,11 +115,17 @@ class ScoredDataset:
             settings.setdefault((run.method, run.setting), []).append(name)
         return settings
 
+    @property
+    def policies(self) -> list[Policy]:
+        """Those that are set side by side."""
+        plain: list[Policy] = ["cluster", "singletons", "drop"]
+        return list(dict.fromkeys([*plain, self.policy]))
+
     def scored_objects(self, run: str) -> int:
         return self.labelled - self.runs[run].unassigned if self.policy == "drop" else self.labelled
 
     def is_trivial(self, run: str) -> bool:
-        return self.runs[run].clusters in (1, self.scored_objects(run))
+        return self.runs[run].as_scored in (1, self.scored_objects(run))
 
     def beaten_by(self, rival: float, key: str) -> tuple[int, int]:
         """How many of the runs that are not trivial themselves a rival's score beats, and how many there are."""
@@ -132,18 +144,33 @@ class CountedDataset(ScoredDataset):
     """Every run is counted at once, so that a comparison outlives the user's frame or connection."""
 
     def __init__(
-        self, source: Dataset, policy: Policy, model: ChanceModel, keys: Sequence[str], progress: Progress
+        self,
+        source: Dataset,
+        policy: Policy | None,
+        model: ChanceModel,
+        keys: Sequence[str],
+        progress: Progress,
     ) -> None:
         self.source, self.model = source, model
-        counted: list[dict[str, Counted]] = [{} for _ in source.truths]
-        for truth, against_truth in zip(source.truths, counted, strict=True):
-            for name, cells in zip(source.runs, source.cells_of_runs(truth), strict=True):
-                against_truth[name] = Counted(cells, policy)
+        cells: list[dict[str, Cells]] = [{} for _ in source.truths]
+        for truth, against_truth in zip(source.truths, cells, strict=True):
+            for name, of_run in zip(source.runs, source.cells_of_runs(truth), strict=True):
+                against_truth[name] = of_run
                 progress(len(against_truth) / len(source.runs))
-        first = counted[0] if counted else {name: Counted(source.cells(name), policy) for name in source.runs}
-        runs = {name: Run(*source.runs[name], run.clusters, run.unassigned) for name, run in first.items()}
-        self.counted_scores = [CountedScores(against_truth, model, keys) for against_truth in counted]
+        cells = cells or [{name: source.cells(name) for name in source.runs}]
         self.class_sizes = [source.cells(truth).counts for truth in source.truths]
+        if policy is None:
+            own_sizes = (cluster_sizes(run.columns[0], run.counts) for run in cells[0].values())
+            labelings = [run.columns[-1] for against_truth in cells for run in against_truth.values()]
+            policy = plainest(default_policy(self.class_sizes[:1] or own_sizes), labelings)
+        counted = [{name: Counted(run, policy) for name, run in by_name.items()} for by_name in cells]
+        runs = {
+            name: Run(
+                *source.runs[name], len(run.blanked.columns[-1].names), run.unassigned, run.scored_clusters
+            )
+            for name, run in counted[0].items()
+        }
+        self.counted_scores = [CountedScores(by_name, model, keys) for by_name in counted if source.truths]
         n, truths = source.accounts.read, [*map(Truth.of, source.truths, self.class_sizes)]
         super().__init__(
             n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
@@ -164,7 +191,8 @@ class CountedDataset(ScoredDataset):
     def by_policy(self) -> dict[Policy, Scores]:
         scores = self.counted_scores[0]
         return {
-            policy: scores if policy == self.policy else scores.with_policy(policy) for policy in POLICIES
+            policy: scores if policy == self.policy else scores.with_policy(policy)
+            for policy in self.policies
         }
 
     @cached_property
@@ -182,11 +210,11 @@ class CountedDataset(ScoredDataset):
         if not self.truths:
             return Leaning({}, None)
         if keys not in self._leanings:
-            clusters = [run.clusters for run in self.runs.values()]
+            clusters = [run.as_scored for run in self.runs.values()]
             self._leanings[keys] = leaning([*map(self.model.index, keys)], self.class_sizes[0], clusters)
         return self._leanings[keys]
 
     def mistakes(self, run: str) -> Mistakes | None:
         if run not in self.known_mistakes:
-            self.known_mistakes[run] = find_mistakes(self.counted_scores[0].counted[run].cells)
+            self.known_mistakes[run] = find_mistakes(self.counted_scores[0].counted[run].blanked)
         return self.known_mistakes[run]

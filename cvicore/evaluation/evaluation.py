@@ -95,7 +95,7 @@ class CountedEvaluation(Evaluation):
         self,
         sources: Sequence[Dataset],
         keys: Sequence[str],
-        policy: Policy = "cluster",
+        policy: Policy | None = None,
         index: str | None = None,
         chance: Chance = "shuffle",
         progress: Progress = no_progress,
@@ -117,7 +117,9 @@ class CountedEvaluation(Evaluation):
         }
         super().__init__(datasets, model, None, ())
         is_pairwise = self.competing == "candidate" and not sources[0].truths
-        self.agreements = agreements(sources[0], policy, part_of(progress, 1, 2)) if is_pairwise else {}
+        self.agreements = (
+            agreements(sources[0], self.first.policy, part_of(progress, 1, 2)) if is_pairwise else {}
+        )
         self.agreement = self.agreements.get(model.name)
         self.beats_chance = False
         self.adjusted = ARI

@@ -60,12 +60,12 @@ def paired_error(joint: Cells, first: Sequence[Counted], second: Sequence[Counte
 
     `joint` counts the truth and all those runs together.
     """
-    truth, *codes = (column.codes for column in joint.columns)
+    truth, *runs = joint.columns
     weights = [1 / len(first)] * len(first) + [-1 / len(second)] * len(second)
-    difference = np.zeros(len(truth))
-    for counted, clusters, weight in zip((*first, *second), codes, weights, strict=True):
+    difference = np.zeros(len(truth.codes))
+    for counted, run, weight in zip((*first, *second), runs, weights, strict=True):
         with np.errstate(invalid="ignore"):  # Two infinite scores have no difference.
-            difference += weight * _without_one(counted, index)[counted.cell_of(truth, clusters)]
+            difference += weight * _without_one(counted, index)[counted.cell_of(truth.codes, run)]
     return standard_error(difference, joint)
 
 

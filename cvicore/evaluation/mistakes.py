@@ -12,7 +12,7 @@ from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array
 
 SPLIT_BELOW = 0.8
-"""A class is split when its main cluster holds less than this share of it."""
+"""A class is split when its main cluster holds less than this share of its assigned objects."""
 MERGED_ABOVE = 0.5
 """A cluster merges classes when it holds more than this share of each of two or more."""
 
@@ -58,8 +58,12 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
     main_part = table.by_class(np.maximum, counts)
     of_class, of_cluster = counts / a[table.rows], counts / b[table.columns]
 
-    split = np.flatnonzero(main_part < SPLIT_BELOW * a)
-    swallowed = (of_class > MERGED_ABOVE) & (table.columns < len(named))
+    assigned = table.columns < len(named)
+    in_clusters = counts * assigned
+    split = np.flatnonzero(
+        table.by_class(np.maximum, in_clusters) < SPLIT_BELOW * table.by_class(np.add, in_clusters)
+    )
+    swallowed = (of_class > MERGED_ABOVE) & assigned
     merged = np.flatnonzero(table.by_cluster(np.add, swallowed.astype(int)) > 1)
     strays, intruders = a - main_part, b - table.by_cluster(np.maximum, counts)
     by_class = table.rows, table.columns, classes, clusters, a
@@ -71,7 +75,7 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
         _grid(table, shown_classes, shown_clusters).tolist(),
         _overlaps(np.sort(_largest(np.arange(len(b)), b, _LISTED_CLUSTERS)), of_cluster, 1, *by_cluster),
         len(b),
-        _overlaps(_largest(split, strays, _LISTED_MISTAKES), of_class, _LISTED_PARTS, *by_class),
+        _overlaps(_largest(split, strays, _LISTED_MISTAKES), of_class * assigned, _LISTED_PARTS, *by_class),
         len(split),
         _overlaps(
             _largest(merged, intruders, _LISTED_MISTAKES), of_class * swallowed, _LISTED_PARTS, *by_cluster

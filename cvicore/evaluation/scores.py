@@ -17,6 +17,7 @@ from cvicore.evaluation.intervals import score_interval
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.labelings.unassigned import Counted
+from cvicore.labels import NO_LABEL
 
 ARI, AMI = "adjusted_rand", "adjusted_mutual_info"
 Quantity = Literal["value", "chance", "low", "high"]
@@ -150,7 +151,8 @@ class CountedScores(Scores):
         by_shape = defaultdict(list)
         for run, counted in self.counted.items():
             classes, clusters = (len(column.names) for column in counted.cells.columns)
-            if (counted.policy == "cluster" or not counted.unassigned) and classes * clusters <= _SMALL_TABLE:
+            is_plain = counted.policy == "cluster" or counted.cells.columns[1].codes.min() != NO_LABEL
+            if is_plain and classes * clusters <= _SMALL_TABLE:
                 by_shape[classes, max(1 << clusters.bit_length(), 32)].append(run)
         stacks: dict[str, tuple[list[str], Table]] = {}
         for (classes, widest), alike in by_shape.items():

@@ -12,7 +12,7 @@ from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW
 from cvicore.evaluation.ranking import Setting, ranked
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
-from cvicore.labelings.unassigned import Counted
+from cvicore.labelings.unassigned import Counted, noise_blanked
 from cvicore.labels import NO_LABEL, Array
 
 Fate = Literal["recovered", "merged", "split", "split and merged", "unassigned"]
@@ -83,7 +83,7 @@ def _class_map(counted: Mapping[str, Counted], settings: Sequence[Sequence[str]]
     one_hot = np.eye(len(FATES))
     shares = np.array(
         [
-            sum(one_hot[_fates(counted[run].cells, sizes)[shown]] for run in runs) / len(runs)
+            sum(one_hot[_fates(counted[run].blanked, sizes)[shown]] for run in runs) / len(runs)
             for runs in settings
         ]
     )
@@ -100,7 +100,7 @@ def _fates(cells: Cells, sizes: Array) -> Array:
     shares, loose = cells.counts / sizes[classes], clusters == NO_LABEL
     main, swallowed = np.zeros(len(sizes)), (shares > MERGED_ABOVE) & ~loose
     np.maximum.at(main, classes, shares * ~loose)
-    fates = 2 * (main < SPLIT_BELOW)
+    fates = 2 * (main < SPLIT_BELOW * np.bincount(classes, shares * ~loose))
     fates[classes[swallowed & (np.bincount(clusters + 1, swallowed)[clusters + 1] > 1)]] += 1
     fates[classes[loose & (shares > MERGED_ABOVE)]] = FATES.index("unassigned")
     return fates
@@ -109,7 +109,9 @@ def _fates(cells: Cells, sizes: Array) -> Array:
 def _tree(dataset: Dataset, typical: Mapping[str, str]) -> list[Level]:
     if len(typical) < 2:
         return []
-    by_class = {setting: dataset.cells(run, *dataset.truths[:1]) for setting, run in typical.items()}
+    by_class = {
+        setting: noise_blanked(dataset.cells(run, *dataset.truths[:1])) for setting, run in typical.items()
+    }
     clusters = {setting: cells.columns[0].names for setting, cells in by_class.items()}
     settings = [setting for setting, names in clusters.items() if 0 < len(names) <= MOST_NODES]
     if len(settings) < 2:
@@ -121,7 +123,9 @@ def _tree(dataset: Dataset, typical: Mapping[str, str]) -> list[Level]:
     for setting in settings:
         run, names, cells = typical[setting], clusters[setting].tolist(), by_class[setting]
         sizes = np.bincount(cells.columns[0].codes + 1, cells.counts)[1:].astype(int).tolist()
-        parents = _sources(dataset.cells(run, levels[-1].run)) if levels else [[] for _ in names]
+        parents = (
+            _sources(noise_blanked(dataset.cells(run, levels[-1].run))) if levels else [[] for _ in names]
+        )
         main = _main_classes(cells) if dataset.truths else [None] * len(names)
         levels.append(Level(setting, run, [*map(Node, names, sizes, main, parents)]))
     return levels

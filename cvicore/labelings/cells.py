@@ -16,7 +16,7 @@ class Cells:
 
     The form is canonical, so that every source gives the same report. A column's names are the
     text of the labels that occur, in natural order (2 before 10). Cells are distinct and sorted by
-    their codes, and counts are positive int64. A candidate's unassigned objects have NO_LABEL.
+    their codes, and counts are positive int64. In a candidate, blanks have NO_LABEL and noise is NOISE.
     """
 
     columns: tuple[Labeling, ...]

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,6 +38,11 @@ class Dataset(ABC):
     truths: tuple[str, ...]
     """The first decides. With none, the runs are only compared with each other."""
     runs: Mapping[str, RunName]
+    empty_runs: Sequence[RunName] = ()
+    """Those of a study whose column holds no label."""
+    id: str | None = None
+    set_aside: tuple[str, ...] = ()
+    """The columns that were judged to be no labeling."""
 
     @property
     def truth(self) -> str | None:

@@ -1,23 +1,76 @@
 """The one policy for objects that a candidate leaves unassigned, for rows and for counted cells alike."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from cvicore.arguments import Policy
 from cvicore.contingency import PairCounts, Table
-from cvicore.labelings.cells import Cells
+from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.partitions import Partition
-from cvicore.labels import NO_LABEL, Array
+from cvicore.labels import NO_LABEL, Array, Labeling
+
+_TINY_BELOW = 10
+_ALONE: tuple[Policy, ...] = ("singletons", "mixed")
 
 
-def settled(codes: Array, policy: Policy) -> Array:
+def are_tiny(sizes: Array) -> bool:
+    """Whether these groups are many and small, as the entities of deduplication are."""
+    return bool(len(sizes) ** 2 > sizes.sum() and np.median(sizes) < _TINY_BELOW)
+
+
+def cluster_sizes(labels: Labeling, weights: Array | None = None) -> Array:
+    """Of the clusters proper, without blanks and noise."""
+    sizes = np.bincount(labels.codes + 1, weights, len(labels.names) + 1)
+    return sizes[1:-1] if labels.has_noise else sizes[1:]
+
+
+def default_policy(groupings: Iterable[Array]) -> Policy:
+    """A blank is alone. So is noise, if most of these groupings have tiny groups: the truth, or else the candidates."""
+    tiny = [are_tiny(sizes) for sizes in groupings if len(sizes)]
+    return "singletons" if 2 * sum(tiny) > len(tiny) else "mixed"
+
+
+def plainest(policy: Policy, runs: Sequence[Labeling]) -> Policy:
+    """The plainest policy that scores these runs in the same way."""
+    if policy != "mixed":
+        return policy
+    if not any((run.codes == NO_LABEL).any() for run in runs):
+        return "cluster"
+    return "mixed" if any(run.has_noise for run in runs) else "singletons"
+
+
+def _noise_blanked(labels: Labeling) -> Labeling:
+    if not labels.has_noise:
+        return labels
+    return Labeling(
+        np.where(labels.codes == len(labels.names) - 1, NO_LABEL, labels.codes), labels.names[:-1]
+    )
+
+
+def noise_blanked(cells: Cells) -> Cells:
+    """With NO_LABEL for all that is unassigned."""
+    if not any(column.has_noise for column in cells.columns):
+        return cells
+    columns = [*map(_noise_blanked, cells.columns)]
+    squares = None if cells.squares is None else count_cells(columns, cells.squares, None).counts
+    return replace(count_cells(columns, cells.counts, None), squares=squares, rows=cells.rows)
+
+
+def _under(policy: Policy, labels: Labeling) -> Labeling:
+    """Only the mixed policy tells noise from blanks, and then noise is a cluster like any other."""
+    return labels if policy == "mixed" else _noise_blanked(labels)
+
+
+def settled(labels: Labeling, policy: Policy) -> Array:
     """Codes in which unassigned entries share a new cluster, get one each, or keep NO_LABEL to be left out."""
-    codes, loose = codes.astype(np.intp), np.flatnonzero(codes == NO_LABEL)
+    codes = _under(policy, labels).codes.astype(np.intp)
+    loose = np.flatnonzero(codes == NO_LABEL)
     if policy != "drop":
-        codes[loose] = codes.max() + 1 + np.arange(len(loose)) * (policy == "singletons")
+        codes[loose] = codes.max() + 1 + np.arange(len(loose)) * (policy in _ALONE)
     return codes
 
 
@@ -25,9 +78,9 @@ def same_clustering(cells: Cells, policy: Policy) -> bool:
     """Whether the policy makes the last two columns one clustering under other names."""
     sides = []
     for column in cells.columns[-2:]:
-        codes = settled(column.codes, policy)
+        codes = settled(column, policy)
         # Objects that are left out, or that stay apart within their cell, match no cluster of the other side.
-        scattered = (column.codes == NO_LABEL) & (cells.counts > 1) & (policy == "singletons")
+        scattered = (_under(policy, column).codes == NO_LABEL) & (cells.counts > 1) & (policy in _ALONE)
         apart = scattered | (codes == NO_LABEL)
         sides.append((apart.tobytes(), Partition.of(codes[~apart]).fingerprint))
     return sides[0] == sides[1]
@@ -37,12 +90,21 @@ def same_clustering(cells: Cells, policy: Policy) -> bool:
 class Counted:
     """A candidate counted together with the truth or with another candidate, which is the first column."""
 
-    cells: Cells
+    given: Cells
     policy: Policy
 
     @cached_property
+    def blanked(self) -> Cells:
+        return noise_blanked(self.given)
+
+    @property
+    def cells(self) -> Cells:
+        """As they are scored."""
+        return self.given if self.policy == "mixed" else self.blanked
+
+    @cached_property
     def _codes(self) -> list[Array]:
-        return [settled(column.codes, self.policy) for column in self.cells.columns]
+        return [settled(column, self.policy) for column in self.cells.columns]
 
     @cached_property
     def kept(self) -> Array:
@@ -55,18 +117,20 @@ class Counted:
 
     @cached_property
     def unassigned(self) -> int:
-        return int(self.cells.counts @ (self.cells.columns[-1].codes == NO_LABEL))
+        return int(self.blanked.counts @ (self.blanked.columns[-1].codes == NO_LABEL))
 
     @property
-    def clusters(self) -> int:
+    def scored_clusters(self) -> int:
+        """With those that the policy makes of unassigned objects."""
+        labels = self.cells.columns[-1]
         if self.policy == "drop":
-            return len(np.unique(self.cells.columns[-1].codes[self.kept]))
-        loose = self.unassigned if self.policy == "singletons" else min(self.unassigned, 1)
-        return len(self.cells.columns[-1].names) + loose
+            return len(np.unique(labels.codes[self.kept]))
+        loose = int(self.cells.counts @ (labels.codes == NO_LABEL))
+        return len(labels.names) + (loose if self.policy in _ALONE else min(loose, 1))
 
     def _scattered(self, side: int) -> Array:
         """The cells in which each object is a cluster of its own."""
-        return (self.cells.columns[side].codes == NO_LABEL) & (self.policy == "singletons")
+        return (self.cells.columns[side].codes == NO_LABEL) & (self.policy in _ALONE)
 
     @cached_property
     def table(self) -> Table | None:
@@ -99,8 +163,10 @@ class Counted:
         assert self.table
         return int(self.table.class_count + (self.cells.counts[self._scattered(0)] - 1).sum())
 
-    def cell_of(self, classes: Array, clusters: Array) -> Array:
-        """The position among these cells of each pair of codes."""
+    def cell_of(self, classes: Array, run: Labeling) -> Array:
+        """The position among these cells of each cell of a joint count."""
         truth, candidate = self.cells.columns
         width = np.int64(len(candidate.names) + 1)
-        return np.searchsorted(truth.codes * width + candidate.codes, classes * width + clusters)
+        return np.searchsorted(
+            truth.codes * width + candidate.codes, classes * width + _under(self.policy, run).codes
+        )

@@ -11,8 +11,7 @@ from cvicore.formatting import quoted
 from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.probe import Probe
-from cvicore.reading.set_aside import FEW_LABELS
+from cvicore.reading.probe import FEW_LABELS, Probe
 from cvicore.reading.table import Column
 from cvicore.reading.values import EXACT_FLOATS, as_numbers, is_whole
 
@@ -106,9 +105,7 @@ def _is_amount(probe: Probe, name: str) -> bool:
     if probe.is_clustering(name) or probe.truth_rank(name):
         return False
     column = probe.profile(name)
-    return probe.has_wide_gaps(name) or (
-        column.numeric and column.one_per_row and column.distinct > FEW_LABELS
-    )
+    return column.has_wide_gaps or (column.numeric and column.one_per_row and column.distinct > FEW_LABELS)
 
 
 def _combinations(probe: Probe, columns: Sequence[str]) -> int:

@@ -12,7 +12,7 @@ from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.dataset import Accounts, Dataset, RunName
 from cvicore.labels import Array
 from cvicore.messages import Message
-from cvicore.reading.label_checks import repeated_ids
+from cvicore.reading.label_checks import blank_truth, repeated_ids
 from cvicore.reading.options import ReadOptions, check_width
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import assign_roles
@@ -47,10 +47,14 @@ class EngineDataset(Dataset):
         self._profiles: dict[str, Profile] = {}
         self._groups: dict[tuple[str, ...], tuple[RawTable, Array]] = {}
         self._roles = assign_roles(
-            Probe(self.columns, self._profile, self._together, counter.defined), options
+            Probe(self.columns, self._profile, self._together, counter.defined, options.noise), options
         )
+        if options.blank_truth == "alone":
+            raise InputError(
+                "Rows that stay in an engine cannot get classes of their own. Fill the blanks with the ids."
+            )
         self.name = self.source = counter.name
-        self.truths = self._roles.truths[:1]
+        self.truths, self.id, self.set_aside = self._roles.truths[:1], self._roles.id, self._roles.set_aside
         self.runs = {name: RunName(name) for name in self._roles.candidates}
         self._rows(self.candidates[: 1 if self.truth else 2]).check_enough()
 
@@ -71,6 +75,7 @@ class EngineDataset(Dataset):
             doubts += repeated_ids(self._roles.id, self._profile(self._roles.id))
         for name in dict.fromkeys([*self.truths, *self.runs]):
             doubts += self._rows([name]).label_doubts(name)
+        doubts += blank_truth(self, self._options)
         return tuple(doubts)
 
     @cached_property

@@ -18,7 +18,9 @@ from cvicore.reading.values import NUMBER, as_numbers
 
 
 def _renamed_in_duckdb(relation: Any, names: list[str]) -> Any:
-    return relation.project(", ".join(f"#{position} AS {name}" for position, name in enumerate(names, 1)))
+    # Under a collation such as NOCASE, each query would merge labels and spell them in its own way.
+    plain = [' COLLATE "binary"' if kind == "VARCHAR" else "" for kind in relation.types]
+    return relation.project(", ".join(f"#{at + 1}{plain[at]} AS {name}" for at, name in enumerate(names)))
 
 
 # Engines read patterns, paths and quotes into names such as *, ^k.*$ and res.0.4, so columns go by position.
@@ -38,6 +40,8 @@ def as_engine(source: Any) -> "Engine | None":
         return None
     if package == "dask" and not find_spec("narwhals_dask"):
         raise InputError("Counting a Dask frame needs one more package. Run `pip install narwhals-dask`.")
+    if package == "dask" and hasattr(source, "columns") and source.index.name not in (None, *source.columns):
+        source = source.reset_index()
     frame = nw.from_native(source, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
         raise InputError(f"Cannot read labelings from this {type(source).__name__}. Give a whole frame.")

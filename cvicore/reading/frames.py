@@ -59,11 +59,8 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
     if any(name is not None for name in index.names):
         levels = [level for level, name in enumerate(index.names) if name is not None and name not in names]
     else:
-        levels = (
-            [0]
-            if index.nlevels == 1 and index.inferred_type not in ("integer", "empty") and index.is_unique
-            else []
-        )
+        is_text = index.nlevels == 1 and index.inferred_type not in ("integer", "empty")
+        levels = [0] if is_text and (index.is_unique or index.nunique() ** 2 > len(index)) else []
     leading = [index.get_level_values(level) for level in levels]
     return _table(
         ["" if level.name is None else level.name for level in leading] + names,

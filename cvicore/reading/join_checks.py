@@ -12,10 +12,9 @@ from cvicore.labelings.unmatched import likely_slip
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.join_keys import Key, possible_keys
+from cvicore.reading.options import MANY_UNMATCHED
 from cvicore.reading.table import Column, RawTable, Role
 from cvicore.reading.values import as_numbers
-
-MANY_UNMATCHED = 0.1
 
 
 @dataclass(eq=False)
@@ -49,6 +48,7 @@ def order_doubts(
         files = f"“{tables[0].name}” and “{table.name}”"
         if not (keys[0] and key):
             yield from _sorted_since(files, *((keys[0], main[0], part) if keys[0] else (key, part, main[0])))
+            yield from _in_another_order(files, tables[0], table)
             continue
         both = keys[0], key
         if all(each.unnamed_numbers for each in both):
@@ -83,7 +83,13 @@ def order_doubts(
 
 def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColumn) -> Iterator[Message]:
     """One file's row numbers are out of order, and the other file has none."""
-    if not (key and key.unnamed_numbers and not key.counts_rows and len(key.ids) == len(other.column)):
+    if not (
+        key
+        and not key.is_text
+        and (key.unnamed_numbers or key.certain)
+        and not key.counts_rows
+        and len(key.ids) == len(other.column)
+    ):
         return
     numbers = as_numbers(key.ids)
     if (np.sort(numbers) - numbers.min() == np.arange(len(numbers))).all() and not agree_better_by_position(
@@ -98,6 +104,25 @@ def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColum
             "Do the files list the objects in the same order?",
             {"Yes": {"id": ""}},
         )
+
+
+def _in_another_order(files: str, first: RawTable, second: RawTable) -> Iterator[Message]:
+    """Texts that repeat too often for ids can still show that the rows do not match."""
+    for name in first.columns:
+        column = first.columns[name].profile(())
+        if (
+            name not in second.columns
+            or len(second.columns) < 2
+            or names.is_named_as_labels(name)
+            or column.numeric
+        ):
+            continue
+        own, other = (table.columns[name].ids() for table in (first, second))
+        if column.distinct**2 > column.filled and not own.equals(other) and own.isin(other).mean() > 0.5:
+            text = f"{files} are joined by row order, but have the same “{name}” in different rows."
+            remedy = "Give each object an id of its own or, if the order is the same, set {no_id}."
+            question = "Do the files list the objects in the same order?"
+            yield Message("in-another-order", text, remedy, (second.name,), question, {"Yes": {"id": ""}})
 
 
 def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:
@@ -117,15 +142,14 @@ def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file:
             raise InputError(
                 f"In “{file_name}”, the id “{lineup.ids[objects[clashes[0]]]}” has two labels in “{part.name}”: "
                 f"{quoted(part.column.text()[[clashes[0], twin[clashes[0]]]])}.",
-                "These indices are for partitions: keep one row for each object, or correct {id}.",
+                "These indices are for partitions: keep one row for each object, or correct {id}. If the files list "
+                "the same objects in the same order, set {no_id}.",
             )
     text = f"Left out: {counted(repeats, 'row')} of “{file_name}” repeating an earlier id and its labels."
     return [Message("repeated-rows", text)]
 
 
-def compare_ids(
-    lineup: Lineup, id_given: bool, notes: list[Message], doubts: list[Message], partial: list[Message]
-) -> None:
+def compare_ids(lineup: Lineup, id_given: bool, notes: list[Message], doubts: list[Message]) -> None:
     """Say which ids each file has that the first lacks, and the reverse."""
     first, in_first = lineup.listings[0].title, lineup.rows[0] >= 0
     for other, rows in zip(lineup.listings[1:], lineup.rows[1:], strict=True):
@@ -143,10 +167,7 @@ def compare_ids(
         ]
         notes += [Message("unmatched-ids", text) for text in found]
         counts = f"{counted(len(absent), 'id')} of {first} and {len(extra):,} of {other.title} have no match."
-        many = [
-            len(only) > max(1, MANY_UNMATCHED * of)
-            for only, of in ((extra, other.length), (absent, in_first.sum()))
-        ]
+        many = len(absent) > max(1, MANY_UNMATCHED * in_first.sum())
         slip = likely_slip(absent, extra) if len(extra) and len(absent) else ""
         if slip:
             doubts.append(
@@ -154,18 +175,9 @@ def compare_ids(
                     "id-slip", f"{counts} {slip} Write the ids alike in both files.", about=(other.title,)
                 )
             )
-        elif any(many) and not id_given:
-            cause = (
-                "The files may be from different data, or be joined on the wrong column."
-                if len(extra) and len(absent)
-                else "They count as unassigned there, as if the method had left them out."
-                if len(absent)
-                else "The truth may cover only part of the data, and only that part is scored."
-            )
-            doubt = Message(
-                "many-unmatched",
-                f"{counts} {cause}",
-                "If that is as meant, name the id with {id}.",
-                (other.title,),
-            )
-            (doubts if many[1] else partial).append(doubt)
+        elif many and not id_given:
+            cause = "They count as unassigned there, as if the method had left them out."
+            if len(extra):
+                cause = "The files may be from different data, or be joined on the wrong column."
+            remedy = "If that is as meant, name the id with {id}."
+            doubts.append(Message("many-unmatched", f"{counts} {cause}", remedy, (other.title,)))

@@ -60,6 +60,13 @@ def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None
     if wanted:
         names.find(wanted, {name.casefold() for table in tables for name in table.columns}, "id")
     options = [possible_keys(table, wanted) for table in tables]
+    for keys_of_file in options:
+        # Where a format gives objects both a name and a number, the name is the id unless the number joins better.
+        if keys_of_file[1:] and keys_of_file[0].certain:
+            foreign = [key for keys in options if keys is not keys_of_file for key in keys]
+            keys_of_file[:] = [
+                max(keys_of_file, key=lambda own: max((_shared(key, own) for key in foreign), default=0))
+            ]
     leading, *others = [*filter(None, options)] or [[]]
     fit = cache(_fit)
 
@@ -84,7 +91,9 @@ def join_keys(tables: Sequence[RawTable], wanted: str | None) -> list[Key | None
             and key.counts_rows
         ):
             return False
-        plain = key.certain or key.unique or names.ID.are(key.name)
+        plain = (
+            key.certain or names.ID.are(key.name) or (key.unique and (len(found) > 1 or key.ids.is_unique))
+        )
         return plain or any(fit(key, other)[0] for other in found if other is not key)
 
     return [key if key and serves(key) else None for key in keys]
@@ -94,45 +103,27 @@ def possible_keys(table: RawTable, wanted: str | None = None) -> list[Key]:
     """The likeliest first."""
     probe = Probe.of(table, ())
     given = [name for name in table.columns if wanted and name.casefold() == wanted.casefold()]
-    defined = [
-        name for name, role in table.defined.items() if role == "id" and not probe.is_row_numbers(name)
+    labels = [name for name in table.columns if not probe.is_row_numbers(name)]
+    certain = given[:1] or [name for name, role in table.defined.items() if role == "id" and name in labels]
+    if certain or len(table.columns) == 1:
+        return [Key(table, name, True, False) for name in certain]
+    return [
+        Key(table, name, False, name not in labels, name in labels[:1])
+        for name in probe.possible_ids(table.columns)
+        if len(labels) > 1 or name not in labels or names.ID.are(name)
     ]
-    certain = given or defined
-    if certain:
-        return [Key(table, certain[0], True, False)]
-    usable = [name for name in table.columns if probe.profile(name).whole or not probe.profile(name).numeric]
-    labels = [name for name in usable if not probe.is_row_numbers(name)]
 
-    def may_be_id(name: str) -> bool:
-        if name not in labels:
-            return len(table.columns) > 1
-        if name in table.defined or table.columns[name].holds_lists:
-            return False
-        if names.ID.are(name):
-            return len(table.columns) > 1
-        varied = 2 * probe.profile(name).distinct > len(table)
-        return varied and len(labels) > 1 and not names.is_named_as_labels(name)
 
-    keys = [
-        Key(table, name, False, name not in labels, name in labels[:1]) for name in filter(may_be_id, usable)
-    ]
-    return sorted(
-        keys,
-        key=lambda key: (
-            key.unnamed_numbers,
-            not key.unique,
-            not names.ID.are(key.name),
-            not names.ID.within(key.name),
-            not key.is_text,
-        ),
-    )
+def _shared(first: Key, second: Key) -> float:
+    """The share of the second's ids that the first has."""
+    sample = pa.array(second.ids[:: 1 + len(second.ids) // _SAMPLED_IDS]).unique()
+    known = pa.array(first.ids)
+    return len(known.filter(pc.is_in(known, sample)).unique()) / len(sample)
 
 
 def _fit(first: Key, second: Key) -> tuple[_Fit, bool, float, int]:
     """How well two columns join, with what breaks a tie."""
-    sample = pa.array(second.ids[:: 1 + len(second.ids) // _SAMPLED_IDS]).unique()
-    known = pa.array(first.ids)
-    shared = len(known.filter(pc.is_in(known, sample)).unique()) / len(sample)
+    shared = _shared(first, second)
     same_name = first.name.casefold() == second.name.casefold()
     named = names.ID.are(first.name) and names.ID.are(second.name)
     unique = first.unique and second.unique

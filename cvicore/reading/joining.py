@@ -14,6 +14,7 @@ from cvicore.labelings.aligning import Lineup, Listing
 from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
+from cvicore.reading.column_rules import Judge
 from cvicore.reading.file_names import column_names, file_names
 from cvicore.reading.join_checks import FileColumn, check_repeats, compare_ids, order_doubts
 from cvicore.reading.join_keys import Key, join_keys
@@ -30,7 +31,6 @@ class Joined:
     aliases: dict[str, str]  # From a column's name in its own file to its name here.
     ranks: dict[str, int]  # How surely a column's own name, or its file's, is a truth's.
     origins: dict[str, tuple[str, str]]  # Each column's file, and its name there.
-    partial_truth: tuple[Message, ...]  # Doubts that hold only if every object should have a truth.
 
 
 def join(files: Sequence[RawTable], id: str | None) -> Joined:
@@ -50,13 +50,13 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
         for file, pair in enumerate(zip(tables, keys, strict=True))
         for part in _parts(file, *pair, notes)
     ]
-    partial, unmatched, skipped = list[Message](), 0, 0
+    unmatched, skipped = 0, 0
     if id is None:
         doubts += order_doubts(tables, keys, parts, lineup)
     if any(keys):
         for file, table in enumerate(tables):
             notes += check_repeats(table.name, [part for part in parts if part.file == file], lineup, file)
-        compare_ids(lineup, bool(id), notes, doubts, partial)
+        compare_ids(lineup, bool(id), notes, doubts)
         unmatched = int((np.min(lineup.rows, axis=0) < 0).sum())
         skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
@@ -76,7 +76,7 @@ def join(files: Sequence[RawTable], id: str | None) -> Joined:
     parts = _without_shared(parts, tables, doubts)
     name = ", ".join(table.name for table in tables)
     about = RawTable(name, {}, tuple(notes), doubts=tuple(doubts), unmatched=unmatched, skipped=skipped)
-    return _side_by_side(about, parts, tables, keys, lineup, tuple(partial))
+    return _side_by_side(about, parts, tables, keys, lineup)
 
 
 def _side_by_side(
@@ -85,18 +85,22 @@ def _side_by_side(
     tables: Sequence[RawTable],
     keys: Sequence[Key | None],
     lineup: Lineup,
-    partial: tuple[Message, ...],
 ) -> Joined:
     """The columns under names of their own, in a table that says all that is in `about`."""
     base_key = next((key.name for key in keys if key), None)
-    sole = [_sole_column(table, key) for table, key in zip(tables, keys, strict=True)]
     own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
+    fields = {part.name for part in parts if part.role == "field"}
+    sole = [_sole_labeling(table, key, fields) for table, key in zip(tables, keys, strict=True)]
     unique, renamed = distinct_names([base_key] * bool(base_key) + column_names(tables, own, sole))
     named, stems = dict(zip(unique[bool(base_key) :], parts, strict=True)), file_names(tables)
     columns = {unique[0]: Column(pa.array(lineup.ids))} if base_key else {}
     columns |= {name: part.column for name, part in named.items()}
     sizes = Counter(part.file for part in parts if part.role != "other")
-    alone = {name for name, part in named.items() if sizes[part.file] == 1 and part.role != "other"}
+    alone = {
+        name
+        for name, part in named.items()
+        if part.name == sole[part.file] or (sizes[part.file] == 1 and part.role != "other")
+    }
     defined: dict[str, Role] = {
         name: part.role or "labeling" for name, part in named.items() if part.role or name in alone
     }
@@ -114,16 +118,23 @@ def _side_by_side(
         {part.name.casefold(): name for name, part in named.items() if uses[part.name.casefold()] == 1},
         {name: _rank(part, stems[part.file] if name in alone else "") for name, part in named.items()},
         {name: (tables[part.file].name, part.name) for name, part in named.items()},
-        partial,
     )
 
 
-def _sole_column(table: RawTable, key: Key | None) -> str | None:
-    own = [
-        name
-        for name in table.columns
-        if not (key and name == key.name) and table.defined.get(name) not in ("id", "other")
-    ]
+def _sole_labeling(table: RawTable, key: Key | None, fields: set[str]) -> str | None:
+    """The one column that is left once the rest is set aside, going by this file alone."""
+    probe, id = Probe.of(table, MISSING), key.name if key else None
+    own = [name for name in table.columns if name != id and table.defined.get(name) not in ("id", "other")]
+    if len(own) > 1:
+        own = [
+            name for name in own if name not in fields and Judge(probe, id).rule_for(name).role == "candidate"
+        ]
+    # Nothing in this file shows whether words beside a clustering are the truth or a rival, unless they are unrelated.
+    numbered = [name for name in own if probe.is_clustering(name) or probe.make(name) == "numbers"]
+    if len(numbered) == 1 and not any(
+        probe.are_related(name, *numbered) for name in own if name not in numbered
+    ):
+        own = [name for name in own if name in numbered or probe.truth_rank(name)]
     return own[0] if len(own) == 1 else None
 
 

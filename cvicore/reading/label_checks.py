@@ -3,33 +3,25 @@
 `sizes` has the number of objects with each label, and last those with none.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from cvicore.formatting import counted, percent, quoted
-from cvicore.labels import Array
+from cvicore.labelings.dataset import Dataset
+from cvicore.labelings.unassigned import are_tiny, cluster_sizes, noise_blanked
+from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
-from cvicore.reading.options import MISSING
+from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
 from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
 
-LIKE_MISSING = (
-    "na",
-    "nan",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "null",
-    "none",
-    r"\n",
-    "-",
-    "?",
-    "#nv",
-    "#value!",
-    "#ref!",
-)
+_LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
+_BRACKETS = "()[]{} '\","
+_NUMBERS = r"\d+(\s*[;|]\s*\d+)+|\d+(, \d+)+|(\(\d+(,\s*\d+)+\))|[{[]\d+(,\s*\d+)+[]}]"
 _NO_CLASS = (
     r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
     r"|(un|not[ _-]?)(known|label+ed|assigned|annotated|classified|determined|defined|specified|available)"
@@ -62,7 +54,7 @@ def slips(name: str, labels: Array) -> list[Message]:
     ]
 
 
-def placeholders(name: str, labels: Array, sizes: Array, noise: str | None) -> list[Message]:
+def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -> list[Message]:
     """Classes of the truth that may mean "not labelled"."""
     if not len(labels):
         return []
@@ -73,7 +65,7 @@ def placeholders(name: str, labels: Array, sizes: Array, noise: str | None) -> l
     if pc.is_in(pa.array(["+"]), lower)[0].as_py():
         suspect = suspect & (labels != "-")
     if not (len(labels) == 2 and 1 in numbers) and (numbers < 0).sum() <= 1:
-        suspect = suspect | is_noise(labels, noise) | (numbers < 0)
+        suspect = suspect | is_noise(labels, options.noise) | (numbers < 0)
     suspect = suspect | ((lower.to_numpy(zero_copy_only=False) == "none") & (3 * sizes > sizes.sum()))
     if not suspect.any():
         return []
@@ -88,10 +80,56 @@ def placeholders(name: str, labels: Array, sizes: Array, noise: str | None) -> l
             f"What does {quoted(found)} mean in the truth?",
             {
                 "It is a class": {},
-                "Not labelled: leave those out": {"missing": (*MISSING, *found)},
+                "Not labelled: leave those out": {"missing": (*options.missing_labels, *found)},
             },
         )
     ]
+
+
+def blank_truth(dataset: Dataset, options: ReadOptions) -> list[Message]:
+    """Blanks in a truth of entities may mean "no duplicate", and else hide a matcher's false links to those rows."""
+    if options.blank_truth or dataset.truth is None:
+        return []
+    sizes, read = dataset.cells(dataset.truth).counts, dataset.accounts.read
+    blanks = read - int(sizes.sum())
+
+    def links_blanks(run: str) -> bool:
+        cells = noise_blanked(dataset.cells(run, *dataset.truths[:1]))
+        clusters, classes = cells.columns
+        sizes = cluster_sizes(clusters, cells.counts)
+        return are_tiny(sizes) and bool(
+            (np.append(sizes, 0)[clusters.codes[classes.codes == NO_LABEL]] > 1).any()
+        )
+
+    if blanks and are_tiny(sizes) and any(map(links_blanks, dataset.runs)):
+        cause = "so a false match with one of them costs nothing. If they have no duplicate, the scores are too good. "
+        cause += "If the others are a sample, estimate the scores of the whole instead."
+    elif options.id is None and min(blanks, dataset.accounts.unmatched) > max(1, MANY_UNMATCHED * read):
+        cause = "so only part of the data is scored."
+    else:
+        return []
+    answers = {
+        "Not known: leave them out": {"blank_truth": "unknown"},
+        "Each has no duplicate": {"blank_truth": "alone"},
+    }
+    text = f"{blanks:,} of {read:,} objects have no label in the truth “{dataset.truth}” and are left out, {cause}"
+    return [Message("blank-truth", text, "Set {blank_truth}.", (), "What does a blank truth mean?", answers)]
+
+
+def several_labels(name: str, labels: Array) -> list[Message]:
+    """Lists of numbers, or of what are labels elsewhere in the column."""
+    text = as_strings(labels)
+    lists = text.filter(pc.match_substring_regex(text, "[;|,]"))[:1000].to_pylist()
+    alone = {*pc.utf8_trim(text, _BRACKETS).to_pylist()} if lists else set()
+    for label in lists:
+        parts = {part.strip(_BRACKETS) for part in re.split("[;|,]", label)} - {""}
+        if len(parts) > 1 and (parts <= alone or re.fullmatch(_NUMBERS, label)):
+            cause = (
+                f"In “{name}”, {quoted([label])} may be several labels, but is scored as one more. These indices are "
+                "for partitions: keep each object's main label or, if it is one label, write it with a hyphen."
+            )
+            return [Message("several-labels", cause, about=(name,))]
+    return []
 
 
 def repeated_ids(name: str, ids: Profile) -> list[Message]:
@@ -156,7 +194,10 @@ def look_alike_notes(name: str, labels: Array) -> list[Message]:
         if len(alike):
             said = f"In “{name}”, labels that differ only in {difference} stay apart: {quoted(alike)}."
             notes.append(Message("look-alikes", said))
-    like_missing, words = text.filter(pc.is_in(lower, pa.array(LIKE_MISSING))), labels[np.isnan(numbers)]
+    like_missing, words = (
+        text.filter(pc.match_substring_regex(lower, _LIKE_MISSING)),
+        labels[np.isnan(numbers)],
+    )
     if len(like_missing):
         said = f"In “{name}”, {quoted(like_missing.to_pylist())} counts as a label."
         notes.append(Message("like-missing", said, "If it means that there is none, add it to {missing}."))

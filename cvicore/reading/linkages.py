@@ -40,10 +40,12 @@ def with_cuts(
         check_width(len(wanted), str(name))
         for count in np.unique(wanted):
             try:
-                columns[title := f"{name} {count}"] = fcluster(matrix, count, "maxclust")
+                labels = fcluster(matrix, count, "maxclust")
             except ValueError as error:
                 raise InputError(f"“{name}” is not a valid linkage matrix. {error}") from error
-            places[title] = RunName(str(name), str(count))
+            # With tied heights there may be fewer than were asked for, and so the same cut twice.
+            title = f"{name} {labels.max()}"
+            columns[title], places[title] = labels, RunName(str(name), str(labels.max()))
     return columns, places
 
 

@@ -13,16 +13,15 @@ from cvicore.labelings.dataset import RunName
 from cvicore.labels import NO_LABEL, Array, blocks
 from cvicore.messages import Message
 from cvicore.reading import names
+from cvicore.reading.column_rules import EMPTY, FRACTIONS, MEASURED, SCATTERED, Judge
 from cvicore.reading.options import ReadOptions, check_width
 from cvicore.reading.probe import Probe
 from cvicore.reading.row_groups import numbered, row_groups, rows_of_data_sets, texts_at
-from cvicore.reading.set_aside import Reason, reason_against
 from cvicore.reading.table import RawTable, Role, distinct_names
 
 _FEWEST_OBJECTS = 4
 _MOSTLY = 0.8
 _MOST_GAPS = 10
-_NO_LABELS = (Reason.MEASUREMENT, Reason.WHOLE_MEASUREMENT, Reason.EMPTY)
 
 
 def wide_tables(
@@ -80,7 +79,9 @@ class _Layout:
             name for name in free if (name.casefold() == wanted.casefold() if wanted else names.ID.are(name))
         ]
         self.id_is_named = bool(named)
-        possible = named if named or wanted else [name for name in free if self._may_be_id(name)]
+        possible = (
+            named if named or wanted else [*filter(self._comes_in_runs, self.probe.possible_ids(free, 0))]
+        )
         self.id = max(possible, key=lambda name: self.probe.profile(name).distinct, default=None)
         if self.id:
             if self.probe.profile(self.id).distinct >= _MOSTLY * len(table):
@@ -95,19 +96,17 @@ class _Layout:
         self.objects, self.object_rows = numbered([*splits, within], len(table))
         return _FEWEST_OBJECTS <= len(self.object_rows) < _MOSTLY * len(table)
 
-    def _may_be_id(self, name: str) -> bool:
-        if names.is_named_as_labels(name) or names.COUNT.are(name) or not self._may_be_labels(name):
+    def _comes_in_runs(self, name: str) -> bool:
+        """Whether it has more values than there could be runs, or each once in each named run."""
+        distinct, rows = self.probe.profile(name).distinct, len(self.table)
+        if names.COUNT.are(name):
             return False
-        if not self.named_keys:  # With nothing else to go by, there must be more objects than runs.
-            return (
-                len(self.table) <= self.probe.profile(name).distinct ** 2 < (_MOSTLY * len(self.table)) ** 2
-            )
-        return len(row_groups(self.table, [*self.splits, *self.named_keys, name])[1]) == len(self.table) or (
-            len(self.table) <= self.probe.profile(name).distinct ** 2
+        if not self.named_keys:
+            return rows <= distinct**2 < (_MOSTLY * rows) ** 2
+        return (
+            rows <= distinct**2
+            or len(row_groups(self.table, [*self.splits, *self.named_keys, name])[1]) == rows
         )
-
-    def _may_be_labels(self, name: str) -> bool:
-        return self.probe.profile(name).whole or not self.probe.profile(name).numeric
 
     def find_runs(self) -> bool:
         """Whether some columns tell an object's rows apart."""
@@ -180,9 +179,10 @@ class _Layout:
 
     def _holds_labels(self, name: str) -> bool:
         """Scores, times and other amounts differ from run to run too."""
-        if name not in self.varying or name in self.truths or not self._may_be_labels(name):
+        column = self.probe.profile(name)
+        if name not in self.varying or name in self.truths or not (column.whole or not column.numeric):
             return False
-        is_amount = reason_against(self.probe, name, None) in _NO_LABELS
+        is_amount = Judge(self.probe, self.id).rule_for(name) in (EMPTY, FRACTIONS, MEASURED, SCATTERED)
         return not is_amount and not self._stays(name, self.runs, self.run_rows)
 
     @property
@@ -311,7 +311,7 @@ class _Layout:
         """Each data set's name, its objects, and for each of its runs the row of each object, or NO_LABEL."""
         table = self.table
         runs_by_part, objects_by_part = (
-            rows_of_data_sets(table, self.splits, among) for among in (self.run_rows, self.object_rows)
+            rows_of_data_sets(table, self.splits, among, ()) for among in (self.run_rows, self.object_rows)
         )
         starts = np.empty(len(self.run_rows), np.intp)
         places = np.empty(len(self.object_rows), np.intp)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
 
-_REMEMBERED = 1024
+_REMEMBERED = 4096
 
 
 class Words:
@@ -33,11 +33,13 @@ def _words(name: str) -> str:
 
 
 ID = Words("(cell_|object_|item_|row_|record_|spot_)?(ids?|barcodes?) uuid index idx row_names? obs_names?")
-ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0")
+ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0 null_dask_index")
 DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
 METHOD = Words("(method|algorithm|algo|model|tool)(_name)?")
-SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters")
+SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters eps")
 RUN = Words("(random_)?seed random_state run replicate rep trial repeat s")
+_SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\b")
+_SEEDED = Words(r"((random_)?seed|random_state|run|rep(licate|eat)?|trial)_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
 TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
@@ -50,6 +52,7 @@ CLUSTERING = Words(
     r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
     r"partitions? modularity components? singletons? baseline k_\d+"
 )
+NUMBERED_CLUSTER = Words("c k cl clust(er)? group topic community")
 MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
     "height width size prob probability confidence score silhouette distance"
@@ -105,6 +108,34 @@ def truth_rank(name: str) -> int:
     return max(4 * TRUTH.within(name), 2 * LIKELY_TRUTH.within(name), MAYBE_TRUTH.are(name))
 
 
+def has_seed(name: str) -> bool:
+    return _SEEDED.within(name)
+
+
+def is_clustering(name: str) -> bool:
+    return CLUSTERING.within(name) or has_seed(name)
+
+
+def is_measured(name: str) -> bool:
+    return MEASUREMENT.within(name) or COUNT.are(name)
+
+
+def is_description(name: str) -> bool:
+    return DESCRIPTION.are(name) or ID.are(name) or QUALITY_FLAG.within(name)
+
+
+@lru_cache(_REMEMBERED)
+def without_numbers(name: str) -> str:
+    """What the names of one sweep have in common."""
+    return re.sub(r"[\W_]*\d+(?:p\d+)?(?:e-?\d+)?", "", name)
+
+
+def are_sides(first: str, second: str) -> bool:
+    """Whether they name the two ends of a pair, as id1 and id2, or left_record and right_record, do."""
+    stem, other = (_SIDE.sub("", _words(name)).strip() for name in (first, second))
+    return stem == other and (ID.within(stem) or stem in ("", "record", "rec", "node", "item"))
+
+
 def is_named_as_labels(name: str) -> bool:
     """Such a name outweighs what a column's type or place in the file would suggest."""
-    return bool(truth_rank(name)) or CLUSTERING.within(name)
+    return bool(truth_rank(name)) or is_clustering(name)

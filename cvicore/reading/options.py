@@ -4,19 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cvicore.arguments import as_list
+from cvicore.arguments import BlankTruth, as_list
 from cvicore.errors import InputError, TooLargeError
 
 MISSING = ("NA", "NaN", "nan")
 MAX_BYTES = 10**9
 MAX_COLUMNS = 10_000
 MAX_DATA_SETS = 2_000
+MANY_UNMATCHED = 0.1
 PARSING_OPTIONS = ("header", "separator", "sheet")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves an option to be guessed. An empty `id` or `count` says that there is none."""
+    """None leaves an option to be guessed. An empty `id`, `count` or `by` says that there is none."""
 
     truth: str | None = None
     more_truths: tuple[str, ...] = ()
@@ -28,6 +29,7 @@ class ReadOptions:
     noise_for: tuple[tuple[str, str], ...] = ()
     """Columns or methods with a noise label of their own, which is empty if they have none."""
     missing: tuple[str, ...] | None = None
+    blank_truth: BlankTruth | None = None
     header: bool | None = None
     separator: str | None = None
     sheet: str | None = None
@@ -36,12 +38,18 @@ class ReadOptions:
     cuts: Any = None
     accepted: frozenset[tuple[str, ...]] = frozenset()
     """The keys of the doubts that a visitor has dismissed."""
+    keeps_asking: bool = False
+    """Whether `missing` is a visitor's edit, which unlike a command's option answers no question."""
+    seeds: Mapping[str, int] = field(default_factory=dict)
+    """What a visitor has answered about the names of runs."""
     for_source: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """What a visitor has answered for single tables of a study."""
 
     def __post_init__(self) -> None:
         if self.no_truth and self.truth is not None:
             raise InputError("There cannot be both a truth and none.", "Keep one of {truth} and {no_truth}.")
+        if self.blank_truth not in (None, "unknown", "alone"):
+            raise InputError(f"A blank truth cannot mean {self.blank_truth!r}.", "Set {blank_truth}.")
 
     @property
     def missing_labels(self) -> tuple[str, ...]:
@@ -81,7 +89,7 @@ def read_options(
         noise=_text(noise) or None,
         noise_for=tuple((str(name).strip(), _text(label) or "") for name, label in noise_for),
         missing=None if missing is None else _texts(missing),
-        by=_text(by) or None,
+        by=_text(by),
         **others,
     )
 

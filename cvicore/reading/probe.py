@@ -1,44 +1,68 @@
-"""What the data can say about a column's role, wherever the rows are kept."""
+"""The evidence on a column's role, gathered once and only if asked for, wherever the rows are kept."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import groupby
+from typing import Literal
 
-from cvicore.indices import INDICES
+import numpy as np
+
+from cvicore.contingency import PairCounts
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.unassigned import Counted
+from cvicore.labels import NO_LABEL, Array, Labeling, without
 from cvicore.reading import names
 from cvicore.reading.table import Profile, RawTable
+from cvicore.reading.values import as_numbers, is_noise
 
+Make = Literal["numbers", "classes", "amounts", "codes", "words"]
+"""Clusters counted off from 0 or 1; the truth's own labels; other numbers; c12 or B; anything else."""
+
+FEW_LABELS = 30
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+_CHEAP_TO_COUNT = 200_000
 
 
-@dataclass(frozen=True, eq=False)
 class Probe:
-    columns: Sequence[str]
-    profile: Callable[[str], Profile]
-    together: Callable[..., Cells]
-    """The rows counted by these columns, with missing labels as NO_LABEL."""
-    defined: Mapping[str, str] = field(default_factory=dict)
-    header: bool = True
-    listed: bool = False
+    def __init__(
+        self,
+        columns: Sequence[str],
+        profile: Callable[[str], Profile],
+        together: Callable[..., Cells],
+        defined: Mapping[str, str],
+        noise: str | None = None,
+        table: RawTable | None = None,
+    ) -> None:
+        """`together` counts the rows by some columns, with missing labels as NO_LABEL."""
+        self.columns, self.profile, self.together = columns, profile, together
+        self.defined, self.noise = defined, noise
+        self.header, self.listed = (table.header, table.listed) if table else (True, False)
+        self.pairs, self.make = cache(self._pairs), cache(self._make)
 
     @classmethod
-    def of(cls, table: RawTable, missing: tuple[str, ...]) -> "Probe":
+    def of(cls, table: RawTable, missing: tuple[str, ...], noise: str | None = None) -> "Probe":
         def together(*columns: str) -> Cells:
             return count_cells([table.columns[name].labels(missing) for name in columns], None, None)
 
         def profile(name: str) -> Profile:
             return table.columns[name].profile(missing)
 
-        return cls(list(table.columns), profile, together, table.defined, table.header, table.listed)
+        return cls(list(table.columns), profile, together, table.defined, noise, table)
 
     def is_clustering(self, name: str) -> bool:
         """Whether its name or its file says so."""
-        return self.defined.get(name) == "labeling" or names.CLUSTERING.within(name)
+        return self.defined.get(name) == "labeling" or names.is_clustering(name)
 
     def truth_rank(self, name: str) -> int:
         return 5 if self.defined.get(name) == "truth" else names.truth_rank(name)
+
+    @cached_property
+    def namesakes(self) -> dict[str, int]:
+        """For each column, how many have its name but for the numbers in it."""
+        sizes = Counter(map(names.without_numbers, self.columns))
+        return {name: sizes[names.without_numbers(name)] if self.header else 1 for name in self.columns}
 
     def is_row_numbers(self, name: str) -> bool:
         """Whole numbers with no name of their own, as pandas and R put before a table."""
@@ -47,41 +71,145 @@ class Probe:
         # Stacked frames repeat their numbers, but far less than labels do.
         return column.distinct**2 > column.filled
 
-    def has_wide_gaps(self, name: str) -> bool:
-        """Whether these are numbers that do not count clusters off, as amounts do not."""
-        column = self.profile(name)
-        return column.numeric and (not column.whole or column.high - column.low >= 4 * column.distinct > 20)
+    def possible_ids(self, among: Iterable[str], least_distinct: float = 0.5) -> list[str]:
+        """The columns that may name the objects, the likeliest first. A share of their values must be distinct."""
 
-    def is_in_words(self, name: str, beside: str | None = None) -> bool:
-        """Whether the labels describe something, unlike 7, B, c12 or the classes of the column `beside`."""
-        if self.profile(name).numeric or self.profile(name).one_per_row:
-            return not self.profile(name).numeric
-        *others, own = (
-            column.names[:1000] for column in self.together(*filter(None, [beside, name])).columns
-        )
-        if others and 2 * len({*own} & {*others[0]}) >= len(own):
+        def may_be_id(name: str) -> bool:
+            role, column = self.defined.get(name), self.profile(name)
+            if role or column.holds_lists or (column.numeric and not column.whole):
+                return role == "id"
+            if names.ID.are(name) or self.is_row_numbers(name):
+                return True
+            if names.is_named_as_labels(name) or column.distinct <= least_distinct * column.filled:
+                return False
+            return column.numeric or column.distinct == column.filled or not self.is_free_text(name)
+
+        def unlikeliness(name: str) -> tuple[bool, ...]:
+            column, is_named = self.profile(name), name in self.defined or names.ID.are(name)
+            signs = column.one_per_row, is_named, is_named or names.ID.within(name), not column.numeric
+            return self.is_row_numbers(name), *(not sign for sign in signs)
+
+        return sorted(filter(may_be_id, among), key=unlikeliness)
+
+    def is_free_text(self, name: str) -> bool:
+        labels = self.together(name).columns[0].names[:100]
+        return 2 * sum(label.count(" ") > 1 for label in labels) > len(labels)
+
+    def is_named_after_members(self, name: str, id: str) -> bool:
+        """Whether each cluster has the id of one of its own objects, as matchers label them."""
+        column, ids = self.profile(name), self.profile(id)
+        if not 1 < column.distinct < column.filled or column.numeric != ids.numeric or column.high > ids.high:
             return False
-        if any(map(_DATE.match, own[:10])):
-            return True
-        stems = {re.sub(r"\d+", "", label) for label in own if re.search(r"\d", label)}
-        bare = [label for label in own if len(label) > 2 and not re.search(r"\d", label)]
-        return len(stems) > 1 or len(bare) > 1 or (bool(bare) and not stems)
+        if self.has_few_labels(name) and (not column.numeric or column.filled > _CHEAP_TO_COUNT):
+            return False
+        members, clusters = self.together(id, name).columns
+        own = (members.names[members.codes] == clusters.names[clusters.codes]) & (clusters.codes != NO_LABEL)
+        return bool(own.sum() >= np.count_nonzero(~is_noise(clusters.names, self.noise)))
 
     def has_few_labels(self, name: str) -> bool:
         """Whether its labels repeat as classes do, unlike names or addresses."""
         column = self.profile(name)
         return column.distinct <= max(column.filled / 10, column.filled**0.5)
 
+    def _make(self, name: str, truth: str | None = None) -> Make:
+        column = self.profile(name)
+        if column.numeric:
+            return "amounts" if column.has_wide_gaps or (column.low > 1 and column.high > 12) else "numbers"
+        if column.one_per_row or column.holds_lists:
+            return "words"
+        *others, own = (labels.names[:1000] for labels in self.together(*filter(None, [truth, name])).columns)
+        if others and 2 * len({*own} & {*others[0]}) >= len(own):
+            return "classes"
+        stems = {re.sub(r"\d+", "", label) for label in own if re.search(r"\d", label)}
+        bare = [label for label in own if len(label) > 2 and not re.search(r"\d", label)]
+        if len(stems) == 1 and not bare and names.NUMBERED_CLUSTER.are(*stems):
+            return "numbers"
+        are_hashes = all(re.fullmatch(r"[-\da-f]{8,}", label) for label in own)
+        are_worded = len(stems) > 1 or len(bare) > 1 or (bool(bare) and not stems)
+        return "words" if any(map(_DATE.match, own[:10])) or (are_worded and not are_hashes) else "codes"
+
+    def _pairs(self, first: str, second: str) -> PairCounts:
+        """Among the rows that have the first label. Those that the second leaves unassigned are alone."""
+        cells = self.together(first, second)
+        classes, clusters = cells.columns
+        clusters = without(clusters, is_noise(clusters.names, self.noise))
+        return pairs_of(classes, clusters, cells.counts)
+
     def agreement(self, first: str, second: str) -> float:
-        """ARI on the rows where both have a label."""
-        table = Counted(self.together(first, second), "drop").table
-        return INDICES["adjusted_rand"].evaluate(table) if table else 0.0
+        return adjusted_rand(self.pairs(first, second))
+
+    def are_related(self, first: str, second: str) -> bool:
+        """Whether one tells of the other, however fine or coarse it is: by Wallace's adjusted indices."""
+        k = self.pairs(first, second)
+        either = min((k.k11 + k.k10) * (k.k00 + k.k10), (k.k11 + k.k01) * (k.k00 + k.k01))
+        return bool(k.k11 * k.k00 - k.k10 * k.k01 > 0.05 * either)
+
+    def deviations(self, first: str, second: str) -> float:
+        """Roughly by how many standard deviations they share more pairs than chance would have it."""
+        a, b, c, d = map(float, self.pairs(first, second))
+        return (a * d - b * c) * ((a + b + c + d) / max((a + b) * (a + c) * (d + b) * (d + c), 1)) ** 0.5
 
     def are_twins(self, first: str, second: str) -> bool:
-        """Whether they label the same rows with the same clustering."""
+        """Whether they are the same clustering of nearly the same rows."""
         a, b = self.profile(first), self.profile(second)
-        return (a.distinct, a.filled) == (b.distinct, b.filled) and self.agreement(first, second) == 1
+        alike = a.distinct == b.distinct and abs(a.filled - b.filled) <= a.filled / 10
+        return alike and self.are_nested(first, second)
 
     def are_nested(self, first: str, second: str) -> bool:
         table = Counted(self.together(first, second), "drop").table
         return bool(table and table.cell_count in (table.class_count, table.cluster_count))
+
+    def is_grid_position(self, name: str) -> bool:
+        """Whether it and a neighbour place the objects, so that their pairs repeat far less than by chance."""
+
+        def may_be(other: str) -> bool:
+            is_named = self.is_clustering(other) or self.truth_rank(other) > 1 or self.namesakes[other] > 2
+            return not is_named and self.profile(other).whole and 3 < self.profile(other).distinct < 2_000
+
+        if not may_be(name):
+            return False
+        at = self.columns.index(name)
+        beside = [other for other in self.columns[max(at - 1, 0) : at + 2] if other != name]
+        return any(may_be(other) and self.deviations(*sorted([name, other])) < -3 for other in beside)
+
+    @cached_property
+    def shares(self) -> dict[str, tuple[str, ...]]:
+        """For each column that sums to 1 in every row together with its neighbours, all of those."""
+
+        def may_be_share(name: str) -> bool:
+            column = self.profile(name)
+            is_cheap = min(column.filled, 2_000 * column.distinct) <= _CHEAP_TO_COUNT
+            return column.low >= 0 and column.high <= 1 and is_cheap
+
+        blocks: dict[str, tuple[str, ...]] = {}
+        for is_possible, neighbours in groupby(self.columns, may_be_share):
+            left = tuple(neighbours)
+            if not is_possible or len(left) < 2:
+                continue
+            values = numbers_in(self.together(*left).columns)
+            while len(left) > 1:
+                # Each share may have been rounded to one decimal.
+                errors = np.abs(np.nancumsum(values, axis=0) - 1)
+                fits = (errors.mean(axis=1) < 0.06) & (errors.max(axis=1) <= 0.051 * np.arange(len(left)))
+                size = 1 + int(np.where(fits, errors.mean(axis=1), np.inf).argmin())
+                # Two labelings of 0 and 1 may be one clustering with its labels swapped, or a truth and its match.
+                is_one_hot = self.namesakes[left[0]] == 2 and not names.has_seed(left[0])
+                if size > 2 or (size == 2 and (is_one_hot or not self.profile(left[0]).whole)):
+                    blocks |= dict.fromkeys(left[:size], left[:size])
+                left, values = left[size:], values[size:]
+        return blocks
+
+
+def numbers_in(columns: Sequence[Labeling]) -> Array:
+    return np.array([np.append(as_numbers(column.names), np.nan)[column.codes] for column in columns])
+
+
+def pairs_of(classes: Labeling, clusters: Labeling, counts: Array) -> PairCounts:
+    table = Counted(count_cells([classes, clusters], counts, classes.codes != NO_LABEL), "singletons").table
+    return table.pairs if table else PairCounts(0, 0, 0, 0)
+
+
+def adjusted_rand(k: PairCounts) -> float:
+    """0 where no pair is joined, or none is parted, since that shows nothing."""
+    a, b, c, d = map(float, k)
+    return 2 * (a * d - b * c) / max((a + b) * (b + d) + (a + c) * (c + d), 1)

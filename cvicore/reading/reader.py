@@ -1,6 +1,7 @@
 """The one reader: from whatever the user has to data sets."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,21 +9,20 @@ import numpy as np
 
 from cvicore.arguments import Progress, no_progress
 from cvicore.errors import InputError
-from cvicore.formatting import quoted
+from cvicore.formatting import counted, quoted
 from cvicore.labelings.dataset import Dataset
-from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
+from cvicore.reading.column_rules import Rule
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.engines import as_engine
 from cvicore.reading.formats.streaming import as_stream
 from cvicore.reading.matrix import most_rows
 from cvicore.reading.options import ReadOptions
-from cvicore.reading.patterns import Pattern, place_runs, with_runs_defined
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import Roles, assign_roles
 from cvicore.reading.row_groups import rows_of_data_sets
-from cvicore.reading.set_aside import Reason
+from cvicore.reading.runs import with_runs_defined, with_runs_placed
 from cvicore.reading.sources import Source, parse
 from cvicore.reading.table import RawTable, distinct_names
 from cvicore.reading.table_dataset import Part, TableDataset
@@ -73,22 +73,35 @@ def datasets_of(
     """Give the columns their roles, as often as a visitor changes the options."""
     if purpose != "study":
         options = replace(options, pattern=None, by=None, for_source={})
-    pattern = Pattern(options.pattern) if options.pattern else None
-    datasets: list[Dataset] = []
+    wholes: dict[tuple[str, str], TableDataset] = {}
     for done, (title, source) in enumerate(sources.items(), 1):
         its_options = replace(_for_source(options, source, sources), **options.for_source.get(title, {}))
-        try:
-            parts = _read_source(source, its_options, purpose, pattern)
-        except InputError as error:
-            if len(sources) == 1:
-                raise
-            raise type(error)(f"In the data set “{title}”: {error.text}", error.remedy) from error
+        with _naming(title, sources):
+            for part, table in source.shaped(its_options, may_split=purpose == "study").items():
+                wholes[title, part] = _with_roles(source, table, its_options, purpose)
+        progress(done / len(sources))
+    if purpose == "study":
+        # A method that is known in one data set is a method in all, however it fares there.
+        known = {name for whole in wholes.values() for name in whole.roles.known}
+        for (title, part), whole in wholes.items():
+            unsure = known & (whole.roles.rules.keys() - set(whole.roles.known))
+            if unsure:
+                table = replace(
+                    whole.table, defined={**whole.table.defined, **dict.fromkeys(unsure, "labeling")}
+                )
+                wholes[title, part] = _with_roles(sources[title], table, whole.options, purpose)
+        wholes = dict(zip(wholes, with_runs_placed(list(wholes.values()), options), strict=True))
+    datasets: list[Dataset] = []
+    for title in sources:
+        with _naming(title, sources):
+            parts = _parts(
+                {part: whole for (source, part), whole in wholes.items() if source == title}, purpose
+            )
         for part, dataset in parts:
             dataset.source = title
             if purpose == "study":
                 dataset.name = f"{title} / {part}" if part and len(sources) > 1 else part or title
             datasets.append(dataset)
-        progress(done / len(sources))
     if purpose == "study":
         for dataset, name in zip(datasets, distinct_names(each.name for each in datasets)[0], strict=True):
             dataset.name = name
@@ -114,81 +127,77 @@ def _for_source(options: ReadOptions, source: Source, sources: Mapping[str, Sour
     return replace(options, candidates=tuple(kept))
 
 
-def _read_source(
-    source: Source, options: ReadOptions, purpose: Purpose, pattern: Pattern | None
-) -> list[tuple[str, Dataset]]:
-    """Its data sets, under their names within it."""
-    tables = source.shaped(options, may_split=purpose == "study")
-    wholes = {title: _with_roles(source, table, options, purpose, pattern) for title, table in tables.items()}
+@contextmanager
+def _naming(title: str, sources: Mapping[str, Source]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if len(sources) == 1:
+            raise
+        raise type(error)(f"In the data set “{title}”: {error.text}", error.remedy) from error
+
+
+def _parts(wholes: Mapping[str, TableDataset], purpose: Purpose) -> list[tuple[str, Dataset]]:
+    """The data sets of one source, under their names within it."""
     first = next(iter(wholes.values()))
     if len(wholes) == 1 and not first.roles.by:
         if purpose != "estimate" or len(first) < 2:
             first.check_enough()
         return [("", first)]
-    parts: list[tuple[str, Dataset]] = []
-    left_out = []
-    for title, whole, rows in _parts(wholes):
-        part = whole if rows is None else Part(whole, title, rows)
-        if part.runs and whole.labelled_objects(slice(None) if rows is None else rows) >= 2:
-            parts.append((title, part))
-        else:
-            left_out.append(title)
-    if not parts:
+    by, notes = first.roles.by, []
+    parts: list[tuple[str, TableDataset | Part]] = list(wholes.items())
+    if by:
+        groups = rows_of_data_sets(first.table, [by], np.arange(len(first)), first.options.missing_labels)
+        parts = [(name, Part(first, name, rows)) for name, rows in groups]
+        nowhere = len(first) - sum(len(rows) for _, rows in groups)
+        if nowhere:
+            notes.append(Message("no-data-set", f"Left out: {counted(nowhere, 'row')} with no “{by}”."))
+    small = [name for name, part in parts if not part.runs or part.labelled_objects() < 2]
+    if len(small) == len(parts):
         raise InputError("No data set has two labelled objects and a run.", "Check {by} and {truth}.")
-    if left_out:
-        note = Message(
-            "too-small", f"Left out, with no runs or fewer than two labelled objects: {quoted(left_out)}."
+    if small:
+        notes.append(
+            Message(
+                "too-small", f"Left out, with no runs or fewer than two labelled objects: {quoted(small)}."
+            )
         )
-        for whole in wholes.values():
-            whole.roles = replace(whole.roles, notes=(*whole.roles.notes, note))
-    return parts
+    for whole in wholes.values():
+        whole.roles = replace(whole.roles, notes=(*whole.roles.notes, *notes))
+    return [(name, part) for name, part in parts if name not in small]
 
 
-def _parts(wholes: Mapping[str, TableDataset]) -> Iterator[tuple[str, TableDataset, Array | None]]:
-    """Each data set's name and table, with its rows unless it has them all."""
-    for title, whole in wholes.items():
-        if whole.roles.by:
-            for name, rows in rows_of_data_sets(whole.table, [whole.roles.by], np.arange(len(whole))):
-                yield name, whole, rows
-        else:
-            yield title, whole, None
-
-
-def _with_roles(
-    source: Source, table: RawTable, options: ReadOptions, purpose: Purpose, pattern: Pattern | None
-) -> TableDataset:
-    need_truth = purpose != "estimate"
+def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: Purpose) -> TableDataset:
+    need_truth, missing = purpose != "estimate", options.missing_labels
     if table.pivoted:  # What named the long table's columns has been followed.
         by_column = {name.casefold() for name in options.candidates or ()} <= {
             *map(str.casefold, table.pivoted)
         }
         options = replace(options, by=None, candidates=None if by_column else options.candidates)
-    if pattern:
-        table = with_runs_defined(table, pattern, options.missing_labels)
-    probe = Probe.of(table, options.missing_labels)
+    elif purpose == "study" and options.by is None:
+        splits = (name for name in table.columns if names.DATA_SET.are(name) and name not in options.truths)
+        by = next((name for name in splits if table.columns[name].profile(missing).distinct > 1), None)
+        options = replace(options, by=by)
+    table = with_runs_defined(table, options)
+    probe = Probe.of(table, missing, options.noise)
     if source.matrix(options):
         roles = Roles("truth", ("candidate",), count="count")
     elif len(source.tables) > 1:
         roles, options = _roles_of_files(source, probe, options, need_truth)
     else:
         roles = assign_roles(probe, options, need_truth=need_truth)
+    if roles.count and not roles.weighted and options.blank_truth == "alone":
+        raise InputError(
+            "A row of counts cannot have a class of its own.", "Give the rows, or correct {blank_truth}."
+        )
     if roles.count and purpose == "estimate":
         raise InputError(
             f"“{roles.count}” holds counts, but estimates need one row for each object.",
             "Give those rows, or set {no_count}.",
         )
-    if purpose != "study":
-        return TableDataset(table, roles, options)
-    runs, notes = place_runs(table, roles.candidates, pattern, named=options.candidates is not None)
-    # An empty column must not pull down the mean of its setting.
-    runs = {
-        name: run for name, run in runs.items() if not (run.setting or run.run) or probe.profile(name).filled
-    }
-    if not runs:
-        raise InputError(
-            f"{quoted(roles.candidates)} holds no labels.", "Fill it in, or correct {candidates}."
-        )
-    return TableDataset(table, replace(roles, notes=(*roles.notes, *notes)), options, runs)
+    if options.blank_truth == "alone":
+        filled = {name: table.columns[name].with_blanks_alone(missing) for name in roles.truths}
+        table = replace(table, columns=table.columns | filled)
+    return TableDataset(table, roles, options)
 
 
 def _roles_of_files(
@@ -200,7 +209,7 @@ def _roles_of_files(
     def known_as(name: str) -> str:
         return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
 
-    def find_truth(free: Sequence[str], reasons: Mapping[str, Reason]) -> TruthGuess:
+    def find_truth(free: Sequence[str], reasons: Mapping[str, Rule]) -> TruthGuess:
         # Among files in no order, a column called "label" is no reason to prefer the first.
         least = 2 if source.could_be_first else 1
         ranks = {name: rank if rank >= least else 0 for name, rank in joined.ranks.items() if name in free}
@@ -220,8 +229,7 @@ def _roles_of_files(
     settled = replace(options, id=joined.id or "", count=options.count or "")
     if not need_truth:
         return assign_roles(probe, settled, need_truth=False), options
-    roles = assign_roles(probe, settled, find_truth=find_truth)
-    return replace(roles, doubts=(*joined.partial_truth, *roles.doubts)), options
+    return assign_roles(probe, settled, find_truth=find_truth), options
 
 
 def _check_together(datasets: Sequence[Dataset], sources: Mapping[str, Source], options: ReadOptions) -> None:

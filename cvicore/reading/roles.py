@@ -1,17 +1,17 @@
 """Which column is the id, the truth, the count or a candidate: as the user says, or else as the data suggest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.candidate_guess import UNRELATED_BELOW, CandidateGuess, candidate_notes, guess_candidates
+from cvicore.reading.column_rules import ALL_DIFFER, ANNOTATION, CONSTANT, LEVEL, SHARES, Judge, Rule, explain
+from cvicore.reading.conclusion import advice_on_shares, candidate_doubt, check
 from cvicore.reading.counts import guess_count, is_weight
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
-from cvicore.reading.set_aside import Reason, reason_against
 from cvicore.reading.truth_guess import TruthGuess, guess_truth
 
 
@@ -27,6 +27,21 @@ class Roles:
     """Whether `count` weighs single objects, which then tell no more than their number."""
     more_truths: tuple[str, ...] = ()
     by: str | None = None
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    """For each column that the user left to be guessed, the rule that gave it its role."""
+    needs_truth: bool = True
+
+    @property
+    def known(self) -> list[str]:
+        """The candidates that the rules are sure of."""
+        return [
+            name for name, rule in self.rules.items() if (rule.role, rule.certainty) == ("candidate", "known")
+        ]
+
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        chosen = set(self.candidates)
+        return tuple(name for name in self.rules if name not in chosen)
 
     @property
     def truths(self) -> tuple[str, ...]:
@@ -38,7 +53,7 @@ def assign_roles(
     options: ReadOptions,
     *,
     need_truth: bool = True,
-    find_truth: Callable[[Sequence[str], Mapping[str, Reason]], TruthGuess] | None = None,
+    find_truth: Callable[[Sequence[str], Mapping[str, Rule]], TruthGuess] | None = None,
 ) -> Roles:
     """Follow the options and guess the rest. Without `need_truth`, only a telling name or many gaps make a truth."""
     notes, doubts = list[Message](), list[Message]()
@@ -49,15 +64,8 @@ def assign_roles(
     free = [name for name in columns if name not in (truth, id, count) and name not in chosen]
 
     if options.id is None and len(columns) > 1:
-        first = next((name for name in columns if not probe.is_row_numbers(name)), columns[0])
-        spare = len(columns) - bool(count) > 1 + need_truth + (first != columns[0])
-        unnamed = [
-            name for name in (*[first] * spare, *filter(probe.is_row_numbers, columns)) if name in free
-        ]
-        id = guess_id(probe, free, unnamed)
-        if id:
-            free.remove(id)
-            notes.append(Message("id", f"“{id}” is taken as the id."))
+        id = _guess_id(probe, columns, free, spare=len(columns) - bool(count) - need_truth - 1)
+        free = [name for name in free if name != id]
     if options.count is None and (id is None or names.ROW_NAMES.are(id)):
         count, doubts = guess_count(probe, free, [name for name in columns if name != id])
         if count:
@@ -71,31 +79,36 @@ def assign_roles(
             )
 
     seek_truth, guess = truth is None and not options.no_truth, TruthGuess(None)
-    reasons = {
-        name: reason
-        for name in (free if options.candidates is None or seek_truth else [])
-        if (reason := reason_against(probe, name, options.noise))
+    alone = Judge(probe, id)
+    rules = {
+        name: alone.rule_for(name) for name in (free if options.candidates is None or seek_truth else [])
     }
+    objections = {name: rule for name, rule in rules.items() if rule.role != "candidate"}
     if seek_truth:
         guess = (
-            find_truth(free, reasons)
+            find_truth(free, objections)
             if find_truth
-            else guess_truth(probe, free, reasons, len(chosen), need_truth)
+            else guess_truth(probe, free, objections, len(chosen), need_truth)
         )
         truth, free = guess.name, [name for name in free if name != guess.name]
-        if guess.note:
-            notes.append(guess.note)
+        notes += filter(None, [guess.note])
 
-    found = CandidateGuess(chosen, {})
+    fewest, rules = 2 if truth is None and need_truth else 1, {}
     if options.candidates is None:
-        found = guess_candidates(probe, free, reasons, truth, need_truth)
-        notes += candidate_notes(found, options.no_truth)
-    if len(found.chosen) < (2 if truth is None and need_truth else 1):
-        raise _too_few(columns, truth, found.chosen, found.set_aside)
+        # A sample of the truth is too little to judge a column by.
+        most = max((probe.profile(name).filled for name in free), default=0)
+        against = truth if truth and (need_truth or 2 * probe.profile(truth).filled > most) else None
+        judge = Judge(probe, id, against, [name for name in free if name not in objections])
+        rules = {name: objections.get(name) or judge.rule_for(name) for name in free}
+        chosen = _chosen(rules, fewest, notes, doubts)
+        doubts += check(probe, against, rules, chosen) if len(chosen) >= fewest else []
+    if len(chosen) < fewest:
+        raise _too_few(columns, truth, chosen, {name: rules[name] for name in rules if name not in chosen})
     if guess.name and not guess.plainly:
-        doubts += guess.doubt(found.levels, _odd_truth(probe, guess.name, found.chosen, bool(find_truth)))
+        levels = [name for name, rule in rules.items() if rule is LEVEL]
+        doubts[:0] = guess.doubt(levels, _odd_truth(probe, guess.name, chosen, bool(find_truth)))
     else:
-        doubts += guess.doubt([])
+        doubts[:0] = guess.doubt([])
     labelings = [name for name in columns if name not in (id, count)]
     weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
@@ -108,15 +121,39 @@ def assign_roles(
         )
     return Roles(
         truth,
-        tuple(found.chosen),
+        tuple(chosen),
         id,
         count,
         tuple(notes),
-        (*doubts, *found.doubts),
+        tuple(doubts),
         weighted,
         more_truths,
         by,
+        rules,
+        need_truth,
     )
+
+
+def _chosen(rules: Mapping[str, Rule], fewest: int, notes: list[Message], doubts: list[Message]) -> list[str]:
+    """The candidates. Where there are too few, the columns that were set aside are tried."""
+    chosen = [name for name, rule in rules.items() if rule.role == "candidate"]
+    if len(chosen) < fewest and SHARES not in rules.values():
+        chosen = [name for name, rule in rules.items() if rule.role != "never"]
+        odd = {name: rules[name] for name in chosen if rules[name].role == "aside"}
+        if odd:
+            notes.append(
+                Message("last-resort", f"Scored for want of another candidate, though {explain(odd)}.")
+            )
+        odd = {name: rule for name, rule in odd.items() if rule not in (CONSTANT, ALL_DIFFER, ANNOTATION)}
+        if odd:
+            cause = f"No column is plainly a clustering: {explain(odd)}, yet is scored"
+            doubts.append(candidate_doubt("no-plain-candidate", cause, odd, chosen))
+    aside = {name: rule for name, rule in rules.items() if rule.role != "candidate" and name not in chosen}
+    if aside:
+        notes.append(
+            Message("set-aside", f"Set aside: {explain(aside)}.", "To score one, name it with {candidates}.")
+        )
+    return chosen
 
 
 def _given(
@@ -134,19 +171,16 @@ def _given(
     return truth, id, count, chosen
 
 
-def guess_id(probe: Probe, columns: Sequence[str], unnamed: Sequence[str]) -> str | None:
-    """A column that is defined or named as an id, or else one of `unnamed` that differs in every row."""
-    named = [name for name in columns if probe.defined.get(name, "id" if names.ID.are(name) else "") == "id"]
-    hinted = [name for name in columns if names.ID.within(name)]
-    for name in dict.fromkeys([*named, *hinted, *unnamed]):
-        if name not in named and (
-            probe.truth_rank(name) or probe.is_clustering(name) or name in probe.defined
-        ):
-            continue
-        column = probe.profile(name)
-        if column.one_per_row and (column.whole or not column.numeric):
-            return name
-    return next(iter(named), None)
+def _guess_id(probe: Probe, columns: Sequence[str], free: Sequence[str], spare: int) -> str | None:
+    """A column that is named as an id, or else a leading one that differs in every row, if one can be `spare`d."""
+    first = next((name for name in columns if not probe.is_row_numbers(name)), columns[0])
+    named = [name for name in free if probe.defined.get(name) == "id" or names.ID.are(name)]
+    hinted = [name for name in free if name in named or names.ID.within(name) or probe.is_row_numbers(name)]
+    if first in free and spare > (first != columns[0]):
+        hinted.append(first)
+    possible = probe.possible_ids(hinted)
+    unique = [name for name in possible if probe.profile(name).one_per_row]
+    return next(iter(unique or [name for name in possible if name in named]), None)
 
 
 def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bool) -> str:
@@ -158,21 +192,26 @@ def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bo
     twins = [name for name in candidates if probe.are_twins(truth, name)]
     if twins:
         return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
-    if len(candidates) > 1 and all(probe.agreement(truth, name) < UNRELATED_BELOW for name in candidates):
+    if len(candidates) > 1 and not any(probe.are_related(truth, name) for name in candidates):
         return "no candidate has anything in common with it"
-    if len(candidates) > 1 and all(map(probe.is_clustering, candidates)) and not probe.is_in_words(truth):
+    if len(candidates) > 1 and all(map(probe.is_clustering, candidates)) and probe.make(truth) != "words":
         return "nothing shows that it is not one more clustering"
     return ""
 
 
-def _too_few(columns: Sequence[str], truth: str | None, chosen: list[str], set_aside: str) -> InputError:
+def _too_few(
+    columns: Sequence[str], truth: str | None, chosen: list[str], aside: Mapping[str, Rule]
+) -> InputError:
     if chosen:
         problem = f"There is no truth, and no second candidate to compare {quoted(chosen)} with"
     else:
         problem = f"There is no candidate beside the truth “{truth}”" if truth else "There is no candidate"
-    if set_aside:
+    shares = {name: rule for name, rule in aside.items() if rule is SHARES}
+    if shares:
+        return InputError(f"{problem}: {advice_on_shares(shares)}")
+    if aside:
         return InputError(
-            f"{problem}: {set_aside}.", "To score a column all the same, name it with {candidates}."
+            f"{problem}: {explain(aside)}.", "To score a column all the same, name it with {candidates}."
         )
     if len(columns) == 1:
         return InputError(f"{problem}: only one column was read.", "Add a file, or set {separator}.")

@@ -41,8 +41,13 @@ def texts_at(table: RawTable, column: str, rows: Array) -> list[str]:
     return np.append(labels.names, "")[labels.codes[rows]].tolist()
 
 
-def rows_of_data_sets(table: RawTable, columns: Sequence[str], among: Array) -> list[tuple[str, Array]]:
-    """The name of each data set that these columns tell apart, and the positions of its rows `among` some."""
+def rows_of_data_sets(
+    table: RawTable, columns: Sequence[str], among: Array, missing: tuple[str, ...]
+) -> list[tuple[str, Array]]:
+    """The name of each data set that these columns tell apart, and the positions of its rows `among` some.
+
+    Rows that name none are in none.
+    """
     if not columns:
         return [("", np.arange(len(among)))]
     numbers, firsts = numbered([table.columns[name].labels().codes[among] for name in columns], len(among))
@@ -53,5 +58,9 @@ def rows_of_data_sets(table: RawTable, columns: Sequence[str], among: Array) -> 
             "Check {by}.",
         )
     rows = np.split(np.argsort(numbers.astype(np.int16), kind="stable"), np.bincount(numbers).cumsum()[:-1])
-    values = ([text or f"(no {name})" for text in texts_at(table, name, examples)] for name in columns)
-    return list(zip(map(" / ".join, zip(*values, strict=True)), rows, strict=True))
+    values = zip(*(texts_at(table, name, examples) for name in columns), strict=True)
+    return [
+        (" / ".join(texts), its_rows)
+        for texts, its_rows in zip(values, rows, strict=True)
+        if not {"", *missing} & {*texts}
+    ]

@@ -22,12 +22,14 @@ from cvicore.reading import frames, names
 from cvicore.reading.engines import as_engine
 from cvicore.reading.file_names import EXTENSIONS, file_names
 from cvicore.reading.formats.files import is_file, read_table
-from cvicore.reading.join_keys import possible_keys
+from cvicore.reading.formats.refusals import refuse_unreadable_folder
 from cvicore.reading.joining import Joined, join
 from cvicore.reading.linkages import is_linkage, with_cuts
 from cvicore.reading.long_rows import wide_tables
 from cvicore.reading.matrix import as_long_counts
 from cvicore.reading.options import ReadOptions
+from cvicore.reading.pair_lists import with_pairs_grouped
+from cvicore.reading.probe import Probe
 from cvicore.reading.table import RawTable, distinct_names
 
 ONLY_ONE = "data"
@@ -44,7 +46,8 @@ class Source:
 
     def joined(self, id: str | None) -> Joined:
         if id not in self._joins:
-            shaped = (wide_tables(table, ReadOptions(id=id)) for table in self.tables)
+            tables = (with_pairs_grouped(table, self.tables, id) for table in self.tables)
+            shaped = (wide_tables(table, ReadOptions(id=id)) for table in tables)
             self._joins[id] = join([wide[""] if isinstance(wide, dict) else wide for wide in shaped], id)
         return self._joins[id]
 
@@ -163,6 +166,7 @@ def _is_table(value: Any) -> bool:
 def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
     if not isinstance(file, str | os.PathLike) or not os.path.isdir(folder := Path(file).expanduser()):  # noqa: PTH112
         return [file]
+    refuse_unreadable_folder(str(file), folder)
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_", "~$")))
     except OSError as error:
@@ -198,6 +202,5 @@ def are_data_sets(tables: Sequence[RawTable]) -> bool:
 
 def _without_id(table: RawTable) -> list[str]:
     """Only the leading columns are looked at, as a study may have thousands."""
-    leading = replace(table, columns=dict(islice(table.columns.items(), 3)))
-    ids = {key.name for key in possible_keys(leading) if key.unique or names.ID.are(key.name)}
+    ids = Probe.of(table, ()).possible_ids(islice(table.columns, 3), 0.99)
     return [name for name in table.columns if name not in ids]

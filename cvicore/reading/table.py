@@ -47,6 +47,11 @@ class Profile:
     def one_per_row(self) -> bool:
         return self.filled > 1 and self.distinct >= 0.99 * self.filled
 
+    @property
+    def has_wide_gaps(self) -> bool:
+        """Whether these are numbers that do not count clusters off, as amounts do not."""
+        return self.numeric and (not self.whole or self.high - self.low >= 4 * self.distinct > 20)
+
 
 # A column of lists, such as embeddings, is not worth comparing cell by cell.
 LISTS = Profile(filled=2, distinct=2, holds_lists=True)
@@ -185,6 +190,15 @@ class Column:
                 return Column(self._integers.names[codes])
         values = self._values if self.holds_lists else self._dictionary
         return Column(values.take(pa.array(rows, mask=rows < 0)))
+
+    def with_blanks_alone(self, missing: tuple[str, ...]) -> "Column":
+        """With a label of its own for each row that has none."""
+        labels = self.labels(missing)
+        text = np.append(labels.names, "")[labels.codes]
+        text[labels.codes == NO_LABEL] = [
+            f"(row {row + 1})" for row in np.flatnonzero(labels.codes == NO_LABEL)
+        ]
+        return Column(as_strings(text))
 
     def head(self, rows: int) -> "Column":
         return Column(groupable(self._values[:rows]))

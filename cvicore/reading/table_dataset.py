@@ -10,7 +10,7 @@ from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.cells import Cells, count_against, count_cells, tally
 from cvicore.labelings.dataset import Accounts, Dataset, RunName
-from cvicore.labels import BLOCK, NO_LABEL, Array, Labeling, not_labels
+from cvicore.labels import BLOCK, NO_LABEL, NOISE, Array, Labeling, not_labels
 from cvicore.messages import Message
 from cvicore.reading import label_checks, names
 from cvicore.reading.counts import as_counts
@@ -39,6 +39,7 @@ class TableDataset(Dataset):
         self.name = self.source = table.name
         self.truths = roles.truths
         self.runs = {name: RunName(name) for name in roles.candidates} if runs is None else runs
+        self.id, self.set_aside = roles.id, roles.set_aside
         self._texts: dict[str, Array] = {}
 
     def __len__(self) -> int:
@@ -77,6 +78,17 @@ class TableDataset(Dataset):
         noise = None if name in self.truths else self.noise_in(name)
         return column.labels(missing if noise is None else (*missing, noise))
 
+    def with_noise(self, name: str) -> Labeling:
+        """The same, but only blanks have NO_LABEL."""
+        labels = self.labeling(name)
+        if name in self.truths or labels.codes.min() != NO_LABEL:
+            return labels
+        written = self.table.columns[name].labels(self.options.missing_labels)
+        if len(written.names) == len(labels.names):
+            return labels
+        is_noise = (labels.codes == NO_LABEL) & (written.codes != NO_LABEL)
+        return Labeling(np.where(is_noise, len(labels.names), labels.codes), np.append(labels.names, NOISE))
+
     @cached_property
     def weights(self) -> Array | None:
         """How many objects each row stands for, or None for one each."""
@@ -85,7 +97,7 @@ class TableDataset(Dataset):
         return as_counts(self.table.columns[self.roles.count], self.roles.count, self._repeats)
 
     def cells(self, *names: str, rows: Array | slice = slice(None)) -> Cells:
-        labelings = [Labeling(labels.codes[rows], labels.names) for labels in map(self.labeling, names)]
+        labelings = [Labeling(labels.codes[rows], labels.names) for labels in map(self.with_noise, names)]
         labelled = self._labelled.get(names[0])
 
         def count(weights: Array | None) -> Cells:
@@ -101,7 +113,7 @@ class TableDataset(Dataset):
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:
         """Short columns are counted many at a time, since a study has thousands."""
-        classes, runs = self.labeling(truth), [*map(self.labeling, self.runs)]
+        classes, runs = self.labeling(truth), [*map(self.with_noise, self.runs)]
         size = max(len(self), len(classes.names) * (1 + max(len(run.names) for run in runs)))
         if self.weights is not None or truth in self._labelled or size > BLOCK:
             yield from super().cells_of_runs(truth)
@@ -161,15 +173,17 @@ class TableDataset(Dataset):
             doubts += label_checks.repeated_ids(id, self.table.columns[id].profile(()))
         for name in dict.fromkeys([*self.truths, *self.runs]):
             doubts += self.label_doubts(name)
+        if self.roles.needs_truth and not (by or self.table.doubts):
+            doubts += label_checks.blank_truth(self, self.options)
         return doubts
 
     def label_doubts(self, name: str) -> list[Message]:
         labels, doubts = self.labeling(name), []
         # A user who has said what is missing is not asked.
-        if name in self.truths and self.options.missing is None:
-            doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options.noise)
+        if name in self.truths and (self.options.missing is None or self.options.keeps_asking):
+            doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
         if not self.table.columns[name].holds_integers:
-            doubts += label_checks.slips(name, labels.names)
+            doubts += label_checks.slips(name, labels.names) + label_checks.several_labels(name, labels.names)
         return doubts
 
     def label_notes(self, name: str) -> list[Message]:
@@ -200,6 +214,7 @@ class Part(Dataset):
     def __init__(self, whole: TableDataset, name: str, rows: Array) -> None:
         self.whole, self._rows = whole, rows
         self.name, self.source, self.truths = name, whole.source, whole.truths
+        self.id, self.set_aside, self.empty_runs = whole.id, whole.set_aside, whole.empty_runs
         columns, missing = whole.table.columns, whole.options.missing_labels
         self.runs = {
             run: place
@@ -211,14 +226,17 @@ class Part(Dataset):
     def notes(self) -> tuple[Message, ...]:
         return self.whole.notes
 
-    @property
+    @cached_property
     def doubts(self) -> tuple[Message, ...]:
-        return self.whole.doubts
+        return *self.whole.doubts, *label_checks.blank_truth(self, self.whole.options)
 
     @property
     def accounts(self) -> Accounts:
         weights = self.whole.weights
         return Accounts(len(self._rows) if weights is None else int(weights[self._rows].sum()))
+
+    def labelled_objects(self) -> int:
+        return self.whole.labelled_objects(self._rows)
 
     def cells(self, *names: str) -> Cells:
         return self.whole.cells(*names, rows=self._rows)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.candidate_guess import UNRELATED_BELOW
+from cvicore.reading.column_rules import ALL_DIFFER, CONSTANT, EMPTY, Rule
 from cvicore.reading.probe import Probe
-from cvicore.reading.set_aside import FIRM, Reason
 
 _PARTLY = 2 / 3
 
@@ -46,12 +45,12 @@ class TruthGuess:
 
 
 def guess_truth(
-    probe: Probe, free: Sequence[str], reasons: Mapping[str, Reason], chosen: int, need_truth: bool
+    probe: Probe, free: Sequence[str], reasons: Mapping[str, Rule], chosen: int, need_truth: bool
 ) -> TruthGuess:
     """Among the `free` columns of one table, beside so many `chosen` candidates."""
     plain = [name for name in free if name not in reasons]
     # An empty truth is a mistake to report, unless the truth is what the user has yet to provide.
-    named = [name for name in free if name in plain or (need_truth and _is_named_truth(name, reasons[name]))]
+    named = [name for name in free if name in plain or _is_named_truth(name, reasons[name], need_truth)]
     best = max(named, key=lambda name: (probe.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
     rank = probe.truth_rank(best)
     if rank > 2 or (rank and (need_truth or chosen + len(plain) > 1)):
@@ -64,7 +63,7 @@ def guess_truth(
         return _partly_filled(probe, plain)
     two = len(free) + chosen == 2
     if two:
-        plain = [name for name in free if reasons.get(name) not in FIRM]
+        plain = [name for name in free if name in plain or reasons[name].role != "never"]
     unnamed = [name for name in plain if not probe.is_clustering(name)]
     if not unnamed:
         return TruthGuess(
@@ -77,8 +76,8 @@ def guess_truth(
         )
     first, *others = unnamed
     # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
-    if two or (len(unnamed) == len(plain) and probe.is_in_words(first)):
-        others = [name for name in others if probe.is_in_words(name, first)]
+    if two or (len(unnamed) == len(plain) and probe.make(first) == "words"):
+        others = [name for name in others if probe.make(name, first) == "words"]
     note = Message(
         "truth",
         f"“{first}” is taken as the truth: no name says which it is, and this is the first column of labels not "
@@ -96,8 +95,10 @@ def _partly_filled(probe: Probe, columns: Sequence[str]) -> TruthGuess:
         name
         for name in columns
         if name not in full
-        and not (probe.is_clustering(name) or (probe.is_in_words(name) and not probe.has_few_labels(name)))
-        and any(probe.agreement(name, other) >= UNRELATED_BELOW for other in full)
+        and not (
+            probe.is_clustering(name) or (probe.make(name) == "words" and not probe.has_few_labels(name))
+        )
+        and any(probe.are_related(name, other) for other in full)
     ]
     if len(sparse) != 1:
         return TruthGuess(None)
@@ -114,12 +115,12 @@ def _better_matched(probe: Probe, truth: str, columns: Sequence[str]) -> list[st
     def match(name: str) -> float:
         return max(probe.agreement(name, clustering) for clustering in clusterings)
 
-    worded = [name for name in columns if name not in clusterings and probe.is_in_words(name)]
+    worded = [name for name in columns if name not in clusterings and probe.make(name) == "words"]
     return [name for name in worded if match(name) > match(truth)]
 
 
 def truth_of_files(
-    probe: Probe, first_file: Sequence[str], reasons: Mapping[str, Reason], ranks: Mapping[str, int]
+    probe: Probe, first_file: Sequence[str], reasons: Mapping[str, Rule], ranks: Mapping[str, int]
 ) -> TruthGuess:
     """The first file holds the truth. `ranks` says how surely each column's name, or its file's, is a truth's."""
     truth = max(
@@ -138,5 +139,7 @@ def truth_of_files(
     return TruthGuess(truth, note, rivals, rank > 2)
 
 
-def _is_named_truth(name: str, reason: Reason) -> bool:
-    return names.TRUTH.are(name) or (reason is Reason.EMPTY and names.LIKELY_TRUTH.are(name))
+def _is_named_truth(name: str, reason: Rule, need_truth: bool) -> bool:
+    if reason in (CONSTANT, ALL_DIFFER):
+        return names.truth_rank(name) > 1
+    return need_truth and (names.TRUTH.are(name) or (reason is EMPTY and names.LIKELY_TRUTH.are(name)))

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from cvicore.bias.status import IN_WORDS, Bias
+from cvicore.evaluation.datasets import Run
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.ranking import Ranking, merits_of, winners, winners_after_chance
 from cvicore.evaluation.scores import AMI, ARI, mean
@@ -101,12 +102,17 @@ def _explained(evaluation: Evaluation, key: str, picked: str, fair: str) -> str:
         else f"{symbol} adjusted for chance"
     )
     return (
-        f"{INDICES[key].title} picks {picked} ({counted(runs[picked].clusters, 'cluster')}) where {adjusted} picks "
-        f"{fair} ({counted(runs[fair].clusters, 'cluster')}). That is bias: {chance_words(evaluation).guesses} already "
+        f"{INDICES[key].title} picks {picked} ({_clusters(runs[picked])}) where {adjusted} picks "
+        f"{fair} ({_clusters(runs[fair])}). That is bias: {chance_words(evaluation).guesses} already "
         f"get {symbol} {number(scores[picked, key, 'chance'])} with the first and only "
         f"{number(scores[fair, key, 'chance'])} with the second, a head start that outweighs its lead of "
         f"{number(scores[picked, key, 'value'] - scores[fair, key, 'value'])}."
     )
+
+
+def _clusters(run: Run) -> str:
+    clusters = counted(run.clusters, "cluster")
+    return f"{clusters} and {run.unassigned:,} unassigned" if run.unassigned else clusters
 
 
 def _series(names: list[str]) -> dict[str, list[str]]:
@@ -130,7 +136,7 @@ def _trivial_rivals(evaluation: Evaluation) -> list[Finding]:
             )
     for name, run in data.runs.items():
         if data.scored_objects(name) > 1 and data.is_trivial(name):
-            kind = "one big cluster" if run.clusters == 1 else "all singletons"
+            kind = "one big cluster" if run.as_scored == 1 else "all singletons"
             cause = "leaves every object unassigned, so it is" if run.unassigned == data.labelled else "is"
             won = [INDICES[key].title for key in _RANKING_INDICES if name in winners(data.scores[0], key)]
             still = f"It still wins on {listed(won)}." if won and len(data.runs) > 1 else ""

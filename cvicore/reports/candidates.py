@@ -54,6 +54,7 @@ class Candidate(Scored):
         self._evaluation = evaluation
         self.n = data.scored_objects(name)
         self.clusters = data.runs[name].clusters
+        self.scored_clusters = data.runs[name].as_scored
         self.unassigned = data.runs[name].unassigned
 
     def chance_level(self, key: str) -> float:

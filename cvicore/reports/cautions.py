@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from cvicore.arguments import POLICIES
@@ -15,8 +15,8 @@ from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
-from cvicore.reading.patterns import suggest_pattern
-from cvicore.reports.chance_words import TREATED
+from cvicore.reading.run_names import read_names
+from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Finding
 
 _MANY_UNLABELLED = 0.2
@@ -58,8 +58,13 @@ def accounted(evaluation: CountedEvaluation) -> Finding:
     )
 
 
-def cautions(evaluation: Evaluation) -> Iterator[Finding]:
-    for text in (*_missing_methods(evaluation), *_missing_runs(evaluation), *_unequal_settings(evaluation)):
+def cautions(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    for text in (
+        *_missing_methods(evaluation),
+        *_empty_settings(evaluation),
+        *_missing_runs(evaluation),
+        *_unequal_settings(evaluation),
+    ):
         yield Finding("ranks", text, True)
     if evaluation.competing == "candidate":
         yield from _unassigned_in_candidates(evaluation)
@@ -72,17 +77,22 @@ def _on(evaluation: Evaluation, title: str) -> str:
     return f" on {title}" if len(evaluation.datasets) > 1 else ""
 
 
+def what_names_suggest(names: Sequence[str]) -> str:
+    """What a study would make of these candidates, if anything."""
+    places = read_names(names)[0].values()
+    if len({place[:2] for place in places}) < len(places):
+        return "seeds"
+    return "a sweep" if len({place.method for place in places}) < len(places) - 1 else ""
+
+
 def _ungrouped(evaluation: Evaluation) -> Iterator[Finding]:
     runs = {name: run for data in evaluation.datasets.values() for name, run in data.runs.items()}
-    pattern = None if any(run.run for run in runs.values()) else suggest_pattern(list(runs))
-    if pattern is None:
-        return
-    mend = f"To group them, run a study with the pattern {pattern}"
-    if "{run}" in pattern:
-        text = f"The names look like seeds, but each is judged alone, so a lucky one can win. {mend}"
+    kind = "" if any(run.run for run in runs.values()) else what_names_suggest(list(runs))
+    if kind == "seeds":
+        text = "The names look like seeds, but each is judged alone, so a lucky one can win. A study with no pattern groups them."
         yield Finding("study", text, True)
-    elif not any(run.setting for run in runs.values()):
-        yield Finding("study", f"The names look like a sweep. {mend}", len(evaluation.datasets) > 1)
+    elif kind and evaluation.competing == "candidate":
+        yield Finding("study", "The names look like a sweep, which a study shows as a curve.")
 
 
 def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
@@ -111,6 +121,18 @@ def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
     ]
     if unranked:
         yield f"Not ranked, and so not ruled out, for lack of a score on most data sets: {listed(unranked)}."
+
+
+def _empty_settings(evaluation: CountedEvaluation) -> Iterator[str]:
+    methods = {method for data in evaluation.datasets.values() for method, _ in data.settings}
+    empty = dict.fromkeys(
+        setting_name(method, setting) + _on(evaluation, title)
+        for title, data in evaluation.datasets.items()
+        for method, setting, run in data.source.empty_runs
+        if (method, setting) not in data.settings and (run or method in methods)
+    )
+    if empty:
+        yield f"Missing, since every run is empty: {listed(list(empty))}."
 
 
 def _missing_runs(evaluation: Evaluation) -> Iterator[str]:
@@ -161,7 +183,7 @@ def _left_out_of_means(evaluation: Evaluation) -> Iterator[Finding]:
     loose = dict.fromkeys(
         run.method for data in datasets.values() for run in data.runs.values() if run.unassigned
     )
-    text = f"Objects that {listed(list(loose))} left unassigned are {TREATED[policy]}."
+    text = f"Objects that {listed(list(loose))} left unassigned are {treatment(evaluation)}."
     if loose and policy == "drop":
         yield Finding("verdict", f"{text} A run can then win by assigning little.", True)
     elif loose:
@@ -175,7 +197,7 @@ def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
         return
     amounts = [f"{name} {data.runs[name].unassigned:,} ({percent(share)})" for name, share in shares.items()]
     yield Finding(
-        "unassigned", f"Objects with no cluster: {listed(amounts)}. Here they are {TREATED[data.policy]}."
+        "unassigned", f"Objects with no cluster: {listed(amounts)}. Here they are {treatment(evaluation)}."
     )
     if key is None:
         return

@@ -154,3 +154,14 @@ def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list
         f"{listed([*leading, f'{number(max(bounded))} for any index with a bounded range'], 9)}."
     )
     return [Message("simulated-chance", text)]
+
+
+def treatment(evaluation: Evaluation) -> str:
+    """What became of unassigned objects. By default, that depends on the data set."""
+    titles: dict[str, list[str]] = {}
+    for title, data in evaluation.datasets.items():
+        if any(run.unassigned for run in data.runs.values()):
+            titles.setdefault(TREATED[data.policy], []).append(title)
+    if len(titles) == 1:
+        return next(iter(titles))
+    return "; ".join(f"{words} on {listed(where, 3)}" for words, where in titles.items())

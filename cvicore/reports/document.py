@@ -1,9 +1,11 @@
 """What every view of a result shows: the page, the HTML file, the notebook and the terminal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from cvicore.formatting import listed, quoted
+from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.plots.panel import Panel
 
@@ -34,6 +36,8 @@ class Words(Protocol):
     """What is said about a result: worded when it is first read, or taken from a saved file."""
 
     @property
+    def reading(self) -> str: ...
+    @property
     def verdict(self) -> str: ...
     @property
     def doubts(self) -> list[Message]: ...
@@ -52,6 +56,29 @@ class FixedWords:
     notes: list[Message]
     findings: list[Finding] = field(default_factory=list)
     methods: str = ""
+    reading: str = ""
+
+
+def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) -> str:
+    """The role of each column, with which every view opens. `candidates` are those scored, if not all are."""
+
+    def role(title: str, columns: Iterable[str | None], most: int = 4) -> str:
+        named = [*filter(None, dict.fromkeys(columns))]
+        return f"{title} {quoted(named, most)}" if named else ""
+
+    runs = {name: place for dataset in datasets for name, place in dataset.runs.items()}
+    scored = candidates or list(runs)
+    parts = [
+        role("truth", (truth for dataset in datasets for truth in dataset.truths)) or "no truth",
+        role("id", (dataset.id for dataset in datasets)),
+        role("candidate" if len(scored) == 1 else f"{len(scored):,} candidates,", scored, 3),
+        role("set aside", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
+    ]
+    name, place = max(runs.items(), key=lambda item: sum(map(bool, item[1])))
+    if place.setting or place.run:
+        fields = [f"{field} {value}" for field, value in place._asdict().items() if value]
+        parts.append(f"“{name}” is {listed(fields)}")
+    return f"Read as: {'; '.join(filter(None, parts))}."
 
 
 def provisional(verdict: str, doubts: Sequence[Message]) -> str:

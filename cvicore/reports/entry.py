@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-from cvicore.arguments import Chance, Policy, Progress, no_progress
+from cvicore.arguments import BlankTruth, Chance, Policy, Progress, no_progress
 from cvicore.errors import refuse_doubts
 from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.indices import INDICES, select_indices
@@ -33,7 +33,8 @@ def compare(
     count: str | Literal[False] | None = None,
     noise: Any = -1,
     missing: Sequence[str] | None = None,
-    unassigned: Policy = "cluster",
+    unassigned: Policy | None = None,
+    blank_truth: BlankTruth | None = None,
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | None = None,
@@ -63,8 +64,12 @@ def compare(
         the candidates and methods that it does not name keep -1.
     missing : list of str, optional
         The texts that mean no label. By default empty cells, NA, NaN and nan.
-    unassigned : {"cluster", "singletons", "drop"}
-        Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all.
+    unassigned : {"cluster", "singletons", "drop", "mixed"}, optional
+        Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all. By default a
+        blank is alone, and noise is one cluster ("mixed") unless the classes are tiny, as in deduplication.
+    blank_truth : {"unknown", "alone"}, optional
+        Whether an object with no truth is left out, or is a class of its own. By default it is left out, with a
+        doubt if the classes are tiny.
     header, separator, sheet : optional
         For files: whether the first row names the columns, what parts them, and which Excel sheet to read.
     strict : bool
@@ -94,6 +99,7 @@ def compare(
         count=count,
         noise=noise,
         missing=missing,
+        blank_truth=blank_truth,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -118,7 +124,8 @@ def study(
     count: str | Literal[False] | None = None,
     noise: Any = -1,
     missing: Sequence[str] | None = None,
-    unassigned: Policy = "cluster",
+    unassigned: Policy | None = None,
+    blank_truth: BlankTruth | None = None,
     cuts: Iterable[int] | None = None,
     header: bool | None = None,
     separator: str | None = None,
@@ -148,7 +155,7 @@ def study(
         What `Study.scores` holds beside it. By default ARI, AMI, RI, JI, NMI and accuracy.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
-    candidates, no_truth, id, count, noise, missing, unassigned, header, separator, sheet, strict, chance
+    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, header, separator, sheet, strict, chance
         As for `compare`.
 
     Examples
@@ -176,6 +183,7 @@ def study(
         count=count,
         noise=noise,
         missing=missing,
+        blank_truth=blank_truth,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -195,7 +203,7 @@ def _warned_of_doubts(result: View) -> View:
 def evaluate(
     purpose: Purpose,
     datasets: Sequence[Dataset],
-    unassigned: Policy = "cluster",
+    unassigned: Policy | None = None,
     index: str | None = None,
     chance: Chance = "shuffle",
     indices: str | Iterable[str] | None = None,

@@ -12,6 +12,7 @@ from cvicore.estimation.summary import Summary
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import counted, number, quoted
 from cvicore.indices import Index, get_index
+from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.plots.estimation import interval_panel
 from cvicore.plots.panel import Panel
@@ -24,6 +25,7 @@ from cvicore.reports.document import (
     TextTable,
     Words,
     provisional,
+    reading_line,
     sentences,
 )
 from cvicore.reports.latex import latex_table
@@ -40,12 +42,13 @@ class Estimates(Result):
         self.summary = summary
 
     @classmethod
-    def of(cls, summary: Summary, doubts: Sequence[Message], notes: Iterable[Message] = ()) -> Self:
+    def of(
+        cls, summary: Summary, rows: Dataset, doubts: Sequence[Message], notes: Iterable[Message] = ()
+    ) -> Self:
         """`doubts` and `notes` are about the data, beside those that the answers raise."""
-        doubts = [*doubts, *summary.doubts]
-        return cls(
-            summary, FixedWords(provisional(_verdict(summary), doubts), doubts, [*cautions(summary), *notes])
-        )
+        doubts, reading = [*doubts, *summary.doubts], reading_line([rows], list(summary.estimates))
+        verdict = provisional(_verdict(summary), doubts)
+        return cls(summary, FixedWords(verdict, doubts, [*cautions(summary), *notes], reading=reading))
 
     @classmethod
     def _of_saved(cls, saved: stored.Saved) -> Self:
@@ -80,9 +83,7 @@ class Estimates(Result):
 
     def short_table(self) -> TextTable:
         rows = [[Cell(name), *map(_cell, row.values())] for name, row in self.summary.estimates.items()]
-        return TextTable(
-            self._caption, ["Candidate", *(index.symbol for index in self.summary.indices)], rows
-        )
+        return TextTable(self._caption, ["Candidate", *(index.title for index in self.summary.indices)], rows)
 
     def table(self) -> TextTable:
         rows = [

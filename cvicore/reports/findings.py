@@ -1,6 +1,7 @@
 """All that is said about an evaluation. Its shape decides what applies, and not the front end that asked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from cvicore.arguments import CHANCES
@@ -18,7 +19,7 @@ from cvicore.reading.names import truth_rank
 from cvicore.reading.reader import doubts_of, notes_of
 from cvicore.reports import bias_findings, cautions, verdict
 from cvicore.reports.chance_words import about_model, across_models, ill_suited, simulation_notes
-from cvicore.reports.document import Finding, provisional, sentences
+from cvicore.reports.document import Finding, provisional, reading_line, sentences
 from cvicore.reports.shown_indices import headline, with_intervals
 
 _WEAK_BELOW = 0.2
@@ -30,6 +31,7 @@ class Wording:
     def __init__(self, evaluation: CountedEvaluation) -> None:
         self._evaluation = evaluation
         self._sources = [data.source for data in evaluation.datasets.values()]
+        self.reading = reading_line(self._sources)
         self.doubts = doubts_of(self._sources)
         self.verdict = provisional(verdict.verdict(evaluation), self.doubts)
 
@@ -142,12 +144,13 @@ def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Findin
 
 def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
     counted_run, mistakes = data.counted_scores[0].counted[run], data.mistakes(run)
-    if mistakes is None or (counted_run.table and counted_run.table.identical):
-        partly = data.scored_objects(run) < data.labelled
-        return f"{name} matches the truth exactly{' on what it assigns' if partly else ''}."
+    loose = f"leaves {counted(counted_run.unassigned, 'object')} unassigned" if counted_run.unassigned else ""
+    assigned = replace(counted_run, policy="drop").table
+    if mistakes is None or assigned is None or assigned.identical:
+        return f"{name} {loose}, and is right on the rest." if loose else f"{name} matches the truth exactly."
     faults = []
     if mistakes.merged:
-        classes = merged_in(counted_run.cells, mistakes.merged[0].label)
+        classes = merged_in(counted_run.blanked, mistakes.merged[0].label)
         merged = (
             f"{len(classes):,} classes into one cluster: {quoted(classes, 4)}"
             if len(classes) > 2
@@ -162,8 +165,8 @@ def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
             split = f"{mistakes.split_total:,} classes, most of all {split}"
         faults.append(f"splits {split}")
     if not faults:
-        return f"{name} misplaces some objects, but neither merges nor splits a class."
-    return f"{name} {', and '.join(faults)}."
+        faults.append("misplaces some objects, but neither merges nor splits a class")
+    return sentences(f"{name} {', and '.join(faults)}.", loose and f"It {loose}.")
 
 
 def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:

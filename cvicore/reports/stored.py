@@ -91,9 +91,8 @@ def read(source: JsonSource) -> Saved:
         doubts, notes = (
             [Message("saved", said) for said in part] for part in (content.doubts, content.notes)
         )
-        words = FixedWords(
-            content.verdict, doubts, notes, getattr(content, "findings", []), getattr(content, "methods", "")
-        )
+        findings, methods = getattr(content, "findings", []), getattr(content, "methods", "")
+        words = FixedWords(content.verdict, doubts, notes, findings, methods, content.reading)
         return Saved(kind, content.opened(), words, text, head.format_version, head.cvicore_version)
 
 
@@ -185,6 +184,7 @@ class _Candidate(_Scored):
     intervals: dict[str, Interval]
     by_policy: dict[Policy, ByIndex]
     mistakes: _Mistakes | None
+    scored_clusters: int = 0
 
     @classmethod
     def of(cls, candidate: Candidate) -> "_Candidate":
@@ -238,10 +238,12 @@ class _Report:
     doubts: list[str] = field(default_factory=list)
     contenders: list[str] = field(default_factory=list)
     chance_model: Chance = "shuffle"
+    reading: str = ""
 
     def opened(self) -> Evaluation:
         runs = {
-            name: Run(name, "", "", run.clusters, run.unassigned) for name, run in self.candidates.items()
+            name: Run(name, "", "", run.clusters, run.unassigned, run.scored_clusters)
+            for name, run in self.candidates.items()
         }
         truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
         data = ScoredDataset(self.n, self.n, self.unassigned, truths, runs, scores)
@@ -283,6 +285,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         format_version=FORMAT_VERSION,
         cvicore_version=__version__,
         verdict=words.verdict,
+        reading=words.reading,
         recommended=evaluation.recommended,
         decided_by=evaluation.decider,
         findings=words.findings,
@@ -335,6 +338,7 @@ class _Dataset:
     agreement: dict[str, float | None]
     bias: dict[str, Bias | None]
     sweeps: dict[str, Sweep]
+    unassigned: Policy | None = None
 
     @classmethod
     def of(cls, data: ScoredDataset, keys: list[str]) -> "_Dataset":
@@ -356,6 +360,7 @@ class _Dataset:
             agreement,
             bias,
             data.sweeps,
+            data.policy,
         )
 
     def opened(self, policy: Policy) -> ScoredDataset:
@@ -405,9 +410,12 @@ class _Study:
     datasets: dict[str, _Dataset]
     chance_model: Chance = "shuffle"
     agreement: _Agreement | None = None
+    reading: str = ""
 
     def opened(self) -> Evaluation:
-        datasets = {title: data.opened(self.unassigned) for title, data in self.datasets.items()}
+        datasets = {
+            title: data.opened(data.unassigned or self.unassigned) for title, data in self.datasets.items()
+        }
         evaluation = Evaluation(datasets, model_of(self.chance_model), self.decided_by, self.indices)
         key, evaluation.recommended = str(self.decided_by), self.recommended
         evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
@@ -425,6 +433,7 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         format_version=FORMAT_VERSION,
         cvicore_version=__version__,
         verdict=words.verdict,
+        reading=words.reading,
         recommended=evaluation.recommended,
         contenders=rankings[0].contenders if rankings else [],
         decided_by=evaluation.decider,
@@ -479,6 +488,7 @@ class _Estimates:
     verdict: str
     notes: list[str]
     doubts: list[str] = field(default_factory=list)
+    reading: str = ""
 
     def opened(self) -> Summary:
         estimates = {
@@ -512,6 +522,7 @@ def estimates_json(summary: Summary, words: Words) -> bytes:
         if paired
         else None,
         verdict=words.verdict,
+        reading=words.reading,
         notes=texts(words.notes),
         doubts=texts(words.doubts),
     )

@@ -162,7 +162,7 @@ def policy_table(evaluation: Evaluation) -> TextTable:
     for name in names:
         loose = data.runs[name].unassigned
         rows[name] = [Cell(name), Cell(f"{loose:,}", percent(loose / data.labelled) if loose else "")]
-    for policy in POLICIES:
+    for policy in data.policies:
         scores = {name: data.scores[0] if name in rivals else data.by_policy[policy] for name in names}
         values = {name: scores[name][name, decider.key, "value"] for name in names}
         starred = (
@@ -171,7 +171,7 @@ def policy_table(evaluation: Evaluation) -> TextTable:
         for name in names:
             beside = f"{other.symbol} {_shown(scores[name][name, other.key, 'value'])}"
             rows[name].append(Cell(_shown(values[name]), beside, name in starred))
-    headers = ["Candidate", "Unassigned", *(words.capitalize() for words in POLICIES.values())]
+    headers = ["Candidate", "Unassigned", *(POLICIES[policy].capitalize() for policy in data.policies)]
     return TextTable(f"{decider.symbol} under each policy. ★ marks the winner.", headers, list(rows.values()))
 
 

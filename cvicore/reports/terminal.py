@@ -24,6 +24,7 @@ def terminal_text_of(document: Document, width: int, options: OptionWords, every
         return [*paragraphs([title]), "=" * min(len(title), width), *lines] if everything and lines else lines
 
     blocks = [
+        paragraphs([words.reading]),
         paragraphs((f"Doubt: {text}" for text in texts(words.doubts, options)), "? "),
         paragraphs([words.verdict]),
         paragraphs(finding.text for finding in document.reasons),

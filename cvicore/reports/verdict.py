@@ -9,7 +9,7 @@ from cvicore.evaluation.scores import mean, spread
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.dataset import setting_name
-from cvicore.reports.chance_words import TREATED, chance_words
+from cvicore.reports.chance_words import chance_words, treatment
 from cvicore.reports.document import sentences
 from cvicore.reports.shown_indices import headline
 
@@ -131,7 +131,7 @@ def methods(evaluation: CountedEvaluation) -> str:
     has_seeds, words = any(run.run for run in runs), chance_words(evaluation)
     parts = [f"We compared {_what_was_compared(evaluation)} using cvicore {__version__}."]
     if any(run.unassigned for run in runs):
-        parts.append(f"Unassigned objects were {TREATED[evaluation.first.policy]}.")
+        parts.append(f"Unassigned objects were {treatment(evaluation)}.")
     else:
         parts.append("No clustering left an object unassigned.")
     if has_seeds:

@@ -17,6 +17,7 @@ PAGE_WORDS = OptionWords(
     no_count="“Count” to none",
     design="“The rows with a truth are”",
     missing="“Missing labels”",
+    blank_truth="“A blank truth means”",
     noise_for="“Noise label”",
     index="the choice of what decides",
 )

@@ -51,6 +51,8 @@ def reports():
         ("no truth", "digits.csv", {"no_truth": True, "unassigned": "singletons"}),
     ):
         report = json.loads(cvicore.compare(EXAMPLES / file, candidates=RUNS, **options).to_json())
+        for candidate in report["candidates"].values():
+            candidate["clusters"] = candidate["scored_clusters"]  # See CHANGELOG.md.
         shuffled = [key for key, index in cvicore.INDICES.items() if index.family in SHUFFLED]
         for by_index in (
             report["winners_after_chance"],

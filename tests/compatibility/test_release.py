@@ -42,7 +42,8 @@ def test_calls_keep_working(name):
     now, released = observations.parameters(name), RELEASED["functions"][name]
     by_position = [each for each in released if each[1] != "KEYWORD_ONLY"]
     assert now[: len(by_position)] == by_position
-    assert [each for each in released if each not in now] == []
+    changed_default = [["unassigned", "KEYWORD_ONLY", "'cluster'"]]  # See CHANGELOG.md.
+    assert [each for each in released if each not in now + changed_default] == []
     assert all(each[-1] for each in now if each not in released)
 
 

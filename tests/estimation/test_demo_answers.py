@@ -10,7 +10,7 @@ from cvicore.estimation.sheets import Sheet
 
 def test_wrong_answers_are_counted_and_skips_are_not():
     items = Items(mistyped_fruit())
-    blank = Sheet.blank(items, list(items.rows.candidates), stratify=True, singletons=False)
+    blank = Sheet.blank(items, list(items.rows.candidates), stratify=True)
     right = answered_by_truth(blank.extended(items, 20), items, 10)
     first, second, *_ = right.answers
     slips = {first: SKIP, second: DIFFERENT if right.answers[second] == SAME else SAME}

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from cvicore.cli.output import COMMAND_WORDS
+from cvicore.labelings.unassigned import noise_blanked
 from cvicore.reading import reader
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.options import read_options
@@ -37,7 +38,7 @@ def read(content, **options):
 
 def counts(data, *names):
     """The cells as {labels: count}, with None for an unassigned object."""
-    cells = data.cells(*(names or (data.truth, *data.candidates)))
+    cells = noise_blanked(data.cells(*(names or (data.truth, *data.candidates))))
     labels = [[None if code < 0 else column.names[code] for code in column.codes] for column in cells.columns]
     return dict(zip(zip(*labels, strict=True), cells.counts.tolist(), strict=True))
 

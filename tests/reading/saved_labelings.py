@@ -16,6 +16,22 @@ ANIMALS = np.array(["heron", "otter", "red fox", "stoat", "bête noire", "wren",
 TABLES = ("csv", "semicolons", "tsv", "utf-16", "gzip", "xlsx", "parquet")
 PROGRAMS = ("lines", "cd-hit", "cami", "pajek", "infomap", "plain")
 LAYOUTS = ("wide", "joined", "long", "counts", "arff", *PROGRAMS)
+RUN_STYLES = (
+    "leiden_res{res}_seed{seed}",
+    "leiden_seed{seed}_res{res}",
+    "leiden_{res}_{seed}",
+    "leiden_{seed}_{res}",
+    "leiden_r{whole}p{tenths}_s{seed}",
+    "leiden_res_{whole}_{tenths}_seed_{seed}",
+    "leiden_resolution_{res}_random_state_{seed}",
+    "leiden_{whole}_{tenths}_{seed}",
+    "leiden-{res}-rep{seed}",
+    "leiden res={res} run={seed}",
+    "leiden.res.{res}.trial.{seed}",
+    "leiden{res}_s{seed}",
+    "leiden_{res}_4{seed}",
+    "leiden(resolution={res}, seed={seed})",
+)
 
 
 @dataclass
@@ -71,7 +87,34 @@ def save_as_program(kind, name, ids, labels, rng):
     return upload("\n".join(lines) + "\n", f"{name}.txt")
 
 
-def metadata(n, rng):
+def unknown_name(rng):
+    return "".join(rng.choice(list("bdfgkmpvz")) + rng.choice(list("aeiou")) for _ in range(4))
+
+
+def unnamed_descriptions(codes, rng):
+    """Columns whose names say nothing. Some describe the objects, and some are the truth again."""
+    n, spots = len(codes), rng.permutation(400)[: len(codes)]
+    kinds = [
+        [spots // 20, spots % 20],
+        [np.char.add("rec", (codes // 2).astype(str))],
+        [rng.choice(["D1", "D2", "D3"], n)],
+        [rng.integers(18, 80, n)],
+        [2000 + codes // 2 + rng.integers(2, size=n)],
+        [5000 + rng.permutation(n)],
+        [np.full(n, "average")],
+        [[" ".join(rng.choice(ANIMALS, 4)) for _ in range(n)]],
+        [ANIMALS[codes]],
+        [np.char.upper(ANIMALS[codes])],
+        [np.char.add("Z", codes.astype(str))],
+        [codes.max() - codes],
+    ]
+    return {unknown_name(rng): column for column in kinds[rng.integers(len(kinds))]}
+
+
+def metadata(codes, rng):
+    n = len(codes)
+    if rng.random() < 0.3:
+        return unnamed_descriptions(codes, rng)
     columns = {
         "batch": rng.choice(["first", "second"], n),
         "nCount_RNA": rng.integers(500, 9000, n),
@@ -114,7 +157,7 @@ def random_case(seed):
         str(rng.choice(["id", "barcode", "customer", "node"])),
         str(rng.choice(["truth", "cell_type", "label", "kind"])),
     )
-    truth, extra = {truth_name: ANIMALS[codes] if rng.random() < 0.6 else codes}, metadata(n, rng)
+    truth, extra = {truth_name: ANIMALS[codes] if rng.random() < 0.6 else codes}, metadata(codes, rng)
 
     def frame(**columns):
         return pd.DataFrame(
@@ -156,6 +199,39 @@ def random_case(seed):
         scores,
         not extra and truth_name != "kind",
     )
+
+
+def run_name(style, res, seed):
+    whole, tenths = str(res).split(".")
+    return style.format(res=res, seed=seed, whole=whole, tenths=tenths)
+
+
+def outcome_of_study(seed):
+    """A sweep with seeds in some style of names, beside a method with one run. Like `outcome`, for the means."""
+    rng = np.random.default_rng(seed)
+    n, classes, style = (
+        int(rng.integers(200, 600)),
+        int(rng.integers(3, 8)),
+        RUN_STYLES[seed % len(RUN_STYLES)],
+    )
+    codes = rng.integers(classes, size=n)
+
+    def run(clusters, share):
+        return np.where(rng.random(n) < share, rng.integers(clusters, size=n), codes % clusters)
+
+    table, means = {"truth": codes, "Ours": run(classes, 0.2)}, []
+    seeds = range(first := int(rng.integers(2)), first + int(rng.integers(2, 6)))
+    for res in rng.choice([0.2, 0.5, 0.8, 1.2, 1.5], rng.integers(2, 5), replace=False):
+        share, clusters = rng.uniform(0.05, 0.3), 2 + int(8 * res)
+        runs = {run_name(style, res, seed): run(clusters + rng.integers(2), share) for seed in seeds}
+        means.append(np.mean([adjusted_rand_score(codes, labels) for labels in runs.values()]))
+        table |= runs
+    result = cvicore.study(upload(pd.DataFrame(table).to_csv(index=False)))
+    expected = sorted([*means, adjusted_rand_score(codes, table["Ours"])])
+    scores = sorted(result.settings["adjusted_rand"])
+    if result.doubts:
+        return "doubt"
+    return "right" if len(scores) == len(expected) and np.allclose(scores, expected) else f"{style}: {scores}"
 
 
 def outcome(case):

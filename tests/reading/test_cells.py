@@ -11,7 +11,7 @@ from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, not
 
 def names_of(labels, **options):
     data = load({"truth": ["t"] * len(labels), "c": labels}, candidates="c", **options)
-    return data.cells("truth", "c").columns[1].names.tolist()
+    return data.labeling("c").names.tolist()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_cells_equal_a_plain_count_and_are_canonical(labels):
 )
 def test_a_typed_frame_equals_its_csv(kind):
     guess = pd.Series([1, 2, None, -1, 2, 1, 1, 2, 2, 1]).astype(kind)
-    frame = pd.DataFrame({"truth": [True, False] * 5, "guess": guess, "sub": [1.0, 1.5] * 5})
+    frame = pd.DataFrame({"truth": [True, False] * 5, "guess": guess, "subcluster": [1.0, 1.5] * 5})
     saved = read(frame.to_csv(index=False))
     for data in (load(frame), load(pa.table(frame)), load(dict(frame))):
         assert (counts(data), data.notes) == (counts(saved), saved.notes)

@@ -152,11 +152,11 @@ DOUBTFUL = {
     "an id for a truth": ([csv(person=TEXTS, group=MINE)], "differs in every row"),
     "words that win": (
         [csv(truth=CLASSES, town=np.where(np.arange(N) % 19, WORDS, "otter"), kmeans=POOR)],
-        "“town” scores best",
+        "“town” has labels of another kind",
     ),
     "numbers set aside": (
         [csv(truth=WORDS, splink_prob_9=CLASSES, kmeans=POOR)],
-        "better than any candidate",
+        "could change the verdict",
     ),
     "a placeholder": (
         [csv(truth=np.where(np.arange(N) % 4, "Unknown", WORDS), kmeans=MINE)],

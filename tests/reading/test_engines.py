@@ -52,7 +52,7 @@ def table():
             "truth": drawn(["T", "t", " T", "B", "NA", "", None]),
             "res.0.4": drawn([0.0, 1.0, 2.0, -1.0, float("nan"), None]),
             "whole": drawn([-1, 0, 2, 10, None], pa.int32()),
-            "pairs": np.arange(N) * 2 // 3,
+            "pair clusters": np.arange(N) * 2 // 3,
             "w": rng.integers(4, size=N),
         }
     )
@@ -127,7 +127,7 @@ def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypat
     data, expected = load(source, **options), load(table, **options)
     assert isinstance(data, EngineDataset)
     assert (data.truth, data.candidates) == (expected.truth, expected.candidates)
-    assert options or data.candidates == ("res.0.4", "whole", "pairs", "w")
+    assert options or data.candidates == ("res.0.4", "whole", "pair clusters", "w")
     first = data.truth or data.candidates[0]
     for names in [(first, name) for name in data.candidates] + [(first, *data.candidates[:2])]:
         assert list(counts(data, *names).items()) == list(counts(expected, *names).items())
@@ -180,10 +180,11 @@ def test_folders_that_are_not_one_table_are_refused(tmp_path):
 
 
 def test_a_stream_keeps_only_so_many_labels(table, tmp_path, monkeypatch):
+    table = table.drop_columns(["x", "w", "whole", "depth"])
     pq.write_table(table, tmp_path / "all.parquet")
     for name, value in {"PIECE_ROWS": 50, "PROFILED_LABELS": 100, "MAX_CELLS": 200}.items():
         monkeypatch.setattr(streaming, name, value)
     data = load(tmp_path)
     assert data.candidates == load(table).candidates
     with pytest.raises(TooLargeError, match="200 combinations"):
-        data.cells("truth", "pairs")
+        data.cells("truth", "pair clusters")

@@ -82,7 +82,7 @@ WRITTEN_AS = {
 def clusters_in(table):
     """The partition, from the columns that the format defines. No other column is left to be a candidate."""
     assert table.defined.keys() == table.columns.keys()
-    (id,), (labeling,) = (
+    (*_, id), (labeling,) = (
         [name for name in table.defined if table.defined[name] == role] for role in ("id", "labeling")
     )
     members = {}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reading.saved_labelings import LAYOUTS, outcome, random_case
+from tests.reading.saved_labelings import LAYOUTS, RUN_STYLES, outcome, outcome_of_study, random_case
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -19,3 +19,7 @@ def test_saved_labelings(layout):
 )
 def test_counts_and_ids_are_not_taken_for_each_other(seed):
     assert outcome(random_case(seed)) in ("right", "doubt")
+
+
+def test_names_of_runs():
+    assert {outcome_of_study(seed) for seed in range(3 * len(RUN_STYLES))} == {"right"}

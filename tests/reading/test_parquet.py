@@ -66,7 +66,7 @@ def test_a_part_that_lacks_a_folders_column_is_refused(tmp_path):
         (FRAME, {}),
         (FRAME.set_axis(IDS), {UNNAMED: "id"}),
         (FRAME.set_axis(SHUFFLED), {UNNAMED: "id"}),
-        (FRAME.assign(customer=IDS).set_axis(SHUFFLED), {UNNAMED: "other"}),
+        (FRAME.assign(customer=IDS).set_axis(SHUFFLED), {UNNAMED: "id"}),
         (pd.concat([FRAME, FRAME]), {UNNAMED: "other"}),
         (
             FRAME.assign(site=list("xy") * 5, who=IDS).set_index(["site", "who"]),

@@ -1,5 +1,6 @@
 """Exports that hold much more than one truth and some clusterings."""
 
+import pandas as pd
 import pytest
 
 from cvicore import InputError, compare
@@ -17,7 +18,8 @@ def test_flags_metadata_and_finer_annotations_are_neither_truth_nor_candidate():
 
 
 def test_for_estimation_columns_of_words_describe_the_items():
-    rows = load_rows({"brand": WORDS, "city": WORDS, "run_a": NUMBERS, "word_clusters": WORDS})
+    towns = ["Leeds", "York"] * 4
+    rows = load_rows(pd.DataFrame({"brand": towns, "city": towns, "run_a": NUMBERS, "word_clusters": WORDS}))
     assert (rows.candidates, rows.others) == (("run_a", "word_clusters"), ("brand", "city"))
     assert load_rows({"first": WORDS, "second": WORDS}).candidates == ("first", "second")
 

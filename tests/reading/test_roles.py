@@ -64,7 +64,7 @@ def test_trivial_and_fine_clusterings_stay_candidates():
     columns = {"all_noise": rows * 0 - 1, "one_cluster": rows * 0, "singletons": rows, "pairs": rows // 2}
     assert load({"truth": rows % 3, **columns}).candidates == tuple(columns)
     assert load({"truth": rows, "b": rows}).candidates == ("b",)
-    assert noted(load({"truth": rows % 3, "b": rows * 0}), "for want of another")
+    assert noted(load(pd.DataFrame({"truth": rows % 3, "b": rows * 0})), "for want of another")
 
 
 def test_measurements_are_scored_only_on_request():

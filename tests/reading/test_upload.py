@@ -80,7 +80,7 @@ def test_corrections_apply_without_parsing_and_survive_a_page_switch(page):
     control(page, "Truth").select("b").run()
     control(page, "Noise label").set_value("2").run()
     corrected = data(page)
-    assert (corrected.truth, corrected.candidates, corrected.table) == ("b", ("a", "c"), table)
+    assert (corrected.truth, corrected.candidates, corrected.table) == ("b", ("c",), table)
     assert counts(corrected, "b", "c")["2", None] == 3
     for away in (True, False):
         page.session_state["away"] = away

@@ -64,7 +64,7 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
 
 ROWS = np.arange(60)
 SPOTS = pd.DataFrame(
-    {"id": ROWS, "row": ROWS % 5, "leiden": ROWS // 20, MARKUP: np.repeat(["top", "mid", "low"], 20)}
+    {"id": ROWS, "row": ROWS // 12, "leiden": ROWS // 20, MARKUP: np.repeat(["top", "mid", "low"], 20)}
 )
 
 

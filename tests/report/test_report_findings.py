@@ -202,7 +202,7 @@ def test_counts_of_a_trillion_objects():
         {"truth": list("aabbb"), "mine": [0, 1, 0, 1, -1], "n": np.array([4, 1, 1, 3, 1]) * 10**11}
     )
     report = compare(counts, count="n", unassigned="singletons")
-    assert (report.n, report.candidates["mine"].clusters) == (10**12, 10**11 + 2)
+    assert (report.n, report.candidates["mine"].clusters) == (10**12, 2)
     both, truth = (sum(math.comb(size * 10**11, 2) for size in sizes) for sizes in ((4, 1, 1, 3), (5, 5)))
     assert report.scores.loc["mine", "wallace_1"] == both / truth
     assert report.scores.loc["mine"].notna().all()

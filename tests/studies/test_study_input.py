@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, study
-from cvicore.reading.patterns import Pattern, suggest_pattern
+from cvicore.reading.patterns import Pattern
 from tests.studies.helpers import PATTERN, data_sets, expected, found, long, said, saved, wide
 
 TABLES = data_sets()
@@ -78,10 +78,11 @@ def test_the_files_of_one_data_set_are_joined_by_id(tmp_path):
     assert found(result) == pytest.approx(expected({"data": table}))
 
 
-def test_with_no_pattern_a_column_is_a_method_and_a_pattern_is_suggested():
-    result = study(wide())
+def test_with_no_pattern_the_names_are_read_unless_each_is_said_to_be_a_method():
+    assert found(study(wide(), strict=True)) == pytest.approx(expected({"data": wide()}))
+    result = study(wide(), pattern="{method}")
     assert len(result.ranking) == 18
-    assert said(result, "look like seeds", PATTERN)
+    assert said(result, "look like seeds")
 
 
 def test_metadata_beside_the_runs_are_not_methods():
@@ -208,19 +209,6 @@ def test_a_pattern_takes_names_apart(pattern, name, parts):
 
 
 @pytest.mark.parametrize(
-    ("names", "pattern"),
-    [
-        ([f"leiden_{r}_seed{s}" for r in (0.2, 1.0) for s in (1, 2)], "{method}_{setting}_seed{run}"),
-        (["kmeans_2", "kmeans_3", "kmeans_4", "ward_3"], "{method}_{setting}"),
-        (["gmm_run1", "gmm_run2"], "{method}_run{run}"),
-        (["kmeans", "ward", "gmm_3"], None),
-    ],
-)
-def test_a_pattern_is_suggested_for_seeds_and_sweeps(names, pattern):
-    assert suggest_pattern(names) == pattern
-
-
-@pytest.mark.parametrize(
     "spell",
     [
         lambda labels: (labels * 28 - 128).astype(np.int8),
@@ -238,5 +226,5 @@ def test_whole_numbers_of_any_width_and_range_are_the_same_labels(spell):
 
 
 def test_a_pattern_that_leaves_the_seed_in_the_setting_gets_a_warning():
-    assert said(study(wide(), pattern="{method}_k{setting}"), "a lucky one can win", PATTERN)
+    assert said(study(wide(), pattern="{method}_k{setting}"), "a lucky one can win")
     assert not said(study(wide(), pattern=PATTERN), "a lucky one can win")

@@ -54,9 +54,9 @@ def read_if_clusters(name: str, data: bytes, header: bool | None, separator: str
 
 def _both_ends(data: bytes) -> bytes:
     """Such files are sorted by size, so one end may hold nothing but singletons."""
-    # The entries that are cut in two are left out.
-    first, last = data[:SAMPLE_BYTES].rsplit(maxsplit=1)[:-1], data[-SAMPLE_BYTES:].split(maxsplit=1)[1:]
-    return b"\n".join(first + last)
+    # Lines stay whole, since a cluster's name may lead its line.
+    first = data[: data.find(b"\n", SAMPLE_BYTES) + 1]
+    return first + data[max(data.rfind(b"\n", 0, -SAMPLE_BYTES) + 1, len(first)) :]
 
 
 def _as_clusters(name: str, data: bytes, header: bool | None, separator: str | None) -> Members | None:

@@ -107,6 +107,8 @@ def _read(text: Text, header: bool | None) -> RawTable:
     # Arrow encodes the columns that repeat while it parses, on every core.
     sample = [row for row in rows[layout.start :] if len(row) == layout.width]
     repeating = [len({row[i] for row in sample}) < 0.95 * len(sample) for i in range(layout.width)]
+    if text.separator and any(not row[-1] for row in sample):
+        text = _with_last_cell(text, layout.width)
     parsed, comments = _parse(text, head[: numbered[layout.start][0] - 1], repeating)
     parsed, notes = _only_objects(name, parsed, layout, comments)
 
@@ -117,6 +119,16 @@ def _read(text: Text, header: bool | None) -> RawTable:
     columns = {title: Column(parsed[i]) for title, i in zip(column_names, kept, strict=True)}
     notes = [*layout.notes, *notes, *renamed]
     return RawTable(name, columns, tuple(notes), layout.header, text.separator, doubts=layout.doubts)
+
+
+def _with_last_cell(text: Text, width: int) -> Text:
+    """An editor that trims the end of a file takes the last line's empty cell with it."""
+    separator, last = (
+        str(text.separator).encode(),
+        text.data[-HEAD_BYTES:].rstrip(b"\r\n").rpartition(b"\n")[2],
+    )
+    is_short = b'"' not in last and last.count(separator) == width - 2
+    return replace(text, data=text.data.rstrip(b"\r\n") + separator) if is_short else text
 
 
 def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Table, int]:

@@ -14,9 +14,9 @@ from cvicore.reading.formats.cluster_lines import read_if_clusters
 from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_delimited
 from cvicore.reading.formats.h5ad import HDF5, read_obs
-from cvicore.reading.formats.own_reports import refuse_own_report
 from cvicore.reading.formats.parquet import PARQUET, read_parquet
 from cvicore.reading.formats.preamble import without_preamble
+from cvicore.reading.formats.refusals import refuse_own_report, refuse_time_spans, refuse_unreadable_folder
 from cvicore.reading.formats.separators import one_character
 from cvicore.reading.formats.text import as_utf8, head_lines
 from cvicore.reading.formats.workbooks import OLD_EXCEL, ZIP, read_workbook
@@ -71,6 +71,7 @@ def read_table(
 
 def _read_text(name: str, data: bytes, header: bool | None, separator: str | None) -> RawTable:
     head = head_lines(data)
+    refuse_time_spans(name, head)
     for marked in MARKED_FORMATS:
         if marked.recognises(head):
             return marked.read(name, data)
@@ -83,6 +84,7 @@ def _contents(file: Any) -> tuple[str, bytes]:
     if isinstance(file, str | os.PathLike):
         name, path = os.fspath(file), Path(file).expanduser()
         try:
+            refuse_unreadable_folder(name, path)
             check_size(path.stat().st_size, name)
             with path.open("rb") as opened:
                 file = Upload(name, opened.read() if path.is_file() else opened.read(MAX_BYTES + 1))

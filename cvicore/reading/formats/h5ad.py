@@ -36,6 +36,11 @@ def read_obs(name: str, file: Any) -> RawTable:
 
     try:
         with h5py.File(file, "r") as opened:
+            if "mod" in opened:
+                raise InputError(
+                    f"“{name}” is a MuData file, with labels for each modality. Save those that you want, as in "
+                    'mudata.read(path).obs.to_csv("labels.csv").'
+                )
             if "obs" in opened:
                 check_size(size(opened, "obs"), name)
             obs = read_elem(opened["obs"]) if "obs" in opened else None

@@ -32,8 +32,10 @@ def read(name: str, data: bytes) -> RawTable:
     if "finest module" in cells:
         text = f"“{name}” has modules within modules, and the top level is read."
         notes = (Message("top-modules", text, "For the lowest, name “finest module” with {candidates}."),)
-    id = next(title for title in ("node_id", "node", "name", "state_id") if title in cells)
-    defined: dict[str, Role] = {**dict.fromkeys(cells, "other"), id: "id", labeling: "labeling"}
+    # Infomap numbers the nodes itself where they have names.
+    ids: list[str] = [title for title in ("name", "node_id", "node") if title in cells] or ["state_id"]
+    defined: dict[str, Role] = dict.fromkeys(ids, "id")
+    defined |= {title: "labeling" if title == labeling else "other" for title in cells if title not in ids}
     return RawTable(name, {title: Column(column) for title, column in cells.items()}, notes, defined=defined)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvicore.reading import names
 from cvicore.reading.formats.damage import damaged
 from cvicore.reading.frames import from_arrow
 from cvicore.reading.names import is_named_as_labels
@@ -163,20 +162,6 @@ def _named_range(level: Any, rows: int) -> pa.Array | None:
 
 
 def index_roles(index: list[str], columns: list[str], profile: Callable[[str], Profile]) -> dict[str, Role]:
-    """The index is the id if it tells the rows apart, unless it only numbers rows that have a real id."""
+    """The index is the id if it tells the rows apart."""
     levels = [level for level in index if level in columns and not is_named_as_labels(level)]
-    roles: dict[str, Role] = dict.fromkeys(levels, "other")
-    for level in levels:
-        own = profile(level)
-        row_numbers = is_unnamed(level) and own.numeric
-        others = (title for title in columns if title != level and not is_named_as_labels(title))
-        if own.distinct == own.filled and not (
-            row_numbers and any(_is_id(title, profile) for title in others)
-        ):
-            return {**roles, level: "id"}
-    return roles
-
-
-def _is_id(title: str, profile: Callable[[str], Profile]) -> bool:
-    column = profile(title)
-    return column.one_per_row and (names.ID.within(title) or not column.numeric) and not column.holds_lists
+    return {level: "id" if profile(level).one_per_row else "other" for level in levels}

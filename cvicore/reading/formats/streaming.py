@@ -24,6 +24,7 @@ from cvicore.reading.formats.parquet import (
     pandas_index,
     refusing_damage,
 )
+from cvicore.reading.formats.refusals import refuse_unreadable_folder
 from cvicore.reading.table import LISTS, Column, Profile, Role, groupable
 
 STREAMED_PAST = 250 * 10**6
@@ -60,6 +61,7 @@ def as_stream(source: Any) -> "Stream | None":
 
 
 def _folder(name: str, folder: Path) -> "Stream":
+    refuse_unreadable_folder(name, folder)
     # Engines keep their own records beside the data, under names that start with . or _.
     files = sorted(
         path

@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from cvicore.formatting import counted, listed, quoted
+from cvicore.formatting import counted, quoted
 from cvicore.messages import Message
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.reader import Purpose, doubts_of
+from cvicore.reports.document import reading_line
 from cvicore.resources import EXAMPLES
 from cvicore.ui.data.corrections import correction_controls, pattern_control
 from cvicore.ui.data.state import LoadedFiles, VisitorData, example, visitor_data
@@ -45,7 +46,13 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
                     "warning",
                 )
         if latest and not latest.parsed.saved:
-            with st.expander("Check or correct what was read", expanded=visitor.needed_mending):
+            datasets = latest.reading(purpose).datasets
+            label = (
+                f"{literal(reading_line(datasets)) if datasets else ''} **Check or correct what was read**"
+            )
+            with st.expander(
+                label, expanded=visitor.needed_mending, key="literal-reading", on_change="rerun"
+            ):
                 correction_controls(latest, purpose)
                 if latest.example is None:
                     _own_files(visitor, purpose, latest)
@@ -134,23 +141,14 @@ def _file_names(loaded: LoadedFiles) -> str:
 def _summary(loaded: LoadedFiles, purpose: Purpose) -> str:
     reading = loaded.reading(purpose)
     if reading.first is None:
-        return f"Your data, {_file_names(loaded)}: a saved result. It holds no labels, so it cannot be judged anew."
-    first = reading.datasets[0]
-    roles = f"the truth is {quoted(first.truths)}" if first.truths else "no truth"
-    if purpose == "study":
-        name, place = max(first.runs.items(), key=lambda item: sum(map(bool, item[1])))
-        parts = listed([f"{field} {value}" for field, value in place._asdict().items() if value])
-        roles = f"“{name}” is read as {parts}; {roles}."
-    else:
-        roles = f"{counted(len(first.runs), 'candidate')}; {roles}."
+        said = loaded.parsed.saved.words.reading if loaded.parsed.saved else ""
+        text = "a saved result. It holds no labels, so it cannot be judged anew."
+        return f"Your data, {_file_names(loaded)}: {text} {said}"
     if loaded.example:
-        return f"Example data. {EXAMPLES[loaded.example].description} {roles}"
-    size = (
-        counted(len(reading.datasets), "data set")
-        if len(reading.datasets) > 1
-        else counted(len(reading.first), "row")
-    )
-    return f"Your data, {_file_names(loaded)}: {size}; {roles}"
+        return f"Example data. {EXAMPLES[loaded.example].description}"
+    several = len(reading.datasets) > 1
+    size = counted(len(reading.datasets), "data set") if several else counted(len(reading.first), "row")
+    return f"Your data, {_file_names(loaded)}: {size}."
 
 
 def _own_files(visitor: VisitorData, purpose: Purpose, loaded: LoadedFiles) -> None:

@@ -31,9 +31,9 @@ def _change(loaded: LoadedFiles, **changes: Any) -> None:
 def pattern_control(loaded: LoadedFiles) -> None:
     st.text_input(
         "Pattern of the columns' names",
-        placeholder="Such as {method}_k{setting}_s{run}",
+        placeholder="Automatic, or such as {method}_k{setting}_s{run}",
         help="Write a name with {method}, {setting} and {run} in place of its parts. Any may be left out. "
-        "With no pattern, each column is a method.",
+        "With no pattern, cvicore reads the names itself. {method} alone makes each column a method.",
         width=360,
         **bind(
             f"{loaded.parsed.token}-pattern",
@@ -49,13 +49,13 @@ def correction_controls(loaded: LoadedFiles, purpose: Purpose) -> None:
     if table is None and tables:
         with suppress(InputError):  # Files that cannot be joined are shown one by one.
             table = next(iter(loaded.parsed.sources(purpose).values())).shaped(loaded.options)[""]
+    if tables:
+        _role_controls(loaded, purpose, [] if table is None else list(table.columns))
     if purpose == "study" and reading.datasets:
         _run_names(reading.datasets)
     else:
         for shown in tables if table is None else [table]:
             _first_rows(shown)
-    if tables:
-        _role_controls(loaded, purpose, [] if table is None else list(table.columns))
     _parsing_controls(loaded)
     bullets(notes_of(reading.datasets))
 
@@ -124,6 +124,7 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 "For a table of counts: the column with each row's number of objects.",
                 lambda name: _change(loaded, count=name),
             )
+    _candidate_control(loaded, purpose, roles, columns)
     with st.container(horizontal=True):
         _noise_controls(loaded, purpose)
         st.text_input(
@@ -135,6 +136,18 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 lambda text: _change(loaded, missing=_split(text)),
             ),
         )
+        if options.blank_truth or (first and first.labelled_objects() < first.accounts.read):
+            select_or_guess(
+                f"{key}-blank-truth",
+                "A blank truth means",
+                {"unknown": "Not known: left out", "alone": "No duplicate: alone"},
+                options.blank_truth,
+                lambda meaning: _change(loaded, blank_truth=meaning),
+            )
+
+
+def _candidate_control(loaded: LoadedFiles, purpose: Purpose, roles: Roles, columns: list[str]) -> None:
+    options, key = loaded.reading(purpose).options, f"{loaded.parsed.token}-{purpose}"
     if purpose == "study":
         st.text_input(
             "Candidates",
@@ -176,8 +189,8 @@ def _study_controls(loaded: LoadedFiles, roles: Roles, columns: list[str]) -> No
         f"{key}-by",
         "By",
         {"": "(do not split)"} | {name: name for name in columns},
-        loaded.options.by or "",
-        lambda name: _change(loaded, by=name or None),
+        roles.by or loaded.options.by or "",
+        lambda name: _change(loaded, by=name),
         "A column, such as the sample or donor, that splits the rows into data sets.",
     )
 
@@ -209,16 +222,24 @@ def _noise_controls(loaded: LoadedFiles, purpose: Purpose) -> None:
 
 
 def _parsing_controls(loaded: LoadedFiles) -> None:
-    tables, key = loaded.parsed.tables, loaded.parsed.token
+    key, files = loaded.parsed.token, [file.name for file in loaded.files]
 
     def control(name: str, choices: dict[Any, str]) -> None:
-        found = {getattr(table, name) for table in tables}
-        value = found.pop() if len(found) == 1 else getattr(loaded.options, name)
+        values = {getattr(table, name) for table in tables}
+        values = values or {loaded.parsed.parsing.get(file, {}).get(name) for file in files}
         select_or_guess(
-            f"{key}-{name}", name.title(), choices, value, lambda value: _change(loaded, **{name: value})
+            f"{key}-{name}",
+            name.title(),
+            choices,
+            values.pop() if len(values) == 1 else None,
+            lambda value: visitor_data().show(loaded.reparsed(files, {name: value})),
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(files) > 1:
+            one = st.selectbox("In file", files, index=None, placeholder="Every file", key="parsing-file")
+            files = [one] if one else files
+        tables = [table for table in loaded.parsed.tables if table.name in files]
         control("header", {True: "First row", False: "None"})
         sheets = {sheet: sheet for table in tables for sheet in table.sheets}
         if sheets:

@@ -1,10 +1,11 @@
 """What a visitor has loaded. It is kept in the session, so that it outlives the widgets and serves every page."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -16,7 +17,6 @@ from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.reading.formats.files import Upload, read_table
 from cvicore.reading.options import PARSING_OPTIONS, ReadOptions
-from cvicore.reading.patterns import suggest_pattern
 from cvicore.reading.reader import Purpose, datasets_of
 from cvicore.reading.sources import Source, grouped
 from cvicore.reading.table import RawTable
@@ -26,6 +26,8 @@ from cvicore.reports.result import Result
 from cvicore.resources import EXAMPLES
 
 _ROLES = ("truth", "id", "count", "by")
+Parsing = Mapping[str, Mapping[str, Any]]
+"""By a file's name, the header, separator or sheet that the visitor chose for it."""
 
 
 class Reading(NamedTuple):
@@ -47,7 +49,8 @@ class Reading(NamedTuple):
 class ParsedFiles:
     """Tables of labels, or one saved result. Other roles for the columns reuse this."""
 
-    def __init__(self, files: tuple[Upload, ...], options: ReadOptions) -> None:
+    def __init__(self, files: tuple[Upload, ...], parsing: Parsing) -> None:
+        self.parsing = parsing
         self.tables: list[RawTable] = []
         self.saved: Result | None = None
         self.error: InputError | None = None
@@ -63,7 +66,7 @@ class ParsedFiles:
             if len(files) == 1 and files[0].name.lower().endswith(".json"):
                 self.saved = open_saved(files[0].data)
             else:
-                self.tables = [read_table(file, **options.parsing) for file in files]
+                self.tables = [read_table(file, **parsing.get(file.name, {})) for file in files]
         except InputError as error:
             self.error = error
 
@@ -85,13 +88,13 @@ class LoadedFiles:
         parsed: ParsedFiles | None = None,
     ) -> None:
         self.files, self.options, self.example = files, options or ReadOptions(), example
-        self.parsed = parsed or ParsedFiles(files, self.options)
+        self.parsed = parsed or ParsedFiles(files, {})
         self._readings: dict[Purpose, Reading] = {}
 
     @property
     def is_public(self) -> bool:
         """Whether it is an example as it comes, whose results can serve every visitor."""
-        return self.example is not None and self.options == ReadOptions()
+        return self.example is not None and self.options == ReadOptions() and not self.parsed.parsing
 
     def suits(self, purpose: Purpose) -> bool:
         return purpose == "study" or not (self.example and EXAMPLES[self.example].path.is_dir())
@@ -102,17 +105,23 @@ class LoadedFiles:
         return self._readings[purpose]
 
     def _read(self, purpose: Purpose) -> Reading:
-        sources, options = self.parsed.sources(purpose), self.options
+        # A chosen candidate is one again once it has no other role.
+        sources, chosen = self.parsed.sources(purpose), self.options.candidates
+        if chosen:
+            chosen = tuple(name for name in chosen if name not in self._with_a_role) or None
+        options = replace(self.options, candidates=chosen, keeps_asking=True)
         if not sources:
             return Reading([], options, self.parsed.error)
         try:
-            if purpose == "study" and options.pattern is None:
-                options = replace(options, pattern=suggest_pattern(self.columns(purpose)))
-            elif purpose != "study" and options.noise_for:
+            if purpose != "study" and options.noise_for:
                 options = replace(options, noise_for=self._noise_by_run())
             return Reading(datasets_of(sources, options, purpose), options)
         except InputError as error:
             return Reading([], options, error)
+
+    @property
+    def _with_a_role(self) -> set[str | None]:
+        return {*self.options.more_truths, *(getattr(self.options, role) for role in _ROLES)}
 
     def _noise_by_run(self) -> tuple[tuple[str, str], ...]:
         """Only a study knows which runs belong to a method."""
@@ -138,21 +147,33 @@ class LoadedFiles:
         rows = self.reading("estimate").first
         return None if rows is None else Items(rows)
 
+    def reparsed(self, names: Iterable[str], changes: Mapping[str, Any]) -> "LoadedFiles":
+        """With another header, separator or sheet for some of the files."""
+        parsing = self.parsed.parsing
+        parsing = {**parsing, **{name: {**parsing.get(name, {}), **changes} for name in names}}
+        parsed = ParsedFiles(self.files, parsing)
+        before, after = ([list(table.columns) for table in files.tables] for files in (self.parsed, parsed))
+        return LoadedFiles(
+            self.files,
+            self.options if before == after else _without_roles(self.options),
+            self.example,
+            parsed,
+        )
+
     def changed(self, **changes: Any) -> "LoadedFiles":
         """For all tables. A column that gets a new role gives up the one that it had."""
-        parsing = {name: value for name, value in changes.items() if name in PARSING_OPTIONS}
-        if parsing:
-            tables = self.parsed.tables
-            is_as_read = all(getattr(table, name) == parsing[name] for table in tables for name in parsing)
-            # Otherwise the columns may change, so their roles are guessed afresh.
-            options = self.options if tables and is_as_read else _without_roles(self.options)
-            return LoadedFiles(self.files, replace(options, **changes), self.example)
         options = self.options
         taken = {*(changes.get("candidates") or ()), *changes.get("more_truths", ())}
         taken |= {changes[role] for role in _ROLES if changes.get(role)}
         freed: dict[str, Any] = {role: None for role in _ROLES if getattr(options, role) in taken}
         freed["more_truths"] = tuple(name for name in options.more_truths if name not in taken)
-        freed["candidates"] = tuple(name for name in options.candidates or () if name not in taken) or None
+        if changes.get("candidates"):
+            resting = (name for name in options.candidates or () if name in self._with_a_role - taken)
+            changes["candidates"] = (*changes["candidates"], *resting)
+        if "truth" in changes:
+            freed["blank_truth"] = None
+        if "seeds" in changes:
+            changes["seeds"] = {**options.seeds, **changes["seeds"]}
         freed["for_source"] = {
             title: {name: value for name, value in settled.items() if name not in changes}
             for title, settled in options.for_source.items()
@@ -165,10 +186,9 @@ class LoadedFiles:
         """An answer that sets no option accepts what was assumed."""
         if not answer:
             return self.changed(accepted=self.options.accepted | {doubt.key})
-        if answer.keys() & set(PARSING_OPTIONS) or len(doubt.sources) in (
-            0,
-            len(self.parsed.sources("study")),
-        ):
+        if answer.keys() & set(PARSING_OPTIONS):
+            return self.reparsed(doubt.about, answer)
+        if "seeds" in answer or len(doubt.sources) in (0, len(self.parsed.sources("study"))):
             return self.changed(**answer)
         settled = self.options.for_source
         return self.changed(
@@ -178,12 +198,13 @@ class LoadedFiles:
     def uncorrected(self) -> "LoadedFiles":
         if self.example:
             return example(self.example)
-        was_parsed_as_it_came = self.options.parsing == ReadOptions().parsing
-        return LoadedFiles(self.files, parsed=self.parsed if was_parsed_as_it_came else None)
+        return LoadedFiles(self.files, parsed=None if self.parsed.parsing else self.parsed)
 
     def with_files(self, files: tuple[Upload, ...], purpose: Purpose) -> "LoadedFiles":
         """The corrections stay with their columns, whatever those are called among the new files."""
-        fresh = LoadedFiles(files, _without_roles(self.options))
+        parsing = {file.name: self.parsed.parsing.get(file.name, {}) for file in files if file in self.files}
+        parsed = ParsedFiles(files, {name: chosen for name, chosen in parsing.items() if chosen})
+        fresh = LoadedFiles(files, _without_roles(self.options), parsed=parsed)
         sources = self.parsed.sources(purpose), fresh.parsed.sources(purpose)
         options = self.options
         if all(len(of_files) == 1 for of_files in sources) and self.options != fresh.options:
@@ -196,17 +217,23 @@ class LoadedFiles:
 
 
 def _without_roles(options: ReadOptions) -> ReadOptions:
-    kept = {name: getattr(options, name) for name in ("noise", "missing", "pattern", "accepted")}
-    return ReadOptions(**kept, **options.parsing)
+    kept = {name: getattr(options, name) for name in ("noise", "missing", "pattern", "accepted", "seeds")}
+    return ReadOptions(**kept)
 
 
 def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple[str, ...]) -> ReadOptions:
     """`guessed` are the candidates among the new files, of which those from added files join the chosen ones."""
-    id = options.id if options.id in ("", *(name for table in new.tables for name in table.columns)) else None
+    old_files = {table.name for table in old.tables}
+    # What was said about the id was not said about a file that has been added since.
+    holds = all(table.name in old_files or options.id in table.columns for table in new.tables)
+    id = (
+        options.id
+        if holds and options.id in ("", *(name for table in new.tables for name in table.columns))
+        else None
+    )
     origins = new.origins(ReadOptions(id=id))
     by_origin = {origin: name for name, origin in origins.items()}
     now = {name: by_origin[origin] for name, origin in old.origins(options).items() if origin in by_origin}
-    old_files = {table.name for table in old.tables}
     candidates = [now[name] for name in options.candidates or () if name in now]
     added = [name for name in guessed if origins.get(name, ("",))[0] not in old_files]
     return replace(
@@ -220,6 +247,14 @@ def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple
         noise_for=tuple((now[name], label) for name, label in options.noise_for if name in now),
         for_source={},
     )
+
+
+def _unused_name(name: str, used: set[str]) -> str:
+    path, copy = PurePath(name), 1
+    while name in used:
+        copy += 1
+        name = f"{path.stem} ({copy}){path.suffix}"
+    return name
 
 
 @st.cache_resource(show_spinner=False)
@@ -253,13 +288,15 @@ class VisitorData:
         self.latest, self.needed_mending = LoadedFiles(files), False
 
     def add(self, loaded: LoadedFiles, purpose: Purpose, files: tuple[Upload, ...]) -> None:
-        """Beside those of the loaded files that can be read. A file of the same name is replaced."""
+        """Beside those of the loaded files that can be read. Another file of the same name gets a number."""
         self.uploads += 1
-        added = {file.name for file in files}
-        kept = [file for file in loaded.files if file.name not in added]
+        kept = list(loaded.files)
         if not loaded.parsed.tables:
-            kept = [file for file in kept if ParsedFiles((file,), loaded.options).tables]
-        self.keep(loaded, purpose, (*kept, *files))
+            kept = [file for file in kept if ParsedFiles((file,), loaded.parsed.parsing).tables]
+        for file in files:
+            if file not in kept:
+                kept.append(Upload(_unused_name(file.name, {other.name for other in kept}), file.data))
+        self.keep(loaded, purpose, tuple(kept))
 
     def keep(self, loaded: LoadedFiles, purpose: Purpose, files: tuple[Upload, ...]) -> None:
         # After a file that could not be read, the corrections are those of the last files that could.

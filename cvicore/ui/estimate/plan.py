@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from cvicore.arguments import DEFAULT_GUESS, Progress
+from cvicore.arguments import DEFAULT_GUESS, POLICIES, Policy, Progress
 from cvicore.estimation.items import Items
 from cvicore.estimation.paired import MOST_ANSWERS
 from cvicore.estimation.planning import have_small_clusters, needs_entities, widest
@@ -28,7 +28,12 @@ from cvicore.ui.text import paragraph
 _MARGIN = url.Slider("margin", "Wanted margin of error", 0.01, 0.3, 0.1, 0.01, "±{:.2f}".format)
 _GUESS = url.Slider("guess", "The ARI that you expect", 0.0, 1.0, DEFAULT_GUESS, 0.05)
 _SAMPLING = {"stratified": "Stratified: more joined pairs", "uniform": "Uniform: all pairs alike"}
-_UNASSIGNED = {"cluster": "One more cluster", "singletons": "A cluster each"}
+_UNASSIGNED = {
+    "auto": "What suits the clusters",
+    "cluster": "One more cluster",
+    "singletons": "A cluster each",
+    "mixed": "Blanks alone, noise as one cluster",
+}
 _VERBS = {"pairs": "Judge", "points": "Label", "entities": "Resolve"}
 _ASKS = {
     "pairs": "A pair asks “same or different?”.",
@@ -39,9 +44,10 @@ _ASKS = {
 _SIZES = np.geomspace(10, MOST_ANSWERS, 19).round().astype(int)
 
 
-def counts_singletons() -> bool:
+def chosen_policy() -> Policy | None:
     """The choice for unassigned items, for what is drawn above its control."""
-    return st.query_params.get("unassigned") == "singletons"
+    wanted = st.query_params.get("unassigned")
+    return wanted if wanted in POLICIES and wanted in _UNASSIGNED else None
 
 
 def plan_first_sample(items: Items, name: str, index: Index) -> None:
@@ -50,24 +56,26 @@ def plan_first_sample(items: Items, name: str, index: Index) -> None:
         with st.expander("Only which of two is better? That takes fewer answers"):
             rivals = choose_rivals(every, "rivals-to-plan", optional=False)
             if rivals:
-                offer_sample(items, rivals, counts_singletons(), name)
+                offer_sample(items, rivals, chosen_policy(), name)
     with st.expander("Candidates and sampling"):
         names = st.multiselect("Candidates to judge, all with the same answers", every, every) or list(every)
         with st.container(horizontal=True):
             stratify = url.select("sampling", "How pairs are drawn", _SAMPLING) == "stratified"
-            singletons = url.select("unassigned", "Unassigned items count as", _UNASSIGNED) == "singletons"
+            url.select("unassigned", "Unassigned items count as", _UNASSIGNED)
             guess = url.number_input(_GUESS)
+
+    policy = chosen_policy()
 
     def blank_sheets(_: Progress) -> dict[str, Sheet]:
         return {
-            kind: replace(
-                Sheet.blank(items, names, kind, stratify=stratify, singletons=singletons), name=name
+            kind: replace(Sheet.blank(items, names, kind, stratify=stratify, policy=policy), name=name)
+            for kind in _worth_offering(
+                [items.partition(each, policy or items.default_policy) for each in names], index
             )
-            for kind in _worth_offering([items.partition(each, singletons) for each in names], index)
         }
 
     with main:
-        blanks = remembered("blank-sheets", (items, names, stratify, singletons, index), "", blank_sheets)
+        blanks = remembered("blank-sheets", (items, names, stratify, policy, index), "", blank_sheets)
         needed = _plan_chart(items, blanks, index, guess)
         with st.container(horizontal=True, vertical_alignment="center"):
             for kind, sheet in blanks.items():
@@ -115,7 +123,7 @@ def _plan_chart(
             curves[kind] = sizes, np.array(widths)
         return curves
 
-    draws = [(sheet.draw.singletons, sheet.draw.design) for sheet in sheets.values()]
+    draws = [(sheet.draw.policy, sheet.draw.design) for sheet in sheets.values()]
     if is_demo() and not any(sheet.answers for sheet in sheets.values()):
         widths = shared(f"plan {draws} {index.key} {guess}", "Planning…", half_widths)
     else:

@@ -9,6 +9,7 @@ from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.results import TOO_SMALL, Evidence
 from cvicore.estimation.summary import summarise
 from cvicore.indices import Index
+from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.partitions import Partition
 from cvicore.messages import Message
 from cvicore.plots.estimation import interval_panel
@@ -23,6 +24,7 @@ from cvicore.ui.text import paragraph
 class Request:
     """What to estimate, and from which answers."""
 
+    rows: Dataset
     evidence: Evidence
     candidates: dict[str, Partition]
     index: Index
@@ -37,7 +39,7 @@ class Request:
         leading = evidence.leading if isinstance(evidence, ResolvedEntities) else ()
         indices = list(dict.fromkeys([self.index, *evidence.estimable(None if every else leading)]))
         summary = summarise(evidence, self.candidates, indices, self.rivals, self.anytime)
-        return Estimates.of(summary, self.doubts, self.notes)
+        return Estimates.of(summary, self.rows, self.doubts, self.notes)
 
 
 def show_estimates(result: Estimates, exact: dict[str, float]) -> None:

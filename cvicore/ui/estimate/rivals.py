@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from cvicore.arguments import Policy
 from cvicore.estimation.items import Items
 from cvicore.estimation.paired import FIRST_QUESTIONS, MOST_ANSWERS, PairedComparison
 from cvicore.estimation.sheets import Sheet
@@ -36,9 +37,9 @@ def choose_rivals(names: Sequence[str], key: str, optional: bool) -> list[str]:
     return found if found[1:] else []
 
 
-def offer_sample(items: Items, rivals: Sequence[str], singletons: bool, name: str) -> None:
+def offer_sample(items: Items, rivals: Sequence[str], policy: Policy | None, name: str) -> None:
     """The button that draws a sample for the difference of two candidates."""
-    a, b = (items.partition(each, singletons) for each in rivals)
+    a, b = (items.partition(each, policy or items.default_policy) for each in rivals)
     if a.fingerprint == b.fingerprint:
         paragraph(
             f"“{rivals[0]}” and “{rivals[1]}” are the same clustering, so there is nothing to settle.", "info"
@@ -46,7 +47,7 @@ def offer_sample(items: Items, rivals: Sequence[str], singletons: bool, name: st
         return
 
     def draw() -> None:
-        sheet = replace(Sheet.blank(items, rivals, "difference", singletons=singletons), name=name)
+        sheet = replace(Sheet.blank(items, rivals, "difference", policy=policy), name=name)
         answer_store().open(sheet.extended(items, min(FIRST_QUESTIONS, sheet.most)))
 
     st.button("Ask where the two disagree", key="draw-difference", help=_EXPLANATION, on_click=draw)
@@ -69,4 +70,4 @@ def offer_more(items: Items, sheet: Sheet, paired: PairedComparison | None) -> N
                 args=(sheet.draw, items, total),
             )
         if not sheet.rivals_in(items):
-            offer_sample(items, paired.names, sheet.draw.singletons, sheet.name)
+            offer_sample(items, paired.names, sheet.policy_in(items), sheet.name)

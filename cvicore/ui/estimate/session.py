@@ -16,7 +16,7 @@ from cvicore.reports.estimates import cautions
 from cvicore.ui import url
 from cvicore.ui.data.widgets import ask as ask_doubt
 from cvicore.ui.estimate.answer_store import answer_store
-from cvicore.ui.estimate.plan import counts_singletons, plan_more
+from cvicore.ui.estimate.plan import chosen_policy, plan_more
 from cvicore.ui.estimate.question import ask
 from cvicore.ui.estimate.results import Request, every_index, show_estimates, show_notes
 from cvicore.ui.estimate.rivals import choose_rivals, offer_more
@@ -46,8 +46,8 @@ def choose_shown(items: Items, sheet: Sheet) -> list[str]:
 
 def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> None:
     names, remarks = sheet.scored_in(items, shown)
-    candidates = {name: items.partition(name, sheet.draw.singletons) for name in names}
-    remarks += items.unassigned_notes(candidates, sheet.draw.singletons)
+    candidates = {name: items.partition(name, sheet.policy_in(items)) for name in names}
+    remarks += items.unassigned_notes(candidates, sheet.policy_in(items))
     index = _estimable(index, sheet.draw.design.gives)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -60,7 +60,14 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
                 rivals = choose_rivals(names, "rivals", optional=True)
             notes = [*remarks, *items.rows.notes]
             request = Request(
-                sheet.evidence(), candidates, index, items.rows.doubts, notes, rivals, anytime=True
+                items.rows,
+                sheet.evidence(),
+                candidates,
+                index,
+                items.rows.doubts,
+                notes,
+                rivals,
+                anytime=True,
             )
             # Ticking a box runs the page again, but changes no estimate.
             asked = items, sheet, sheet.notes, names, index, rivals
@@ -126,7 +133,8 @@ def estimate_from_truth(items: Items, index: Index) -> None:
         design, _, weights = url.select("rows", "The rows with a truth are", _ROWS).partition("-")
         rivals = choose_rivals(names, "rivals", optional=True) if names[2:] else []
     evidence, doubts = truth_evidence(items, None if design == "auto" else design, weights or "size")
-    candidates = {name: items.partition(name, counts_singletons()) for name in names}
+    policy = chosen_policy() or items.default_policy
+    candidates = {name: items.partition(name, policy) for name in names}
     with above:
         for doubt in doubts:
             if doubt.answers:
@@ -137,9 +145,11 @@ def estimate_from_truth(items: Items, index: Index) -> None:
                 paragraph(doubt, "warning")
         filled = f"“{items.rows.truth}” is filled in for {(items.truth != NO_LABEL).sum():,} of {len(items):,} rows."
         paragraph(" ".join([filled, *map(str, evidence.notes)]), "warning")
-        remarks = items.unassigned_notes(candidates, counts_singletons())
+        remarks = items.unassigned_notes(candidates, policy)
         index, notes = _estimable(index, type(evidence)), [*remarks, *items.rows.notes]
-        request = Request(evidence, candidates, index, (*items.rows.doubts, *doubts), notes, rivals)
+        request = Request(
+            items.rows, evidence, candidates, index, (*items.rows.doubts, *doubts), notes, rivals
+        )
         estimates = request.estimates()
         show_estimates(estimates, {})
     warnings = [note for note in cautions(estimates.summary) if note not in evidence.notes]

@@ -34,7 +34,7 @@ def tick_fellows(items: Items, sheet: Sheet, number: int, shown: list[str]) -> s
         earlier = resolved_records((sheet.questions[at].first, text) for at, text in sheet.answers.items())
         kept[key] = Ticks({each for records in earlier if record in records for each in records} - {record})
     ticks: Ticks = kept[key]
-    candidates = [items.partition(name, sheet.draw.singletons) for name in sheet.scored_in(items, shown)[0]]
+    candidates = [items.partition(name, sheet.policy_in(items)) for name in sheet.scored_in(items, shown)[0]]
     likely = lookalikes.likely([record, *ticks.ticked], candidates).tolist()
     unticked = [each for each in likely if each not in ticks.ticked]
     ticks.offered |= dict.fromkeys(

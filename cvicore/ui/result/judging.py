@@ -32,9 +32,9 @@ def _kept(key: str, default: str) -> str:
     return value
 
 
-def chosen_policy() -> Policy:
-    wanted = _kept("unassigned", "cluster")
-    return wanted if wanted in POLICIES else "cluster"
+def chosen_policy() -> Policy | None:
+    wanted = _kept("unassigned", _AUTOMATIC)
+    return wanted if wanted in POLICIES else None
 
 
 def chosen_chance() -> Chance:
@@ -50,7 +50,8 @@ def chosen_index() -> str | None:
 
 
 def policy_control() -> None:
-    choices = {str(key): f"Unassigned objects: {words}" for key, words in TREATED.items()}
+    choices = {_AUTOMATIC: "Unassigned objects: as suits the classes"}
+    choices |= {str(key): f"Unassigned objects: {words}" for key, words in TREATED.items()}
     url.select("unassigned", "Unassigned objects", choices, label_visibility="collapsed", width=360)
 
 

@@ -4,10 +4,9 @@ import streamlit as st
 
 from cvicore.arguments import Progress, part_of
 from cvicore.errors import InputError
-from cvicore.reading.patterns import suggest_pattern
 from cvicore.reading.reader import Purpose
 from cvicore.reading.table_dataset import TableDataset
-from cvicore.reports.cautions import is_partly_labelled
+from cvicore.reports.cautions import is_partly_labelled, what_names_suggest
 from cvicore.reports.entry import evaluate
 from cvicore.reports.result import Evaluated
 from cvicore.ui.data.box import ask_doubts, choose_data
@@ -109,8 +108,7 @@ def _offer_estimates(result: Evaluated) -> None:
 def _links_onward(loaded: LoadedFiles, table: TableDataset) -> None:
     if table.truths:
         link("forgives", "Which index suits this truth? →", truth="compare")
-    pattern = suggest_pattern(table.candidates)
-    if pattern:
-        kind = "seeds" if "{run}" in pattern else "a sweep"
+    kind = what_names_suggest(table.candidates)
+    if kind:
         example = {"example": loaded.example} if loaded.example else {}
         link("study", f"These look like {kind}: open them as a study →", **example)

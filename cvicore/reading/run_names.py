@@ -1,0 +1,181 @@
+"""Columns' names taken apart with no pattern. The data tell a setting from a seed where the name does not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from cvicore.formatting import quoted
+from cvicore.labelings.dataset import RunName
+from cvicore.messages import Message
+from cvicore.reading import names
+from cvicore.reading.probe import Probe
+
+_NUMBER = re.compile(r"(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
+_WORD_BEFORE = re.compile(r"(?:([^\W\d_]+)[ _.-])?([^\W\d_]+)([ _.=-]*)$")
+_SEPARATORS = " _.,;-()[]"
+_LONGEST_NAME = 200
+_SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.05, 0.15
+
+Evidence = Sequence[tuple[Probe, str | None]]
+"""Each table, with its truth."""
+
+
+class _Field(NamedTuple):
+    """A number in a name, with the word that names it."""
+
+    key: str
+    number: str
+    start: int
+    end: int
+
+
+def _fields(name: str) -> list[_Field]:
+    # In kmeans.5.1 the dots part the fields. In res.0.4 one is a decimal point.
+    is_dotted = re.fullmatch(r"[^\W\d_]+(\.\d+)+", name) and not names.SETTING.within(name)
+    fields, done = [], 0
+    for match in re.finditer(r"\d+" if is_dotted else _NUMBER, name if len(name) <= _LONGEST_NAME else ""):
+        start, words = match.start(), _WORD_BEFORE.search(name, done, match.start())
+        if words and (names.RUN.are(words[0]) or names.SETTING.are(words[0])):
+            start = words.start()
+        elif words and (
+            names.RUN.are(words[2]) or names.SETTING.are(words[2]) or words[3] in ("", "=") or done
+        ):
+            start = words.start(2)
+        fields.append(
+            _Field(name[start : match.start()].strip(_SEPARATORS + "="), match[0], start, match.end())
+        )
+        done = match.end()
+    return fields
+
+
+def _without(name: str, fields: Sequence[_Field]) -> str:
+    for field in sorted(fields, key=lambda field: -field.start):
+        name = name[: field.start].rstrip(_SEPARATORS) + name[field.end :]
+    return name.strip(_SEPARATORS)
+
+
+def read_names(
+    columns: Sequence[str], evidence: Evidence = (), answers: Mapping[str, int] | None = None
+) -> tuple[dict[str, RunName], list[Message]]:
+    """Each column's place, and the doubts. `answers` has the seed's field for some kinds of name, or 0 for none."""
+    families = defaultdict[str, dict[str, list[_Field]]](dict)
+    for name in columns:
+        families[names.without_numbers(name)][name] = _fields(name)
+    seeds, doubts = dict[str, list[_Field]](), list[Message]()
+    for kind, family in families.items():
+        named = {
+            name: [field for field in family[name] if names.has_seed(f"{field.key} 0")] for name in family
+        }
+        position = 0
+        if not all(named.values()):
+            position, unclear = _find_seed(family, evidence)
+            if answers and kind in answers:
+                position = answers[kind]
+            elif unclear:
+                doubts.append(_seed_or_setting(kind, family, unclear, is_seed=bool(position)))
+        seeds |= {name: [family[name][position]] if position else named[name] for name in family}
+    return _places(seeds), doubts
+
+
+def _find_seed(family: Mapping[str, list[_Field]], evidence: Evidence) -> tuple[int, int]:
+    """The position of the seed among the fields, counted from the end, and of one that is unclear. 0 is neither."""
+    unclear = (0, 0)
+    for position in range(-1, -min(map(len, family.values())) - 1, -1):
+        fields = {name: family[name][position] for name in family}
+        key = next(iter(fields.values())).key
+        if not all(field.number.isdecimal() for field in fields.values()) or (
+            names.SETTING.are(key) and key != "r"
+        ):
+            continue
+        is_seed, is_sure = _judged(fields, key, evidence)
+        if is_seed and is_sure:
+            return position, 0
+        if not is_sure and not unclear[1]:
+            unclear = position * is_seed, position
+    return unclear
+
+
+def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple[bool, bool]:
+    """Whether this field is a seed, and whether that is sure. Clusters and scores move with a setting."""
+    values = sorted({int(field.number) for field in fields.values()})
+    rest = {name: _without(name, [field]) for name, field in fields.items()}
+    counts_off = values[0] <= 1 and values[-1] - values[0] < len(values)
+    has_setting = any(re.search(r"(?<![^\W\d_])0*[1-9]|[1-9]\D*$", text) for text in rest.values())
+    is_named = names.RUN.are(key) or key == "r"
+    if len({*rest.values()}) == len(rest):
+        return names.RUN.are(key) and has_setting, True
+    if not evidence or (key and not is_named and not counts_off):
+        return counts_off and (has_setting or is_named), True
+    runs = pd.DataFrame(
+        [
+            (probe, truth, name, (probe, rest[name]), int(field.number), probe.profile(name).distinct)
+            for probe, truth in evidence
+            for name, field in fields.items()
+            if name in probe.namesakes and probe.profile(name).filled
+        ],
+        columns=["probe", "truth", "name", "alike", "value", "clusters"],
+    )
+    alike, by_value = pd.factorize(runs["alike"])[0], runs["value"]
+    moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
+    if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
+        is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
+        return counts_off and not is_trend, not counts_off or (is_trend and len(runs) > 3)
+    if counts_off and (is_named or (has_setting and not key)):
+        return True, True
+    # With no truth, a run is scored against the first of its kind.
+    against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
+    scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
+    moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
+    is_steady = moved.max() - moved.min() <= (
+        _SEEDS_SCORE_WITHIN if values[0] == 0 or is_named else _SAME_SCORE
+    )
+    is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
+    return counts_off or is_named or is_steady, bool(is_steady and is_telling)
+
+
+def _places(seeds: Mapping[str, list[_Field]]) -> dict[str, RunName]:
+    rest = {name: _without(name, fields) for name, fields in seeds.items()}
+    fields = {text: _fields(text) for text in {*rest.values()}}
+    glued = defaultdict(set)
+    for first, *_ in filter(None, fields.values()):
+        glued[first.key, first.start].add(first.number)
+    by_method = defaultdict[str, dict[str, str]](dict)
+    for name, text in rest.items():
+        # The 3 of sc3 is part of the method's name, and the 3 of k3 beside k4 is not.
+        varying = (field for field in fields[text] if field.start or len(glued[field.key, 0]) > 1)
+        first = next(varying, _Field("", "", len(text), 0))
+        method = text[: first.start].strip(_SEPARATORS) or first.key or "method"
+        by_method[method][name] = text[first.start :]
+    places = {}
+    for method, settings in by_method.items():
+        is_one_kind = len({*map(names.without_numbers, filter(None, settings.values()))}) == 1
+        for name, setting in settings.items():
+            run = " ".join(field.number for field in seeds[name])
+            plain = _plain(setting) if is_one_kind else setting
+            places[name] = RunName(method, plain, run) if run or len(settings) > 1 else RunName(name)
+    return places
+
+
+def _plain(setting: str) -> str:
+    """One parameter is given by its number alone, so res0p8 and res_0_8 are both 0.8."""
+    setting = re.sub(r"(?<=\d)p(?=\d)|(?<=(?<![\d.])[0-2])_(?=\d+(?![\d.]))", ".", setting)
+    first, *others = _fields(setting) or [_Field("", "", 0, 0)]
+    return setting if others or first.end < len(setting) else first.number
+
+
+def _seed_or_setting(kind: str, family: Mapping[str, list[_Field]], position: int, is_seed: bool) -> Message:
+    name, fields = next(iter(family.items()))
+    number = f"the {fields[position].number} in “{name}”"
+    answers = [("A seed", {"seeds": {kind: position}}), ("A setting", {"seeds": {kind: 0}})]
+    taken = "a seed, so its runs are averaged" if is_seed else "a setting, so each value competes"
+    return Message(
+        "seed-or-setting",
+        f"Among {quoted(family, 3)}, {number} is taken as {taken}. Neither the names nor the scores make that plain.",
+        "Say which with {pattern}.",
+        (kind,),
+        f"What is {number}?",
+        dict(answers if is_seed else reversed(answers)),
+    )

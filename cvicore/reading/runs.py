@@ -1,0 +1,76 @@
+"""Where each candidate stands in a study: by its table's layout, by a pattern, or else by its name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.labelings.dataset import RunName, in_sweep_order
+from cvicore.reading import names
+from cvicore.reading.column_rules import EMPTY, Judge
+from cvicore.reading.options import ReadOptions
+from cvicore.reading.patterns import Pattern
+from cvicore.reading.probe import Probe
+from cvicore.reading.run_names import read_names
+from cvicore.reading.table import RawTable
+from cvicore.reading.table_dataset import TableDataset
+
+
+def with_runs_defined(table: RawTable, options: ReadOptions) -> RawTable:
+    """Columns in which the user's pattern finds a number are runs, unless they are plainly none."""
+    if not options.pattern:
+        return table
+    pattern, judge = Pattern(options.pattern), Judge(Probe.of(table, options.missing_labels))
+    runs = [
+        name
+        for name in table.columns
+        if (place := pattern.split(name)) and place.setting + place.run and judge.probe.namesakes[name] > 1
+        if names.truth_rank(name) < 2 and not judge.is_scattered(name)
+    ]
+    return replace(table, defined={**dict.fromkeys(runs, "labeling"), **table.defined})
+
+
+def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> Iterator[TableDataset]:
+    """The names of all tables are read together, so that a number is a seed in all or in none."""
+    pattern = Pattern(options.pattern) if options.pattern else None
+    probes = [Probe.of(whole.table, options.missing_labels, options.noise) for whole in wholes]
+    by_layout = [
+        {
+            name: whole.table.places.get(name, RunName(name))
+            for name in (
+                *whole.roles.candidates,
+                *(name for name, rule in whole.roles.rules.items() if rule is EMPTY),
+            )
+        }
+        for whole in wholes
+    ]
+    methods = dict.fromkeys(place.method for places in by_layout for place in places.values())
+    split = {method: place for method in methods if pattern and (place := pattern.split(method))}
+    if pattern and not split and not any(whole.table.places for whole in wholes):
+        raise InputError(
+            f"No clustering fits the pattern “{pattern.text}”. The columns are {quoted(wholes[0].table.columns, 12)}.",
+            "Correct {pattern}.",
+        )
+    unread = [
+        name for places in by_layout for name in places if places[name] == RunName(name) and name not in split
+    ]
+    evidence = [(probe, whole.truth) for probe, whole in zip(probes, wholes, strict=True)]
+    by_name, doubts = read_names(list(dict.fromkeys(unread)), evidence, options.seeds)
+    for whole, probe, places in zip(wholes, probes, by_layout, strict=True):
+        for name, known in places.items():
+            place = split.get(known.method) or by_name.get(name) or RunName(known.method)
+            setting, run = (" ".join(filter(None, pair)) for pair in zip(place[1:], known[1:], strict=True))
+            places[name] = RunName(place.method, setting, run)
+        # An empty column must not pull down the mean of its setting.
+        empty = {
+            name: place
+            for name, place in places.items()
+            if not probe.profile(name).filled and place[1:] != ("", "")
+        }
+        runs = {name: places[name] for name in whole.roles.candidates if name not in empty}
+        if not runs:
+            raise InputError(f"{quoted(empty)} holds no labels.", "Fill it in, or correct {candidates}.")
+        roles = replace(whole.roles, doubts=(*whole.roles.doubts, *doubts))
+        placed = TableDataset(whole.table, roles, whole.options, in_sweep_order(runs))
+        placed.empty_runs = list(empty.values())
+        yield placed

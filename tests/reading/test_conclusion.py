@@ -1,0 +1,197 @@
+"""Columns that are no clustering never win unasked, and clusterings are never left out unasked."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+from sklearn.metrics import adjusted_rand_score
+
+import cvicore
+from cvicore import InputError
+from cvicore.cli import main
+from tests.reading.helpers import load, load_rows, upload
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+N = 240
+RNG = np.random.default_rng(1)
+ROWS = np.arange(N)
+CLASSES = ROWS // 60
+WORDS = np.array(["heron", "otter", "stoat", "red fox"])[CLASSES]
+MINE = np.where(RNG.random(N) < 0.4, RNG.integers(4, size=N), CLASSES)
+ARI = adjusted_rand_score(CLASSES, MINE)
+BASE = pd.DataFrame({"id": [f"c{row}" for row in ROWS], "truth": WORDS, "ahc": MINE})
+TEXT = [" ".join(RNG.choice(list("abcdefgh"), 6)) for _ in range(N - 2)]
+TEXT += TEXT[:2]
+READERS = {
+    "compare": load,
+    "study": lambda table: cvicore.study(table).evaluation.first.source,
+    "estimate": load_rows,
+}
+
+
+def csv(name, header=True, **columns):
+    return upload(pd.DataFrame(columns).to_csv(index=False, header=header), f"{name}.csv")
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+@pytest.mark.parametrize(
+    "copy",
+    [WORDS, np.char.upper(WORDS), np.char.add("L", CLASSES.astype(str)), 3 - CLASSES, CLASSES * 10 + 100],
+)
+@pytest.mark.parametrize("name", ["Region", "zone_code"])
+def test_a_copy_of_the_truth_is_asked_about(read, copy, name):
+    (doubt,) = read(BASE.assign(**{name: copy})).doubts
+    assert doubt.about == (name,)
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"u": ROWS // 20, "v": ROWS % 20},
+        {"u": ROWS % 120 // 10, "v": ROWS % 10},
+        {"Alter": RNG.integers(18, 80, N)},
+        {"serial": 7000 + RNG.permutation(N)},
+        {"cluster_method": "average", "cluster_threshold": 0.05, "n_clusters": 4},
+        {"site": RNG.choice(["rec1", "rec2"], N)},
+        {"message": TEXT},
+        {"Label": [f"node {row}" for row in ROWS]},
+    ],
+    ids=lambda columns: " ".join(columns),
+)
+def test_columns_that_describe_objects_are_set_aside_with_no_doubt(read, columns):
+    data = read(BASE.assign(**columns))
+    assert (data.truth, data.candidates, data.set_aside, data.doubts) == ("truth", ("ahc",), (*columns,), ())
+
+
+@pytest.mark.parametrize("column", [np.char.add("rec", (CLASSES // 2).astype(str)), 1990 + CLASSES // 2])
+def test_a_description_that_would_contend_is_asked_about_and_does_not_win(column):
+    report = cvicore.compare(BASE.assign(origin=column))
+    assert (list(report.candidates), len(report.doubts)) == (["ahc"], 1)
+    assert (
+        cvicore.compare(BASE.assign(origin=column), candidates=["ahc", "origin"], strict=True).recommended
+        == "origin"
+    )
+
+
+def test_an_assumed_candidate_is_asked_about_only_if_it_comes_first_or_second():
+    table = BASE.rename(columns={"ahc": "kmeans"}).assign(floor=RNG.integers(4, size=N))
+    assert [doubt.about for doubt in load(table).doubts] == [("floor",)]
+    assert load(table.assign(ward=np.roll(MINE, 5))).doubts == ()
+
+
+def test_a_method_of_one_data_set_is_a_method_in_all():
+    table = BASE.assign(kmeans=np.roll(MINE, 5))
+    tables = {
+        "hard": table.assign(ahc=RNG.integers(40, size=N)),
+        "easy": table.assign(ahc=CLASSES),
+        "usual": table,
+    }
+    assert len(cvicore.study(tables, strict=True).scores.query("method == 'ahc' and index == 'rand'")) == 3
+
+
+@pytest.mark.parametrize("ids", [1000 + 3 * ROWS, np.char.add("rec-", ROWS.astype(str))])
+def test_clusters_named_after_a_member_are_a_clustering(ids):
+    table = pd.DataFrame({"id": ids, "rules": ROWS // 3, "splink": ids[ROWS // 2 * 2]})
+    rows = load_rows(table)
+    assert (rows.candidates, rows.doubts) == (("rules", "splink"), ())
+
+
+def test_for_estimates_scattered_numbers_that_group_like_a_candidate_are_asked_about():
+    table = pd.DataFrame(
+        {"rules": ROWS // 3, "splink": 1000 + ROWS // 2 * 6, "surname": [f"x{'ab'[row % 2]}" for row in ROWS]}
+    )
+    assert [doubt.about for doubt in load_rows(table).doubts] == [("splink",)]
+
+
+def test_free_text_is_neither_id_nor_truth():
+    files = [csv("known", False, label=CLASSES, text=TEXT), csv("found", False, cluster=MINE)]
+    report = cvicore.compare(files, strict=True)
+    assert (report.n, report.scores["adjusted_rand"].to_dict()) == (N, {"found": approx(ARI)})
+    both = [csv("known", text=TEXT, label=CLASSES), csv("found", text=TEXT, cluster=MINE)]
+    assert cvicore.compare(both, strict=True).n == N
+
+
+def test_files_whose_texts_overlap_in_another_order_are_not_paired_by_row_unasked():
+    files = [csv("known", text=TEXT, label=CLASSES), csv("found", text=TEXT[::-1], cluster=MINE[::-1])]
+    assert "joined by row" in cvicore.compare(files).doubts[0]
+
+
+def test_a_file_with_one_labeling_gives_it_its_name():
+    places = {"px": RNG.random(N), "py": RNG.random(N), "town": RNG.choice(["Leeds", "York"], N)}
+    files = [
+        csv("known", truth=WORDS),
+        csv("alpha", **places, labels=MINE),
+        csv("ward", **places, cluster=ROWS // 30),
+    ]
+    assert list(cvicore.compare(files, strict=True).candidates) == ["alpha", "ward"]
+
+
+SHARES = RNG.dirichlet([1] * 4, N) * 0.4 + np.eye(4)[CLASSES] * 0.6
+
+
+@pytest.mark.parametrize(
+    "shares", [SHARES, SHARES.round(1), np.eye(4, dtype=int)[MINE], np.eye(2, dtype=int)[CLASSES // 2]]
+)
+def test_shares_are_no_rivals(shares):
+    table = BASE.join(pd.DataFrame(shares).add_prefix("cluster_"))
+    with pytest.raises(InputError, match=r"sum to 1 in each row.*largest"):
+        load(table.drop(columns="ahc"))
+    assert load(table.assign(ahc=shares.argmax(axis=1), truth=np.roll(WORDS, 3))).doubts == ()
+    data = load(table.assign(ahc=np.roll(MINE, 30)))
+    assert (data.candidates, [doubt.code for doubt in data.doubts]) == (("ahc",), ["shares"])
+
+
+def test_two_seeds_with_swapped_labels_are_no_shares():
+    table = BASE.assign(km_seed0=CLASSES // 2, km_seed1=1 - CLASSES // 2)
+    assert load(table).candidates == ("ahc", "km_seed0", "km_seed1")
+
+
+@pytest.mark.parametrize("several", ["0;1", "0|1", "(0, 1)", "[0, 1]", (0, 1), "0,1"])
+@pytest.mark.parametrize("column", ["truth", "kmeans"])
+def test_several_labels_in_a_cell_are_a_doubt(several, column):
+    labels = {"truth": CLASSES, "kmeans": MINE} | {column: [several, several, *MINE[2:]]}
+    assert "may be several labels" in cvicore.compare(labels).doubts[0]
+
+
+def test_a_comma_in_a_name_is_no_list():
+    assert load(BASE.replace("otter", "otter, giant")).doubts == ()
+
+
+@pytest.mark.parametrize("ids", [ROWS, np.char.add("r", ROWS.astype(str))], ids=["numbers", "texts"])
+@pytest.mark.parametrize("ends", [("id1", "id2"), ("ltable_id", "rtable_id"), ("source", "target"), None])
+def test_matching_pairs_are_their_connected_groups(ids, ends):
+    entities = np.where(ROWS < 90, ROWS // 3, ROWS)
+    chained = np.flatnonzero(entities[:-1] == entities[1:])
+    first, second = ends or "ab"
+    pairs = csv("gold", bool(ends), **{first: ids[chained], second: ids[chained + 1]})
+    found = np.where(ROWS < 120, ROWS // 2, ROWS)
+    report = cvicore.compare([pairs, csv("matcher", id=ids, cluster=found)], strict=True)
+    assert (report.n, report.scores["adjusted_rand"]["matcher"]) == (
+        N,
+        approx(adjusted_rand_score(entities, found)),
+    )
+
+
+def test_pairs_with_a_verdict_each_are_a_doubt_and_a_sample_of_truth_is_no_pair_list():
+    matcher = csv("matcher", id=ROWS, cluster=ROWS // 2)
+    judged = csv("gold", id1=ROWS[:40:2], id2=ROWS[1:40:2], label=ROWS[:20] % 2)
+    assert "whatever “label” says" in cvicore.compare([judged, matcher]).doubts[0]
+    assert cvicore.compare([csv("gold", id=ROWS[100:160], entity=ROWS[:60] // 3), matcher]).n == 60
+
+
+def test_every_view_opens_with_the_reading(tmp_path):
+    table = BASE.assign(depth=RNG.random(N))
+    line = "Read as: truth “truth”; id “id”; candidate “ahc”; set aside “depth”."
+    for result in (cvicore.compare(table), cvicore.study(table)):
+        assert str(result).startswith(line)
+        assert str(type(result).from_json(result.to_json())).startswith(line)
+        assert 0 < result.to_html().find(line) < result.to_html().find(f">{result.verdict}")
+    table.to_csv(tmp_path / "data.csv", index=False)
+    arguments = ["estimate", str(tmp_path / "data.csv")]
+    assert CliRunner().invoke(main, arguments).stdout.startswith(line)
+    assert json.loads(CliRunner().invoke(main, [*arguments, "--format", "json"]).stdout)["reading"] == line

@@ -1,0 +1,105 @@
+"""With no pattern, a study reads the names of its runs."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from cvicore import InputError, study
+from cvicore.labelings.dataset import RunName
+from cvicore.reading.run_names import read_names
+from tests.reading.saved_labelings import RUN_STYLES, run_name
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+N = 400
+RNG = np.random.default_rng(0)
+TRUTH = RNG.integers(4, size=N)
+
+
+def noisy(share, clusters=4):
+    return np.where(RNG.random(N) < share, RNG.integers(clusters, size=N), TRUTH % clusters)
+
+
+RUNS = {
+    (res, seed): noisy(share, k)
+    for res, share, k in ((0.4, 0.2, 2), (0.8, 0.1, 4), (1.2, 0.3, 9))
+    for seed in range(3)
+}
+
+
+def table(style=RUN_STYLES[0], **more):
+    return pd.DataFrame({"truth": TRUTH, **{run_name(style, *key): run for key, run in RUNS.items()}, **more})
+
+
+@pytest.mark.parametrize("style", RUN_STYLES)
+def test_every_style_gives_the_same_study(style):
+    expected = study(table(), pattern="{method}_res{setting}_seed{run}")
+    result = study(table(style), strict=True)
+    assert (result.recommended, result.verdict) == ("leiden 0.8", expected.verdict)
+    assert "is method leiden, setting 0.4 and run " in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        {"sc3_k4": ("sc3", "4", ""), "sc3_k5": ("sc3", "5", ""), "ward_10": ("ward_10", "", "")},
+        {"kmeans4": ("kmeans", "4", ""), "kmeans10": ("kmeans", "10", "")},
+        {"RNA_snn_res.0.4": ("RNA_snn", "0.4", ""), "RNA_snn_res.1": ("RNA_snn", "1", "")},
+        {"kmeans.5.1": ("kmeans", "5", "1"), "kmeans.5.2": ("kmeans", "5", "2")},
+        {"seed0_gmm": ("gmm", "", "0"), "seed1_gmm": ("gmm", "", "1")},
+        {"db_eps0.5_min5": ("db", "eps0.5_min5", ""), "db_eps0.5_min9": ("db", "eps0.5_min9", "")},
+        {"km_k5_cos_run1": ("km", "k5_cos", "1"), "km_k5_l2_run1": ("km", "k5_l2", "1")},
+        {"db_eps5": ("db", "eps5", ""), "db_min5": ("db", "min5", "")},
+    ],
+)
+def test_names_are_taken_apart(places):
+    assert read_names(list(places))[0] == {name: RunName(*place) for name, place in places.items()}
+
+
+@pytest.mark.parametrize(
+    "pattern", [None, "leiden_res{setting}_seed{run}", "{method}_res{setting}_seed{run}"]
+)
+def test_methods_may_have_other_parameters_or_none(pattern):
+    others = {f"kmeans_k{k}_rep{seed}": noisy(0.4, k) for k in (3, 4) for seed in (1, 2)}
+    result = study(table(Ours=noisy(0.02), **others), pattern=pattern, strict=True)
+    assert result.recommended == "Ours"
+    assert result.settings.groupby("method").size().to_dict() == {"Ours": 1, "kmeans": 2, "leiden": 3}
+
+
+def test_the_data_tell_a_setting_from_a_seed():
+    sweep = study({"truth": TRUTH, **{f"km_{k}": noisy(0.1, k) for k in (1, 2, 3, 4, 5)}}, strict=True)
+    seeds = study({"truth": TRUTH, **{f"km_{seed}": noisy(0.1) for seed in range(5)}}, strict=True)
+    assert (sweep.recommended, seeds.recommended) == ("km 4", "km")
+
+
+def test_it_asks_when_that_is_unclear():
+    runs = {"truth": TRUTH, **{f"model_{number}": noisy(0.2 * number) for number in (1, 2, 3)}}
+    with pytest.raises(InputError, match="the 1 in “model_1” is taken as a seed"):
+        study(runs, strict=True)
+    assert study(runs, pattern="{method}", strict=True).recommended == "model_1"
+
+
+def test_a_setting_whose_runs_are_all_empty_is_named():
+    result = study(table().assign(**{f"leiden_res0.8_seed{seed}": np.nan for seed in range(3)}))
+    assert any(
+        "every run is empty: leiden 0.8" in finding.text and finding.warning for finding in result.findings
+    )
+
+
+def test_a_dataset_column_splits_and_rows_with_no_donor_are_in_none():
+    halves = np.where(np.arange(N) < 150, "iris", "wine")
+    assert list(study(table(dataset=halves), strict=True).datasets) == ["iris", "wine"]
+    result = study(table(donor=["", "NA", *halves[2:]]), by="donor")
+    assert (list(result.datasets), "Left out: 2 rows with no “donor”." in result.notes) == (
+        ["iris", "wine"],
+        True,
+    )
+
+
+def test_a_cut_is_named_by_the_clusters_that_it_has():
+    tree = linkage(np.eye(4)[TRUTH[:40]], "complete")
+    assert fcluster(tree, 3, "maxclust").max() == 1
+    settings = study({"truth": TRUTH[:40], "complete": tree}, cuts=[2, 3, 4, 10]).settings
+    assert (settings["setting"].tolist(), settings["adjusted_rand"].tolist()) == (["1", "4"], approx([0, 1]))
