@@ -88,7 +88,9 @@ class Items:
     def describing(self, wanted: Sequence[str] | None, candidates: Sequence[str]) -> list[str]:
         """The columns to show of an item: never a candidate, and by default nothing named like one."""
         if wanted is None:
-            spare = [name for name in self.rows.others if name not in candidates]
+            # What may be a clustering after all would sway the answers.
+            unsure = {name for doubt in self.rows.roles.doubts for name in doubt.about}
+            spare = [name for name in self.rows.others if name not in candidates and name not in unsure]
             neutral = [
                 name for name in spare if not (names.CLUSTERING.within(name) or names.TRUTH.within(name))
             ]

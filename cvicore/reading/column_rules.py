@@ -57,9 +57,8 @@ class Judge:
         label, probe = self.probe.profile(name).only_label, self.probe
         if label is None or is_noise(np.array([label], object), probe.noise)[0]:
             return False
-        return not (
-            probe.make(name) == "numbers" and (probe.is_clustering(name) or probe.namesakes[name] > 1)
-        )
+        is_first_cluster = probe.make(name) == "numbers" and not probe.profile(name).high > 1
+        return not (is_first_cluster and (probe.is_clustering(name) or probe.namesakes[name] > 1))
 
     def differs_throughout(self, name: str) -> bool:
         column = self.probe.profile(name)
@@ -89,9 +88,7 @@ class Judge:
         return len(self.peers) > 1 and self.probe.namesakes[name] == 1 and self.repeats_truth(name)
 
     def is_free_text(self, name: str) -> bool:
-        probe = self.probe
-        is_worded = probe.truth_rank(name) < 2 and probe.make(name) == "words"
-        return is_worded and not probe.has_few_labels(name) and probe.is_free_text(name)
+        return self.probe.is_like_names(name) and self.probe.is_free_text(name)
 
     def is_unlike(self, name: str) -> bool:
         return bool(self.peers) and self.probe.make(name, self.truth) not in self._makes
@@ -138,13 +135,9 @@ class Rule(NamedTuple):
     reason: str = ""
 
 
+_OF_SHARES = "is one of several that sum to 1 in each row, as the memberships of one clustering do"
 EMPTY = Rule(lambda judge, name: not judge.probe.profile(name).filled, "never", "known", "is empty")
-SHARES = Rule(
-    lambda judge, name: name in judge.probe.shares,
-    "never",
-    "likely",
-    "is one of several that sum to 1 in each row, as the memberships of one clustering do",
-)
+SHARES = Rule(lambda judge, name: name in judge.probe.shares, "never", "likely", _OF_SHARES)
 FRACTIONS = Rule(Judge.is_fractional, "never", "known", "looks like measurements")
 MEASURED = Rule(Judge.is_named_as_measured, "never", "likely", "looks like measurements")
 CONSTANT = Rule(Judge.is_constant, "aside", "known", "has one value throughout")
@@ -152,6 +145,7 @@ ALL_DIFFER = Rule(Judge.differs_throughout, "aside", "likely", "differs in nearl
 ANNOTATION = Rule(Judge.is_annotation, "aside", "known", "is named like another truth")
 SCATTERED = Rule(Judge.is_scattered, "aside", "assumed", "looks like measurements in whole numbers")
 DATA_SETS = Rule(lambda _, name: names.DATA_SET.are(name), "aside", "known", "names data sets")
+FREE_TEXT = Rule(Judge.is_free_text, "aside", "known", "is free text")
 LEVEL = Rule(Judge.is_level, "aside", "known", "merges or divides the truth's classes in words")
 RULES = (
     Rule(Judge.is_no_labeling, "never", "known", "is no labeling in its file's format"),
@@ -166,33 +160,19 @@ RULES = (
     ANNOTATION,
     Rule(Judge.is_copy_in_words, "aside", "assumed", "is the truth in other words, or a copy of it"),
     Rule(lambda judge, name: judge.probe.is_clustering(name), "candidate", "known"),
-    Rule(
-        lambda judge, name: judge.probe.defined.get(name) == "field",
-        "aside",
-        "known",
-        "is the same in several files",
-    ),
+    Rule(lambda judge, name: name in judge.probe.defined, "aside", "known", "is the same in several files"),
     DATA_SETS,
-    Rule(Judge.is_free_text, "aside", "known", "is free text"),
+    FREE_TEXT,
     Rule(lambda _, name: names.is_description(name), "aside", "likely", "seems to describe the objects"),
     SCATTERED,
     Rule(lambda judge, name: judge.probe.listed, "candidate", "known"),
     Rule(lambda judge, name: judge.probe.is_grid_position(name), "aside", "known", "is a position in a grid"),
     Rule(lambda judge, name: not judge.truth and judge.probe.truth_rank(name) > 0, "candidate", "known"),
-    Rule(
-        Judge.may_be_copy,
-        "candidate",
-        "assumed",
-        "matches the truth exactly, and may be a copy in another coding",
-    ),
+    Rule(Judge.may_be_copy, "candidate", "assumed", "matches the truth exactly, as a copy would"),
     LEVEL,
     Rule(Judge.is_unlike, "aside", "assumed", "has labels of another kind than the clusterings"),
-    Rule(
-        Judge.is_unrelated_and_odd, "aside", "known", "is unlike the clusterings and unrelated to the truth"
-    ),
-    Rule(
-        Judge.is_unrelated, "candidate", "assumed", "is unrelated to the truth, and may describe the objects"
-    ),
+    Rule(Judge.is_unrelated_and_odd, "aside", "known", "is unlike the clusterings and the truth"),
+    Rule(Judge.is_unrelated, "candidate", "assumed", "is unrelated to the truth, as a description may be"),
     Rule(lambda _, name: True, "candidate", "known"),
 )
 

@@ -9,6 +9,7 @@ from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.aligning import Lineup, agree_better_by_position
 from cvicore.labelings.unmatched import likely_slip
+from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.join_keys import Key, possible_keys
@@ -30,99 +31,77 @@ def order_doubts(
 ) -> Iterator[Message]:
     """Row numbers match between any two files, so a join that rests on them or on the order may be wrong."""
     keyed = [key for key in keys if key]
-    if len(keyed) < len(keys) and any(not key.ids.equals(keyed[0].ids) for key in keyed):
-        loose = [table.name for table, key in zip(tables, keys, strict=True) if key is None]
-        yield Message(
-            "order-unknown",
-            f"{quoted(loose)} has no ids and is taken in the row order of “{keyed[0].table.name}”, but the other "
-            "files list the objects in another order. Give it an id column.",
-            about=tuple(loose),
-        )
-    main = [
-        max((part for part in parts if part.file == file), key=_likeness_to_labels, default=None)
-        for file in range(len(keys))
-    ]
-    for table, key, part in zip(tables[1:], keys[1:], main[1:], strict=True):
-        if not (main[0] and part):
+    main = {part.file: part for part in sorted(parts[::-1], key=_likeness_to_labels)}
+    for file, (table, key) in enumerate(zip(tables, keys, strict=True)):
+        if not (file and 0 in main and file in main):
             continue
         files = f"“{tables[0].name}” and “{table.name}”"
-        if not (keys[0] and key):
-            yield from _sorted_since(files, *((keys[0], main[0], part) if keys[0] else (key, part, main[0])))
-            yield from _in_another_order(files, tables[0], table)
+        if keys[0] and key:
+            rows = lineup.rows[file][lineup.objects[0]]
+            yield from _joined_on_numbers(files, keys[0], key, main[0].column, main[file].column, rows)
             continue
-        both = keys[0], key
-        if all(each.unnamed_numbers for each in both):
-            unused = [
-                next((each.name for each in possible_keys(one.table) if each.is_text and each.unique), "")
-                for one in both
-            ]
-            if all(unused):
-                yield Message(
-                    "joined-by-row-numbers",
-                    f"{files} are joined by their row numbers, because {quoted(dict.fromkeys(unused))} have no id in "
-                    "common. If those name the objects, write them alike.",
-                    "If not, set {id}.",
-                    (table.name,),
-                )
-        elif not any(each.unnamed_numbers or each.counts_rows for each in both):
-            continue
-        rows = lineup.rows[part.file][lineup.objects[0]]
-        if len(rows) == len(table) and agree_better_by_position(
-            main[0].column.labels().codes, part.column.labels().codes, rows
-        ):
-            yield Message(
-                "better-by-position",
-                f"{files} are joined on numbers that may only count the rows, and their labels agree far better "
-                "row by row.",
-                "To join by row, set {no_id}.",
-                (table.name,),
-                "How do the files match?",
-                {"By these numbers": {"id": keys[0].name}, "Row by row": {"id": ""}},
+        own, other = (main[0], main[file]) if keys[0] else (main[file], main[0])
+        cause = _sorted_since(keys[0] or key, own.column, other.column) or _other_order(tables[0], table)
+        if any(not ids.ids.equals(keyed[0].ids) for ids in keyed):
+            cause = "the files that have ids list the objects in different orders"
+        if cause:
+            text, question = f"{files} are joined by row order, but {cause}.", "Is the order the same?"
+            remedy = "Give each file an id column or, if their order is the same, set {no_id}."
+            yield Message("order-unknown", text, remedy, (table.name,), question, {"Yes": {"id": ""}})
+
+
+def _joined_on_numbers(
+    files: str, first: Key, second: Key, truth: Column, labels: Column, rows: Array
+) -> Iterator[Message]:
+    about = (second.table.name,)
+    if first.unnamed_numbers and second.unnamed_numbers:
+        unused = [
+            [key.name for key in possible_keys(own.table) if key.is_text and key.unique]
+            for own in (first, second)
+        ]
+        if all(unused):
+            text = (
+                f"{files} are joined by their row numbers, because {quoted({keys[0]: 0 for keys in unused})} have "
+                "no id in common. If those name the objects, write them alike."
             )
-
-
-def _sorted_since(files: str, key: Key | None, own: FileColumn, other: FileColumn) -> Iterator[Message]:
-    """One file's row numbers are out of order, and the other file has none."""
-    if not (
-        key
-        and not key.is_text
-        and (key.unnamed_numbers or key.certain)
-        and not key.counts_rows
-        and len(key.ids) == len(other.column)
+            yield Message("joined-by-row-numbers", text, "If not, set {id}.", about)
+    may_count = any(key.unnamed_numbers or key.counts_rows for key in (first, second))
+    if (
+        may_count
+        and len(rows) == len(labels)
+        and agree_better_by_position(truth.labels().codes, labels.labels().codes, rows)
     ):
-        return
-    numbers = as_numbers(key.ids)
-    if (np.sort(numbers) - numbers.min() == np.arange(len(numbers))).all() and not agree_better_by_position(
-        other.column.labels().codes, own.column.labels().codes, np.argsort(numbers)
-    ):
+        text = f"{files} are joined on numbers that may only count the rows, and agree far better row by row."
+        answers = {"By these numbers": {"id": first.name}, "Row by row": {"id": ""}}
         yield Message(
-            "sorted-since",
-            f"{files} are joined by row order, but the row numbers of “{key.table.name}” show that it was sorted or "
-            "shuffled.",
-            "Give both files an id column or, if their order is the same, set {no_id}.",
-            (key.table.name,),
-            "Do the files list the objects in the same order?",
-            {"Yes": {"id": ""}},
+            "better-by-position", text, "To join by row, set {no_id}.", about, "How do they match?", answers
         )
 
 
-def _in_another_order(files: str, first: RawTable, second: RawTable) -> Iterator[Message]:
+def _sorted_since(key: Key | None, own: Column, other: Column) -> str:
+    """One file's row numbers are out of order, and the other file has none."""
+    if not key or key.is_text or key.counts_rows or not (key.unnamed_numbers or key.certain):
+        return ""
+    numbers = as_numbers(key.ids)
+    are_rows = (
+        len(numbers) == len(other) and (np.sort(numbers) - numbers.min() == np.arange(len(other))).all()
+    )
+    if not are_rows or agree_better_by_position(
+        other.labels().codes, own.labels().codes, np.argsort(numbers)
+    ):
+        return ""
+    return f"the row numbers of “{key.table.name}” show that it was sorted or shuffled"
+
+
+def _other_order(first: RawTable, second: RawTable) -> str:
     """Texts that repeat too often for ids can still show that the rows do not match."""
-    for name in first.columns:
+    for name in [name for name in first.columns if name in second.columns and len(second.columns) > 1]:
         column = first.columns[name].profile(())
-        if (
-            name not in second.columns
-            or len(second.columns) < 2
-            or names.is_named_as_labels(name)
-            or column.numeric
-        ):
-            continue
-        own, other = (table.columns[name].ids() for table in (first, second))
-        if column.distinct**2 > column.filled and not own.equals(other) and own.isin(other).mean() > 0.5:
-            text = f"{files} are joined by row order, but have the same “{name}” in different rows."
-            remedy = "Give each object an id of its own or, if the order is the same, set {no_id}."
-            question = "Do the files list the objects in the same order?"
-            yield Message("in-another-order", text, remedy, (second.name,), question, {"Yes": {"id": ""}})
+        if not (column.numeric or names.is_named_as_labels(name)) and column.distinct**2 > column.filled:
+            own, other = first.columns[name].ids(), second.columns[name].ids()
+            if not own.equals(other) and own.isin(other).mean() > 0.5:
+                return f"have the same “{name}” in different rows"
+    return ""
 
 
 def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:

@@ -33,92 +33,60 @@ class Joined:
     origins: dict[str, tuple[str, str]]  # Each column's file, and its name there.
 
 
-def join(files: Sequence[RawTable], id: str | None) -> Joined:
-    """Every object of every file, those of the first file first."""
+def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
+    """Every object of every file, those of the first file first. The truth is in one of the `leading` files."""
     keys = join_keys(files, id)
     notes = [note for table in files for note in table.notes]
     doubts = [doubt for table in files for doubt in table.doubts]
-    tables, ids = zip(
-        *(_with_ids(table, key, notes) for table, key in zip(files, keys, strict=True)), strict=True
-    )
-    lineup = Lineup(
-        [Listing(f"“{table.name}”", len(table), own) for table, own in zip(tables, ids, strict=True)],
-        "Give each file the same ids, or check {id} and {header}.",
-    )
-    parts = [
-        part
-        for file, pair in enumerate(zip(tables, keys, strict=True))
-        for part in _parts(file, *pair, notes)
-    ]
-    unmatched, skipped = 0, 0
+    tables, ids = zip(*(_with_ids(*pair, notes) for pair in zip(files, keys, strict=True)), strict=True)
+    listings = [Listing(f"“{table.name}”", len(table), own) for table, own in zip(tables, ids, strict=True)]
+    lineup = Lineup(listings, "Give each file the same ids, or check {id} and {header}.")
+    parts = [part for file, table in enumerate(tables) for part in _parts(file, table, keys[file])]
+    about = RawTable(", ".join(table.name for table in tables), {})
     if id is None:
         doubts += order_doubts(tables, keys, parts, lineup)
     if any(keys):
         for file, table in enumerate(tables):
             notes += check_repeats(table.name, [part for part in parts if part.file == file], lineup, file)
         compare_ids(lineup, bool(id), notes, doubts)
-        unmatched = int((np.min(lineup.rows, axis=0) < 0).sum())
         skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
+        about = replace(about, unmatched=int((np.min(lineup.rows, axis=0) < 0).sum()), skipped=skipped)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
     by_id = [key.name for key in keys if key]
-    if len(by_id) > 1:
-        notes.append(
-            Message("joined-by-id", f"The files are joined by id, on {quoted(dict.fromkeys(by_id))}.")
-        )
-    by_row = [each.title for each in lineup.listings if each.ids is None and each is not lineup.leader]
+    if len({*by_id}) > 1:
+        notes.append(Message("joined-by-id", f"The files are joined on {quoted(dict.fromkeys(by_id))}."))
+    by_row = [file.title for file in listings if file.ids is None and file is not lineup.leader]
     if by_row:
-        notes.append(
-            Message(
-                "joined-by-row",
-                f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order.",
-            )
-        )
+        text = f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order."
+        notes.append(Message("joined-by-row", text))
     parts = _without_shared(parts, tables, doubts)
-    name = ", ".join(table.name for table in tables)
-    about = RawTable(name, {}, tuple(notes), doubts=tuple(doubts), unmatched=unmatched, skipped=skipped)
-    return _side_by_side(about, parts, tables, keys, lineup)
 
-
-def _side_by_side(
-    about: RawTable,
-    parts: list[FileColumn],
-    tables: Sequence[RawTable],
-    keys: Sequence[Key | None],
-    lineup: Lineup,
-) -> Joined:
-    """The columns under names of their own, in a table that says all that is in `about`."""
-    base_key = next((key.name for key in keys if key), None)
-    own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
     fields = {part.name for part in parts if part.role == "field"}
     sole = [_sole_labeling(table, key, fields) for table, key in zip(tables, keys, strict=True)]
-    unique, renamed = distinct_names([base_key] * bool(base_key) + column_names(tables, own, sole))
-    named, stems = dict(zip(unique[bool(base_key) :], parts, strict=True)), file_names(tables)
-    columns = {unique[0]: Column(pa.array(lineup.ids))} if base_key else {}
-    columns |= {name: part.column for name, part in named.items()}
-    sizes = Counter(part.file for part in parts if part.role != "other")
-    alone = {
-        name
-        for name, part in named.items()
-        if part.name == sole[part.file] or (sizes[part.file] == 1 and part.role != "other")
-    }
-    defined: dict[str, Role] = {
-        name: part.role or "labeling" for name, part in named.items() if part.role or name in alone
-    }
-    places = {
-        name: tables[part.file].places[part.name]
-        for name, part in named.items()
-        if part.name in tables[part.file].places
-    }
-    table = replace(about, columns=columns, notes=(*about.notes, *renamed), defined=defined, places=places)
-    uses = Counter(part.name.casefold() for part in parts)
-    return Joined(
-        table,
-        unique[0] if base_key else None,
-        tuple(name for name, part in named.items() if part.file == 0),
-        {part.name.casefold(): name for name, part in named.items() if uses[part.name.casefold()] == 1},
-        {name: _rank(part, stems[part.file] if name in alone else "") for name, part in named.items()},
-        {name: (tables[part.file].name, part.name) for name, part in named.items()},
+    own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
+    titles, renamed = distinct_names(by_id[:1] + column_names(tables, own, sole))
+    columns = {titles.pop(0): Column(pa.array(lineup.ids))} if by_id else {}
+    id_name, stems, uses = (
+        next(iter(columns), None),
+        file_names(tables),
+        Counter(part.name.casefold() for part in parts),
     )
+    defined: dict[str, Role] = {}
+    first, aliases, ranks, origins, places = [], {}, {}, {}, {}
+    for title, part in zip(titles, parts, strict=True):
+        table, is_sole = tables[part.file], part.name == sole[part.file] or len(own[part.file]) == 1
+        columns[title], origins[title] = part.column, (table.name, part.name)
+        ranks[title] = _rank(part, stems[part.file] if is_sole else "", leading)
+        if part.role or is_sole:
+            defined[title] = part.role or "labeling"
+        if part.name in table.places:
+            places[title] = table.places[part.name]
+        if uses[part.name.casefold()] == 1:
+            aliases[part.name.casefold()] = title
+        if part.file < leading:
+            first.append(title)
+    about = replace(about, columns=columns, defined=defined, places=places, doubts=tuple(doubts))
+    return Joined(replace(about, notes=(*notes, *renamed)), id_name, tuple(first), aliases, ranks, origins)
 
 
 def _sole_labeling(table: RawTable, key: Key | None, fields: set[str]) -> str | None:
@@ -138,10 +106,11 @@ def _sole_labeling(table: RawTable, key: Key | None, fields: set[str]) -> str | 
     return own[0] if len(own) == 1 else None
 
 
-def _rank(part: FileColumn, file_name: str) -> int:
+def _rank(part: FileColumn, file_name: str, leading: int) -> int:
     own = 5 if part.role == "truth" else names.truth_rank(part.name)
     # A clustering's own file often calls its column "label", which makes it no truth.
-    return max(own if own > 1 or part.file == 0 else 0, names.truth_rank(file_name))
+    rank = max(own if own > 1 or part.file == 0 else 0, names.truth_rank(file_name))
+    return rank if rank > 1 or leading == 1 else 0
 
 
 def _with_ids(table: RawTable, key: Key | None, notes: list[Message]) -> tuple[RawTable, pd.Index | None]:
@@ -162,14 +131,10 @@ def _with_ids(table: RawTable, key: Key | None, notes: list[Message]) -> tuple[R
     return table, table.columns[key.name].ids()
 
 
-def _parts(file: int, table: RawTable, key: Key | None, notes: list[Message]) -> Iterator[FileColumn]:
+def _parts(file: int, table: RawTable, key: Key | None) -> Iterator[FileColumn]:
     probe = Probe.of(table, ())
     for name, column in table.columns.items():
-        if key and name == key.name:
-            continue
-        if probe.is_row_numbers(name) and len(table.columns) > 1:
-            notes.append(Message("row-numbers", f"In “{table.name}”, the row numbers are ignored."))
-        else:
+        if not (key and name == key.name) and not (probe.is_row_numbers(name) and len(table.columns) > 1):
             role = table.defined.get(name)
             yield FileColumn(file, name, column, "other" if role == "id" else role)
 
@@ -187,20 +152,18 @@ def _without_shared(
             continue
         differing = _differing(twin.column, part.column)
         if differing and twin.file == 0 and names.truth_rank(part.name) > 1:
-            doubts.append(
-                Message(
-                    "own-truths",
-                    f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and "
-                    f"these differ in {counted(differing, 'row')}. The first is used. If the files are different data "
-                    "sets, compare one at a time. If they hold the same objects, give them ids.",
-                    about=(tables[part.file].name, part.name),
-                )
+            text = (
+                f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and these "
+                f"differ in {counted(differing, 'row')}. The first is used. If the files are different data sets, "
+                "compare one at a time. If they hold the same objects, give them ids."
             )
+            doubts.append(Message("own-truths", text, about=(tables[part.file].name, part.name)))
         elif differing or sizes[twin.file] == 1 < twin.file + 1:
             kept.append(part)
         elif names.CLUSTERING.within(part.name):
             # Two runs may agree. But beside a file's own clustering, this is a copy of the first file's.
-            kept += [part] * (twin.file > 0 or clusterings[part.file] == 1)
+            if twin.file > 0 or clusterings[part.file] == 1:
+                kept.append(part)
         elif not names.truth_rank(part.name):
             twin.role = twin.role or "field"
     return kept

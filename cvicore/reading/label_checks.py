@@ -148,35 +148,13 @@ def repeated_ids(name: str, ids: Profile) -> list[Message]:
     ]
 
 
-def truth_notes(
-    name: str, labels: Array, sizes: Array, spelled: list[str], noise: str | None
-) -> list[Message]:
-    notes = []
-    if sizes[-1]:
-        text = (
-            f"Left out: {sizes[-1]:,} of {sizes.sum():,} rows, with no truth in “{name}”{_written(spelled)}."
-        )
-        notes.append(Message("unlabelled", text))
-    noisy = labels[is_noise(labels, noise)]
-    if len(noisy):
-        text = f"In the truth “{name}”, {quoted(noisy)} is a class like any other."
-        notes.append(Message("noise-in-truth", text, "To leave those rows out, add it to {missing}."))
-    return notes
-
-
-def unassigned_notes(
-    name: str, labels: Array, sizes: Array, spelled: list[str], noise: str | None
-) -> list[Message]:
-    noisy, absent, parts = int(sizes[:-1][is_noise(labels, noise)].sum()), int(sizes[-1]), []
-    if noisy:
-        parts.append(f"{counted(noisy, 'row')} with the noise label {noise}")
-    if absent:
-        parts.append(f"{counted(absent, 'row')} with no label{_written(spelled)}")
-    return [Message("unassigned", f"Unassigned in “{name}”: {' and '.join(parts)}.")] if parts else []
-
-
-def _written(spelled: list[str]) -> str:
-    return f" (empty, or written {quoted(spelled)})" if spelled else ""
+def missing_notes(name: str, sizes: Array, spelled: list[str], is_truth: bool) -> list[Message]:
+    written = f" (empty, or written {quoted(spelled)})" if spelled else ""
+    if is_truth:
+        text = f"Left out: {sizes[-1]:,} of {sizes.sum():,} rows, with no truth in “{name}”{written}."
+    else:
+        text = f"Unassigned in “{name}”: {counted(int(sizes[-1]), 'row')} with no label{written}."
+    return [Message("unlabelled" if is_truth else "unassigned", text)] if sizes[-1] else []
 
 
 def look_alike_notes(name: str, labels: Array) -> list[Message]:

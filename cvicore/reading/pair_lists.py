@@ -20,14 +20,18 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
     if len(ends) < 2 or id == "" or id in ends or table.defined:
         return table
     first, second = (table.columns[name].ids() for name in ends[:2])
-    foreign = (other.columns[name].ids() for other in files if other is not table for name in _id_columns(other)[0])
+    foreign = (
+        other.columns[name].ids() for other in files if other is not table for name in _id_columns(other)[0]
+    )
     least = 0.1 if are_sides else 0.9
     records = [ids for ids in foreign if min(first.isin(ids).mean(), second.isin(ids).mean()) > least]
     if not records:
         return table
     # An id and its cluster are both among the ids too, if clusters are numbered or named after a member.
     is_labeling = table.columns[ends[0]].profile(()).numeric and first.is_unique != second.is_unique
-    is_labeling |= (first == second).any() or max(records[0].isin(end).mean() for end in (first, second)) > 0.9
+    is_labeling |= (first == second).any() or max(
+        records[0].isin(end).mean() for end in (first, second)
+    ) > 0.9
     return table if is_labeling and not are_sides else _grouped(table, ends, first.append([second, *records]))
 
 
@@ -49,9 +53,15 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     pairs = pairs[:, pairs.min(axis=0) >= 0]
     links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(ids), len(ids)))
     columns = {"id": Column(pa.array(ids)), "cluster": Column(csgraph.connected_components(links)[1])}
-    text = f"“{table.name}” is read as matching pairs. Connected records form a group, and all others are alone."
+    text = (
+        f"“{table.name}” is read as matching pairs. Connected records form a group, and all others are alone."
+    )
     notes, doubts = (*table.notes, Message("pair-list", text)), table.doubts
-    flags = [name for name in table.columns if name not in ends and table.columns[name].profile(()).distinct in (2, 3)]
+    flags = [
+        name
+        for name in table.columns
+        if name not in ends and table.columns[name].profile(()).distinct in (2, 3)
+    ]
     if flags:
         text = f"Each row of “{table.name}” is taken as a match, whatever {quoted(flags)} says. Keep only the matches."
         doubts += (Message("flagged-pairs", text, about=(table.name,)),)

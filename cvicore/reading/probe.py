@@ -21,6 +21,7 @@ Make = Literal["numbers", "classes", "amounts", "codes", "words"]
 """Clusters counted off from 0 or 1; the truth's own labels; other numbers; c12 or B; anything else."""
 
 FEW_LABELS = 30
+UNRELATED_BELOW = 0.05
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
 _CHEAP_TO_COUNT = 200_000
 
@@ -39,6 +40,7 @@ class Probe:
         self.columns, self.profile, self.together = columns, profile, together
         self.defined, self.noise = defined, noise
         self.header, self.listed = (table.header, table.listed) if table else (True, False)
+        self._is_small = table is not None and len(table) <= _CHEAP_TO_COUNT
         self.pairs, self.make = cache(self._pairs), cache(self._make)
 
     @classmethod
@@ -76,13 +78,17 @@ class Probe:
 
         def may_be_id(name: str) -> bool:
             role, column = self.defined.get(name), self.profile(name)
-            if role or column.holds_lists or (column.numeric and not column.whole):
+            if role or column.holds_lists:
                 return role == "id"
             if names.ID.are(name) or self.is_row_numbers(name):
                 return True
             if names.is_named_as_labels(name) or column.distinct <= least_distinct * column.filled:
                 return False
-            return column.numeric or column.distinct == column.filled or not self.is_free_text(name)
+            return (
+                column.whole
+                if column.numeric
+                else column.distinct == column.filled or not self.is_free_text(name)
+            )
 
         def unlikeliness(name: str) -> tuple[bool, ...]:
             column, is_named = self.profile(name), name in self.defined or names.ID.are(name)
@@ -100,7 +106,7 @@ class Probe:
         column, ids = self.profile(name), self.profile(id)
         if not 1 < column.distinct < column.filled or column.numeric != ids.numeric or column.high > ids.high:
             return False
-        if self.has_few_labels(name) and (not column.numeric or column.filled > _CHEAP_TO_COUNT):
+        if not self._is_small:
             return False
         members, clusters = self.together(id, name).columns
         own = (members.names[members.codes] == clusters.names[clusters.codes]) & (clusters.codes != NO_LABEL)
@@ -110,6 +116,9 @@ class Probe:
         """Whether its labels repeat as classes do, unlike names or addresses."""
         column = self.profile(name)
         return column.distinct <= max(column.filled / 10, column.filled**0.5)
+
+    def is_like_names(self, name: str) -> bool:
+        return not self.has_few_labels(name) and self.make(name) == "words"
 
     def _make(self, name: str, truth: str | None = None) -> Make:
         column = self.profile(name)
@@ -142,12 +151,7 @@ class Probe:
         """Whether one tells of the other, however fine or coarse it is: by Wallace's adjusted indices."""
         k = self.pairs(first, second)
         either = min((k.k11 + k.k10) * (k.k00 + k.k10), (k.k11 + k.k01) * (k.k00 + k.k01))
-        return bool(k.k11 * k.k00 - k.k10 * k.k01 > 0.05 * either)
-
-    def deviations(self, first: str, second: str) -> float:
-        """Roughly by how many standard deviations they share more pairs than chance would have it."""
-        a, b, c, d = map(float, self.pairs(first, second))
-        return (a * d - b * c) * ((a + b + c + d) / max((a + b) * (a + c) * (d + b) * (d + c), 1)) ** 0.5
+        return bool(k.k11 * k.k00 - k.k10 * k.k01 > UNRELATED_BELOW * either)
 
     def are_twins(self, first: str, second: str) -> bool:
         """Whether they are the same clustering of nearly the same rows."""
@@ -170,7 +174,7 @@ class Probe:
             return False
         at = self.columns.index(name)
         beside = [other for other in self.columns[max(at - 1, 0) : at + 2] if other != name]
-        return any(may_be(other) and self.deviations(*sorted([name, other])) < -3 for other in beside)
+        return any(may_be(other) and deviations(self.pairs(*sorted([name, other]))) < -3 for other in beside)
 
     @cached_property
     def shares(self) -> dict[str, tuple[str, ...]]:
@@ -178,8 +182,7 @@ class Probe:
 
         def may_be_share(name: str) -> bool:
             column = self.profile(name)
-            is_cheap = min(column.filled, 2_000 * column.distinct) <= _CHEAP_TO_COUNT
-            return column.low >= 0 and column.high <= 1 and is_cheap
+            return column.low >= 0 and column.high <= 1 and (self._is_small or column.distinct <= 101)
 
         blocks: dict[str, tuple[str, ...]] = {}
         for is_possible, neighbours in groupby(self.columns, may_be_share):
@@ -207,6 +210,12 @@ def numbers_in(columns: Sequence[Labeling]) -> Array:
 def pairs_of(classes: Labeling, clusters: Labeling, counts: Array) -> PairCounts:
     table = Counted(count_cells([classes, clusters], counts, classes.codes != NO_LABEL), "singletons").table
     return table.pairs if table else PairCounts(0, 0, 0, 0)
+
+
+def deviations(k: PairCounts) -> float:
+    """Roughly by how many standard deviations two labelings share more pairs than chance would have it."""
+    a, b, c, d = map(float, k)
+    return (a * d - b * c) * ((a + b + c + d) / max((a + b) * (a + c) * (d + b) * (d + c), 1)) ** 0.5
 
 
 def adjusted_rand(k: PairCounts) -> float:

@@ -13,10 +13,10 @@ from cvicore.formatting import counted, quoted
 from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.column_rules import Rule
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.engines import as_engine
 from cvicore.reading.formats.streaming import as_stream
+from cvicore.reading.joining import Joined
 from cvicore.reading.matrix import most_rows
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
@@ -26,7 +26,6 @@ from cvicore.reading.runs import with_runs_defined, with_runs_placed
 from cvicore.reading.sources import Source, parse
 from cvicore.reading.table import RawTable, distinct_names
 from cvicore.reading.table_dataset import Part, TableDataset
-from cvicore.reading.truth_guess import TruthGuess, truth_of_files
 
 Purpose = Literal["compare", "study", "estimate"]
 """Only a study has several data sets, or runs that belong together. An estimate does without a truth."""
@@ -182,9 +181,12 @@ def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: 
     if source.matrix(options):
         roles = Roles("truth", ("candidate",), count="count")
     elif len(source.tables) > 1:
-        roles, options = _roles_of_files(source, probe, options, need_truth)
+        joined = source.joined(options.id)
+        options = _in_names_of(joined, options)
+        settled = replace(options, id=joined.id or "", count=options.count or "")
+        roles = assign_roles(probe, settled, need_truth, joined if need_truth else None)
     else:
-        roles = assign_roles(probe, options, need_truth=need_truth)
+        roles = assign_roles(probe, options, need_truth)
     if roles.count and not roles.weighted and options.blank_truth == "alone":
         raise InputError(
             "A row of counts cannot have a class of its own.", "Give the rows, or correct {blank_truth}."
@@ -200,25 +202,13 @@ def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: 
     return TableDataset(table, roles, options)
 
 
-def _roles_of_files(
-    source: Source, probe: Probe, options: ReadOptions, need_truth: bool
-) -> tuple[Roles, ReadOptions]:
-    """As for one table, but the truth is in the first file. Also the options, in the joined table's names."""
-    joined = source.joined(options.id)
+def _in_names_of(joined: Joined, options: ReadOptions) -> ReadOptions:
+    """A user may call a column by its name in its own file."""
 
     def known_as(name: str) -> str:
         return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
 
-    def find_truth(free: Sequence[str], reasons: Mapping[str, Rule]) -> TruthGuess:
-        # Among files in no order, a column called "label" is no reason to prefer the first.
-        least = 2 if source.could_be_first else 1
-        ranks = {name: rank if rank >= least else 0 for name, rank in joined.ranks.items() if name in free}
-        first = [
-            name for name in ranks if name in joined.first or joined.origins[name][0] in source.could_be_first
-        ]
-        return truth_of_files(probe, first, reasons, ranks)
-
-    options = replace(
+    return replace(
         options,
         truth=options.truth and known_as(options.truth),
         more_truths=tuple(map(known_as, options.more_truths)),
@@ -226,10 +216,6 @@ def _roles_of_files(
         candidates=options.candidates and tuple(map(known_as, options.candidates)),
         noise_for=tuple((known_as(name), label) for name, label in options.noise_for),
     )
-    settled = replace(options, id=joined.id or "", count=options.count or "")
-    if not need_truth:
-        return assign_roles(probe, settled, need_truth=False), options
-    return assign_roles(probe, settled, find_truth=find_truth), options
 
 
 def _check_together(datasets: Sequence[Dataset], sources: Mapping[str, Source], options: ReadOptions) -> None:

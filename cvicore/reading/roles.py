@@ -1,18 +1,19 @@
 """Which column is the id, the truth, the count or a candidate: as the user says, or else as the data suggest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.column_rules import ALL_DIFFER, ANNOTATION, CONSTANT, LEVEL, SHARES, Judge, Rule, explain
+from cvicore.reading.column_rules import ALL_DIFFER, ANNOTATION, CONSTANT, SHARES, Judge, Rule, explain
 from cvicore.reading.conclusion import advice_on_shares, candidate_doubt, check
 from cvicore.reading.counts import guess_count, is_weight
+from cvicore.reading.joining import Joined
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
-from cvicore.reading.truth_guess import TruthGuess, guess_truth
+from cvicore.reading.truth_guess import TruthGuess, guess_truth, truth_doubts, truth_of_files
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,7 @@ class Roles:
 
 
 def assign_roles(
-    probe: Probe,
-    options: ReadOptions,
-    *,
-    need_truth: bool = True,
-    find_truth: Callable[[Sequence[str], Mapping[str, Rule]], TruthGuess] | None = None,
+    probe: Probe, options: ReadOptions, need_truth: bool = True, joined: Joined | None = None
 ) -> Roles:
     """Follow the options and guess the rest. Without `need_truth`, only a telling name or many gaps make a truth."""
     notes, doubts = list[Message](), list[Message]()
@@ -70,28 +67,20 @@ def assign_roles(
         count, doubts = guess_count(probe, free, [name for name in columns if name != id])
         if count:
             free.remove(count)
-            notes.append(
-                Message(
-                    "count",
-                    f"“{count}” is taken as each row's number of objects.",
-                    "If that is wrong, set {count}.",
-                )
-            )
+            text = f"“{count}” is taken as each row's number of objects."
+            notes.append(Message("count", text, "If that is wrong, set {count}."))
 
-    seek_truth, guess = truth is None and not options.no_truth, TruthGuess(None)
-    alone = Judge(probe, id)
-    rules = {
-        name: alone.rule_for(name) for name in (free if options.candidates is None or seek_truth else [])
-    }
-    objections = {name: rule for name, rule in rules.items() if rule.role != "candidate"}
-    if seek_truth:
-        guess = (
-            find_truth(free, objections)
-            if find_truth
-            else guess_truth(probe, free, objections, len(chosen), need_truth)
-        )
+    seek_truth, guess, alone = truth is None and not options.no_truth, TruthGuess(None), Judge(probe, id)
+    judged = free if options.candidates is None or seek_truth else []
+    objections = {name: rule for name in judged if (rule := alone.rule_for(name)).role != "candidate"}
+    if seek_truth and joined:
+        ranks = {name: rank for name, rank in joined.ranks.items() if name in free}
+        guess = truth_of_files([name for name in ranks if name in joined.first], objections, ranks)
+    elif seek_truth:
+        guess = guess_truth(probe, free, objections, len(chosen), need_truth)
+    if seek_truth and (guess.name or need_truth):
         truth, free = guess.name, [name for name in free if name != guess.name]
-        notes += filter(None, [guess.note])
+        notes.append(guess.note)
 
     fewest, rules = 2 if truth is None and need_truth else 1, {}
     if options.candidates is None:
@@ -104,33 +93,17 @@ def assign_roles(
         doubts += check(probe, against, rules, chosen) if len(chosen) >= fewest else []
     if len(chosen) < fewest:
         raise _too_few(columns, truth, chosen, {name: rules[name] for name in rules if name not in chosen})
-    if guess.name and not guess.plainly:
-        levels = [name for name, rule in rules.items() if rule is LEVEL]
-        doubts[:0] = guess.doubt(levels, _odd_truth(probe, guess.name, chosen, bool(find_truth)))
-    else:
-        doubts[:0] = guess.doubt([])
+    doubts = [*truth_doubts(probe, guess, rules, chosen), *doubts]
     labelings = [name for name in columns if name not in (id, count)]
     weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
-        notes.append(
-            Message(
-                "weights",
-                f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
-                "If a few rows hold much of the weight, they can still be too narrow.",
-            )
+        text = (
+            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
+            "If a few rows hold much of the weight, they can still be too narrow."
         )
+        notes.append(Message("weights", text))
     return Roles(
-        truth,
-        tuple(chosen),
-        id,
-        count,
-        tuple(notes),
-        tuple(doubts),
-        weighted,
-        more_truths,
-        by,
-        rules,
-        need_truth,
+        truth, (*chosen,), id, count, (*notes,), (*doubts,), weighted, more_truths, by, rules, need_truth
     )
 
 
@@ -181,22 +154,6 @@ def _guess_id(probe: Probe, columns: Sequence[str], free: Sequence[str], spare: 
     possible = probe.possible_ids(hinted)
     unique = [name for name in possible if probe.profile(name).one_per_row]
     return next(iter(unique or [name for name in possible if name in named]), None)
-
-
-def _odd_truth(probe: Probe, truth: str, candidates: Sequence[str], of_files: bool) -> str:
-    """What speaks against a truth that only a guess supports."""
-    if probe.profile(truth).distinct == probe.profile(truth).filled > 2:
-        return "it differs in every row, as an id does, or the classes down the side of a table of counts"
-    if probe.truth_rank(truth) or of_files:
-        return ""
-    twins = [name for name in candidates if probe.are_twins(truth, name)]
-    if twins:
-        return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
-    if len(candidates) > 1 and not any(probe.are_related(truth, name) for name in candidates):
-        return "no candidate has anything in common with it"
-    if len(candidates) > 1 and all(map(probe.is_clustering, candidates)) and probe.make(truth) != "words":
-        return "nothing shows that it is not one more clustering"
-    return ""
 
 
 def _too_few(

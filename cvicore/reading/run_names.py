@@ -14,7 +14,7 @@ from cvicore.reading import names
 from cvicore.reading.probe import Probe
 
 _NUMBER = re.compile(r"(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
-_WORD_BEFORE = re.compile(r"(?:([^\W\d_]+)[ _.-])?([^\W\d_]+)([ _.=-]*)$")
+_WORDS_BEFORE = re.compile(r"(?:[^\W\d_]+[ _.-])?(?P<last>[^\W\d_]+)(?P<gap>[ _.=-]*)$")
 _SEPARATORS = " _.,;-()[]"
 _LONGEST_NAME = 200
 _SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.05, 0.15
@@ -31,24 +31,28 @@ class _Field(NamedTuple):
     start: int
     end: int
 
+    @property
+    def is_seed(self) -> bool:
+        return names.has_seed(f"{self.key} {self.number}")
+
 
 def _fields(name: str) -> list[_Field]:
     # In kmeans.5.1 the dots part the fields. In res.0.4 one is a decimal point.
     is_dotted = re.fullmatch(r"[^\W\d_]+(\.\d+)+", name) and not names.SETTING.within(name)
     fields, done = [], 0
     for match in re.finditer(r"\d+" if is_dotted else _NUMBER, name if len(name) <= _LONGEST_NAME else ""):
-        start, words = match.start(), _WORD_BEFORE.search(name, done, match.start())
-        if words and (names.RUN.are(words[0]) or names.SETTING.are(words[0])):
+        start, words = match.start(), _WORDS_BEFORE.search(name, done, match.start())
+        if words and _is_parameter(words[0]):
             start = words.start()
-        elif words and (
-            names.RUN.are(words[2]) or names.SETTING.are(words[2]) or words[3] in ("", "=") or done
-        ):
-            start = words.start(2)
-        fields.append(
-            _Field(name[start : match.start()].strip(_SEPARATORS + "="), match[0], start, match.end())
-        )
-        done = match.end()
+        elif words and (_is_parameter(words["last"]) or words["gap"] in ("", "=") or done):
+            start = words.start("last")
+        key, done = name[start : match.start()].strip(_SEPARATORS + "="), match.end()
+        fields.append(_Field(key, match[0], start, done))
     return fields
+
+
+def _is_parameter(words: str) -> bool:
+    return names.RUN.are(words) or names.SETTING.are(words)
 
 
 def _without(name: str, fields: Sequence[_Field]) -> str:
@@ -66,9 +70,7 @@ def read_names(
         families[names.without_numbers(name)][name] = _fields(name)
     seeds, doubts = dict[str, list[_Field]](), list[Message]()
     for kind, family in families.items():
-        named = {
-            name: [field for field in family[name] if names.has_seed(f"{field.key} 0")] for name in family
-        }
+        named = {name: [field for field in family[name] if field.is_seed] for name in family}
         position = 0
         if not all(named.values()):
             position, unclear = _find_seed(family, evidence)
@@ -86,9 +88,8 @@ def _find_seed(family: Mapping[str, list[_Field]], evidence: Evidence) -> tuple[
     for position in range(-1, -min(map(len, family.values())) - 1, -1):
         fields = {name: family[name][position] for name in family}
         key = next(iter(fields.values())).key
-        if not all(field.number.isdecimal() for field in fields.values()) or (
-            names.SETTING.are(key) and key != "r"
-        ):
+        is_setting = names.SETTING.are(key) and key != "r"  # That may be a resolution or a run.
+        if is_setting or not all(field.number.isdecimal() for field in fields.values()):
             continue
         is_seed, is_sure = _judged(fields, key, evidence)
         if is_seed and is_sure:
@@ -102,8 +103,9 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     """Whether this field is a seed, and whether that is sure. Clusters and scores move with a setting."""
     values = sorted({int(field.number) for field in fields.values()})
     rest = {name: _without(name, [field]) for name, field in fields.items()}
-    counts_off = values[0] <= 1 and values[-1] - values[0] < len(values)
-    has_setting = any(re.search(r"(?<![^\W\d_])0*[1-9]|[1-9]\D*$", text) for text in rest.values())
+    has_no_gaps = values[-1] - values[0] < len(values)
+    counts_off = has_no_gaps and values[0] <= 1
+    has_setting = any(re.search("[1-9]", text) for text in rest.values())
     is_named = names.RUN.are(key) or key == "r"
     if len({*rest.values()}) == len(rest):
         return names.RUN.are(key) and has_setting, True
@@ -122,16 +124,15 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
         is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
-        return counts_off and not is_trend, not counts_off or (is_trend and len(runs) > 3)
+        return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
     if counts_off and (is_named or (has_setting and not key)):
         return True, True
     # With no truth, a run is scored against the first of its kind.
     against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
     moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
-    is_steady = moved.max() - moved.min() <= (
-        _SEEDS_SCORE_WITHIN if values[0] == 0 or is_named else _SAME_SCORE
-    )
+    is_likely = values[0] == 0 or is_named or (has_setting and has_no_gaps)
+    is_steady = moved.max() - moved.min() <= (_SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE)
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 
@@ -171,11 +172,10 @@ def _seed_or_setting(kind: str, family: Mapping[str, list[_Field]], position: in
     number = f"the {fields[position].number} in “{name}”"
     answers = [("A seed", {"seeds": {kind: position}}), ("A setting", {"seeds": {kind: 0}})]
     taken = "a seed, so its runs are averaged" if is_seed else "a setting, so each value competes"
+    text = (
+        f"Among {quoted(family, 3)}, {number} is taken as {taken}. Neither names nor scores make that plain."
+    )
+    in_order = dict(answers if is_seed else reversed(answers))
     return Message(
-        "seed-or-setting",
-        f"Among {quoted(family, 3)}, {number} is taken as {taken}. Neither the names nor the scores make that plain.",
-        "Say which with {pattern}.",
-        (kind,),
-        f"What is {number}?",
-        dict(answers if is_seed else reversed(answers)),
+        "seed-or-setting", text, "Say which with {pattern}.", (kind,), f"What is {number}?", in_order
     )

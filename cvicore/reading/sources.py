@@ -39,16 +39,18 @@ _NAMED_AS_TRUTH, _CALLED_TRUTH = 3, 5
 class Source:
     """One table, or the files that stand side by side. Choosing other roles reuses what was joined and hashed."""
 
-    def __init__(self, tables: Sequence[RawTable], could_be_first: Sequence[str] = ()) -> None:
-        """The first of several holds the truth. If the user did not order them, others `could_be_first`."""
-        self.tables, self.could_be_first = tuple(tables), could_be_first
+    def __init__(self, tables: Sequence[RawTable], leading: int = 1) -> None:
+        """The truth is in one of the `leading` tables: the first, unless the user did not order them."""
+        self.tables, self.leading = tuple(tables), leading
         self._joins: dict[str | None, Joined] = {}
 
     def joined(self, id: str | None) -> Joined:
         if id not in self._joins:
             tables = (with_pairs_grouped(table, self.tables, id) for table in self.tables)
             shaped = (wide_tables(table, ReadOptions(id=id)) for table in tables)
-            self._joins[id] = join([wide[""] if isinstance(wide, dict) else wide for wide in shaped], id)
+            self._joins[id] = join(
+                [wide[""] if isinstance(wide, dict) else wide for wide in shaped], id, self.leading
+            )
         return self._joins[id]
 
     def matrix(self, options: ReadOptions) -> RawTable | None:
@@ -113,10 +115,8 @@ def grouped(tables: Sequence[RawTable], may_split: bool, ordered: bool) -> dict[
     is_misordered = ranks[first][0] >= _CALLED_TRUTH and rank < _NAMED_AS_TRUTH and not may_be_truth
     if ordered and not is_misordered:
         return {ONLY_ONE: Source(tables)}
-    tied = [
-        table.name for table in others if ranks[table] == ranks[first] and ranks[first][0] < _NAMED_AS_TRUTH
-    ]
-    return {ONLY_ONE: Source([first, *others], could_be_first=tied)}
+    tied = sum(ranks[table] == ranks[first] for table in tables) if ranks[first][0] < _NAMED_AS_TRUTH else 1
+    return {ONLY_ONE: Source([first, *others], tied)}
 
 
 def _truth_rank(table: RawTable, file: str) -> tuple[int, bool]:

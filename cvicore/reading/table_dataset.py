@@ -189,14 +189,11 @@ class TableDataset(Dataset):
     def label_notes(self, name: str) -> list[Message]:
         """What a reader should know about one labeling. The same for rows and for their counts."""
         column, missing, notes = self.table.columns[name], self.options.missing_labels, []
-        if name in self.truths or self.labeling(name).codes.min() == NO_LABEL:
-            labels, noise = column.labels(missing), self.noise_in(name)
+        if self.labeling(name).codes.min() == NO_LABEL:
             spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
-            if name in self.truths:
-                notes += label_checks.truth_notes(name, labels.names, self._sizes(labels), spelled, noise)
-            else:
-                sizes = self._sizes(labels, self._labelled.get(self.truth or ""))
-                notes += label_checks.unassigned_notes(name, labels.names, sizes, spelled, noise)
+            scored = None if name in self.truths else self._labelled.get(self.truth or "")
+            sizes = self._sizes(column.labels(missing), scored)
+            notes += label_checks.missing_notes(name, sizes, spelled, name in self.truths)
         if not column.holds_integers:
             notes += label_checks.look_alike_notes(name, self.labeling(name).names)
         return notes

@@ -1,90 +1,73 @@
 """Which column holds the true classes, and whether another could."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.column_rules import ALL_DIFFER, CONSTANT, EMPTY, Rule
+from cvicore.reading.column_rules import ALL_DIFFER, EMPTY, FREE_TEXT, LEVEL, Rule
 from cvicore.reading.probe import Probe
 
 _PARTLY = 2 / 3
+_PLAINLY = 3
 
 
-@dataclass(frozen=True)
-class TruthGuess:
+class TruthGuess(NamedTuple):
     name: str | None
-    note: Message | None = None
+    rank: int = 0
+    why: str = ""
     rivals: Sequence[str] = ()
     """Columns that could as well be the truth."""
-    plainly: bool = False
-    """Whether its name says so in so many words."""
-    cause: str = ""
-    """What makes it doubtful, where the guess itself knows."""
+    is_doubtful: bool = False
 
-    def doubt(self, more_rivals: Sequence[str], cause: str = "") -> list[Message]:
-        rivals = list(dict.fromkeys([*self.rivals, *more_rivals]))
-        cause = self.cause or cause
-        if not (self.name and (rivals or cause)):
-            return []
-        causes = [cause] if cause else []
-        if rivals:
-            causes.append(f"{quoted(rivals)} could be as well")
-        answers = {f"“{name}”": {"truth": name, "no_truth": False} for name in (self.name, *rivals)}
-        return [
-            Message(
-                "which-truth",
-                f"“{self.name}” is taken as the truth, but {'. '.join(causes)}.",
-                "Set {truth_or_none}.",
-                (self.name,),
-                "Which column holds the true classes?",
-                {**answers, "None does": {"truth": None, "no_truth": True}},
-            )
-        ]
+    @property
+    def note(self) -> Message:
+        if self.name is None:
+            text = "No column looks like a truth, so the candidates are compared with each other."
+            return Message("no-truth", text, "If there is one, name it with {truth}.")
+        remedy = "" if self.rank else "If that is wrong, set {truth_or_none}."
+        return Message("truth", f"“{self.name}” is taken as the truth, {self.why}.", remedy)
 
 
 def guess_truth(
-    probe: Probe, free: Sequence[str], reasons: Mapping[str, Rule], chosen: int, need_truth: bool
+    probe: Probe, free: Sequence[str], objections: Mapping[str, Rule], chosen: int, need_truth: bool
 ) -> TruthGuess:
     """Among the `free` columns of one table, beside so many `chosen` candidates."""
-    plain = [name for name in free if name not in reasons]
-    # An empty truth is a mistake to report, unless the truth is what the user has yet to provide.
-    named = [name for name in free if name in plain or _is_named_truth(name, reasons[name], need_truth)]
+    plain = [name for name in free if name not in objections]
+    named = [name for name in free if name in plain or _name_outweighs(objections[name], name, need_truth)]
     best = max(named, key=lambda name: (probe.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
     rank = probe.truth_rank(best)
-    if rank > 2 or (rank and (need_truth or chosen + len(plain) > 1)):
+    if rank >= _PLAINLY or (rank and (need_truth or chosen + len(plain) > 1)):
         rivals = [name for name in named if name != best and probe.truth_rank(name) == rank]
-        rivals += _better_matched(probe, best, plain) if rank == 1 else []
-        rivals = [name for name in rivals if not probe.are_twins(best, name)]
-        note = Message("truth", f"“{best}” is taken as the truth{', going by its name' if rank < 3 else ''}.")
-        return TruthGuess(best, note, rivals, rank > 2)
+        if rank == 1 and probe.profile(best).numeric:  # It may be a coordinate called y.
+            worded = (name for name in plain if probe.make(name) == "words" and not probe.is_clustering(name))
+            clusterings = [*filter(probe.is_clustering, plain)][:1]
+            rivals += [name for name in worded for run in clusterings if probe.are_related(name, run)]
+        return TruthGuess(
+            best, rank, "going by its name", [name for name in rivals if not probe.are_twins(best, name)]
+        )
     if not need_truth:
         return _partly_filled(probe, plain)
     two = len(free) + chosen == 2
     if two:
-        plain = [name for name in free if name in plain or reasons[name].role != "never"]
+        plain = [name for name in free if name in plain or objections[name].role != "never"]
     unnamed = [name for name in plain if not probe.is_clustering(name)]
     if not unnamed:
-        return TruthGuess(
-            None,
-            Message(
-                "no-truth",
-                "No column looks like a truth, so the candidates are compared with each other.",
-                "If there is one, name it with {truth}.",
-            ),
-        )
+        return TruthGuess(None)
     first, *others = unnamed
     # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
     if two or (len(unnamed) == len(plain) and probe.make(first) == "words"):
         others = [name for name in others if probe.make(name, first) == "words"]
-    note = Message(
-        "truth",
-        f"“{first}” is taken as the truth: no name says which it is, and this is the first column of labels not "
-        "named like a clustering.",
-        "If that is wrong, set {truth_or_none}.",
-    )
-    return TruthGuess(first, note, others)
+    why = "as no name says which it is, and this is the first column of labels not named like a clustering"
+    return TruthGuess(first, 0, why, others)
+
+
+def _name_outweighs(objection: Rule, name: str, need_truth: bool) -> bool:
+    """An empty truth is a mistake to report, unless the truth is what the user has yet to provide."""
+    if objection.role == "aside":
+        return names.truth_rank(name) > (1 if objection in (ALL_DIFFER, FREE_TEXT) else 0)
+    return need_truth and (names.TRUTH.are(name) or (objection is EMPTY and names.LIKELY_TRUTH.are(name)))
 
 
 def _partly_filled(probe: Probe, columns: Sequence[str]) -> TruthGuess:
@@ -94,52 +77,70 @@ def _partly_filled(probe: Probe, columns: Sequence[str]) -> TruthGuess:
     sparse = [
         name
         for name in columns
-        if name not in full
-        and not (
-            probe.is_clustering(name) or (probe.make(name) == "words" and not probe.has_few_labels(name))
-        )
-        and any(probe.are_related(name, other) for other in full)
+        if name not in full and not probe.is_clustering(name) and not probe.is_like_names(name)
+        if any(probe.are_related(name, other) for other in full)
     ]
     if len(sparse) != 1:
         return TruthGuess(None)
-    filled = probe.profile(sparse[0]).filled
-    return TruthGuess(sparse[0], cause=f"only because it is filled in for just {filled:,} rows")
-
-
-def _better_matched(probe: Probe, truth: str, columns: Sequence[str]) -> list[str]:
-    """Columns in words that the clusterings match better than a truth in numbers, which may be a coordinate."""
-    clusterings = list(filter(probe.is_clustering, columns))
-    if not (clusterings and probe.profile(truth).numeric):
-        return []
-
-    def match(name: str) -> float:
-        return max(probe.agreement(name, clustering) for clustering in clusterings)
-
-    worded = [name for name in columns if name not in clusterings and probe.make(name) == "words"]
-    return [name for name in worded if match(name) > match(truth)]
+    why = f"only because it is filled in for just {probe.profile(sparse[0]).filled:,} rows"
+    return TruthGuess(sparse[0], 0, why, is_doubtful=True)
 
 
 def truth_of_files(
-    probe: Probe, first_file: Sequence[str], reasons: Mapping[str, Rule], ranks: Mapping[str, int]
+    first: Sequence[str], objections: Mapping[str, Rule], ranks: Mapping[str, int]
 ) -> TruthGuess:
-    """The first file holds the truth. `ranks` says how surely each column's name, or its file's, is a truth's."""
-    truth = max(
-        first_file, key=lambda name: (name not in reasons or ranks[name] > 2, ranks[name]), default=None
-    )
-    if truth is None:
+    """It is among the `first` file's columns. `ranks` says how surely a name, or its file's, is a truth's."""
+    if not first:
         return TruthGuess(None)
-    rank, plain = ranks[truth], [name for name in ranks if name != truth and name not in reasons]
+    truth = max(first, key=lambda name: (name not in objections or ranks[name] >= _PLAINLY, ranks[name]))
+    sure = [name for name, rule in objections.items() if rule.certainty != "assumed" or ranks[truth] > 1]
+    plain = [name for name in ranks if name != truth and name not in sure]
     rivals = [
         name
         for name in plain
-        if (name in first_file and ranks[name] == rank and not names.CLUSTERING.within(name))
-        or (name not in first_file and ranks[name] > rank)
+        if name in first and ranks[name] == ranks[truth] and not names.is_clustering(name)
     ]
-    note = Message("truth", f"“{truth}” is taken as the truth, as its file is read first.")
-    return TruthGuess(truth, note, rivals, rank > 2)
+    rivals += [name for name in plain if name not in first and ranks[name] > ranks[truth]]
+    return TruthGuess(truth, max(ranks[truth], 1), "as its file is read first", rivals)
 
 
-def _is_named_truth(name: str, reason: Rule, need_truth: bool) -> bool:
-    if reason in (CONSTANT, ALL_DIFFER):
-        return names.truth_rank(name) > 1
-    return need_truth and (names.TRUTH.are(name) or (reason is EMPTY and names.LIKELY_TRUTH.are(name)))
+def truth_doubts(
+    probe: Probe, guess: TruthGuess, rules: Mapping[str, Rule], chosen: Sequence[str]
+) -> list[Message]:
+    if guess.name is None:
+        return []
+    rivals, causes = list(guess.rivals), list[str]()
+    if guess.rank < _PLAINLY:
+        rivals += [name for name, rule in rules.items() if rule is LEVEL and name not in rivals]
+        causes += filter(
+            None, [guess.why if guess.is_doubtful else _oddity(probe, guess.name, guess.rank, chosen)]
+        )
+    if rivals:
+        causes.append(f"{quoted(rivals)} could be as well")
+    text = f"“{guess.name}” is taken as the truth, but {'. '.join(causes)}."
+    answers: dict[str, dict[str, object]] = {
+        f"“{name}”": {"truth": name, "no_truth": False} for name in (guess.name, *rivals)
+    }
+    answers["None does"] = {"truth": None, "no_truth": True}
+    question = "Which column holds the true classes?"
+    return (
+        [Message("which-truth", text, "Set {truth_or_none}.", (guess.name,), question, answers)]
+        if causes
+        else []
+    )
+
+
+def _oddity(probe: Probe, truth: str, rank: int, candidates: Sequence[str]) -> str:
+    """What speaks against a truth that only a guess supports."""
+    if probe.profile(truth).distinct == probe.profile(truth).filled > 2:
+        return "it differs in every row, as an id does, or the classes down the side of a table of counts"
+    twins = [name for name in candidates if not rank and probe.are_twins(truth, name)]
+    if twins:
+        return f"it is the same clustering as {quoted(twins)}, so one may be derived from the other"
+    if rank or len(candidates) < 2:
+        return ""
+    if not any(probe.are_related(truth, name) for name in candidates):
+        return "no candidate has anything in common with it"
+    if all(map(probe.is_clustering, candidates)) and probe.make(truth) != "words":
+        return "nothing shows that it is not one more clustering"
+    return ""

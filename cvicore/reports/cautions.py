@@ -89,8 +89,8 @@ def _ungrouped(evaluation: Evaluation) -> Iterator[Finding]:
     runs = {name: run for data in evaluation.datasets.values() for name, run in data.runs.items()}
     kind = "" if any(run.run for run in runs.values()) else what_names_suggest(list(runs))
     if kind == "seeds":
-        text = "The names look like seeds, but each is judged alone, so a lucky one can win. A study with no pattern groups them."
-        yield Finding("study", text, True)
+        text = "The names look like seeds, but each is judged alone, so a lucky one can win."
+        yield Finding("study", f"{text} A study with no pattern groups them.", True)
     elif kind and evaluation.competing == "candidate":
         yield Finding("study", "The names look like a sweep, which a study shows as a curve.")
 

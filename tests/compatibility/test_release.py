@@ -1,6 +1,7 @@
 """The names, flags and scores that the manual of release 52b99bf showed still hold."""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -28,9 +29,19 @@ def assert_holds(now, released, path=""):
         assert now == (pytest.approx(released, rel=1e-9) if type(released) is float else released), path
 
 
-@pytest.mark.parametrize("part", ["indices", "reports"])
-def test_results(part):
-    assert_holds(getattr(observations, part)(), RELEASED[part])
+def test_indices():
+    assert_holds(observations.indices(), RELEASED["indices"])
+
+
+def test_reports():
+    released = deepcopy(RELEASED["reports"])
+    for report in released.values():
+        for candidate in report["candidates"].values():
+            if (
+                candidate["unassigned"] and candidate["mistakes"]
+            ):  # These no longer split a class: see CHANGELOG.md.
+                del candidate["mistakes"]["split"], candidate["mistakes"]["split_total"]
+    assert_holds(observations.reports(), released)
 
 
 def test_every_name_is_still_exported():

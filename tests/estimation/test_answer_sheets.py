@@ -251,12 +251,15 @@ def test_a_column_that_the_judge_saw_is_named_and_not_scored():
     assert "Not scored: “dbscan”, which the judge was shown." in found["notes"]
 
 
-def test_a_candidate_in_words_is_scored_and_never_shown():
+def test_what_may_be_a_candidate_in_words_is_asked_about_and_never_shown():
     words, towns = np.array(["red", "green", "blue", "grey"]), np.array(["Bern", "Graz", "Linz"])
     DATA.assign(colour=words[TRUTH], town=towns[DATA.index % 3]).to_csv("data.csv", index=False)
     sheet = filled()
     assert [name for name in sheet if name.startswith("A:")] == ["A: title", "A: town"]
-    assert estimated(sheet)["candidates"]["colour"]["adjusted_rand"]["value"] == 1
+    assert "“colour”" in estimated(sheet)["doubts"][0]
+    assert (
+        estimated(sheet, "--candidates colour,kmeans")["candidates"]["colour"]["adjusted_rand"]["value"] == 1
+    )
 
 
 @pytest.mark.parametrize("labels", [[1, 2, 3, 4], ["cat", "dog", "hen", "cow"]])

@@ -20,7 +20,7 @@ TABLE = pd.DataFrame({"truth": TRUTH, "kmeans": MINE})
 
 def test_one_repeated_obs_name_does_not_make_files_join_by_row(tmp_path):
     anndata = pytest.importorskip("anndata")
-    other = int(np.flatnonzero(TRUTH != TRUTH[0])[0])
+    other = int(np.flatnonzero(TRUTH[0] != TRUTH)[0])
     obs = TABLE.set_axis([f"cell{row * (row != other)}" for row in range(N)])
     with pytest.warns(UserWarning, match="not unique"):
         anndata.AnnData(obs=obs[["truth"]]).write_h5ad(tmp_path / "a.h5ad")

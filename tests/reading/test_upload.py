@@ -86,6 +86,8 @@ def test_corrections_apply_without_parsing_and_survive_a_page_switch(page):
         page.session_state["away"] = away
         assert data(page.run()) is corrected
     assert (control(page, "Truth").value, control(page, "Noise label").value) == ("b", "2")
+    assert data(control(page, "Truth").select("a").run()).candidates == ("b",)
+    control(page, "Candidates").set_value(["b", "c"]).run()
     assert data(control(page, "Truth").select("").run()).truth is None
     assert data(control(page, "Undo my corrections").click().run()).truth == "a"
 
@@ -164,7 +166,7 @@ def test_messages_name_controls_and_not_flags(page):
 
 def test_an_upload_in_a_browser_stays_text_and_outlives_a_page_switch(visit):
     page = visit("/compare")
-    content = text([("id", "truth", MARKUP), *ROWS[1:], ("x", "red fox", "-1")]).encode()
+    content = text([("id", "truth", MARKUP), *ROWS[1:], ("x", "red fox", "NA")]).encode()
     page.locator("input[type=file]").set_input_files(
         {"name": "**a**.csv", "mimeType": "text/csv", "buffer": content}
     )
