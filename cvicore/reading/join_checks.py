@@ -31,7 +31,9 @@ def order_doubts(
 ) -> Iterator[Message]:
     """Row numbers match between any two files, so a join that rests on them or on the order may be wrong."""
     keyed = [key for key in keys if key]
-    main = {part.file: part for part in sorted(parts[::-1], key=_likeness_to_labels)}
+    main: dict[int, FileColumn] = {}
+    for part in sorted(parts, key=_likeness_to_labels, reverse=True):
+        main.setdefault(part.file, part)
     for file, (table, key) in enumerate(zip(tables, keys, strict=True)):
         if not (file and 0 in main and file in main):
             continue
