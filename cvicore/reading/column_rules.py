@@ -1,5 +1,6 @@
 """The one ordered table that makes a column a candidate or sets it aside, and says how sure that is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -84,8 +85,20 @@ class Judge:
     def is_copy_in_words(self, name: str) -> bool:
         return not self.probe.profile(name).numeric and self.repeats_truth(name)
 
+    def is_other_level(self, name: str) -> bool:
+        return self.is_annotation(name) and self.probe.are_nested(str(self.truth), name)
+
     def may_be_copy(self, name: str) -> bool:
-        return len(self.peers) > 1 and self.probe.namesakes[name] == 1 and self.repeats_truth(name)
+        """An algorithm or one of its seeds may well be perfect. A column that is merely called cluster is suspect."""
+        is_run = self.probe.namesakes[name] > 2 or names.is_clustering(re.sub("(?i)cluster", "", name))
+        return len(self.peers) > 1 and not is_run and self.repeats_truth(name)
+
+    def merges_classes(self, name: str) -> bool:
+        """Exactly, as a recording does its speakers."""
+        if not self.truth or len(self.peers) < 2 or self.probe.namesakes[name] > 2:
+            return False
+        is_coarser = 1 < self.probe.profile(name).distinct < self.probe.profile(self.truth).distinct
+        return is_coarser and self.probe.has_few_labels(name) and self.probe.are_nested(self.truth, name)
 
     def is_free_text(self, name: str) -> bool:
         return self.probe.is_like_names(name) and self.probe.is_free_text(name)
@@ -142,10 +155,11 @@ FRACTIONS = Rule(Judge.is_fractional, "never", "known", "looks like measurements
 MEASURED = Rule(Judge.is_named_as_measured, "never", "likely", "looks like measurements")
 CONSTANT = Rule(Judge.is_constant, "aside", "known", "has one value throughout")
 ALL_DIFFER = Rule(Judge.differs_throughout, "aside", "likely", "differs in nearly every row")
-ANNOTATION = Rule(Judge.is_annotation, "aside", "known", "is named like another truth")
+ANNOTATION = Rule(Judge.is_annotation, "aside", "likely", "is named like another truth")
+OTHER_LEVEL = ANNOTATION._replace(applies=Judge.is_other_level, certainty="known")
 SCATTERED = Rule(Judge.is_scattered, "aside", "assumed", "looks like measurements in whole numbers")
 DATA_SETS = Rule(lambda _, name: names.DATA_SET.are(name), "aside", "known", "names data sets")
-FREE_TEXT = Rule(Judge.is_free_text, "aside", "known", "is free text")
+FREE_TEXT = Rule(Judge.is_free_text, "aside", "likely", "is free text")
 LEVEL = Rule(Judge.is_level, "aside", "known", "merges or divides the truth's classes in words")
 RULES = (
     Rule(Judge.is_no_labeling, "never", "known", "is no labeling in its file's format"),
@@ -153,12 +167,20 @@ RULES = (
     Rule(lambda judge, name: judge.probe.is_row_numbers(name), "never", "known", "numbers the rows"),
     SHARES,
     FRACTIONS,
+    Rule(
+        lambda judge, name: judge.probe.has_several_labels(name),
+        "aside",
+        "assumed",
+        "may list several labels",
+    ),
     Rule(Judge.is_vouched_for, "candidate", "known"),
     MEASURED,
     CONSTANT,
     ALL_DIFFER,
+    OTHER_LEVEL,
     ANNOTATION,
     Rule(Judge.is_copy_in_words, "aside", "assumed", "is the truth in other words, or a copy of it"),
+    Rule(Judge.may_be_copy, "candidate", "assumed", "matches the truth exactly, as a copy would"),
     Rule(lambda judge, name: judge.probe.is_clustering(name), "candidate", "known"),
     Rule(lambda judge, name: name in judge.probe.defined, "aside", "known", "is the same in several files"),
     DATA_SETS,
@@ -168,9 +190,9 @@ RULES = (
     Rule(lambda judge, name: judge.probe.listed, "candidate", "known"),
     Rule(lambda judge, name: judge.probe.is_grid_position(name), "aside", "known", "is a position in a grid"),
     Rule(lambda judge, name: not judge.truth and judge.probe.truth_rank(name) > 0, "candidate", "known"),
-    Rule(Judge.may_be_copy, "candidate", "assumed", "matches the truth exactly, as a copy would"),
     LEVEL,
     Rule(Judge.is_unlike, "aside", "assumed", "has labels of another kind than the clusterings"),
+    Rule(Judge.merges_classes, "candidate", "assumed", "merges whole classes, as a description may"),
     Rule(Judge.is_unrelated_and_odd, "aside", "known", "is unlike the clusterings and the truth"),
     Rule(Judge.is_unrelated, "candidate", "assumed", "is unrelated to the truth, as a description may be"),
     Rule(lambda _, name: True, "candidate", "known"),

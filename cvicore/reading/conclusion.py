@@ -66,17 +66,16 @@ def _could_contend(probe: Probe, truth: str | None, chosen: Sequence[str], name:
     elif truth:
         pairs = probe.pairs(truth, name)
     elif probe.is_like_names(name):
-        return (
-            False  # Duplicates share their names and addresses, and a file to estimate from must show those.
-        )
+        return False  # Duplicates share their names, and a file to estimate from must show those.
     else:
         pairs = max((probe.pairs(name, other) for other in references), key=adjusted_rand)
     score = adjusted_rand(pairs)
     if score < UNRELATED_BELOW:
         return False
     scores = [probe.agreement(truth, other) for other in chosen] if truth else [_USUAL_AGREEMENT]
-    if rule is SHARES and score in (scores if truth else [1]):
-        return False  # Their largest is scored already.
+    is_largest = rule is SHARES and score in (scores if truth else [1])
+    if is_largest or any(probe.are_twins(other, name) for other in chosen):
+        return False  # It is a candidate again, under other names.
     least = best = max(scores)
     if deviations(pairs) > _BEYOND_LUCK:
         least -= 2 / column.filled**0.5  # About as far as the interval of a lead reaches.

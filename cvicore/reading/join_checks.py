@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -97,13 +98,20 @@ def _sorted_since(key: Key | None, own: Column, other: Column) -> str:
 
 def _other_order(first: RawTable, second: RawTable) -> str:
     """Texts that repeat too often for ids can still show that the rows do not match."""
-    for name in [name for name in first.columns if name in second.columns and len(second.columns) > 1]:
-        column = first.columns[name].profile(())
-        if not (column.numeric or names.is_named_as_labels(name)) and column.distinct**2 > column.filled:
-            own, other = first.columns[name].ids(), second.columns[name].ids()
-            if not own.equals(other) and own.isin(other).mean() > 0.5:
-                return f"have the same “{name}” in different rows"
+    texts = [
+        {name: table.columns[name].ids() for name in table.columns if _may_name_objects(table, name)}
+        for table in (first, second)
+    ]
+    for (name, own), other in product(texts[0].items(), texts[1].values()):
+        if not own.equals(other) and own.isin(other).mean() > 0.5:
+            return f"have the texts of “{name}” in different rows"
     return ""
+
+
+def _may_name_objects(table: RawTable, name: str) -> bool:
+    column = table.columns[name].profile(())
+    is_labels = column.numeric or names.is_named_as_labels(name) or len(table.columns) == 1
+    return not is_labels and column.distinct**2 > column.filled
 
 
 def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:

@@ -57,7 +57,7 @@ def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
         notes.append(Message("joined-by-id", f"The files are joined on {quoted(dict.fromkeys(by_id))}."))
     by_row = [file.title for file in listings if file.ids is None and file is not lineup.leader]
     if by_row:
-        text = f"With no ids in common, {listed(by_row)} and {lineup.leader.title} are joined by row order."
+        text = f"{listed(by_row)} and {lineup.leader.title} are joined by row order."
         notes.append(Message("joined-by-row", text))
     parts = _without_shared(parts, tables, doubts)
 

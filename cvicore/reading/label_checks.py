@@ -3,8 +3,6 @@
 `sizes` has the number of objects with each label, and last those with none.
 """
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -17,11 +15,9 @@ from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
-from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, list_among, plain_integers
 
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
-_BRACKETS = "()[]{} '\","
-_NUMBERS = r"\d+(\s*[;|]\s*\d+)+|\d+(, \d+)+|(\(\d+(,\s*\d+)+\))|[{[]\d+(,\s*\d+)+[]}]"
 _NO_CLASS = (
     r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
     r"|(un|not[ _-]?)(known|label+ed|assigned|annotated|classified|determined|defined|specified|available)"
@@ -117,19 +113,12 @@ def blank_truth(dataset: Dataset, options: ReadOptions) -> list[Message]:
 
 
 def several_labels(name: str, labels: Array) -> list[Message]:
-    """Lists of numbers, or of what are labels elsewhere in the column."""
-    text = as_strings(labels)
-    lists = text.filter(pc.match_substring_regex(text, "[;|,]"))[:1000].to_pylist()
-    alone = {*pc.utf8_trim(text, _BRACKETS).to_pylist()} if lists else set()
-    for label in lists:
-        parts = {part.strip(_BRACKETS) for part in re.split("[;|,]", label)} - {""}
-        if len(parts) > 1 and (parts <= alone or re.fullmatch(_NUMBERS, label)):
-            cause = (
-                f"In “{name}”, {quoted([label])} may be several labels, but is scored as one more. These indices are "
-                "for partitions: keep each object's main label or, if it is one label, write it with a hyphen."
-            )
-            return [Message("several-labels", cause, about=(name,))]
-    return []
+    example = list_among(labels)
+    text = (
+        f"In “{name}”, {quoted([example])} may be several labels, but is scored as one more. These indices are for "
+        "partitions: keep each object's main label or, if it is one label, write it with a hyphen."
+    )
+    return [Message("several-labels", text, about=(name,))] if example else []
 
 
 def repeated_ids(name: str, ids: Profile) -> list[Message]:

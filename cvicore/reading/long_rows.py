@@ -239,7 +239,8 @@ class _Layout:
         if any(names.COUNT.are(name) or self.probe.profile(name).one_per_row for name in self.varying):
             return False
         is_recognised = any(self.probe.profile(name).distinct > 1 for name in self.fixed)
-        return is_recognised or bool(self.id and len(self.values) == 1)
+        is_named = self.id_is_named or any(map(names.is_named_as_labels, self.values))
+        return is_recognised or bool(self.id and is_named and len(self.values) == 1)
 
     def doubt(self, problem: InputError | None) -> Message | None:
         """For a table that is read as it stands. Named ids that repeat get a doubt of their own."""

@@ -52,7 +52,7 @@ CLUSTERING = Words(
     r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
     r"partitions? modularity components? singletons? baseline k_\d+"
 )
-NUMBERED_CLUSTER = Words("c k cl clust(er)? group topic community")
+NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic community entity \w*bin")
 MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
     "height width size prob probability confidence score silhouette distance"
@@ -133,7 +133,7 @@ def without_numbers(name: str) -> str:
 def are_sides(first: str, second: str) -> bool:
     """Whether they name the two ends of a pair, as id1 and id2, or left_record and right_record, do."""
     stem, other = (_SIDE.sub("", _words(name)).strip() for name in (first, second))
-    return stem == other and (ID.within(stem) or stem in ("", "record", "rec", "node", "item"))
+    return stem == other and (ID.within(stem) or stem in ("", "record", "rec", "node", "item", "level"))
 
 
 def is_named_as_labels(name: str) -> bool:

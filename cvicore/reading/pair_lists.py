@@ -13,6 +13,8 @@ from cvicore.reading import names
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role
 
+_LONGEST_CHAIN = 20
+
 
 def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | None) -> RawTable:
     """The table as it is, unless it starts with two columns of the other files' ids."""
@@ -38,7 +40,7 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
 def _id_columns(table: RawTable) -> tuple[list[str], bool]:
     """The leading ones, and whether they are named as two sides, as id1 and id2 are."""
     probe = Probe.of(table, ())
-    leading = [name for name in probe.columns[:4] if not probe.is_row_numbers(name)]
+    leading = [name for name in probe.columns[:4] if not (probe.is_row_numbers(name) and name != "level_0")]
     if table.header and len(leading) > 1 and names.are_sides(*leading[:2]):
         return leading[:2], True
     return [name for name in leading if probe.possible_ids([name], 0.1)], False
@@ -52,18 +54,27 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     pairs = codes[: 2 * len(table)].reshape(2, -1)
     pairs = pairs[:, pairs.min(axis=0) >= 0]
     links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(ids), len(ids)))
-    columns = {"id": Column(pa.array(ids)), "cluster": Column(csgraph.connected_components(links)[1])}
+    groups = csgraph.connected_components(links)[1]
     text = (
         f"“{table.name}” is read as matching pairs. Connected records form a group, and all others are alone."
     )
     notes, doubts = (*table.notes, Message("pair-list", text)), table.doubts
-    flags = [
-        name
+    others = {
+        name: table.columns[name].profile(())
         for name in table.columns
-        if name not in ends and table.columns[name].profile(()).distinct in (2, 3)
+        if not (name in ends or names.ROW_NAMES.are(name))
+    }
+    verdicts = [
+        name
+        for name, column in others.items()
+        if column.distinct in (2, 3) or column.low < min(column.high, 0.5)
     ]
-    if flags:
-        text = f"Each row of “{table.name}” is taken as a match, whatever {quoted(flags)} says. Keep only the matches."
-        doubts += (Message("flagged-pairs", text, about=(table.name,)),)
+    if verdicts:
+        text = f"Each row of “{table.name}” counts as a match, whatever {quoted(verdicts)} says. Keep only the matches."
+        doubts += (Message("judged-pairs", text, about=(table.name,)),)
+    if np.bincount(groups).max() > _LONGEST_CHAIN and all(len({*side}) == len(side) for side in pairs):
+        text = f"The pairs in “{table.name}” form long chains. If its sides number two tables, give each its own ids."
+        doubts += (Message("chained-pairs", text, about=(table.name,)),)
+    columns = {"id": Column(pa.array(ids)), "cluster": Column(groups)}
     defined: dict[str, Role] = {"id": "id", "cluster": "labeling"}
     return replace(table, columns=columns, notes=notes, doubts=doubts, header=False, defined=defined)

@@ -15,7 +15,7 @@ from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array, Labeling, without
 from cvicore.reading import names
 from cvicore.reading.table import Profile, RawTable
-from cvicore.reading.values import as_numbers, is_noise
+from cvicore.reading.values import as_numbers, is_noise, list_among
 
 Make = Literal["numbers", "classes", "amounts", "codes", "words"]
 """Clusters counted off from 0 or 1; the truth's own labels; other numbers; c12 or B; anything else."""
@@ -101,12 +101,17 @@ class Probe:
         labels = self.together(name).columns[0].names[:100]
         return 2 * sum(label.count(" ") > 1 for label in labels) > len(labels)
 
+    def has_several_labels(self, name: str) -> bool:
+        column = self.profile(name)
+        is_text = not (column.numeric or column.one_per_row or column.holds_lists)
+        return is_text and bool(list_among(self.together(name).columns[0].names))
+
     def is_named_after_members(self, name: str, id: str) -> bool:
         """Whether each cluster has the id of one of its own objects, as matchers label them."""
         column, ids = self.profile(name), self.profile(id)
         if not 1 < column.distinct < column.filled or column.numeric != ids.numeric or column.high > ids.high:
             return False
-        if not self._is_small:
+        if not (self._is_small and ids.filled):
             return False
         members, clusters = self.together(id, name).columns
         own = (members.names[members.codes] == clusters.names[clusters.codes]) & (clusters.codes != NO_LABEL)
@@ -173,7 +178,7 @@ class Probe:
         if not may_be(name):
             return False
         at = self.columns.index(name)
-        beside = [other for other in self.columns[max(at - 1, 0) : at + 2] if other != name]
+        beside = [other for other in self.columns[max(at - 2, 0) : at + 3] if other != name]
         return any(may_be(other) and deviations(self.pairs(*sorted([name, other]))) < -3 for other in beside)
 
     @cached_property

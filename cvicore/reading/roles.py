@@ -7,7 +7,16 @@ from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.column_rules import ALL_DIFFER, ANNOTATION, CONSTANT, SHARES, Judge, Rule, explain
+from cvicore.reading.column_rules import (
+    ALL_DIFFER,
+    ANNOTATION,
+    CONSTANT,
+    OTHER_LEVEL,
+    SHARES,
+    Judge,
+    Rule,
+    explain,
+)
 from cvicore.reading.conclusion import advice_on_shares, candidate_doubt, check
 from cvicore.reading.counts import guess_count, is_weight
 from cvicore.reading.joining import Joined
@@ -117,7 +126,11 @@ def _chosen(rules: Mapping[str, Rule], fewest: int, notes: list[Message], doubts
             notes.append(
                 Message("last-resort", f"Scored for want of another candidate, though {explain(odd)}.")
             )
-        odd = {name: rule for name, rule in odd.items() if rule not in (CONSTANT, ALL_DIFFER, ANNOTATION)}
+        odd = {
+            name: rule
+            for name, rule in odd.items()
+            if rule not in (CONSTANT, ALL_DIFFER, ANNOTATION, OTHER_LEVEL)
+        }
         if odd:
             cause = f"No column is plainly a clustering: {explain(odd)}, yet is scored"
             doubts.append(candidate_doubt("no-plain-candidate", cause, odd, chosen))

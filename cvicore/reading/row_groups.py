@@ -7,7 +7,7 @@ import pandas as pd
 
 from cvicore.errors import TooLargeError
 from cvicore.formatting import quoted
-from cvicore.labels import Array
+from cvicore.labels import NO_LABEL, Array
 from cvicore.reading.options import MAX_DATA_SETS
 from cvicore.reading.table import RawTable
 
@@ -16,10 +16,11 @@ def numbered(codes: Sequence[Array], length: int) -> tuple[Array, Array]:
     """A number for each row's combination of codes, in order of appearance, and the first row with each number."""
     combined, size = np.zeros(length, np.int32), 1
     for column in codes:
-        width = int(column.max()) + 2  # NO_LABEL takes the one number that no code has.
+        width = int(column.max()) + 2
         combined = combined.astype(np.int32 if size * width < 2**31 else np.int64, copy=False)
         combined *= width
         combined += column
+        combined -= NO_LABEL
         size *= width
         if size > length:
             combined, distinct = pd.factorize(combined)

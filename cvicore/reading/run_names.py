@@ -15,7 +15,7 @@ from cvicore.reading.probe import Probe
 
 _NUMBER = re.compile(r"(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
 _WORDS_BEFORE = re.compile(r"(?:[^\W\d_]+[ _.-])?(?P<last>[^\W\d_]+)(?P<gap>[ _.=-]*)$")
-_SEPARATORS = " _.,;-()[]"
+_SEPARATORS = " _.,;-/()[]"
 _LONGEST_NAME = 200
 _SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.05, 0.15
 
@@ -109,7 +109,9 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     is_named = names.RUN.are(key) or key == "r"
     if len({*rest.values()}) == len(rest):
         return names.RUN.are(key) and has_setting, True
-    if not evidence or (key and not is_named and not counts_off):
+    is_other_word = bool(key) and not is_named
+    are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
+    if not evidence or (is_other_word and are_round and not counts_off):
         return counts_off and (has_setting or is_named), True
     runs = pd.DataFrame(
         [
@@ -125,13 +127,13 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
         is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
         return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
-    if counts_off and (is_named or (has_setting and not key)):
+    if counts_off and is_named:
         return True, True
     # With no truth, a run is scored against the first of its kind.
     against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
     moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
-    is_likely = values[0] == 0 or is_named or (has_setting and has_no_gaps)
+    is_likely = not is_other_word and (values[0] == 0 or is_named or (has_setting and has_no_gaps))
     is_steady = moved.max() - moved.min() <= (_SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE)
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
@@ -146,17 +148,20 @@ def _places(seeds: Mapping[str, list[_Field]]) -> dict[str, RunName]:
     by_method = defaultdict[str, dict[str, str]](dict)
     for name, text in rest.items():
         # The 3 of sc3 is part of the method's name, and the 3 of k3 beside k4 is not.
-        varying = (field for field in fields[text] if field.start or len(glued[field.key, 0]) > 1)
-        first = next(varying, _Field("", "", len(text), 0))
-        method = text[: first.start].strip(_SEPARATORS) or first.key or "method"
-        by_method[method][name] = text[first.start :]
+        settings = [field for field in fields[text] if field.start or len(glued[field.key, 0]) > 1]
+        start, words = settings[0].start if settings else len(text), _without(text, settings)
+        if start or not words:
+            method = text[:start].strip(_SEPARATORS) or (settings[0].key if settings else "") or "method"
+            by_method[method][name] = text[start:]
+        else:  # The method comes last, as in res0.8_leiden.
+            by_method[words][name] = " ".join(text[field.start : field.end] for field in settings)
     places = {}
-    for method, settings in by_method.items():
-        is_one_kind = len({*map(names.without_numbers, filter(None, settings.values()))}) == 1
-        for name, setting in settings.items():
+    for method, by_name in by_method.items():
+        is_one_kind = len({*map(names.without_numbers, filter(None, by_name.values()))}) == 1
+        for name, setting in by_name.items():
             run = " ".join(field.number for field in seeds[name])
             plain = _plain(setting) if is_one_kind else setting
-            places[name] = RunName(method, plain, run) if run or len(settings) > 1 else RunName(name)
+            places[name] = RunName(method, plain, run) if run or len(by_name) > 1 else RunName(name)
     return places
 
 

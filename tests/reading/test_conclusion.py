@@ -42,7 +42,7 @@ def csv(name, header=True, **columns):
     "copy",
     [WORDS, np.char.upper(WORDS), np.char.add("L", CLASSES.astype(str)), 3 - CLASSES, CLASSES * 10 + 100],
 )
-@pytest.mark.parametrize("name", ["Region", "zone_code"])
+@pytest.mark.parametrize("name", ["Region", "zone_code", "original_cluster"])
 def test_a_copy_of_the_truth_is_asked_about(read, copy, name):
     (doubt,) = read(BASE.assign(**{name: copy})).doubts
     assert doubt.about == (name,)
@@ -76,6 +76,29 @@ def test_a_description_that_would_contend_is_asked_about_and_does_not_win(column
         cvicore.compare(BASE.assign(origin=column), candidates=["ahc", "origin"], strict=True).recommended
         == "origin"
     )
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"session": CLASSES // 2},
+        {"singler_celltype": np.roll(np.char.upper(WORDS), 3)},
+        {
+            "refined": np.char.add("Acme and Sons ", (ROWS // 2).astype(str)),
+            "truth": ROWS // 2 % 119,
+            "ahc": ROWS // 3,
+        },
+    ],
+)
+def test_what_could_win_is_neither_scored_nor_left_out_unasked(columns):
+    assert [doubt.about for doubt in load(BASE.assign(**columns)).doubts] == [(next(iter(columns)),)]
+
+
+def test_other_names_for_a_candidate_and_empty_columns_are_no_doubt():
+    table = BASE.assign(
+        Name=np.array(["rain day", "sun up", "cold", "wind"])[MINE], id="", method="", seed=""
+    )
+    assert (load(table).candidates, load(table).doubts) == (("ahc",), ())
 
 
 def test_an_assumed_candidate_is_asked_about_only_if_it_comes_first_or_second():
@@ -117,7 +140,7 @@ def test_free_text_is_neither_id_nor_truth():
 
 
 def test_files_whose_texts_overlap_in_another_order_are_not_paired_by_row_unasked():
-    files = [csv("known", text=TEXT, label=CLASSES), csv("found", text=TEXT[::-1], cluster=MINE[::-1])]
+    files = [csv("known", text=TEXT, label=CLASSES), csv("found", Document=TEXT[::-1], cluster=MINE[::-1])]
     assert "joined by row" in cvicore.compare(files).doubts[0]
 
 
@@ -155,7 +178,12 @@ def test_two_seeds_with_swapped_labels_are_no_shares():
 @pytest.mark.parametrize("column", ["truth", "kmeans"])
 def test_several_labels_in_a_cell_are_a_doubt(several, column):
     labels = {"truth": CLASSES, "kmeans": MINE} | {column: [several, several, *MINE[2:]]}
-    assert "may be several labels" in cvicore.compare(labels).doubts[0]
+    assert "may be several labels" in " ".join(cvicore.compare(labels).doubts)
+
+
+def test_a_column_of_several_labels_is_no_rival():
+    data = load(BASE.assign(kmeans=["0;1", *map(str, CLASSES[1:])]))
+    assert (data.candidates, [doubt.about for doubt in data.doubts]) == (("ahc",), [("kmeans",)])
 
 
 def test_a_comma_in_a_name_is_no_list():
@@ -163,7 +191,9 @@ def test_a_comma_in_a_name_is_no_list():
 
 
 @pytest.mark.parametrize("ids", [ROWS, np.char.add("r", ROWS.astype(str))], ids=["numbers", "texts"])
-@pytest.mark.parametrize("ends", [("id1", "id2"), ("ltable_id", "rtable_id"), ("source", "target"), None])
+@pytest.mark.parametrize(
+    "ends", [("id1", "id2"), ("ltable_id", "rtable_id"), ("source", "target"), ("level_0", "level_1"), None]
+)
 def test_matching_pairs_are_their_connected_groups(ids, ends):
     entities = np.where(ROWS < 90, ROWS // 3, ROWS)
     chained = np.flatnonzero(entities[:-1] == entities[1:])
@@ -181,6 +211,10 @@ def test_pairs_with_a_verdict_each_are_a_doubt_and_a_sample_of_truth_is_no_pair_
     matcher = csv("matcher", id=ROWS, cluster=ROWS // 2)
     judged = csv("gold", id1=ROWS[:40:2], id2=ROWS[1:40:2], label=ROWS[:20] % 2)
     assert "whatever “label” says" in cvicore.compare([judged, matcher]).doubts[0]
+    scored = csv("gold", id_l=ROWS[:40:2], id_r=ROWS[1:40:2], probability=ROWS[:20] / 20)
+    assert "whatever “probability” says" in cvicore.compare([scored, matcher]).doubts[0]
+    two_tables = csv("gold", ltable_id=ROWS, rtable_id=np.roll(ROWS, 1))
+    assert "long chains" in cvicore.compare([two_tables, matcher]).doubts[0]
     assert cvicore.compare([csv("gold", id=ROWS[100:160], entity=ROWS[:60] // 3), matcher]).n == 60
 
 

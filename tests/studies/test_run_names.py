@@ -51,6 +51,8 @@ def test_every_style_gives_the_same_study(style):
         {"seed0_gmm": ("gmm", "", "0"), "seed1_gmm": ("gmm", "", "1")},
         {"db_eps0.5_min5": ("db", "eps0.5_min5", ""), "db_eps0.5_min9": ("db", "eps0.5_min9", "")},
         {"km_k5_cos_run1": ("km", "k5_cos", "1"), "km_k5_l2_run1": ("km", "k5_l2", "1")},
+        {"res0.8_seed0_leiden": ("leiden", "0.8", "0"), "res1_seed0_leiden": ("leiden", "1", "0")},
+        {"seed0/leiden/res0.8": ("leiden", "0.8", "0")},
         {"db_eps5": ("db", "eps5", ""), "db_min5": ("db", "min5", "")},
     ],
 )
@@ -79,6 +81,13 @@ def test_it_asks_when_that_is_unclear():
     with pytest.raises(InputError, match="the 1 in “model_1” is taken as a seed"):
         study(runs, strict=True)
     assert study(runs, pattern="{method}", strict=True).recommended == "model_1"
+
+
+def test_an_unknown_word_or_none_leaves_it_to_the_data():
+    seeds = {f"leiden_res{res}_rs{[42, 123, 2024][seed]}": run for (res, seed), run in RUNS.items()}
+    assert study({"truth": TRUTH, **seeds}).recommended == "leiden 0.8"
+    for stem in ("hdbscan_15_", "kmeans_k4_layer"):
+        assert study({"truth": TRUTH, **{f"{stem}{at}": noisy(0.2 * at) for at in (1, 2, 3)}}).doubts
 
 
 def test_a_setting_whose_runs_are_all_empty_is_named():
