@@ -13,7 +13,7 @@ from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array, Labeling
 
-_TINY_BELOW = 10
+_TINY_BELOW = 6
 _ALONE: tuple[Policy, ...] = ("singletons", "mixed")
 
 
