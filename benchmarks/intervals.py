@@ -84,7 +84,7 @@ def main(samples: int = 1000) -> None:
     for name in results[0]:
         low, middle, high = np.quantile([each[name] for each in results], [0, 0.5, 1])
         print(f"{name:10} lowest {low:.1%}  median {middle:.1%}  highest {high:.1%}")
-    for rows, spread in product((12, 100, 1000), (0.5, 1.5)):
+    for rows, spread in product((12, 100, 1000), (0.5, 1.5, 2)):
         shares = "".join(f"  {weighted_coverage(rows, spread, right, samples):.1%}" for right in (0.5, 0.9))
         print(f"ARI on {rows} weighted rows, σ = {spread}, 50% and 90% right:{shares}")
 

@@ -14,6 +14,7 @@ Seed = int | np.random.Generator | np.random.SeedSequence | None
 Progress = Callable[[float], None]
 Policy = Literal["cluster", "singletons", "drop", "mixed"]
 BlankTruth = Literal["unknown", "alone"]
+Picking = Literal["fair", "best", "true-count", "held-out"]
 Chance = Literal["shuffle", "same_count", "any_partition"]
 
 CHANCES: dict[Chance, str] = {
@@ -26,6 +27,12 @@ POLICIES: dict[Policy, str] = {
     "singletons": "as singletons",
     "drop": "left out",
     "mixed": "as singletons if blank, and as one cluster if noise",
+}
+PICKINGS: dict[Picking, str] = {
+    "fair": "its mean best of equally many settings",
+    "best": "its best setting, chosen with the truth",
+    "true-count": "the setting nearest the true number of clusters",
+    "held-out": "the setting that does best on the other data sets",
 }
 # Among candidates with the truth's cluster sizes, ARI's interval is the widest near this ARI.
 DEFAULT_GUESS = 0.65
@@ -53,6 +60,12 @@ def checked_chance(chance: Chance) -> Chance:
     if chance not in list(CHANCES):
         raise InputError(f"There is no model of chance {chance!r}. Choose from: {', '.join(CHANCES)}.")
     return chance
+
+
+def checked_picking(pick: Picking) -> Picking:
+    if pick not in list(PICKINGS):
+        raise InputError(f"There is no way {pick!r} to pick a setting. Choose from: {', '.join(PICKINGS)}.")
+    return pick
 
 
 def generator(rng: Seed) -> np.random.Generator:

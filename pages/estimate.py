@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from cvicore.estimation.from_entities import ResolvedEntities
+from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
 from cvicore.formatting import counted
 from cvicore.indices import INDICES
@@ -21,7 +22,7 @@ from cvicore.ui.text import paragraph
 # The chart and the margin of error need a fixed scale. The table below them has every index.
 CHARTED = {
     index.key: index.title
-    for index in ResolvedEntities.estimable(None)
+    for index in (*ResolvedEntities.estimable(None), *LabelledPoints.estimable(None))
     if index.best == 1 and math.isfinite(index.bounds[0])
 }
 
@@ -37,10 +38,12 @@ def work_on(items: Items, name: str) -> None:
             saving.other_samples(sheets, sheet)
     with st.container(gap="xsmall"):
         saving.report_upload()
+        saving.report_other_tab(items, sheet)
         if not sheet:
             saving.tell_of_other_data(sheets)
         else:
             saving.offer_contested(items, sheet)
+            saving.offer_earlier_sample(items, sheets, sheet)
         if sheet and session.has_partial_truth(items):
             session.offer_truth_instead(items)
     if sheet:

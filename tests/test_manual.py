@@ -37,7 +37,7 @@ def test_the_readmes_commands(tmp_path):
     commands = re.findall(r"^cvicore ((?:compare|study) .*)$", README.read_text("utf-8"), re.MULTILINE)
     results = [CliRunner().invoke(main, shlex.split(command)) for command in commands]
     assert [result.exit_code for result in results] == [0, 0, 0]
-    assert results[0].stdout.startswith("ward_10 is best")
+    assert "\n\nward_10 is best" in results[0].stdout
     assert "scored as singletons" in (tmp_path / "report.html").read_text("utf-8")
     assert r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")
 

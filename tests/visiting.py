@@ -34,7 +34,8 @@ def answer(page):
 
 
 def open_panel(page):
-    page.get_by_test_id("stExpander").get_by_text("Check or correct what was read").click()
+    page.get_by_text("Check or correct what was read").click()
+    wait_until_idle(page)
 
 
 def choose(page, label, option):

@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from cvicore.arguments import CHANCES, POLICIES, Progress, part_of
+from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Progress, part_of
 from cvicore.cli.input_options import comma_list, input_options, table_options, with_options
 from cvicore.cli.results import OutputOptions, output_options, saved_result
 
 if TYPE_CHECKING:
     from cvicore.reports.result import Result
 
+_OF_JUDGING = ("unassigned", "index", "chance", "indices", "pick")
 _judging_options = with_options(
+    click.option(
+        "--groups",
+        metavar="NAME",
+        help="A column of donors or samples, for a verdict that holds for new ones; '' for none.  [default: by name]",
+    ),
     click.option(
         "--unassigned",
         type=click.Choice(list(POLICIES)),
@@ -62,7 +68,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
 @click.option(
     "--pattern",
     metavar="P",
-    help="How to take the columns' names apart, such as {method}_k{setting}_s{run}.  [default: a column is a method]",
+    help="How to take the columns' names apart, such as {method}_k{setting}_s{run}.  [default: read from the names]",
 )
 @click.option(
     "--by", metavar="NAME", help="A column, such as the sample, that splits the rows into data sets."
@@ -73,6 +79,14 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
     multiple=True,
     callback=comma_list,
     help="The column with the true classes, or several levels of them. The first decides.  [default: guessed]",
+)
+@click.option(
+    "--pick",
+    type=click.Choice(list(PICKINGS)),
+    default="fair",
+    show_default=True,
+    help="What stands for a method on a data set: its mean best of equally many settings, its best setting, the one "
+    "nearest the true number of clusters, or the one that does best on the other data sets.",
 )
 @table_options
 @click.option(
@@ -93,7 +107,7 @@ def study(paths: tuple[Path, ...], **options: Any) -> None:
 
     \b
     Examples:
-      cvicore study cells.h5ad --pattern "leiden_{setting}_seed{run}" --truth cell_type --by donor
+      cvicore study cells.h5ad --truth cell_type --by donor
       cvicore study results/ --pattern "{method}_k{setting}_s{run}" -o table.tex
       cvicore study results.csv --figure ranks -o ranks.pdf
       cvicore study results.csv --figure tree,iris,ward -o tree.svg
@@ -114,7 +128,7 @@ def _judge(
         saved = saved_result(paths, options)
         if saved:
             return saved
-        judging = {name: options.pop(name, None) for name in ("unassigned", "index", "chance", "indices")}
+        judging = {name: options.pop(name) for name in _OF_JUDGING if name in options}
         datasets = read(list(paths), read_options(**options), purpose, part_of(progress, 0, 2))
         return evaluate(purpose, datasets, **judging, progress=part_of(progress, 1, 2))
 

@@ -107,6 +107,8 @@ def _estimates(
     doubts, policy = list(items.rows.doubts), unassigned or items.default_policy
     if answers:
         sheet = _combined(answers, items)
+        sheet = sheet.with_blanks_as(reading["blank_truth"]) if reading["blank_truth"] else sheet
+        doubts += sheet.doubts(items)
         evidence, policy = sheet.evidence(), unassigned or sheet.policy_in(items)
         rivals = sheet.rivals_in(items)
         anytime = bool(sheet.draw.design.disputed) if anytime is None else anytime

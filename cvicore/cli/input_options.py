@@ -89,7 +89,7 @@ table_options = with_options(
     click.option(
         "--blank-truth",
         type=click.Choice(["unknown", "alone"]),
-        help="Whether an object with no truth is left out, or has no duplicate.  [default: unknown]",
+        help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
     ),
     click.option(
         "--header/--no-header",

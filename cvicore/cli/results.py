@@ -35,7 +35,7 @@ output_options = with_options(
         metavar="TEST",
         multiple=True,
         help='Exit with 1 unless the recommended one passes. "ARI>=0.8" tests the value, and '
-        '"ARI.low>=0.8" the lower end of its 95% interval.',
+        '"ARI.low>=0.8" the lower end of its 95% interval. It implies --strict.',
     ),
     click.option(
         "--format",
@@ -85,7 +85,8 @@ class OutputOptions:
             )
         requirements = [*map(Requirement.parse, options.pop("require"))]
         form = form or _ENDINGS.get(ending, ending)
-        return cls(form, figure, options.pop("everything"), options.pop("strict"), output, requirements)
+        strict = options.pop("strict") or bool(requirements)  # A gate never passes on a guess.
+        return cls(form, figure, options.pop("everything"), strict, output, requirements)
 
     @property
     def needs_every_index(self) -> bool:

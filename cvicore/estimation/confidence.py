@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from cvicore.labels import Array
 
@@ -23,6 +24,10 @@ class Confidence(NamedTuple):
             return ONE_LOOK
         t = max(answers, 1)
         return cls(math.sqrt((1 + _TUNED / t) * (math.log1p(t / _TUNED) + 2 * math.log(20))), 20_000)
+
+    def among(self, rivals: int) -> "Confidence":
+        """For a bound that must hold for whichever of so many looks best, by Bonferroni's rule."""
+        return self if rivals < 2 else Confidence(-float(ndtri(ndtr(-self.z) / rivals)), 20_000)
 
     def ends(self, draws: Array) -> tuple[float, float]:
         """The interval from draws of a score. An undefined draw could lie at either end."""

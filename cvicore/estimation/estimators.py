@@ -11,12 +11,13 @@ from cvicore.errors import InputError
 from cvicore.estimation.confidence import Confidence
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_pairs import AnsweredPairs
-from cvicore.estimation.from_points import LabelledPoints
+from cvicore.estimation.from_points import LabelledPoints, looks_like_entities
 from cvicore.estimation.results import Estimate, warn_of_notes
 from cvicore.estimation.sampling import PairSample, in_order_of
 from cvicore.labelings.aligning import align
 from cvicore.labelings.partitions import Partition
-from cvicore.labels import NO_LABEL, encode
+from cvicore.labelings.unassigned import are_tiny, settled
+from cvicore.labels import NO_LABEL, Labeling, encode
 
 Names = str | Iterable[str] | None
 
@@ -93,7 +94,7 @@ def estimate_from_points(
     True
     """
     chosen, (candidate,) = LabelledPoints.estimable(indices), _aligned({"candidate": candidate}).labelings
-    points = LabelledPoints.checked(positions, labels, len(candidate))
+    points = _random_points(positions, labels, candidate)
     return warn_of_notes(points.estimates(candidate, chosen))
 
 
@@ -188,4 +189,17 @@ def difference_from_points(
     """
     chosen = LabelledPoints.estimable(indices)
     a, b = _aligned({"candidate a": a, "candidate b": b}).labelings
-    return warn_of_notes(LabelledPoints.checked(positions, labels, len(a)).differences(a, b, chosen))
+    return warn_of_notes(_random_points(positions, labels, a).differences(a, b, chosen))
+
+
+def _random_points(positions: Any, labels: Any, candidate: Any) -> LabelledPoints:
+    """Refuse what is plainly whole entities, since as points they hide false merges."""
+    points = LabelledPoints.checked(positions, labels, len(candidate))
+    if are_tiny(points.truth.sizes) and points.truth.pairs:  # Otherwise the other rows need not be read.
+        clusters = Partition.of(settled(Labeling(encode(candidate).codes, np.array([])), "singletons"))
+        if looks_like_entities(points.positions, clusters):
+            raise InputError(
+                "These rows share clusters far more often than random rows would, as whole entities do, and as "
+                "points they would give scores that are too good. Use estimate_from_entities."
+            )
+    return points

@@ -21,6 +21,7 @@ from cvicore.messages import Message
 WEIGHTS = ("size", "uniform")
 
 _TOO_FEW_DUPLICATES = 5
+_FEWEST_TO_TEST = 30
 _NO_DUPLICATES = Message(
     "no-duplicates",
     "Hardly any of the resolved entities has a duplicate or is given one, so there is no estimate of a score "
@@ -42,6 +43,8 @@ class ResolvedEntities(Evidence):
     by_size: bool
     draws: int
     notes: tuple[Message, ...] = ()
+    is_design_given: bool = True
+    """Whether the user says how they were drawn, where a sheet knows."""
 
     noun, summaries = "entity", (PairCounts, Overlaps)
     leading = "ARI", "W2", "W1", "Dice", "B3P", "B3R", "B3F"
@@ -71,7 +74,7 @@ class ResolvedEntities(Evidence):
         entities = Partition.of(codes[positions])
         hits = np.bincount(entities.codes[positions.searchsorted(drawn)], minlength=len(entities.sizes))
         weights = np.ones(len(hits)) if len(positions) == n else hits / entities.sizes
-        return cls(positions, entities, n, weights, len(drawn) / n, True, len(drawn), notes)
+        return cls(positions, entities, n, weights, len(drawn) / n, True, len(drawn), notes, False)
 
     @property
     def count(self) -> int:
@@ -100,7 +103,32 @@ class ResolvedEntities(Evidence):
                     "sheet the answer none."
                 )
                 return [Message("not-a-random-draw", text)]
+            if self._has_other_sizes(candidate):
+                drawn, other = ("by size", "uniform") if self.by_size else ("all alike", "size")
+                text = (
+                    f"The entities are taken as drawn {drawn}, but then their records would lie in clusters of other "
+                    f"sizes, and these estimates do not hold. If the weights are “{other}”, say so."
+                )
+                return [Message("other-weights", text)]
         return []
+
+    def _has_other_sizes(self, candidate: Partition) -> bool:
+        """Whether the sample misjudges the known size of a record's cluster, and the other way to draw would not."""
+        logs, sizes = np.log(candidate.sizes[candidate.codes]), self.entities.sizes
+        gaps = np.bincount(self.entities.codes, logs[self.positions] - logs.mean())
+
+        def deviations(weights: Array) -> float:
+            terms = weights * gaps
+            return abs(terms.sum()) / max(len(terms) * terms.var(), 1e-12) ** 0.5
+
+        if not self.is_design_given or len(sizes) < _FEWEST_TO_TEST or len(self.positions) == self.n:
+            return False
+        by_size, alike = (
+            deviations(1 / self.chance(sizes) if self.by_size else 1 / sizes),
+            deviations(np.ones(len(sizes))),
+        )
+        taken, other = (by_size, alike) if self.by_size else (alike, by_size)
+        return taken > 3.5 and other < taken - 1
 
     def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
         terms = EntityTerms(self.positions, self.entities, candidate)

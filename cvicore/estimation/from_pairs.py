@@ -53,6 +53,10 @@ class AnsweredPairs(Evidence):
     def matches(self) -> Array:
         return np.stack([self.sample.first, self.sample.second])[:, self.same == 1]
 
+    @property
+    def judged_pairs(self) -> Array:
+        return np.stack([self.sample.first, self.sample.second])[:, ~np.isnan(self.same)]
+
     def tally(self, *candidates: Partition) -> Tally:
         return Tally.of(self.sample, self.same, list(candidates))
 
@@ -69,7 +73,9 @@ class AnsweredPairs(Evidence):
             differences[index.key] = difference(of_a[index.key], of_b[index.key], value, ends, index)
         return differences
 
-    def outlook(self, a: Partition, b: Partition, index: Index, lead: Estimate) -> Outlook | None:
+    def outlook(
+        self, a: Partition, b: Partition, index: Index, lead: Estimate, anytime: bool
+    ) -> Outlook | None:
         """From the counts, since the doubt about rare pairs does not shrink as a standard error does."""
         tally = self.tally(a, b)
 

@@ -259,3 +259,19 @@ def _count(rows: Array, columns: Array) -> tuple[Table, Array]:
     width = columns.max() + 1
     cells, which, counts = np.unique(rows * width + columns, return_inverse=True, return_counts=True)
     return Table.from_cells(*np.divmod(cells, width), counts), which
+
+
+def looks_like_entities(resolved: Array, candidate: Partition) -> bool:
+    """Whether these records have far more of their cluster mates among them than random records would."""
+    n, t, pairs = len(candidate), len(resolved), float(candidate.pairs)
+    if not 4 <= t < n:
+        return False
+    clusters, sizes = candidate.codes[resolved], candidate.sizes.astype(float)
+    met, mates = Partition.of(clusters).pairs, (sizes[clusters] - 1).sum()
+    # The chances that one, two, three and four given records are all among t random ones.
+    chances = np.cumprod((t - np.arange(4)) / (n - np.arange(4)))
+    touching = (sizes * (sizes - 1) * (sizes - 2)).sum()
+    expected = pairs * chances[1]
+    variance = expected + touching * chances[2] + (pairs * (pairs - 1) - touching) * chances[3] - expected**2
+    thrice_the_odds = 2 * met * (n - t) > 3 * t * (mates - 2 * met)
+    return bool(thrice_the_odds and met - expected > 5 * max(variance, 0) ** 0.5 + 3)

@@ -45,6 +45,10 @@ class Items:
         ids = self.ids(np.arange(len(self))) if self.has_ids else []
         return hashlib.sha256("\n".join(ids).encode()).digest()[:DIGEST_BYTES]
 
+    def rows_of(self, items: Array) -> Array:
+        """Their positions in the file."""
+        return self._order[items]
+
     def ids(self, items: Array) -> list[str]:
         rows = self._order[items]
         if self.rows.ids is None:

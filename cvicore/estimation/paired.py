@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 from cvicore.estimation.confidence import Confidence
 from cvicore.estimation.results import Estimate, Evidence, Outlook
@@ -28,21 +29,31 @@ class PairedComparison:
     same: bool = False
     """Whether the two are the same clustering."""
     more: float = math.nan
-    """How many more answers should settle it: infinite past MOST_ANSWERS, and NaN where that is not known."""
+    """How many more answers would settle the lead as it reads: infinite past MOST_ANSWERS, and NaN if not known."""
+    span: tuple[float, float] = (math.nan, math.nan)
+    """The same for a lead that is a standard error larger, and smaller."""
 
     @classmethod
     def of(
         cls, evidence: Evidence, rivals: dict[str, Partition], index: Index, anytime: bool
     ) -> "PairedComparison":
-        """Only an interval that allows for further looks comes with advice to look again."""
         (first, a), (second, b) = rivals.items()
         if a.fingerprint == b.fingerprint:
             return cls((first, second), index, Estimate(0.0, 0.0, 0.0), anytime, same=True)
         lead = evidence.differences(a, b, [index], Confidence.of(evidence.count, anytime))[index.key]
         paired = cls((first, second), index, lead, anytime)
-        outlook = evidence.outlook(a, b, index, lead) if anytime and paired.open else None
+        outlook = evidence.outlook(a, b, index, lead, anytime) if paired.open else None
         if outlook:
-            paired = replace(paired, more=paired._answers_to_settle(outlook, evidence.count))
+            outlook = cache(outlook)
+            error = lead.half_width / Confidence.of(evidence.count, anytime).z
+            error = math.copysign(error, sum(outlook(MOST_ANSWERS)))
+            fewest, more, most = (
+                paired._answers_to_settle(outlook, evidence.count, shift) for shift in (error, 0, -error)
+            )
+            is_unsure = abs(lead.low + lead.high) / 2 <= abs(error)
+            paired = replace(
+                paired, more=more, span=(min(fewest, more), math.inf if is_unsure else max(most, more))
+            )
         behind = index.sign * (lead.low + lead.high if math.isnan(lead.value) else lead.value) < 0
         if not behind:
             return paired
@@ -73,12 +84,16 @@ class PairedComparison:
     def _settles(self, low: float, high: float) -> bool:
         return low > 0 or high < 0 or self._negligible(low, high)
 
-    def _answers_to_settle(self, outlook: Outlook, given: int) -> float:
+    def _answers_to_settle(self, outlook: Outlook, given: int, shift: float) -> float:
+        def settles(answers: int) -> bool:
+            low, high = outlook(answers)
+            return self._settles(low + shift, high + shift)
+
         too_few, enough = float(_FEWEST_MORE), float(MOST_ANSWERS - given)
-        if enough < too_few or not self._settles(*outlook(MOST_ANSWERS)):
+        if enough < too_few or not settles(MOST_ANSWERS):
             return math.inf
         while enough > 1.2 * too_few:
             middle = math.sqrt(too_few * enough)
-            settled = self._settles(*outlook(given + round(middle)))
+            settled = settles(given + round(middle))
             too_few, enough = (too_few, middle) if settled else (middle, enough)
         return min(round(enough, -1 if enough < 1000 else -2), MOST_ANSWERS - given)

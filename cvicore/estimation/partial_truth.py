@@ -1,15 +1,18 @@
 """A partly filled truth column as a sample: of random rows, or of whole entities."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from cvicore.estimation.from_entities import ResolvedEntities
-from cvicore.estimation.from_points import LabelledPoints
+from cvicore.estimation.from_points import LabelledPoints, looks_like_entities
 from cvicore.estimation.items import Items
 from cvicore.estimation.results import Evidence
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
+from cvicore.reading.table import Column
 
+_BY_CHANCE = 1e-5
 _RANDOM_ROWS = Message(
     "random-rows",
     "The rows that have a truth must be a random sample of all rows. If they were picked for being easy, "
@@ -55,8 +58,10 @@ def truth_evidence(
     partly = len(filled) < len(items)
     candidates = [items.partition(name, "singletons") for name in items.rows.candidates]
     clumped = any(looks_like_entities(filled, each) for each in candidates)
+    if design is None and partly and len(filled) > 1:
+        doubts = _not_a_random_part(items, filled, clumped)
     if design is None and clumped:
-        design, doubts = "entities", [_WHICH_DESIGN]
+        design, doubts = "entities", [*doubts, _WHICH_DESIGN]
     elif clumped and design == "points":
         doubts = [_NOT_RANDOM_ROWS]
     elif design == "entities" and not clumped and any(_would_show(filled, each) for each in candidates):
@@ -73,17 +78,45 @@ def _would_show(resolved: Array, candidate: Partition) -> bool:
     return 2 * len(resolved) < len(candidate) and (candidate.sizes[candidate.codes[resolved]] > 1).sum() >= 30
 
 
-def looks_like_entities(resolved: Array, candidate: Partition) -> bool:
-    """Whether these records have far more of their cluster mates among them than random records would."""
-    n, t, pairs = len(candidate), len(resolved), float(candidate.pairs)
-    if not 4 <= t < n:
+def _not_a_random_part(items: Items, labelled: Array, is_by_entity: bool) -> list[Message]:
+    """Whether the rows with a truth form a block of the file, or differ from the rest in another column.
+
+    Whole entities do both to a degree, so one record stands for each, and only a block counts.
+    """
+    rows, in_file = items.rows, np.zeros(len(items), bool)
+    in_file[items.rows_of(labelled)] = True
+    positions = np.flatnonzero(in_file)
+    if is_by_entity:
+        positions = items.rows_of(labelled[np.unique(items.truth[labelled], return_index=True)[1]])
+    cause = ""
+    reach = (np.ptp(positions) + 1) / len(items)
+    if len(positions) * np.log(reach) < np.log(_BY_CHANCE / len(positions)) and reach < 0.9:
+        cause = f"all lie in rows {positions.min() + 1:,} to {positions.max() + 1:,} of {len(items):,}"
+    for name in () if cause or is_by_entity else (*rows.others, *rows.candidates):
+        if _differs(rows.table.columns[name], in_file):
+            cause = f"differ from the others in “{name}”"
+            break
+    text = f"The rows that have a truth {cause}, unlike a random sample. These estimates may then be far off."
+    remedy = "Label rows that are drawn at random or, if these were, set {design}."
+    answers = {"They are random rows": {"design": "points"}}
+    return (
+        [Message("not-a-random-part", text, remedy, (), "Were they drawn at random?", answers)]
+        if cause
+        else []
+    )
+
+
+def _differs(column: Column, is_labelled: Array) -> bool:
+    """By a chi-squared test on its commonest labels or, for numbers with many values, on their fifths."""
+    profile = column.profile(())
+    if column.holds_lists or (profile.one_per_row and not profile.numeric):
         return False
-    clusters, sizes = candidate.codes[resolved], candidate.sizes.astype(float)
-    met, mates = Partition.of(clusters).pairs, (sizes[clusters] - 1).sum()
-    # The chances that one, two, three and four given records are all among t random ones.
-    chances = np.cumprod((t - np.arange(4)) / (n - np.arange(4)))
-    touching = (sizes * (sizes - 1) * (sizes - 2)).sum()
-    expected = pairs * chances[1]
-    variance = expected + touching * chances[2] + (pairs * (pairs - 1) - touching) * chances[3] - expected**2
-    thrice_the_odds = 2 * met * (n - t) > 3 * t * (mates - 2 * met)
-    return bool(thrice_the_odds and met - expected > 5 * max(variance, 0) ** 0.5 + 3)
+    labels = column.labels()
+    codes = labels.codes + 1
+    if profile.numeric and profile.distinct > 20:  # The codes are in the order of the numbers.
+        codes = np.searchsorted(np.quantile(codes, [0.2, 0.4, 0.6, 0.8]), codes)
+    totals, share = np.bincount(codes), is_labelled.mean()
+    common = totals * min(share, 1 - share) >= 10
+    gaps = (np.bincount(codes, is_labelled) - share * totals)[common]
+    statistic = (gaps**2 / (totals[common] * share * (1 - share))).sum()
+    return bool(common.any() and chdtrc(common.sum(), statistic) < _BY_CHANCE)

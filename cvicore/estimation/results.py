@@ -125,15 +125,23 @@ class Evidence(ABC):
     def matches(self) -> Array:
         """Pairs of objects that were found to belong together, of shape (2, k). None follows from the rest."""
 
+    @property
+    def judged_pairs(self) -> Array | None:
+        """Those among which the `matches` were found, unless that is all pairs alike."""
+        return None
+
     def doubts(self, candidates: Iterable[Partition]) -> list[Message]:
         """Signs, from what is known of all objects, that the sample was not drawn as its kind must be."""
         return []
 
-    def outlook(self, a: Partition, b: Partition, index: Index, lead: Estimate) -> Outlook | None:
-        """For the `lead` of A over B, as it stands when one may look at any time. None if it is too early."""
+    def outlook(
+        self, a: Partition, b: Partition, index: Index, lead: Estimate, anytime: bool
+    ) -> Outlook | None:
+        """For the `lead` of A over B, if one looks again and so at any time. None if it is too early."""
 
         def ends(t: int) -> tuple[float, float]:
-            now, then = (Confidence.of(each, anytime=True).z / math.sqrt(each) for each in (self.count, t))
+            now = Confidence.of(self.count, anytime).z / math.sqrt(self.count)
+            then = Confidence.of(t, anytime=True).z / math.sqrt(t)
             low, high = (lead.value + (end - lead.value) * then / now for end in (lead.low, lead.high))
             return low, high
 

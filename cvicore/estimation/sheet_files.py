@@ -13,7 +13,7 @@ import numpy as np
 
 from cvicore.arguments import Progress
 from cvicore.errors import InputError, TooLargeError
-from cvicore.estimation.designs import DIFFERENT, SAME, SKIP, EntityDesign, Question, SheetDesign
+from cvicore.estimation.designs import DIFFERENT, SAME, SKIP, EntityDesign, PointDesign, Question, SheetDesign
 from cvicore.estimation.id_lists import IdFinder, as_saved, write_ids
 from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, read_key, write_key
@@ -170,7 +170,8 @@ def from_keys(name: str, rows: Iterable[tuple[str, str, str]]) -> Sheet:
 
 def _answer(text: str, design: SheetDesign, where: str) -> str:
     if not design.verdicts:
-        return as_label(_unescaped(text))
+        label = _unescaped(text).strip()
+        return as_label(label) if isinstance(design, PointDesign) or label.casefold() not in _SKIPS else SKIP
     if text.casefold() not in (*_VERDICTS, *_SKIPS):
         raise InputError(
             f"{where} has the answer {quoted([text])}. Write yes, no or skip, or leave it empty."
@@ -183,5 +184,5 @@ def _unescaped(text: str) -> str:
 
 
 def as_label(text: str) -> str:
-    """A point's class as typed, or SKIP."""
-    return SKIP if text.strip().casefold() in _SKIPS else text.strip()
+    """A point's class as typed, or SKIP. NA may well be a class."""
+    return SKIP if text.strip().casefold() in (SKIP, "?") else text.strip()

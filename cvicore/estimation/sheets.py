@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 from scipy.special import bdtrc
 
-from cvicore.arguments import Policy, Seed, generator, whole_number
+from cvicore.arguments import BlankTruth, Policy, Seed, generator, whole_number
 from cvicore.errors import InputError, TooLargeError
-from cvicore.estimation.designs import DESIGNS, SKIP, Question
+from cvicore.estimation.designs import ALONE, DESIGNS, SKIP, EntityDesign, Question
 from cvicore.estimation.id_lists import check_ids_can_be_listed
 from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, Draw
@@ -22,6 +22,7 @@ from cvicore.indices import Index
 from cvicore.messages import Message
 
 _BY_CHANCE = 1e-4
+_FEWEST_TO_QUESTION, _FEWEST_MATCHES = 50, 20
 
 
 class OtherDataError(InputError):
@@ -153,14 +154,66 @@ class Sheet:
         """Ids such as 1, 2, 3 fit any data, so a candidate must be unchanged or agree with the answers."""
         if self.candidates_in(items):
             return True
-        if not (items.has_ids and self._has_the_ids_of(items) and self.given >= 2):
-            return False
-        matches, total = self.evidence().matches, pair_count(len(items))
-        candidates = (items.partition(name, self.draw.policy) for name in items.rows.candidates)
-        return any(
-            bdtrc(int(each.joins(*matches).sum()) - 1, matches.shape[1], each.pairs / total) < _BY_CHANCE
-            for each in candidates
+        return (
+            items.has_ids
+            and self._has_the_ids_of(items)
+            and self.given >= 2
+            and self._agrees_with_some(items)
         )
+
+    def _agrees_with_some(self, items: Items, by_chance: float = _BY_CHANCE) -> bool:
+        """Whether a candidate joins more of the matches than it would of the pairs that were asked about."""
+        evidence = self.evidence()
+        matches, asked = evidence.matches, evidence.judged_pairs
+        for name in dict.fromkeys([*self.candidates_in(items), *items.rows.candidates]):
+            candidate = items.partition(name, self.policy_in(items))
+            share = (
+                candidate.pairs / pair_count(len(items)) if asked is None else candidate.joins(*asked).mean()
+            )
+            if bdtrc(int(candidate.joins(*matches).sum()) - 1, matches.shape[1], share) < by_chance:
+                return True
+        return False
+
+    @property
+    def blanks(self) -> list[int]:
+        """The questions above the last answer that have none. In a sheet of entities, that may mean no duplicate."""
+        is_ambiguous = isinstance(self.draw.design, EntityDesign) and self.answers
+        return (
+            [at for at in self.questions if at < max(self.answers) and at not in self.answers]
+            if is_ambiguous
+            else []
+        )
+
+    def with_blanks_as(self, meaning: BlankTruth) -> "Sheet":
+        answer = ALONE if meaning == "alone" else SKIP
+        return replace(self, answers={**dict.fromkeys(self.blanks, answer), **self.answers})
+
+    def doubts(self, items: Items) -> list[Message]:
+        doubts = []
+        if self.blanks:
+            text = (
+                f"{counted(len(self.blanks), 'question')} above the last answer in “{self.name}” are blank, and are "
+                "left out. If those records have no duplicate, the estimates are too low."
+            )
+            answers = {
+                "Not known: skip them": {"blank_truth": "unknown"},
+                "No duplicate": {"blank_truth": "alone"},
+            }
+            doubts.append(
+                Message("blank-answers", text, "Set {blank_truth}.", (), "What does a blank mean?", answers)
+            )
+        is_telling = self.given >= _FEWEST_TO_QUESTION and not self.draw.design.disputed
+        if (
+            is_telling
+            and self.evidence().matches.shape[1] >= _FEWEST_MATCHES
+            and not self._agrees_with_some(items, 0.001)
+        ):
+            text = (
+                f"The answers in “{self.name}” agree with no candidate more than by chance. That happens when only "
+                "the column of answers was sorted or pasted. Check some rows."
+            )
+            doubts.append(Message("unrelated-answers", text))
+        return doubts
 
     def _has_the_ids_of(self, items: Items) -> bool:
         return (len(items), items.digest) == (self.draw.design.n, self.draw.ids)

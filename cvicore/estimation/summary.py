@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cvicore.estimation.confidence import ONE_LOOK
 from cvicore.estimation.paired import PairedComparison
-from cvicore.estimation.results import Estimate, Evidence
+from cvicore.estimation.results import Estimate, Evidence, bounded
 from cvicore.evaluation.ranking import ranked
-from cvicore.indices import Index
+from cvicore.indices import INDICES, ByIndex, Index
 from cvicore.labelings.partitions import Partition
 from cvicore.messages import Message
 
@@ -48,8 +49,45 @@ def summarise(
         )
         for place, name in zip(sorted(map(order.index, rivals)), paired.names, strict=True):
             order[place] = name
+    estimates[order[0]] = _allowing_for_choice(estimates, order, candidates, indices[0])
     in_order, doubts = {name: estimates[name] for name in order}, tuple(evidence.doubts(candidates.values()))
     return Summary(evidence.noun, evidence.count, indices, in_order, paired, tuple(twins), doubts)
+
+
+def _allowing_for_choice(
+    estimates: dict[str, dict[str, Estimate]],
+    order: list[str],
+    candidates: dict[str, Partition],
+    index: Index,
+) -> dict[str, Estimate]:
+    """The leader's scores. It is partly the luckiest of those near it, so each interval reaches further that way."""
+    row = estimates[order[0]]
+    first = row[index.key]
+    near = {
+        candidates[name].fingerprint
+        for name in order
+        if estimates[name][index.key].low <= first.high and first.low <= estimates[name][index.key].high
+    }
+    if len(near) < 3 or math.isnan(first.value):
+        return row
+    stretch = ONE_LOOK.among(len(near)).z / ONE_LOOK.z
+    note = Message(
+        "best-of-several",
+        f"It comes first of {len(near):,} close candidates, partly by luck, so its scores are probably a little "
+        "too good. Its intervals allow for that.",
+    )
+
+    def widened(estimate: Estimate, its_index: Index) -> Estimate:
+        value, low, high = estimate.value, estimate.low, estimate.high
+        if math.isnan(value):
+            return estimate
+        if its_index.larger_is_better:
+            low = value - stretch * (value - low)
+        else:
+            high = value + stretch * (high - value)
+        return bounded(value, low, high, its_index, (*estimate.messages, note))
+
+    return ByIndex((key, widened(estimate, INDICES[key])) for key, estimate in row.items())
 
 
 def _best_first(estimates: dict[str, dict[str, Estimate]], index: Index) -> list[str]:

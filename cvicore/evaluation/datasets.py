@@ -10,6 +10,7 @@ from cvicore.arguments import Policy, Progress
 from cvicore.bias.chance import ChanceModel
 from cvicore.bias.truths import concentration, quadratic_entropy
 from cvicore.evaluation.agreement import agreement_with_siblings
+from cvicore.evaluation.groups import Grouped
 from cvicore.evaluation.leaning import Leaning, leaning
 from cvicore.evaluation.mistakes import Mistakes, find_mistakes
 from cvicore.evaluation.ranking import Setting, beats
@@ -135,6 +136,15 @@ class ScoredDataset:
     def clusters(self, setting: Setting) -> float:
         return mean(self.runs[run].clusters for run in self.settings[setting])
 
+    def nearest_true_count(self, level: int) -> dict[Setting, list[str]]:
+        """Each method's one setting whose number of clusters is nearest the truth's."""
+        nearest: dict[str, Setting] = {}
+        for setting in sorted(
+            self.settings, key=lambda setting: abs(self.clusters(setting) - self.truths[level].clusters)
+        ):
+            nearest.setdefault(setting[0], setting)
+        return {setting: runs for setting, runs in self.settings.items() if nearest[setting[0]] == setting}
+
     def stability(self, setting: Setting) -> float:
         """The mean ARI between its runs."""
         return mean(self.sibling_agreement[run] for run in self.settings[setting])
@@ -176,6 +186,16 @@ class CountedDataset(ScoredDataset):
             n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
         )
         self._leanings: dict[tuple[str, ...], Leaning] = {}
+
+    def count_by_groups(self) -> None:
+        """Then intervals and leads allow for them."""
+        groups = self.source.groups
+        for truth, scores in zip(self.source.truths, self.counted_scores, strict=True) if groups else ():
+            grouped = {
+                run: Grouped(self.source.cells(truth, run, str(groups)), self.policy) for run in self.runs
+            }
+            if next(iter(grouped.values())).count > 1:
+                scores.grouped = grouped
 
     @cached_property
     def rivals(self) -> Scores:

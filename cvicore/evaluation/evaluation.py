@@ -4,21 +4,36 @@ A comparison is the case of one data set, in which each method has one run.
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
-from cvicore.arguments import Chance, Policy, Progress, checked_chance, checked_policy, no_progress, part_of
+from cvicore.arguments import (
+    Chance,
+    Picking,
+    Policy,
+    Progress,
+    checked_chance,
+    checked_picking,
+    checked_policy,
+    no_progress,
+    part_of,
+)
 from cvicore.bias.chance import SHUFFLE, ChanceModel
 from cvicore.bias.models import model_of
 from cvicore.errors import InputError, TooLargeError
 from cvicore.evaluation.agreement import Agreement, agreements
 from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
 from cvicore.evaluation.leads import beats_shuffle, tested
+from cvicore.evaluation.overlap import overlaps
 from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked, second_opinion
 from cvicore.evaluation.scores import AMI, ARI, Scores, mean
 from cvicore.indices import INDICES, get_index
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import Dataset
+from cvicore.labels import Array
 
 NAMED_DESPITE_DOUBT = 0.3
 """A score this high fails the test against chance only on a handful of objects. The verdict then says so."""
@@ -33,8 +48,9 @@ class Evaluation:
         model: ChanceModel,
         decider: str | None,
         keys: Sequence[str],
+        picking: Picking = "best",
     ) -> None:
-        self.datasets, self.model = datasets, model
+        self.datasets, self.model, self.picking = datasets, model, picking
         self.decider = decider
         """None with no truth."""
         self.keys = list(keys)
@@ -65,7 +81,12 @@ class Evaluation:
         return self.decider is not None and len(self.datasets) > 1
 
     def field(self, level: int = 0) -> Field:
-        return {title: (data.scores[level], data.settings) for title, data in self.datasets.items()}
+        return {
+            title: (data.scores[level], self._entered(data, level)) for title, data in self.datasets.items()
+        }
+
+    def _entered(self, data: ScoredDataset, level: int = 0) -> Mapping[Setting, list[str]]:
+        return data.nearest_true_count(level) if self.picking == "true-count" else data.settings
 
     @cached_property
     def stabilities(self) -> dict[Setting, tuple[float, float]]:
@@ -82,9 +103,9 @@ class Evaluation:
         }
 
     def ranked_by(self, key: str) -> Ranking:
-        """Against the first truth, each entrant at the setting that this index picks."""
+        """Against the first truth, with the settings picked by this index."""
         if key not in self.by_index:
-            self.by_index[key] = rank(self.field(), key, self.competing)
+            self.by_index[key] = rank(self.field(), key, self.competing, picking=self.picking)
         return self.by_index[key]
 
 
@@ -98,6 +119,7 @@ class CountedEvaluation(Evaluation):
         policy: Policy | None = None,
         index: str | None = None,
         chance: Chance = "shuffle",
+        picking: Picking = "fair",
         progress: Progress = no_progress,
     ) -> None:
         policy, model = checked_policy(policy), model_of(checked_chance(chance))
@@ -115,7 +137,13 @@ class CountedEvaluation(Evaluation):
             )
             for done, source in enumerate(sources)
         }
-        super().__init__(datasets, model, None, ())
+        super().__init__(datasets, model, None, (), checked_picking(picking))
+        if len(datasets) == 1:
+            if picking == "held-out":
+                raise InputError(
+                    "With one data set, there is no other to pick a setting on.", "Correct {pick}."
+                )
+            next(iter(datasets.values())).count_by_groups()
         is_pairwise = self.competing == "candidate" and not sources[0].truths
         self.agreements = (
             agreements(sources[0], self.first.policy, part_of(progress, 1, 2)) if is_pairwise else {}
@@ -140,11 +168,31 @@ class CountedEvaluation(Evaluation):
             for scores in data.scores:
                 _check_decides(scores, decider, needs_means=self.competing != "candidate")
             progress(done / len(self.datasets))
-        for level in range(len(self.first.truths)):
-            ranking = rank(self.field(level), decider, self.competing, tie_break=second_opinion(decider))
-            self.rankings.append(tested(ranking, self.datasets, level))
+        shares = (
+            overlaps([data.source for data in self.datasets.values()]) if len(self.datasets) > 1 else None
+        )
+        self.rankings = [self._tested(decider, level, shares) for level in range(len(self.first.truths))]
         self.by_index[decider] = self.rankings[0]
         self._test_against_chance(usual)
+
+    def _tested(self, key: str, level: int, shares: Array | None) -> Ranking:
+        """No one way to pick is fair to methods that were tuned unequally, so a lead must hold under each."""
+
+        def under(picking: Picking | Literal["any"]) -> Ranking:
+            ranking = rank(self.field(level), key, self.competing, second_opinion(key), picking)
+            return tested(ranking, self.datasets, level, shares)
+
+        ranking = under(self.picking)
+        if self.picking != "fair" or self.competing != "method":
+            return ranking
+        tallies = [
+            {*Counter(method for method, _ in data.settings).values()} for data in self.datasets.values()
+        ]
+        others = under("best").contenders if any(len(tally - {1}) > 1 for tally in tallies) else []
+        if any(1 in tally and len(tally) > 1 for tally in tallies):
+            others += under("any").contenders
+        added = [name for name in ranking.names if name in others and name not in ranking.contenders]
+        return replace(ranking, contenders=ranking.contenders + added, by_tuning=added)
 
     def _test_against_chance(self, usual: str) -> None:
         """The first entrant's middle run must beat a shuffle on some data set, allowing for all that was tried."""
@@ -164,7 +212,7 @@ class CountedEvaluation(Evaluation):
 
     def _field_under(self, model: ChanceModel) -> Field:
         return {
-            title: (data.counted_scores[0].under(model), data.settings)
+            title: (data.counted_scores[0].under(model), self._entered(data))
             for title, data in self.datasets.items()
         }
 
@@ -174,12 +222,12 @@ class CountedEvaluation(Evaluation):
 
     def ranked_under(self, chance: Chance, key: str) -> Ranking:
         """Under another model of chance, without counting again."""
-        return rank(self._field_under(model_of(chance)), key, self.competing)
+        return rank(self._field_under(model_of(chance)), key, self.competing, picking=self.picking)
 
     @cached_property
     def against_shuffle(self) -> Ranking:
         """By the index that would decide by default."""
-        return rank(self._shuffled, self.adjusted, self.competing)
+        return rank(self._shuffled, self.adjusted, self.competing, picking=self.picking)
 
     def work_out(self, progress: Progress) -> None:
         """Every score and chance level now, where a bar can show it."""

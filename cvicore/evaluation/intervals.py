@@ -36,6 +36,8 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
     ):
         # In an even table all objects weigh alike, yet another sample would differ.
         error = _COST_OF_A_MISTAKE / n
+    if squares is not None:  # The next heavy object may be heavier than any that was seen.
+        error = math.hypot(error, 1 / n)
     if index.best != 1 or (math.isinf(index.bounds[0]) and value < -0.5):
         half = margin(error, n, tail)
         return max(value - half, index.bounds[0]), min(value + half, index.bounds[1])

@@ -60,7 +60,9 @@ def standard_error(without_one: Array, cells: Cells) -> float:
     deviations = deviations - deviations @ cells.counts / n
     if cells.squares is None:
         return math.sqrt((n - 1) / n * (deviations**2 @ cells.counts))
-    return math.sqrt(observed / max(observed - 1, 1) * (deviations**2 @ cells.squares))
+    # A cell's few rows may all be light by luck, so it is also given the weights of the whole.
+    variance = max(deviations**2 @ cells.squares, deviations**2 @ cells.counts * cells.squares.sum() / n)
+    return math.sqrt(observed / max(observed - 1, 1) * variance)
 
 
 def effective_size(counts: Array, squares: Array | None) -> float:

@@ -1,9 +1,10 @@
-"""Whether the first entrant's lead is more than luck: over objects, over seeds and over data sets."""
+"""Whether the first entrant's lead is more than luck: over objects, over groups, over seeds and over data sets."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,16 @@ from cvicore.bias.chance import SHUFFLE
 from cvicore.errors import TooLargeError
 from cvicore.evaluation import rank_tests
 from cvicore.evaluation.datasets import CountedDataset
+from cvicore.evaluation.groups import GroupLeads, margin_over_groups
 from cvicore.evaluation.intervals import margin, p_value_above_zero, paired_error, score_error, score_interval
 from cvicore.evaluation.jackknife import effective_size
+from cvicore.evaluation.overlap import p_values_with_overlap
 from cvicore.evaluation.rank_tests import SIGNIFICANCE
 from cvicore.evaluation.ranking import Lead, Pick, Ranking
 from cvicore.evaluation.scores import AMI, CountedScores, mean, spread
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, Index
 from cvicore.labelings.unassigned import same_clustering
+from cvicore.labels import Array
 
 MOST_TESTED = 200
 _BORROWED_FREEDOM = 3
@@ -31,8 +35,10 @@ class SeedVariance(NamedTuple):
     freedom: int
 
 
-def tested(ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int) -> Ranking:
-    """With its contenders and its lead, against the truth of this level."""
+def tested(
+    ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int, shares: Array | None = None
+) -> Ranking:
+    """With its contenders and its lead, against the truth of this level. `shares` are the data sets' overlaps."""
     scored = [name for name in ranking.names if any(name in picks for picks in ranking.picks.values())]
     if not ranking.datasets:
         return replace(ranking, contenders=scored)
@@ -42,7 +48,7 @@ def tested(ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int)
     rivals = [name for name in scored if name != first and name not in copies]
     ranking = replace(ranking, copies=copies)
     if len(datasets) > 1:
-        return _over_data_sets(ranking, rivals)
+        return _over_data_sets(_with_overlap(ranking, datasets, level, shares), rivals)
     (dataset,) = datasets.values()
     return _on_one_data_set(ranking, rivals, dataset, level)
 
@@ -70,6 +76,9 @@ def _on_one_data_set(ranking: Ranking, rivals: list[str], data: CountedDataset, 
     cells = scores.counted[picks[first].runs[0]].cells
     n = effective_size(cells.counts, cells.squares)
 
+    # Any rival may seem to beat the true best, so that one of them does at most 5% of the time.
+    tail = SIGNIFICANCE / max(len(rivals), 2)
+
     def runs_of(name: str) -> list[str]:
         return [run for run in picks[name].runs if not math.isnan(scores[run, index.key, "value"])]
 
@@ -87,23 +96,54 @@ def _on_one_data_set(ranking: Ranking, rivals: list[str], data: CountedDataset, 
         return index.sign * (picks[first].score - picks[rival].score)
 
     def is_ruled_out(rival: str) -> bool:
-        # Any rival may seem to beat the true best, so that one of them does at most 5% of the time.
-        tail, of_both = SIGNIFICANCE / max(len(rivals), 2), (seeds[first], seeds[rival])
+        of_both = seeds[first], seeds[rival]
         # No paired interval is wider than this, which takes no joint count.
         if gap(rival) > _half_width(error_alone(first) + error_alone(rival), of_both, n, tail, cautious=True):
             return True
         return gap(rival) > _half_width(error_over_objects(rival), of_both, n, tail)
 
+    @cache
+    def without_each_group(name: str) -> Array:
+        return np.mean([scores.without_each_group(run, index.key) for run in runs_of(name)], axis=0)
+
+    def over_groups(rival: str, tail: float) -> float:
+        if not scores.grouped:
+            return 0
+        with np.errstate(invalid="ignore"):  # Two infinite scores have no difference.
+            differences = without_each_group(first) - without_each_group(rival)
+        return margin_over_groups(differences, tail, seeds[first].variance + seeds[rival].variance)
+
     lead = None
     if rivals:
         half = _half_width(error_over_objects(rivals[0]), (seeds[first], seeds[rivals[0]]), n, 0.025)
+        half = max(half, over_groups(rivals[0], 0.025))
         difference, reach = gap(rivals[0]), math.inf if math.isinf(index.bounds[1]) else 2
         if math.isfinite(half):
             lead = Lead(
                 first, rivals[0], difference, max(difference - half, -reach), min(difference + half, reach)
             )
-    close = [name for name in rivals if not is_ruled_out(name)]
-    return replace(ranking, contenders=[first, *ranking.copies, *close], lead=lead)
+    behind = [*filter(is_ruled_out, rivals)]
+    only_here = [name for name in behind if not gap(name) > over_groups(name, tail)]
+    close = [name for name in rivals if name not in behind or name in only_here]
+    ranking = replace(ranking, contenders=[first, *ranking.copies, *close], lead=lead)
+    if not scores.grouped:
+        return ranking
+    runner_up, count = next(iter(rivals), None), scores.grouped[runs_of(first)[0]].count
+    leads = _lead_in_groups(scores, runs_of(first), runs_of(runner_up), index) if runner_up else {}
+    return replace(ranking, groups=GroupLeads(str(data.source.groups), count, only_here, runner_up, leads))
+
+
+def _lead_in_groups(
+    scores: CountedScores, first: list[str], second: list[str], index: Index
+) -> dict[str, float | None]:
+    leading, trailing = (
+        [scores.grouped[run].within_largest(index) for run in runs] for runs in (first, second)
+    )
+    leads = {
+        group: index.sign * (mean(run[group] for run in leading) - mean(run[group] for run in trailing))
+        for group in leading[0]
+    }
+    return {group: lead if math.isfinite(lead) else None for group, lead in leads.items()}
 
 
 def _half_width(
@@ -138,6 +178,26 @@ def _over_seeds(scores: CountedScores, picks: Mapping[str, Pick], key: str) -> d
     return variances
 
 
+def _with_overlap(
+    ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int, shares: Array | None
+) -> Ranking:
+    """With the least p-values that the shared objects allow, if any are shared."""
+    used = [at for at, title in enumerate(datasets) if title in ranking.datasets]
+    shares = None if shares is None else shares[np.ix_(used, used)]
+    if shares is None or not shares.any() or ranking.merits.shape[1] > MOST_TESTED:
+        return ranking
+    merits = ranking.merits
+    errors, sharing = np.zeros(merits.shape), np.flatnonzero(shares.any(axis=1))
+    for row, column in product(sharing, range(merits.shape[1])):
+        title = ranking.datasets[row]
+        scores, runs = datasets[title].counted_scores[level], ranking.picks[title][ranking.names[column]].runs
+        errors[row, column] = mean(
+            score_error(scores.counted[run], scores.model.index(ranking.key)) for run in runs
+        )
+    p_values = p_values_with_overlap(merits, errors, shares)
+    return replace(ranking, p_values=p_values.tolist(), sharing=[ranking.datasets[row] for row in sharing])
+
+
 def _over_data_sets(ranking: Ranking, rivals: list[str]) -> Ranking:
     merits, leaders = ranking.merits, [ranking.names[0], *ranking.copies]
     count = merits.shape[1]
@@ -150,6 +210,8 @@ def _over_data_sets(ranking: Ranking, rivals: list[str]) -> Ranking:
         )
     friedman = rank_tests.friedman(rank_tests.ranks(merits)) if count > 2 else None
     p_values, gaps = rank_tests.pairwise(merits), merits[:, 0] - merits.T
+    if ranking.sharing:
+        p_values = np.maximum(p_values, ranking.p_values)
     # The first by mean rank can still lose a pairwise test.
     is_behind = (np.sign(gaps) * rank_tests.ranks(np.abs(gaps))).sum(axis=1) > 0
     ruled_out = [

@@ -9,7 +9,7 @@ from cvicore.errors import TooLargeError
 from cvicore.indices.assignment import best_matching
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
-from cvicore.labels import Array
+from cvicore.labels import NO_LABEL, Array
 
 SPLIT_BELOW = 0.8
 """A class is split when its main cluster holds less than this share of its assigned objects."""
@@ -84,6 +84,17 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
         len(a) - len(shown_classes),
         len(b) - len(shown_clusters),
     )
+
+
+def recovery(cells: Cells) -> Array:
+    """For each class, the F1 of the cluster that matches it best. Unassigned objects match nothing."""
+    classes, clusters = (column.codes for column in cells.columns)
+    sizes = (
+        np.bincount(classes, cells.counts)[classes] + np.bincount(clusters + 1, cells.counts)[clusters + 1]
+    )
+    best = np.zeros(classes.max() + 1)
+    np.maximum.at(best, classes, 2 * cells.counts / sizes * (clusters != NO_LABEL))
+    return best
 
 
 def merged_in(cells: Cells, cluster: str) -> list[str]:

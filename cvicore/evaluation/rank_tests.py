@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from cvicore.labels import Array
 
 SIGNIFICANCE = 0.05
 _EXACT_UP_TO = 100
+_TABULATED_UP_TO = 25
+"""With zeros, Demšar takes the normal approximation past this many data sets."""
 _DECIMALS = 12
 
 
@@ -33,17 +36,20 @@ def friedman(ranked: Array) -> float:
 
 
 def wilcoxon(differences: Array) -> list[float]:
-    """The two-sided signed-rank test of each row, without the zeros. It stays exact with ties, unlike scipy's."""
-    sizes = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.abs(differences), np.nan)
+    """The two-sided signed-rank test of each row. As in Demšar, the ranks of zeros are split between the sides."""
+    signs = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.sign(differences), 0)
+    sizes = np.abs(differences * signs)
+    odd = np.flatnonzero((signs == 0).sum(axis=1) % 2)
+    sizes[odd, (signs[odd] == 0).argmax(axis=1)] = np.nan  # Of an odd number of zeros, one is ignored.
     return [
         _signed_rank_test(row[kept], (2 * its_ranks[kept]).astype(int))
-        for row, its_ranks, kept in zip(differences, ranks(sizes), ~np.isnan(sizes), strict=True)
+        for row, its_ranks, kept in zip(signs, ranks(sizes), ~np.isnan(sizes), strict=True)
     ]
 
 
-def _signed_rank_test(differences: Array, doubled: Array) -> float:
-    smaller = int(min(doubled[differences > 0].sum(), doubled[differences < 0].sum()))
-    if len(doubled) > _EXACT_UP_TO:
+def _signed_rank_test(signs: Array, doubled: Array) -> float:
+    smaller = int(doubled.sum() - abs(doubled @ signs)) // 2
+    if len(doubled) > (_EXACT_UP_TO if signs.all() else _TABULATED_UP_TO):
         return float(2 * ndtr((2 * smaller - doubled.sum()) / math.sqrt((doubled.astype(float) ** 2).sum())))
     return min(2 * float(_cumulative(tuple(np.sort(doubled).tolist()))[smaller]), 1.0)
 
@@ -77,18 +83,21 @@ def differ(friedman: float | None, p_value: float) -> bool:
     return p_value < SIGNIFICANCE and (friedman is None or friedman < SIGNIFICANCE)
 
 
-def cliques(friedman: float | None, p_values: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
-    """The first and last of each longest stretch of columns in which no two can be told apart."""
-    stretches: list[tuple[int, int]] = []
-    for first in range(len(p_values)):
-        last = max(first, stretches[-1][1] if stretches else 0)
-        while last + 1 < len(p_values) and not any(
-            differ(friedman, p) for p in p_values[last + 1][first : last + 1]
-        ):
-            last += 1
-        if last > first and (not stretches or last > stretches[-1][1]):
-            stretches.append((first, last))
-    return stretches
+def cliques(friedman: float | None, p_values: Sequence[Sequence[float]]) -> list[list[int]]:
+    """Sets of columns in which no two can be told apart, so that any two that cannot are in some set."""
+    sets: list[list[int]] = []
+    columns = range(len(p_values))
+    for pair in combinations(columns, 2):
+        if differ(friedman, p_values[pair[0]][pair[1]]) or any({*pair} <= {*members} for members in sets):
+            continue
+        members = list(pair)
+        for column in columns:
+            if column not in members and not any(
+                differ(friedman, p_values[column][other]) for other in members
+            ):
+                members.append(column)
+        sets.append(sorted(members))
+    return sets
 
 
 def data_sets_needed(columns: int, level: float) -> int:

@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 import numpy as np
 
+from cvicore.arguments import Picking
+from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.rank_tests import ranks
 from cvicore.evaluation.scores import AMI, ARI, Scores, mean
 from cvicore.indices import INDICES
@@ -19,7 +21,7 @@ Name = TypeVar("Name")
 Setting = tuple[str, str]
 """A method and its setting."""
 Competing = Literal["candidate", "setting", "method"]
-"""Candidates and settings stand for themselves. A method is at its best setting on each data set."""
+"""Candidates and settings stand for themselves. One setting stands for a method on each data set."""
 
 
 def best(merits: Mapping[Name, float]) -> list[Name]:
@@ -73,6 +75,11 @@ class Pick:
     setting: Setting
     runs: list[str]
     score: float
+    draws: int | None = None
+    """If the score is not this setting's, but the mean best of so many drawn from the method's."""
+
+
+Picks = dict[str, dict[str, Pick]]
 
 
 @dataclass(frozen=True)
@@ -102,13 +109,18 @@ class Ranking:
     """Best first."""
     datasets: list[str]
     """Those on which every ranked entrant has a score."""
-    picks: dict[str, dict[str, Pick]] = field(default_factory=dict)
+    picks: Picks = field(default_factory=dict)
     """By data set, for each entrant that has a score there."""
     # The rest is there once the lead has been tested.
     contenders: list[str] = field(default_factory=list)
     copies: list[str] = field(default_factory=list)
     """Those that are the first one's clustering under another name."""
     lead: Lead | None = None
+    groups: GroupLeads | None = None
+    sharing: list[str] = field(default_factory=list)
+    """The data sets that share objects with another."""
+    by_tuning: list[str] = field(default_factory=list)
+    """Those that are contenders only because the methods were tuned unequally."""
     friedman: float | None = None
     p_values: list[list[float]] = field(default_factory=list)
     """Holm's, between the ranked entrants."""
@@ -134,15 +146,61 @@ Field = Mapping[str, tuple[Scores, Mapping[Setting, list[str]]]]
 """For each data set, its scores and the runs of each setting."""
 
 
-def pick_settings(field: Field, key: str, competing: Competing) -> dict[str, dict[str, Pick]]:
-    """Of a method's equally good settings, the first counts."""
-    picks: dict[str, dict[str, Pick]] = {dataset: {} for dataset in field}
+def pick_settings(
+    field: Field, key: str, competing: Competing, picking: Picking | Literal["any"] = "best"
+) -> Picks:
+    """What stands for each entrant. "any" is a setting drawn at random. Of equally good settings, the first counts."""
+    tried: dict[str, dict[str, list[Pick]]] = {dataset: {} for dataset in field}
     for dataset, (scores, settings) in field.items():
         for setting, runs in settings.items():
-            name, score = _entrant_name(setting, competing), mean(scores.of(runs, key))
-            so_far = picks[dataset].get(name)
-            if not math.isnan(score) and (so_far is None or beats(score, so_far.score, key)):
-                picks[dataset][name] = Pick(setting, runs, score)
+            score = mean(scores.of(runs, key))
+            if not math.isnan(score):
+                tried[dataset].setdefault(_entrant_name(setting, competing), []).append(
+                    Pick(setting, runs, score)
+                )
+    if picking == "held-out" and competing == "method":
+        return _held_out(tried, INDICES[key].sign)
+    picks: Picks = {}
+    for dataset, entrants in tried.items():
+        fewest = min((len(options) for options in entrants.values() if len(options) > 1), default=1)
+        draws = {"fair": fewest, "any": 1}.get(picking)
+        picks[dataset] = {
+            name: _best_of(options, INDICES[key].sign, draws) for name, options in entrants.items()
+        }
+    return picks
+
+
+def _best_of(options: list[Pick], sign: int, draws: int | None) -> Pick:
+    """The best setting, with the mean of the best among so many `draws` (Dodge et al., 2019)."""
+    if len(options) == 1:
+        return options[0]
+    top = options[best({at: sign * pick.score for at, pick in enumerate(options)})[0]]
+    if draws is None or draws >= len(options):
+        return top
+    merits, ways = sorted(sign * pick.score for pick in options), math.comb(len(options), draws)
+    expected = math.fsum(math.comb(worse, draws - 1) / ways * merit for worse, merit in enumerate(merits))
+    return replace(top, score=sign * expected, draws=draws)
+
+
+def _held_out(tried: Mapping[str, Mapping[str, list[Pick]]], sign: int) -> Picks:
+    """A setting is rated by how far it lies above its method's mean, as the data sets may not all have it."""
+    gains: dict[Setting, dict[str, float]] = {}
+    for dataset, entrants in tried.items():
+        for options in entrants.values():
+            middle = mean(pick.score for pick in options)
+            for pick in options:
+                gains.setdefault(pick.setting, {})[dataset] = sign * (pick.score - middle)
+    totals = {setting: math.fsum(by_dataset.values()) for setting, by_dataset in gains.items()}
+    picks: Picks = {dataset: {} for dataset in tried}
+    for dataset, entrants in tried.items():
+        for name, options in entrants.items():
+            elsewhere = {
+                at: (totals[pick.setting] - gains[pick.setting][dataset]) / (len(gains[pick.setting]) - 1)
+                for at, pick in enumerate(options)
+                if len(gains[pick.setting]) > 1
+            }
+            if elsewhere or len(options) == 1:
+                picks[dataset][name] = options[ranked(elsewhere or {0: 0.0})[0]]
     return picks
 
 
@@ -150,11 +208,17 @@ def _entrant_name(setting: Setting, competing: Competing) -> str:
     return setting[0] if competing == "method" else setting_name(*setting)
 
 
-def rank(field: Field, key: str, competing: Competing, tie_break: str | None = None) -> Ranking:
+def rank(
+    field: Field,
+    key: str,
+    competing: Competing,
+    tie_break: str | None = None,
+    picking: Picking | Literal["any"] = "best",
+) -> Ranking:
     """Ranks need the same entrants everywhere. So one that most data sets lack is not ranked, and a data set that
     lacks any other is not used. Entrants of equal rank and score are ordered by the index `tie_break`.
     """
-    picks = pick_settings(field, key, competing)
+    picks = pick_settings(field, key, competing, picking)
     everyone = dict.fromkeys(
         _entrant_name(setting, competing) for _, settings in field.values() for setting in settings
     )

@@ -13,11 +13,12 @@ from cvicore.arguments import Policy
 from cvicore.bias.chance import ChanceModel
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.errors import InputError
+from cvicore.evaluation.groups import Grouped, margin_over_groups
 from cvicore.evaluation.intervals import score_interval
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.labelings.unassigned import Counted
-from cvicore.labels import NO_LABEL
+from cvicore.labels import NO_LABEL, Array
 
 ARI, AMI = "adjusted_rand", "adjusted_mutual_info"
 Quantity = Literal["value", "chance", "low", "high"]
@@ -79,6 +80,25 @@ class CountedScores(Scores):
         """`keys` are the indices that will be read, which can then share each simulation."""
         super().__init__(counted)
         self.counted, self.model, self._keys = counted, model, keys
+        self.grouped: Mapping[str, Grouped] = {}
+        """Empty unless the objects come in groups."""
+        self._without_groups: dict[tuple[str, str], Array] = {}
+
+    def without_each_group(self, run: str, key: str) -> Array:
+        if (run, key) not in self._without_groups:
+            self._without_groups[run, key] = self.grouped[run].without_each(self.model.index(key))
+        return self._without_groups[run, key]
+
+    def _interval(self, run: str, key: str) -> tuple[float, float]:
+        """The wider of those over objects and over groups."""
+        index, value = self.model.index(key), self[run, key, "value"]
+        low, high = map(float, score_interval(self.counted[run], index, value))
+        if not self.grouped or math.isnan(low):
+            return low, high
+        half = margin_over_groups(self.without_each_group(run, key), 0.025)
+        floor = max(index.bounds[0], -1) if index.best == 1 else index.bounds[0]
+        low, high = min(low, max(value - half, floor)), max(high, min(value + half, index.bounds[1]))
+        return (low, high) if math.isfinite(high - low) else (math.nan, math.nan)
 
     def under(self, model: ChanceModel) -> "CountedScores":
         if model.name == self.model.name:
@@ -99,8 +119,7 @@ class CountedScores(Scores):
     def __missing__(self, entry: Entry) -> float:
         run, key, quantity = entry
         if quantity in ("low", "high"):
-            ends = score_interval(self.counted[run], self.model.index(key), self[run, key, "value"])
-            self[run, key, "low"], self[run, key, "high"] = map(float, ends)
+            self[run, key, "low"], self[run, key, "high"] = self._interval(run, key)
         elif quantity == "chance" and self.model.simulates(INDICES[key]):
             self._simulate(run, key)
         else:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cvicore.labelings.cells import Cells
+from cvicore.labels import Array, Labeling
 from cvicore.messages import Message
 
 
@@ -41,6 +42,8 @@ class Dataset(ABC):
     empty_runs: Sequence[RunName] = ()
     """Those of a study whose column holds no label."""
     id: str | None = None
+    groups: str | None = None
+    """A column of donors or the like, which `cells` can count by too."""
     set_aside: tuple[str, ...] = ()
     """The columns that were judged to be no labeling."""
 
@@ -69,6 +72,10 @@ class Dataset(ABC):
     @abstractmethod
     def cells(self, *names: str) -> Cells:
         """Count these labelings together. If the first is a truth, objects that lack it are left out."""
+
+    def objects(self) -> tuple[Array, Labeling] | None:
+        """The ids and the first truth of those that have one, where the rows are at hand."""
+        return None
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:
         """Each run against a truth."""

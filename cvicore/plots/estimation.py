@@ -8,7 +8,20 @@ from cvicore.estimation.results import Estimate, with_interval
 from cvicore.indices import Index
 from cvicore.labels import Array
 from cvicore.plots.curves import index_title, padded
-from cvicore.plots.panel import BLUE, GREEN, GREY, ORANGE, PURPLE, Panel, axis, dots, label, line, plot_text
+from cvicore.plots.panel import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    WHOLE_NAME,
+    Panel,
+    axis,
+    dots,
+    label,
+    line,
+    plot_text,
+)
 
 SAMPLE_STYLES = {"pairs": (BLUE, "solid"), "points": (GREEN, "dash"), "entities": (PURPLE, "dashdot")}
 
@@ -30,7 +43,8 @@ def interval_panel(index: Index, estimates: Mapping[str, Estimate], exact: Mappi
         scores = [exact[name] for name in names]
         traces.append(dots(scores, rows, ORANGE, "Exact", size=13, symbol="diamond", hoverinfo="x"))
     texts = [f"<b>{plot_text(name, 24)}</b><br>{with_interval(estimates[name])}" for name in names]
-    ticks = {"tickvals": rows, "ticktext": texts, "zeroline": False}
+    whole = [f"<b>{plot_text(name, WHOLE_NAME)}</b><br>{with_interval(estimates[name])}" for name in names]
+    ticks = {"tickvals": rows, "ticktext": texts, "wholetext": whole, "zeroline": False}
     return Panel(
         index_title(index),
         "; ".join(f"{name}: {with_interval(estimates[name])}" for name in names) + ".",

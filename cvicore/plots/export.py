@@ -30,9 +30,15 @@ def as_figure(panel: Panel) -> "Figure":
         "height": top + round(saved["stretch"] * panel.height),
         "template": "none",
     }
+    data = [trace | {"name": trace["meta"]} if "meta" in trace else trace for trace in own["data"]]
+    names = [trace.get("meta", "") for trace in data]
     for name in ("xaxis", "yaxis"):
         layout[name]["title"] = {"standoff": 10} | layout[name].get("title", {})
-    return Figure(own["data"], layout)
+        if "wholetext" in layout[name]:
+            layout[name]["ticktext"] = layout[name].pop("wholetext")
+            names += layout[name]["ticktext"]
+    layout["width"] += saved["letterWidth"] * max(max(map(len, names), default=0) - 24, 0)
+    return Figure(data, layout)
 
 
 def _lines(lines: list[str]) -> str:

@@ -62,19 +62,21 @@ function fileName(title) {
 
 // The figure that export.py makes, and under its caption what the page around it would have told.
 function savedFigure(panel, context) {
-  const { layout, title, margin, titleLetters, letters, line, stretch } = LOOK.saved;
+  const { layout, title, margin, titleLetters, letters, line, stretch, letterWidth } = LOOK.saved;
   const joined = (lines) => lines.map((each) => each.replaceAll("&", "&amp;").replaceAll("<", "&lt;")).join("<br>");
   const words = [panel.status && `${panel.status.text}.`, panel.caption].filter(Boolean).join(" ");
   const [heading, subtitle] = [wrap(panel.title, titleLetters), wrap(`${words}\n${context}`, letters)];
   const top = LOOK.saved.top + line * (heading.length + subtitle.length);
-  const axis = (own = {}) => ({ ...LOOK.axis, ...own, title: { standoff: 10, ...own.title } });
+  const axis = (own = {}) => ({ ...LOOK.axis, ...own, ticktext: own.wholetext ?? own.ticktext, title: { standoff: 10, ...own.title } });
+  const names = [...panel.data.map((trace) => trace.meta ?? ""), ...(panel.layout.xaxis?.wholetext ?? []), ...(panel.layout.yaxis?.wholetext ?? [])];
   return structuredClone({
-    data: panel.data,
+    data: panel.data.map((trace) => (trace.meta ? { ...trace, name: trace.meta } : trace)),
     config: CONFIG,
     layout: {
       ...LOOK.layout,
       ...panel.layout,
       ...layout,
+      width: layout.width + letterWidth * Math.max(0, ...names.map((name) => name.length - 24)),
       xaxis: axis(panel.layout.xaxis),
       yaxis: axis(panel.layout.yaxis),
       title: { ...title, text: joined(heading), subtitle: { text: joined(subtitle) } },

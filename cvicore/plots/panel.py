@@ -33,6 +33,8 @@ _SERIES_SYMBOLS = (
 STATUS_COLOURS = {Bias.NCinc: BLUE, Bias.NCdec: ORANGE, Bias.NCneu: GREY, Bias.mixed: PURPLE}
 STATUS_ARROWS = {Bias.NCinc: "▲", Bias.NCdec: "▼", Bias.NCneu: "■", Bias.mixed: "◆"}
 
+WHOLE_NAME = 120
+"""In a saved figure, an axis takes its `wholetext` and a trace its `meta` in place of names that were cut."""
 _ALREADY_PLAIN = frozenset({str, int, bool, type(None)})
 
 _GRID = "rgba(125,133,144,0.2)"
@@ -56,6 +58,7 @@ LOOK: dict[str, Any] = {
         "margin": {"l": 70, "r": 30, "b": 72},
         "titleLetters": 72,
         "letters": 112,
+        "letterWidth": 8,
         "line": 22,
         "top": 52,
         "stretch": 1.35,

@@ -45,7 +45,7 @@ class Judge:
         if probe.defined.get(name) in ("labeling", "truth"):
             return True
         if probe.listed and probe.profile(name).whole and not self.is_scattered(name):
-            return True
+            return not (self.truth and names.names_groups(name)) or probe.are_related(self.truth, name)
         return bool(self.id and probe.make(name) != "numbers" and probe.is_named_after_members(name, self.id))
 
     def is_named_as_measured(self, name: str) -> bool:

@@ -55,6 +55,7 @@ class EngineDataset(Dataset):
             )
         self.name = self.source = counter.name
         self.truths, self.id, self.set_aside = self._roles.truths[:1], self._roles.id, self._roles.set_aside
+        self.groups = self._roles.groups
         self.runs = {name: RunName(name) for name in self._roles.candidates}
         self._rows(self.candidates[: 1 if self.truth else 2]).check_enough()
 

@@ -57,10 +57,19 @@ MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
     "height width size prob probability confidence score silhouette distance"
 )
+GROUPS = [
+    Words(f"({words})(_id|_name|_no)?")
+    for words in (
+        "donor|patient|subject|individual|participant|animal|mouse",
+        "sample|orig_ident|specimen|slide|library|recording|session|meeting|document|doc",
+        "batch",
+    )
+]
+"""Things that are sampled from a population, the largest unit first."""
 QUALITY_FLAG = Words("doublets? dbl qc")
 DESCRIPTION = Words(
-    "orig_ident (sample|batch|donor|patient)(_id|_name)? sex gender condition phase replicate "
-    "tissue organ treatment genotype stim library lane "
+    "sex gender condition phase replicate "
+    "tissue organ treatment genotype stim lane "
     "text title name description comments? notes? url path file_name date time timestamp"
 )
 
@@ -120,8 +129,12 @@ def is_measured(name: str) -> bool:
     return MEASUREMENT.within(name) or COUNT.are(name)
 
 
+def names_groups(name: str) -> bool:
+    return any(words.are(name) for words in GROUPS)
+
+
 def is_description(name: str) -> bool:
-    return DESCRIPTION.are(name) or ID.are(name) or QUALITY_FLAG.within(name)
+    return DESCRIPTION.are(name) or ID.are(name) or QUALITY_FLAG.within(name) or names_groups(name)
 
 
 @lru_cache(_REMEMBERED)

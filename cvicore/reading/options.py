@@ -17,7 +17,7 @@ PARSING_OPTIONS = ("header", "separator", "sheet")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves an option to be guessed. An empty `id`, `count` or `by` says that there is none."""
+    """None leaves an option to be guessed. An empty `id`, `count`, `by` or `groups` says that there is none."""
 
     truth: str | None = None
     more_truths: tuple[str, ...] = ()
@@ -35,6 +35,7 @@ class ReadOptions:
     sheet: str | None = None
     pattern: str | None = None
     by: str | None = None
+    groups: str | None = None
     cuts: Any = None
     accepted: frozenset[tuple[str, ...]] = frozenset()
     """The keys of the doubts that a visitor has dismissed."""
@@ -74,6 +75,7 @@ def read_options(
     noise_for: Any = (),
     missing: Any = None,
     by: Any = None,
+    groups: Any = None,
     **others: Any,
 ) -> ReadOptions:
     """From the keywords of `compare` and `study`, where column names and labels may be of any type."""
@@ -90,6 +92,7 @@ def read_options(
         noise_for=tuple((str(name).strip(), _text(label) or "") for name, label in noise_for),
         missing=None if missing is None else _texts(missing),
         by=_text(by),
+        groups=_text(groups),
         **others,
     )
 

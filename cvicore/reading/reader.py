@@ -72,6 +72,8 @@ def datasets_of(
     """Give the columns their roles, as often as a visitor changes the options."""
     if purpose != "study":
         options = replace(options, pattern=None, by=None, for_source={})
+    if purpose == "estimate":
+        options = replace(options, groups=None)
     wholes: dict[tuple[str, str], TableDataset] = {}
     for done, (title, source) in enumerate(sources.items(), 1):
         its_options = replace(_for_source(options, source, sources), **options.for_source.get(title, {}))
@@ -213,6 +215,7 @@ def _in_names_of(joined: Joined, options: ReadOptions) -> ReadOptions:
         truth=options.truth and known_as(options.truth),
         more_truths=tuple(map(known_as, options.more_truths)),
         by=options.by and known_as(options.by),
+        groups=options.groups and known_as(options.groups),
         candidates=options.candidates and tuple(map(known_as, options.candidates)),
         noise_for=tuple((known_as(name), label) for name, label in options.noise_for),
     )

@@ -40,6 +40,7 @@ class Roles:
     rules: Mapping[str, Rule] = field(default_factory=dict)
     """For each column that the user left to be guessed, the rule that gave it its role."""
     needs_truth: bool = True
+    groups: str | None = None
 
     @property
     def known(self) -> list[str]:
@@ -51,7 +52,7 @@ class Roles:
     @property
     def set_aside(self) -> tuple[str, ...]:
         chosen = set(self.candidates)
-        return tuple(name for name in self.rules if name not in chosen)
+        return tuple(name for name in self.rules if name not in chosen and name != self.groups)
 
     @property
     def truths(self) -> tuple[str, ...]:
@@ -65,7 +66,10 @@ def assign_roles(
     notes, doubts = list[Message](), list[Message]()
     more_truths = tuple(names.find(name, probe.columns, "truth") for name in options.more_truths)
     by = names.find(options.by, probe.columns, "by") if options.by else None
-    columns = [name for name in probe.columns if name != by and name not in more_truths]
+    groups = names.find(options.groups, probe.columns, "groups") if options.groups else None
+    columns = [name for name in probe.columns if name not in (by, groups, *more_truths)]
+    if groups and groups.casefold() in map(str.casefold, (*options.truths, *(options.candidates or ()))):
+        raise InputError(f"“{groups}” cannot be both the groups and a labeling.", "Correct {groups}.")
     truth, id, count, chosen = _given(columns, options)
     free = [name for name in columns if name not in (truth, id, count) and name not in chosen]
 
@@ -103,6 +107,8 @@ def assign_roles(
     if len(chosen) < fewest:
         raise _too_few(columns, truth, chosen, {name: rules[name] for name in rules if name not in chosen})
     doubts = [*truth_doubts(probe, guess, rules, chosen), *doubts]
+    if options.groups is None and need_truth and truth:
+        groups = _guess_groups(probe, [name for name in free if name not in chosen])
     labelings = [name for name in columns if name not in (id, count)]
     weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
@@ -112,7 +118,25 @@ def assign_roles(
         )
         notes.append(Message("weights", text))
     return Roles(
-        truth, (*chosen,), id, count, (*notes,), (*doubts,), weighted, more_truths, by, rules, need_truth
+        truth,
+        (*chosen,),
+        id,
+        count,
+        (*notes,),
+        (*doubts,),
+        weighted,
+        more_truths,
+        by,
+        rules,
+        need_truth,
+        groups,
+    )
+
+
+def _guess_groups(probe: Probe, free: Sequence[str]) -> str | None:
+    named = (name for words in names.GROUPS for name in free if words.are(name))
+    return next(
+        (name for name in named if 1 < probe.profile(name).distinct <= probe.profile(name).filled / 2), None
     )
 
 

@@ -167,9 +167,19 @@ def _places(seeds: Mapping[str, list[_Field]]) -> dict[str, RunName]:
 
 def _plain(setting: str) -> str:
     """One parameter is given by its number alone, so res0p8 and res_0_8 are both 0.8."""
-    setting = re.sub(r"(?<=\d)p(?=\d)|(?<=(?<![\d.])[0-2])_(?=\d+(?![\d.]))", ".", setting)
+    setting = _with_decimal_points(setting)
     first, *others = _fields(setting) or [_Field("", "", 0, 0)]
     return setting if others or first.end < len(setting) else first.number
+
+
+def parameter_in(name: str, value: float) -> str:
+    """The word that stands before this setting in a run's name, if any does."""
+    fields = [field for field in _fields(_with_decimal_points(name)) if not field.is_seed and field.start]
+    return next((field.key for field in fields if float(field.number.replace("p", ".")) == value), "")
+
+
+def _with_decimal_points(text: str) -> str:
+    return re.sub(r"(?<=\d)p(?=\d)|(?<=(?<![\d.])[0-2])_(?=\d+(?![\d.]))", ".", text)
 
 
 def _seed_or_setting(kind: str, family: Mapping[str, list[_Field]], position: int, is_seed: bool) -> Message:

@@ -10,7 +10,7 @@ from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.cells import Cells, count_against, count_cells, tally
 from cvicore.labelings.dataset import Accounts, Dataset, RunName
-from cvicore.labels import BLOCK, NO_LABEL, NOISE, Array, Labeling, not_labels
+from cvicore.labels import BLOCK, NO_LABEL, NOISE, Array, Labeling, not_labels, only_used
 from cvicore.messages import Message
 from cvicore.reading import label_checks, names
 from cvicore.reading.counts import as_counts
@@ -39,7 +39,7 @@ class TableDataset(Dataset):
         self.name = self.source = table.name
         self.truths = roles.truths
         self.runs = {name: RunName(name) for name in roles.candidates} if runs is None else runs
-        self.id, self.set_aside = roles.id, roles.set_aside
+        self.id, self.set_aside, self.groups = roles.id, roles.set_aside, roles.groups
         self._texts: dict[str, Array] = {}
 
     def __len__(self) -> int:
@@ -110,6 +110,14 @@ class TableDataset(Dataset):
         observed = (self.weights > 0) * (1 if self._repeats is None else self._repeats)
         squares = self.weights.astype(float) ** 2 / np.maximum(observed, 1)
         return replace(cells, squares=count(squares).counts, rows=int(count(observed).counts.sum()))
+
+    def objects(self, rows: Array | slice = slice(None)) -> tuple[Array, Labeling] | None:
+        if self.truth is None or (self.weights is not None and not self.roles.weighted):
+            return None
+        truth = self.labeling(self.truth)
+        codes = truth.codes[rows]
+        ids = np.arange(len(codes)).astype(str).astype(object) if self.ids is None else self.ids[rows]
+        return ids[codes != NO_LABEL], only_used(Labeling(codes[codes != NO_LABEL], truth.names))
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:
         """Short columns are counted many at a time, since a study has thousands."""
@@ -212,6 +220,7 @@ class Part(Dataset):
         self.whole, self._rows = whole, rows
         self.name, self.source, self.truths = name, whole.source, whole.truths
         self.id, self.set_aside, self.empty_runs = whole.id, whole.set_aside, whole.empty_runs
+        self.groups = whole.groups
         columns, missing = whole.table.columns, whole.options.missing_labels
         self.runs = {
             run: place
@@ -231,6 +240,9 @@ class Part(Dataset):
     def accounts(self) -> Accounts:
         weights = self.whole.weights
         return Accounts(len(self._rows) if weights is None else int(weights[self._rows].sum()))
+
+    def objects(self) -> tuple[Array, Labeling] | None:
+        return self.whole.objects(self._rows)
 
     def labelled_objects(self) -> int:
         return self.whole.labelled_objects(self._rows)

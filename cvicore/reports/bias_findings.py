@@ -69,7 +69,10 @@ def _changed_winners(evaluation: Evaluation) -> Iterator[Finding]:
             )
             yield Finding("bias", _explained(evaluation, key, *change), warning)
     if len(names) > 1 and not any(changes.values()):
-        yield Finding("bias", "On the leading indices, bias does not decide the overall winner.")
+        yield Finding(
+            "bias",
+            "On the leading indices, bias changes no result between candidates that can be told apart.",
+        )
     for stem, series in _series(names).items():
         change = _change(evaluation, series, "rand")
         if change and change != changes.get("rand"):
@@ -88,9 +91,19 @@ def _change(evaluation: Evaluation, names: list[str], key: str) -> tuple[str, st
         evaluation.recommended if evaluation.recommended in tied else tied[0] for tied in (before, after)
     )
     assert picked and fair
-    return (
-        (picked, fair) if scores[picked, key, "chance"] - scores[fair, key, "chance"] >= _HEAD_START else None
-    )
+    has_head_start = scores[picked, key, "chance"] - scores[fair, key, "chance"] >= _HEAD_START
+    return (picked, fair) if has_head_start and _can_be_told_apart(evaluation, key, picked, fair) else None
+
+
+def _can_be_told_apart(evaluation: Evaluation, key: str, picked: str, fair: str) -> bool:
+    """By the index's adjusted form, or else by ARI. Each score's interval reaches so far towards the other."""
+    scores, contenders = evaluation.first.scores[0], evaluation.rankings[0].contenders
+    form = _ADJUSTED_FORM.get(key, ARI)
+    form = form if evaluation.model.keeps_scale(form) else ARI
+    if form == evaluation.decider and fair == evaluation.recommended:
+        return picked not in contenders
+    above, below = scores[fair, form, "value"], scores[picked, form, "value"]
+    return above - below > math.hypot(above - scores[fair, form, "low"], scores[picked, form, "high"] - below)
 
 
 def _explained(evaluation: Evaluation, key: str, picked: str, fair: str) -> str:

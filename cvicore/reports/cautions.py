@@ -158,7 +158,8 @@ def _unequal_settings(evaluation: Evaluation) -> Iterator[str]:
         title: Counter(method for method, _ in data.settings) for title, data in evaluation.datasets.items()
     }
     uneven = {title: tally for title, tally in tallies.items() if len({*tally.values()}) > 1}
-    if uneven and evaluation.decider:
+    is_by_truth = evaluation.picking == "best" or (evaluation.picking == "fair" and len(tallies) == 1)
+    if uneven and evaluation.decider and is_by_truth:
         title, tally = next(iter(uneven.items()))
         (top, most), *_, (bottom, fewest) = tally.most_common()
         where = f" on {len(uneven):,} of {len(tallies):,} data sets" if len(tallies) > 1 else ""

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -78,6 +78,17 @@ def naming_model(evaluation: Evaluation, shown: Captioned) -> Captioned:
     return replace(shown, caption=sentences(shown.caption, chance_words(evaluation).label))
 
 
+def scale_note(evaluation: Evaluation, keys: Iterable[str]) -> str:
+    """For wherever these indices are shown."""
+    symbols = [INDICES[key].symbol for key in keys if not evaluation.model.keeps_scale(key)]
+    if not symbols:
+        return ""
+    return (
+        f"Under this model of chance even a perfect match has {listed(symbols)} below 1, since the most "
+        "information that any partition could hold stands in for the entropies."
+    )
+
+
 def about_model(evaluation: Evaluation) -> Iterator[Finding]:
     index, caveat = INDICES[evaluation.decider or ARI], chance_words(evaluation).caveat
     if caveat and index.subtracts_chance:
@@ -85,8 +96,7 @@ def about_model(evaluation: Evaluation) -> Iterator[Finding]:
     elif caveat:
         yield Finding("verdict", f"{caveat} It changes the chance levels, but not {index.symbol}.")
     if not evaluation.model.keeps_scale(index.key):
-        text = f"Under this model even a perfect match has {index.symbol} below 1, and can be beaten."
-        yield Finding("verdict", text, True)
+        yield Finding("verdict", f"{scale_note(evaluation, [index.key])} It can even be beaten.", True)
 
 
 def across_models(

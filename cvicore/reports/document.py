@@ -77,6 +77,7 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
         role("truth", (truth for dataset in datasets for truth in dataset.truths)) or "no truth",
         role("id", (dataset.id for dataset in datasets)),
         judged,
+        role("groups", (dataset.groups for dataset in datasets)),
         role("set aside", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
     ]
     return f"Read as: {'; '.join(filter(None, parts))}."
@@ -109,6 +110,16 @@ class TextTable:
         return replace(
             self, caption=f"The first {most:,} of {len(self.rows):,}. {self.caption}", rows=self.rows[:most]
         )
+
+
+def column_blocks(widths: Sequence[float], room: float) -> list[list[int]]:
+    """A table's columns in blocks that fit the room. Each starts with the first, which names the rows."""
+    blocks = [[0]]
+    for column in range(1, len(widths)):
+        if len(blocks[-1]) > 1 and sum(widths[at] for at in (*blocks[-1], column)) > room:
+            blocks.append([0])
+        blocks[-1].append(column)
+    return blocks
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-from cvicore.arguments import BlankTruth, Chance, Policy, Progress, no_progress
+from cvicore.arguments import BlankTruth, Chance, Picking, Policy, Progress, no_progress
 from cvicore.errors import refuse_doubts
 from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.indices import INDICES, select_indices
@@ -39,6 +39,7 @@ def compare(
     separator: str | None = None,
     sheet: str | None = None,
     strict: bool = False,
+    groups: str | Literal[False] | None = None,
     index: str | None = None,
     chance: Chance = "shuffle",
 ) -> Report:
@@ -75,6 +76,9 @@ def compare(
     strict : bool
         Raise `InputError` if the input can be read in more than one way. Otherwise each of the report's
         ``doubts`` is a warning.
+    groups : str, optional
+        A column of donors, samples or the like. Intervals and contenders then hold for new groups. By default it is
+        found by its name. False for none.
     index : str, optional
         The key or symbol of the index that decides. By default ARI, or AMI if the classes are uneven.
     chance : {"shuffle", "same_count", "any_partition"}
@@ -100,6 +104,7 @@ def compare(
         noise=noise,
         missing=missing,
         blank_truth=blank_truth,
+        groups=groups,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -131,7 +136,9 @@ def study(
     separator: str | None = None,
     sheet: str | None = None,
     strict: bool = False,
+    groups: str | Literal[False] | None = None,
     chance: Chance = "shuffle",
+    pick: Picking = "fair",
 ) -> Study:
     """Find which method and setting is best, over seeds, sweeps and data sets.
 
@@ -146,16 +153,21 @@ def study(
         matrix, the labels themselves.
     pattern : str, optional
         How to take the columns' names apart, such as ``"{method}_k{setting}_s{run}"``. Any field may be left out.
-        Without a pattern, a column is a method.
+        By default the names are read without one, and ``"{method}"`` makes each column a method.
     by : str, optional
         A column, such as the sample or donor, that splits the rows into data sets.
     index : str, optional
         The index that decides. By default ARI, or AMI if most data sets have uneven classes.
     indices : list of str, optional
         What `Study.scores` holds beside it. By default ARI, AMI, RI, JI, NMI and accuracy.
+    pick : {"fair", "best", "true-count", "held-out"}
+        What stands for a method on each data set: its mean best of as many settings as the others have; its best
+        setting; the one nearest the true number of clusters; or the one that does best on the other data sets.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
-    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, header, separator, sheet, strict, chance
+    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance
+        As for `compare`.
+    header, separator, sheet, strict
         As for `compare`.
 
     Examples
@@ -184,6 +196,7 @@ def study(
         noise=noise,
         missing=missing,
         blank_truth=blank_truth,
+        groups=groups,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -191,7 +204,7 @@ def study(
     datasets = read(data, options, "study")
     if strict:
         refuse_doubts(doubts_of(datasets))
-    return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices))
+    return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices, pick))
 
 
 def _warned_of_doubts(result: View) -> View:
@@ -207,6 +220,7 @@ def evaluate(
     index: str | None = None,
     chance: Chance = "shuffle",
     indices: str | Iterable[str] | None = None,
+    pick: Picking = "fair",
     progress: Progress = no_progress,
 ) -> Any:
     """A `Report`, which holds every index, or a `Study`, which holds a few for each of its many runs."""
@@ -214,7 +228,7 @@ def evaluate(
     if indices is None:
         indices = STUDY_INDICES if is_study else INDICES
     keys = [chosen.key for chosen in select_indices(indices)]
-    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, progress)
+    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, pick, progress)
     return (Study if is_study else Report)(evaluation, Wording(evaluation))
 
 

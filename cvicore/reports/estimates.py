@@ -28,9 +28,9 @@ from cvicore.reports.document import (
     reading_line,
     sentences,
 )
-from cvicore.reports.latex import latex_table
-from cvicore.reports.result import Charts, Measured, Result, csv_text
+from cvicore.reports.result import Charts, Measured, Result
 
+_QUALIFYING = ("policy", "skipped", "random-rows", "whole-entities", "best-of-several")
 _PARTS = ("value", "low", "high")
 
 
@@ -48,7 +48,12 @@ class Estimates(Result):
         """`doubts` and `notes` are about the data, beside those that the answers raise."""
         doubts, reading = [*doubts, *summary.doubts], reading_line([rows], list(summary.estimates))
         verdict = provisional(_verdict(summary), doubts)
-        return cls(summary, FixedWords(verdict, doubts, [*cautions(summary), *notes], reading=reading))
+        return cls(
+            summary,
+            FixedWords(
+                verdict, doubts, [*cautions(summary), *kind_of_interval(summary), *notes], reading=reading
+            ),
+        )
 
     @classmethod
     def _of_saved(cls, saved: stored.Saved) -> Self:
@@ -108,16 +113,21 @@ class Estimates(Result):
         estimates = self.summary.estimates
         if wide:
             rows = [[name, *(estimate.value for estimate in row.values())] for name, row in estimates.items()]
-            return csv_text([["candidate", *(index.key for index in self.summary.indices)], *rows])
+            return self._csv([["candidate", *(index.key for index in self.summary.indices)], *rows])
         rows = [
             [name, key, *(getattr(estimate, part) for part in _PARTS)]
             for name, row in estimates.items()
             for key, estimate in row.items()
         ]
-        return csv_text([["candidate", "index", *_PARTS], *rows])
+        return self._csv([["candidate", "index", *_PARTS], *rows])
 
-    def to_latex(self) -> str:
-        return latex_table(self.table())
+    @property
+    def qualifiers(self) -> str:
+        conditions = (note.text for note in self.words.notes if note.code in _QUALIFYING)
+        return sentences(super().qualifiers, *conditions)
+
+    def _for_a_paper(self) -> TextTable:
+        return self.table()
 
 
 def _cell(estimate: Estimate) -> Cell:
@@ -176,11 +186,22 @@ def paired_verdict(paired: PairedComparison, basis: str) -> str:
         return f"From {basis}, “{first}” is better than “{second}”{though}: {gap}."
     if paired.slight:
         return f"From {basis}, {both} are practically equal: {gap}."
+    fewest, most = paired.span
     advice = ""
-    if math.isinf(paired.more):
-        advice = (
-            f"The lead may yet prove larger. If not, settling it takes over {MOST_ANSWERS:,} such answers."
-        )
-    elif paired.more > 0:
-        advice = f"About {counted(int(paired.more), 'more answer')} should settle it."
+    if math.isinf(fewest):
+        advice = f"Settling it probably takes over {MOST_ANSWERS:,} such answers."
+    elif math.isinf(most):
+        advice = f"It is too early to say how many more answers would settle it, but probably {int(fewest):,} or more."
+    elif most > 0:
+        amount = f"About {int(most):,}" if fewest == most else f"Some {int(fewest):,} to {int(most):,}"
+        advice = f"{amount} more answers should settle it."
     return sentences(f"From {basis}, {both} are too close to call: {gap}.", advice)
+
+
+def kind_of_interval(summary: Summary) -> list[Message]:
+    if summary.paired is None or summary.paired.same:
+        return []
+    text = "The lead's interval is for one look: it does not hold if you stop as soon as the lead is clear."
+    if summary.paired.anytime:
+        text = "The lead's interval holds at all looks together, so you may stop as soon as it is clear."
+    return [Message("kind-of-interval", text)]

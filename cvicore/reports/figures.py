@@ -10,7 +10,7 @@ import numpy as np
 from cvicore.errors import InputError
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
-from cvicore.evaluation.ranking import winners
+from cvicore.evaluation.ranking import ranked, winners
 from cvicore.formatting import counted, number, percent, quoted
 from cvicore.indices import INDICES, get_index
 from cvicore.plots.curves import index_title
@@ -19,6 +19,8 @@ from cvicore.plots.panel import (
     GREEN,
     GREY,
     INK,
+    ORANGE,
+    WHOLE_NAME,
     Panel,
     Trace,
     axis,
@@ -29,7 +31,7 @@ from cvicore.plots.panel import (
     plot_text,
 )
 from cvicore.reading.names import find
-from cvicore.reports.chance_words import naming_model
+from cvicore.reports.chance_words import naming_model, scale_note
 from cvicore.reports.document import sentences
 from cvicore.reports.shown_indices import in_usual_order
 
@@ -65,7 +67,10 @@ def comparison_charts(evaluation: Evaluation) -> dict[str, Callable[..., Panel]]
 
     if evaluation.agreement:
         return {"agreement": agreement}
-    return {"intervals": intervals, "chance": chance, "mistakes": mistakes}
+    charts: dict[str, Callable[..., Panel]] = {"intervals": intervals, "chance": chance, "mistakes": mistakes}
+    if has_group_leads(evaluation):
+        charts["groups"] = lambda *_: group_panel(evaluation)
+    return charts
 
 
 def _one(what: str, about: Sequence[str], default: str) -> str:
@@ -81,6 +86,7 @@ def some_shown(shown: int, total: int, which: str = "best") -> str:
 def named_axis(names: list[str], title: str = "", **more: Any) -> dict[str, object]:
     """An axis of positions with names on it, so that 1.1 and 1.10 stay apart."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": distinct_texts(names, 24)}
+    more["wholetext"] = distinct_texts(names, WHOLE_NAME)
     return axis(title, showgrid=False, zeroline=False, **ticks, **more)
 
 
@@ -118,10 +124,47 @@ def interval_panel(evaluation: Evaluation, key: str) -> Panel:
             "yaxis": named_axis(names, limits=(len(names) - 0.4, -0.6)),
             "showlegend": len(names) > 1,
         },
-        caption=some_shown(len(names), len(ranking.names)),
+        caption=sentences(some_shown(len(names), len(ranking.names)), scale_note(evaluation, [key])),
         height=95 + 19 * len(names),
     )
     return naming_model(evaluation, panel)
+
+
+def has_group_leads(evaluation: Evaluation) -> bool:
+    return any(ranking.groups and ranking.groups.leads for ranking in evaluation.rankings[:1])
+
+
+def group_panel(evaluation: Evaluation) -> Panel:
+    """The first entrant's lead over the runner-up, within each group."""
+    ranking = evaluation.rankings[0]
+    groups, first, symbol = ranking.groups, ranking.names[0], INDICES[ranking.key].symbol
+    assert groups
+    leads = {group: lead for group, lead in groups.leads.items() if lead is not None}
+    names, ahead = ranked(leads), sum(lead > 0 for lead in leads.values())
+    traces = [line([0, 0], [-0.6, len(names) - 0.4], GREY, width=1.5, hoverinfo="skip", showlegend=False)]
+    for title, colour, mark, is_ahead in (
+        ("Ahead", GREEN, "circle", True),
+        ("Not ahead", ORANGE, "x", False),
+    ):
+        rows = [row for row, name in enumerate(names) if (leads[name] > 0) == is_ahead]
+        traces.append(
+            dots(
+                [leads[names[row]] for row in rows], rows, colour, title, size=10, symbol=mark, hoverinfo="x"
+            )
+        )
+    counts = f"{first} is ahead in {ahead:,} of {len(names):,}."
+    return Panel(
+        f"The lead of {first} over {groups.runner_up} in each “{groups.column}”",
+        counts,
+        traces,
+        {
+            "xaxis": axis(f"Lead in {symbol}"),
+            "yaxis": named_axis(names, limits=(len(names) - 0.4, -0.6)),
+            "showlegend": True,
+        },
+        caption=sentences(counts, some_shown(len(groups.leads), groups.count, "largest")),
+        height=110 + 19 * len(names),
+    )
 
 
 def chance_panel(evaluation: Evaluation, key: str) -> Panel:
@@ -149,6 +192,7 @@ def chance_panel(evaluation: Evaluation, key: str) -> Panel:
         ],
         {"xaxis": axis("Clusters", type="log" if wide else "linear"), "yaxis": axis(), "showlegend": True},
         data.leaning(in_usual_order(evaluation)).bias[key],
+        scale_note(evaluation, [key]),
         height=290,
     )
     return naming_model(evaluation, panel)

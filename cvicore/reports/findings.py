@@ -23,6 +23,7 @@ from cvicore.reports.document import Finding, provisional, reading_line, sentenc
 from cvicore.reports.shown_indices import headline, with_intervals
 
 _WEAK_BELOW = 0.2
+_RARE = 10
 
 
 class Wording:
@@ -202,6 +203,9 @@ def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
             "verdict",
             f"Friedman's test gives p = {verdict.p_text(ranking.friedman)}, so the ranks {meaning}.",
         )
+    if ranking.sharing:
+        text = f"{len(ranking.sharing):,} of the data sets share objects, which the tests allow for."
+        yield Finding("verdict", f"{text} They say less about other data than independent ones would.")
     needed = data_sets_needed(entrant_count, SIGNIFICANCE)
     if ranked_on < needed:
         text = (
@@ -213,10 +217,10 @@ def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
     if evaluation.competing == "method" and any(
         len(datasets[title].settings) > len(ranking.picks[title]) for title in ranking.datasets
     ):
-        yield Finding(
-            "verdict",
-            "Each method has its best setting on each data set, picked with the truth, which flatters it.",
+        flatters = (
+            "" if evaluation.picking in ("true-count", "held-out") else " Picking by the truth flatters all."
         )
+        yield Finding("verdict", f"Each method has {verdict.what_stands_for_a_method(evaluation)}.{flatters}")
         yield from _held_to_one_setting(evaluation, first.name)
 
 
@@ -243,7 +247,12 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
         return f"{index.title} decides, as you chose{smaller}. {index.advice}"
     if not evaluation.model.keeps_scale(AMI):
         return f"{index.title} decides. It is 0 for chance and 1 for a perfect match, under every model of chance."
-    shape = "are uneven, with some small" if index.key == AMI else "are fairly even"
+    has_rare = any(_RARE * truth.smallest < truth.largest for truth in truths if not truth.is_uneven)
+    shape = "are mostly of like size" if has_rare else "are fairly even"
+    if index.key == AMI:
+        shape = "are uneven, with some small"
+    elif 2 * sum(truth.is_uneven for truth in truths) > len(truths):
+        return f"{index.title} decides. The classes are uneven, but AMI would take too long to work out."
     if len(truths) > 1:
         fitting = sum(truth.is_uneven == (index.key == AMI) for truth in truths)
         cause = f"the true classes {shape} in {fitting:,} of {len(truths):,} data sets"
@@ -255,6 +264,8 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
             else f"{truth.largest:,}"
         )
         cause = f"the {truth.clusters:,} true classes {shape} ({sizes} objects each)"
+        if has_rare:
+            cause += ", but it hardly notices the smallest"
     return f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because {cause}."
 
 
@@ -324,11 +335,9 @@ def _lead(evaluation: CountedEvaluation) -> Iterator[Finding]:
     lead = ranking.lead
     if lead is None:
         return
-    new = (
-        "new objects and seeds"
-        if len(evaluation.first.runs) > len(evaluation.first.settings)
-        else "new objects"
-    )
+    new = "new groups" if ranking.groups else "new objects"
+    if len(evaluation.first.runs) > len(evaluation.first.settings):
+        new += " and seeds"
     if lead.low <= 0:
         meaning = f"It includes 0, so the order could reverse on {new}"
     elif lead.runner_up in ranking.contenders:

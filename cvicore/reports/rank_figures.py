@@ -9,6 +9,7 @@ from cvicore.labelings.dataset import setting_name
 from cvicore.plots.curves import padded
 from cvicore.plots.panel import (
     GREY,
+    WHOLE_NAME,
     Panel,
     Trace,
     axis,
@@ -16,6 +17,7 @@ from cvicore.plots.panel import (
     dots,
     faint,
     line,
+    plot_text,
     series_look,
 )
 from cvicore.reports.document import sentences
@@ -33,26 +35,24 @@ def rank_panel(focus: Focus) -> Panel:
     everyone = {entrant.name: entrant.mean_rank for entrant in ranking.entrants if entrant.mean_rank}
     ranks = dict(list(everyone.items())[:_MOST_ROWS])
     values = list(ranks.values())
-    joined = [
-        (first, min(last, len(ranks) - 1))
-        for first, last in cliques(ranking.friedman, ranking.p_values)
-        if first < len(ranks) - 1
-    ]
+    joined = cliques(ranking.friedman, [row[: len(ranks)] for row in ranking.p_values[: len(ranks)]])
     top = -0.8 - 0.45 * len(joined)
     stems = [
         line([rank, rank], [top, row], faint(GREY, 0.6), width=1, **_QUIET) for row, rank in enumerate(values)
     ]
     bars = [
         line(
-            [values[first] - 0.03, values[last] + 0.03],
-            [top + 0.45 * (at + 1)] * 2,
+            [values[member] for member in members],
+            [top + 0.45 * (at + 1)] * len(members),
             GREY,
             "Cannot be told apart",
-            width=5,
+            width=3,
+            mode="lines+markers",
+            marker={"color": GREY, "size": 8},
             hoverinfo="skip",
             showlegend=at == 0,
         )
-        for at, (first, last) in enumerate(joined)
+        for at, members in enumerate(joined)
     ]
     friedman = "" if ranking.friedman is None else f"Friedman's p = {p_text(ranking.friedman)}."
     symbol = INDICES[ranking.key].symbol
@@ -72,7 +72,7 @@ def rank_panel(focus: Focus) -> Panel:
             "showlegend": True,
         },
         caption=sentences(
-            f"A bar joins those that Holm-corrected Wilcoxon tests cannot tell apart at {SIGNIFICANCE:.0%}.",
+            f"The dots on a bar mark those that Holm-corrected Wilcoxon tests cannot tell apart at {SIGNIFICANCE:.0%}.",
             friedman,
             some_shown(len(ranks), len(everyone)),
         ),
@@ -133,6 +133,7 @@ def index_panel(focus: Focus) -> Panel:
             text,
             size=9,
             symbol=symbol,
+            meta=plot_text(name, WHOLE_NAME),
         )
         traces.append(
             marks | {"mode": "lines+markers", "line": {"color": colour, "width": 2}, "hoverinfo": "y+name"}

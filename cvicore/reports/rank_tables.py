@@ -10,10 +10,11 @@ from cvicore.evaluation.scores import mean
 from cvicore.formatting import mean_count, number
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name
-from cvicore.reports.document import Cell, TextTable
+from cvicore.reports.chance_words import scale_note
+from cvicore.reports.document import Cell, TextTable, sentences
 from cvicore.reports.focus import Focus
 from cvicore.reports.shown_indices import UNADJUSTED, under_each_index
-from cvicore.reports.verdict import p_text, with_spread
+from cvicore.reports.verdict import p_text, what_stands_for_a_method, with_spread
 
 _NONE = Cell("–")
 _MOST_PAIRED = 20
@@ -48,7 +49,9 @@ def settings_table(focus: Focus) -> TextTable:
     if is_repeated:
         caption += " Mean ± standard deviation over runs. Stability is the mean ARI between them."
         headers += ["Runs", "Stability"]
-    return TextTable(f"{caption} ★ marks the best.", headers, rows)
+    return TextTable(
+        sentences(caption, "★ marks the best.", scale_note(focus.evaluation, keys)), headers, rows
+    )
 
 
 def _stability_table(evaluation: Evaluation) -> TextTable:
@@ -116,8 +119,8 @@ def score_table(evaluation: Evaluation) -> TextTable:
         winners = best({name: index.sign * pick.score for name, pick in picks.items()})
         cells = {
             name: Cell(
-                with_spread(scores.of(pick.runs, index.key)),
-                pick.setting[1] if are_methods else "",
+                number(pick.score) if pick.draws else with_spread(scores.of(pick.runs, index.key)),
+                pick.setting[1] if are_methods and not pick.draws else "",
                 name in winners,
             )
             for name, pick in picks.items()
@@ -128,7 +131,7 @@ def score_table(evaluation: Evaluation) -> TextTable:
     if any(len(pick.runs) > 1 for pick in every_pick):
         caption += ", as mean ± standard deviation over runs"
     if are_methods and any(pick.setting[1] for pick in every_pick):
-        caption += ", at the best setting (given beside it)"
+        caption += f". Each method has {what_stands_for_a_method(evaluation)}. A setting is given in brackets"
     rows.append([Cell("Mean rank"), *_rank_cells(ranking).values()])
     return TextTable(f"{caption}. ★ marks the best.", ["Data set", *ranking.names], rows)
 

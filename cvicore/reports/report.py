@@ -14,9 +14,8 @@ from cvicore.evaluation.scores import Quantity
 from cvicore.indices import INDICES
 from cvicore.reports import figures, sections, stored, tables
 from cvicore.reports.candidates import Candidate, Scored, candidates_of, rivals_of
-from cvicore.reports.chance_words import naming_model
-from cvicore.reports.document import Document
-from cvicore.reports.latex import latex_table
+from cvicore.reports.chance_words import naming_model, scale_note
+from cvicore.reports.document import Document, TextTable
 from cvicore.reports.result import Charts, Evaluated
 from cvicore.reports.shown_indices import in_usual_order
 
@@ -135,17 +134,17 @@ class Report(Evaluated):
         row: list[Any] = [name, candidate.n, candidate.clusters, key, INDICES[key].symbol]
         row += [candidate.score(key), candidate.chance_level(key)]
         row += [interval.low, interval.high] if interval else [None, None]
-        return [*row, name in self.winners[key], bias, f"{gap.kind}: {gap.reason}" if gap else None]
+        note = f"{gap.kind}: {gap.reason}" if gap else scale_note(self.evaluation, [key])
+        return [*row, name in self.winners[key], bias, note]
 
-    def to_latex(self) -> str:
-        """The leading scores as a table for the booktabs package."""
+    def _for_a_paper(self) -> TextTable:
         evaluation = self.evaluation
         table = (
             tables.agreement_table(evaluation, self.agreement)
             if self.agreement
             else tables.short_table(evaluation)
         )
-        return latex_table(naming_model(evaluation, table))
+        return naming_model(evaluation, table)
 
     def _stored(self) -> bytes:
         return stored.report_json(self.evaluation, self.words)

@@ -5,12 +5,15 @@ import io
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from cvicore._version import __version__
 from cvicore.arguments import Chance, Policy, Progress
 from cvicore.errors import InputError
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.groups import GroupLeads
+from cvicore.evaluation.ranking import pick_settings
 from cvicore.evaluation.scores import Quantity, mean
 from cvicore.formatting import spreadsheet_text
 from cvicore.indices import Index
@@ -19,7 +22,9 @@ from cvicore.plots.export import as_figure
 from cvicore.plots.panel import Panel
 from cvicore.reports import html, stored
 from cvicore.reports.chance_words import chance_words
-from cvicore.reports.document import Document, Finding, Words
+from cvicore.reports.document import Document, Finding, TextTable, Words, sentences
+from cvicore.reports.latex import latex_table
+from cvicore.reports.qualifiers import if_provisional, qualifiers
 from cvicore.reports.terminal import terminal_text_of
 
 if TYPE_CHECKING:
@@ -80,6 +85,11 @@ class Result(ABC):
     @abstractmethod
     def measured(self, index: Index, quantity: Quantity) -> Measured: ...
 
+    @property
+    def qualifiers(self) -> str:
+        """What a table or a picture must say to be read on its own."""
+        return if_provisional(self.words)
+
     def work_out(self, progress: Progress) -> None:  # noqa: B027
         """Do now, under a bar, the slow work that a whole export needs."""
 
@@ -95,13 +105,26 @@ class Result(ABC):
             raise InputError("There is nothing to draw.")
         if name is not None and name not in list(charts):
             raise InputError(f"There is no figure {name!r} here. Choose from: {', '.join(charts)}.")
-        return as_figure(charts[name or next(iter(charts))](*map(str, about)))
+        panel = charts[name or next(iter(charts))](*map(str, about))
+        return as_figure(replace(panel, caption=sentences(panel.caption, self.qualifiers)))
 
     @abstractmethod
     def to_csv(self, *, wide: bool = False) -> str: ...
 
+    def to_latex(self) -> str:
+        """The leading scores as a table for the booktabs package."""
+        table = self._for_a_paper()
+        return latex_table(replace(table, caption=sentences(table.caption, self.qualifiers)))
+
     @abstractmethod
-    def to_latex(self) -> str: ...
+    def _for_a_paper(self) -> TextTable: ...
+
+    def _csv(self, rows: Iterable[Iterable[Any]]) -> str:
+        """Qualifiers get a last column, so that they stay with any row."""
+        text = self.qualifiers
+        return csv_text(
+            ([*row, text if at else "qualifiers"] for at, row in enumerate(rows)) if text else rows
+        )
 
     def to_html(self) -> str:
         """One page with its charts, which opens offline."""
@@ -181,6 +204,14 @@ class Evaluated(Result):
         return self.evaluation.first.policy
 
     @property
+    def qualifiers(self) -> str:
+        return sentences(super().qualifiers, *qualifiers(self.evaluation))
+
+    @property
+    def groups(self) -> GroupLeads | None:
+        return self.evaluation.rankings[0].groups if self.evaluation.rankings else None
+
+    @property
     def chance_model(self) -> Chance:
         return self.evaluation.model.name
 
@@ -200,6 +231,9 @@ class Evaluated(Result):
         if is_mean and quantity != "value":
             raise InputError(f"A mean over runs has no interval. Require the value of {index.symbol}.")
         value = mean(mean(datasets[title].scores[0].of(runs[title], index.key, quantity)) for title in runs)
+        if any(ranking.picks[title][name].draws for title in runs):  # No one setting stands for it.
+            picks = pick_settings(self.evaluation.field(), index.key, "method", "fair")
+            value, is_mean = mean(picks[title][name].score for title in runs if name in picks[title]), True
         if quantity != "value" and math.isnan(value):
             raise InputError(f"There is no interval for {index.symbol} here. Require its value.")
         return Measured(name, value, is_mean)
@@ -210,7 +244,7 @@ class Evaluated(Result):
             rows = (
                 [*row, self.chance_model if position else "chance_model"] for position, row in enumerate(rows)
             )
-        return csv_text(rows)
+        return super()._csv(rows)
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:

@@ -18,8 +18,9 @@ from cvicore.reports.tree_figure import tree_panel
 
 INTERVAL_MEANING = (
     "An interval shows how far the score could move on another sample of as many objects from the same source, "
-    "labelled in the same way. It does not cover running the clustering again, or errors in the truth. A candidate is "
-    "ruled out only if the best one's lead over it is clear, allowing for how many were tried."
+    "labelled in the same way, and in new groups if they come in groups. It does not cover running the clustering "
+    "again, or errors in the truth. A candidate is ruled out only if the best one's lead over it is clear, allowing "
+    "for how many were tried."
 )
 
 PLOTTED = ("rand", "jaccard", "adjusted_rand")
@@ -72,7 +73,7 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
             "Is the lead real?",
             INTERVAL_MEANING,
             about(words, "lead", "intervals"),
-            lambda: [figures.interval_panel(evaluation, second_opinion(decider))],
+            lambda: [*_group_panels(evaluation), figures.interval_panel(evaluation, second_opinion(decider))],
             lambda: [tables.interval_table(evaluation)],
         ),
         Section(
@@ -110,6 +111,10 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
     return [*sections, every_index]
 
 
+def _group_panels(evaluation: Evaluation) -> list[Panel]:
+    return [figures.group_panel(evaluation)] if figures.has_group_leads(evaluation) else []
+
+
 def mistakes_section(name: str, mistakes: Mistakes) -> Section:
     return Section(
         f"Where {name} goes wrong",
@@ -137,6 +142,7 @@ def study_charts(evaluation: Evaluation) -> dict[str, Callable[[Focus], Panel]]:
         ("classes", sweep_figures.class_panel, is_scored),
         ("stability", sweep_figures.stability_panel, is_repeated),
         ("tree", tree_panel, is_swept),
+        ("groups", lambda _: figures.group_panel(evaluation), figures.has_group_leads(evaluation)),
         ("indices", rank_figures.index_panel, is_ranked),
     ]
     return {name: partial(_drawn, panel) for name, panel, shown in offered if shown}
@@ -168,7 +174,12 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
         if not finding.warning
     ]
     sections = [
-        Section("Ranks" if evaluation.has_ranks else "Settings", findings=remarks, tables=leading_tables)
+        Section(
+            "Ranks" if evaluation.has_ranks else "Settings",
+            findings=remarks,
+            panels=drawn("groups"),
+            tables=leading_tables,
+        )
     ]
     if evaluation.has_ranks:
         sections.append(Section("Each data set", tables=lambda: [rank_tables.score_table(evaluation)]))

@@ -14,7 +14,7 @@ _FEW_PAIRS = 0.01
 
 def headline(evaluation: Evaluation) -> tuple[str, ...]:
     """The indices of the first table. Where hardly any pair belongs together, every Rand is 1.000."""
-    keys, data = list(HEADLINE), evaluation.first
+    keys, data = [*filter(evaluation.model.keeps_scale, HEADLINE)], evaluation.first
     truth, n = data.truths[0], data.labelled
     if truth.largest > 1 and (truth.q * n - 1) / (n - 1) < _FEW_PAIRS:
         position = keys.index("rand")

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from cvicore._version import __version__
-from cvicore.arguments import Chance, Policy
+from cvicore.arguments import Chance, Picking, Policy
 from cvicore.bias.models import model_of
 from cvicore.bias.status import Bias
 from cvicore.errors import InputError, TooLargeError
@@ -22,6 +22,7 @@ from cvicore.estimation.summary import Summary
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.datasets import Run, ScoredDataset, Truth
 from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.leaning import Drift, Leaning
 from cvicore.evaluation.mistakes import Mistakes, Overlap
 from cvicore.evaluation.ranking import (
@@ -239,6 +240,7 @@ class _Report:
     contenders: list[str] = field(default_factory=list)
     chance_model: Chance = "shuffle"
     reading: str = ""
+    groups: GroupLeads | None = None
 
     def opened(self) -> Evaluation:
         runs = {
@@ -257,7 +259,9 @@ class _Report:
         for name, candidate in self.candidates.items():
             _open_candidate(data, name, candidate, with_intervals(evaluation))
         ranking = rank(evaluation.field(), self.decided_by, "candidate", second_opinion(self.decided_by))
-        evaluation.rankings = [replace(ranking, contenders=self.contenders, lead=self.lead)]
+        evaluation.rankings = [
+            replace(ranking, contenders=self.contenders, lead=self.lead, groups=self.groups)
+        ]
         evaluation.recommended = self.recommended
         return evaluation
 
@@ -306,6 +310,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
         doubts=texts(words.doubts),
         contenders=ranking.contenders if ranking else [],
+        groups=ranking.groups if ranking else None,
         chance_model=evaluation.model.name,
     )
     return msgspec.json.encode(report)
@@ -388,6 +393,9 @@ class _Standings:
     p_values: list[list[float]]
     contenders: list[str]
     copies: list[str] = field(default_factory=list)
+    groups: GroupLeads | None = None
+    sharing: list[str] = field(default_factory=list)
+    by_tuning: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -411,16 +419,19 @@ class _Study:
     chance_model: Chance = "shuffle"
     agreement: _Agreement | None = None
     reading: str = ""
+    pick: Picking = "best"
 
     def opened(self) -> Evaluation:
         datasets = {
             title: data.opened(data.unassigned or self.unassigned) for title, data in self.datasets.items()
         }
-        evaluation = Evaluation(datasets, model_of(self.chance_model), self.decided_by, self.indices)
+        evaluation = Evaluation(
+            datasets, model_of(self.chance_model), self.decided_by, self.indices, self.pick
+        )
         key, evaluation.recommended = str(self.decided_by), self.recommended
         evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
         for level, standings in enumerate(self.standings):
-            picks = pick_settings(evaluation.field(level), key, evaluation.competing)
+            picks = pick_settings(evaluation.field(level), key, evaluation.competing, self.pick)
             evaluation.rankings.append(Ranking(key, picks=picks, **vars(standings)))
         evaluation.by_index = {key: Ranking(key, entrants, []) for key, entrants in self.by_index.items()}
         return evaluation
@@ -443,6 +454,7 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         methods=words.methods,
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
+        pick=evaluation.picking,
         standings=[
             _Standings(**{name: getattr(ranking, name) for name in _Standings.__dataclass_fields__})
             for ranking in rankings

@@ -6,14 +6,14 @@ from itertools import product
 
 import pandas as pd
 
+from cvicore.arguments import Picking
 from cvicore.evaluation.datasets import ScoredDataset
 from cvicore.evaluation.ranking import Entrant, Ranking, rank
 from cvicore.plots.panel import Panel
 from cvicore.reports import rank_tables, sections, stored
 from cvicore.reports.chance_words import naming_model
-from cvicore.reports.document import Document
+from cvicore.reports.document import Document, TextTable
 from cvicore.reports.focus import Focus
-from cvicore.reports.latex import latex_table
 from cvicore.reports.result import Charts, Evaluated
 from cvicore.reports.shown_indices import under_each_index
 
@@ -39,7 +39,7 @@ class Study(Evaluated):
     settings : DataFrame
         One row for each setting: its runs, clusters and stability, and each index's mean and standard deviation.
     ranking : DataFrame
-        By method, each at its best setting: mean_rank (1 is best) and mean_score.
+        By method, each as `pick` says: mean_rank (1 is best) and mean_score.
 
     Examples
     --------
@@ -50,6 +50,10 @@ class Study(Evaluated):
     """
 
     kind = "study"
+
+    @property
+    def pick(self) -> Picking:
+        return self.evaluation.picking
 
     @property
     def indices(self) -> list[str]:
@@ -100,7 +104,9 @@ class Study(Evaluated):
     @property
     def ranking(self) -> pd.DataFrame:
         entrants = (
-            rank(self.evaluation.field(), self.decided_by, "method").entrants if self.decided_by else []
+            rank(self.evaluation.field(), self.decided_by, "method", picking=self.pick).entrants
+            if self.decided_by
+            else []
         )
         return pd.DataFrame(
             [(entrant.mean_rank, entrant.mean_score) for entrant in entrants],
@@ -121,10 +127,10 @@ class Study(Evaluated):
         frame = self.settings if wide or self.decided_by is None else self.scores
         return self._csv([frame.columns, *frame.itertuples(index=False)])
 
-    def to_latex(self) -> str:
-        """The scores on each data set or, with only one, of each setting, as a table for the booktabs package."""
+    def _for_a_paper(self) -> TextTable:
+        """The scores on each data set or, with only one, of each setting."""
         make_table = rank_tables.score_table if self.evaluation.has_ranks else rank_tables.leading_table
-        return latex_table(naming_model(self.evaluation, make_table(self.evaluation)))
+        return naming_model(self.evaluation, make_table(self.evaluation))
 
     def _stored(self) -> bytes:
         return stored.study_json(self.evaluation, self.words)

@@ -19,6 +19,7 @@ from cvicore.plots.panel import (
     INK,
     ORANGE,
     PURPLE,
+    WHOLE_NAME,
     Panel,
     Trace,
     axis,
@@ -30,6 +31,7 @@ from cvicore.plots.panel import (
     plot_text,
     series_look,
 )
+from cvicore.reading.run_names import parameter_in
 from cvicore.reports.document import sentences
 from cvicore.reports.figures import named_axis, some_shown
 from cvicore.reports.focus import Focus, methods_in_order
@@ -45,14 +47,16 @@ _FATE_COLOURS = (
 _FATE_LETTERS = dict(zip(FATES, ("", "M", "S", "SM", "U"), strict=True))
 
 
-def _setting_axis(settings: Sequence[Setting]) -> tuple[list[float], dict[str, Any]]:
+def _setting_axis(focus: Focus) -> tuple[list[float], dict[str, Any]]:
     """To scale if each setting is one number, and otherwise in equal steps."""
+    settings = focus.settings
     values = [value for _, setting in settings if (value := setting_value(setting)) is not None]
     if len({*values}) < max(len(settings), 2):
         return [*map(float, range(len(settings)))], named_axis(
             [setting or method for method, setting in settings], "Setting"
         )
-    return values, _scaled_axis("Setting", values)
+    parameter = parameter_in(focus.data.settings[settings[-1]][0], values[-1])
+    return values, _scaled_axis(plot_text(parameter) or "Setting", values)
 
 
 def _scaled_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
@@ -106,7 +110,7 @@ def _band_note(focus: Focus, settings: Sequence[Setting]) -> str:
 
 def sweep_panel(focus: Focus) -> Panel:
     index, r = INDICES[focus.key], focus.data.truths[focus.level].clusters
-    (x, xaxis), (values, chance, hover) = _setting_axis(focus.settings), _scores(focus, focus.settings)
+    (x, xaxis), (values, chance, hover) = _setting_axis(focus), _scores(focus, focus.settings)
     gaps = np.array([*map(focus.data.clusters, focus.settings)]) - r
     nearest = int(np.abs(gaps).argmin())
     traces = [
@@ -141,6 +145,7 @@ def cluster_panel(focus: Focus) -> Panel:
         settings = sorted((setting for setting in data.settings if setting[0] == method), key=data.clusters)
         x, (values, chance, hover) = [*map(data.clusters, settings)], _scores(focus, settings)
         traces += _curve(x, values, hover, text, at)
+        traces[-1]["meta"] = plot_text(method, WHOLE_NAME)
         for clusters, level in zip(x, chance, strict=True):
             levels.setdefault(clusters, []).append(level)
     x = sorted(levels)
@@ -159,7 +164,7 @@ def cluster_panel(focus: Focus) -> Panel:
 
 
 def stability_panel(focus: Focus) -> Panel:
-    data, (x, xaxis) = focus.data, _setting_axis(focus.settings)
+    data, (x, xaxis) = focus.data, _setting_axis(focus)
     values = [[data.sibling_agreement[run] for run in data.settings[setting]] for setting in focus.settings]
     hover = [
         f"{plot_text(setting_name(*setting), 200)}: {number(data.stability(setting))}"

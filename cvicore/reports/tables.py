@@ -14,8 +14,8 @@ from cvicore.evaluation.ranking import best, ranked, second_opinion, winners, wi
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
-from cvicore.reports.chance_words import RIVALS
-from cvicore.reports.document import Cell, TextTable
+from cvicore.reports.chance_words import RIVALS, scale_note
+from cvicore.reports.document import Cell, TextTable, sentences
 from cvicore.reports.shown_indices import HEADLINE, headline, in_usual_order
 
 _RIVALS_SHOWN = 3
@@ -101,6 +101,7 @@ def every_index_table(evaluation: Evaluation) -> TextTable:
         for key in in_usual_order(evaluation)
     ]
     caption = "Each score with its chance level (≈ if approximate). ★ marks the winner."
+    caption = sentences(caption, scale_note(evaluation, evaluation.keys))
     return TextTable(caption, ["Index", *evaluation.rankings[0].names], rows)
 
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from cvicore.formatting import terminal_text
 from cvicore.messages import OptionWords, texts
-from cvicore.reports.document import Cell, Document, TextTable
+from cvicore.reports.document import Cell, Document, TextTable, column_blocks
 
 _GUTTER = "  "
 
@@ -64,20 +64,15 @@ def _table_lines(table: TextTable, width: int) -> list[str]:
         if sum(widths) + len(_GUTTER) * (len(widths) - 1) <= width:
             break
     widths[0] = min(widths[0], width * 2 // 5)
-    room = width - widths[0]
-    groups: list[list[int]] = [[]]
-    for column in range(1, len(widths)):
-        widths[column] = min(widths[column], room - len(_GUTTER))
-        if sum(widths[each] + len(_GUTTER) for each in [*groups[-1], column]) > room:
-            groups.append([])
-        groups[-1].append(column)
+    widths[1:] = (min(its_width, width - widths[0] - len(_GUTTER)) for its_width in widths[1:])
+    groups = column_blocks([its_width + len(_GUTTER) for its_width in widths], width + len(_GUTTER))
     lines = []
     for group in groups if table.rows else []:
         lines.append("")
         for row in rows:
             folded = {
                 column: [piece for line in row[column] for piece in chop_cells(line, widths[column])]
-                for column in (0, *group)
+                for column in group
             }
             for depth in range(max(map(len, folded.values()))):
                 pieces = (

@@ -7,6 +7,7 @@ import numpy as np
 from cvicore.evaluation.sweeps import MOST_NODES, Level
 from cvicore.plots.panel import (
     GREY,
+    WHOLE_NAME,
     Panel,
     axis,
     distinct_texts,
@@ -72,6 +73,7 @@ def tree_panel(focus: Focus) -> Panel:
     for at, (name, text) in enumerate(zip(classes, distinct_texts(classes, 20), strict=True)):
         (colour, symbol), (xs, ys, sizes, hovers) = series_look(at), map(list, zip(*nodes[name], strict=True))
         traces.append(dots(xs, ys, colour, text, hovertext=hovers, hoverinfo="text", showlegend=bool(name)))
+        traces[-1]["meta"] = plot_text(name, WHOLE_NAME)
         traces[-1]["marker"] |= {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}}
     coloured = (
         f" Colour and shape: its main class in {focus.data.truths[0].name}." if focus.data.truths else ""

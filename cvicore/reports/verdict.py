@@ -2,16 +2,27 @@
 
 import math
 
+import numpy as np
+
 from cvicore._version import __version__
+from cvicore.arguments import PICKINGS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.mistakes import recovery
+from cvicore.evaluation.ranking import beats
 from cvicore.evaluation.scores import mean, spread
-from cvicore.formatting import counted, listed, number, percent
+from cvicore.formatting import counted, listed, number, percent, quoted
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.dataset import setting_name
+from cvicore.labelings.unassigned import are_tiny
+from cvicore.labels import Array
 from cvicore.reports.chance_words import chance_words, treatment
 from cvicore.reports.document import sentences
 from cvicore.reports.shown_indices import headline
+
+_LOST_BELOW, _KEPT_FROM = 0.5, 0.8
+"""The F1 of a class with its best cluster."""
+_CLASS_BY_CLASS = ("balanced_adjusted_rand", "normalized_clustering_accuracy")
 
 
 def verdict(evaluation: CountedEvaluation) -> str:
@@ -23,7 +34,9 @@ def verdict(evaluation: CountedEvaluation) -> str:
     if ranking.datasets:
         first = ranking.names[0]
         runs = {title: ranking.picks[title][first].runs for title in ranking.datasets}
-        return sentences(_recommendation(evaluation), _how_few(evaluation, first, runs))
+        return sentences(
+            _recommendation(evaluation), _how_few(evaluation, first, runs), _lost_class(evaluation)
+        )
     if len(evaluation.datasets) == 1:
         return f"No {evaluation.competing} has a defined {INDICES[ranking.key].symbol}."
     return "The methods cannot be ranked, because no data set has a score for all of them."
@@ -53,11 +66,49 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
         score += (
             f"; {listed(ranking.copies, 3)} {'are' if len(ranking.copies) > 1 else 'is'} the same clustering"
         )
+    groups = ranking.groups
+    if close and groups and close == groups.only_here:
+        here = f"these {groups.count:,} groups of “{groups.column}”"
+        return f"{first} is best in {here} ({score}), but its lead over {listed(close, 4)} may not hold for new ones."
+    if close and close == ranking.by_tuning:
+        doubt += ", as the methods were tuned unequally"
     if close:
         return f"{first} {comes_first} ({score}), but {doubt}."
     runner_up = [name for name in ranking.names if name not in ranking.contenders][:1]
     lead = f", and its lead over {runner_up[0]} is clear" if runner_up and (several or ranking.lead) else ""
+    if lead and groups:
+        lead += f", also for new groups of “{groups.column}”"
     return f"{first} {comes_first if several else 'is best'} ({score}){lead}."
+
+
+def _lost_class(evaluation: CountedEvaluation) -> str:
+    """Indices that count objects or pairs hardly notice a small class. Among tiny entities, some are always lost."""
+    (title, data), *others = evaluation.datasets.items()
+    ranking, winner, sizes = evaluation.rankings[0], evaluation.recommended, data.class_sizes[0]
+    if others or winner is None or are_tiny(sizes):
+        return ""
+    picks, scores = ranking.picks[title], data.counted_scores[0]
+
+    def recovered(name: str) -> Array:
+        return np.mean([recovery(scores.counted[run].blanked) for run in picks[name].runs], axis=0)
+
+    def mean_score(name: str, key: str) -> float:
+        return mean(scores.of(picks[name].runs, key))
+
+    is_lost = (recovered(winner) < _LOST_BELOW) & (sizes > 1)
+    for rival in [name for name in ranking.names if name in picks] if is_lost.any() else []:
+        kept = np.flatnonzero(is_lost & (recovered(rival) >= _KEPT_FROM))
+        if len(kept):
+            labels = scores.counted[picks[winner].runs[0]].cells.columns[0].names[kept]
+            text = f"It loses {'the class' if len(kept) == 1 else 'the classes'} {quoted(labels, 3)}"
+            text += f" ({counted(int(sizes[kept].sum()), 'object')}), which {rival} keeps."
+            noticing = (
+                key for key in _CLASS_BY_CLASS if beats(mean_score(rival, key), mean_score(winner, key), key)
+            )
+            key = next(noticing, None)
+            offer = f"{INDICES[key].title} gives each class an equal say, and prefers {rival}." if key else ""
+            return sentences(text, offer)
+    return ""
 
 
 def _comes_first(evaluation: Evaluation) -> str:
@@ -176,7 +227,13 @@ def _what_was_compared(evaluation: Evaluation) -> str:
 
 
 def _how_tested(evaluation: Evaluation, has_seeds: bool) -> list[str]:
+    groups = evaluation.rankings[0].groups
     if len(evaluation.datasets) == 1:
+        over_groups = ""
+        if groups:
+            over_groups = (
+                f"A jackknife over the {groups.count:,} groups of “{groups.column}” was used where wider."
+            )
         return [
             "The 95% intervals come from a leave-one-object-out jackknife, paired for differences"
             + (
@@ -184,6 +241,7 @@ def _how_tested(evaluation: Evaluation, has_seeds: bool) -> list[str]:
                 if has_seeds
                 else ", and treat the clusterings as fixed."
             ),
+            over_groups,
             f"A {evaluation.competing} was ruled out if it trailed the best in a one-sided paired test at the 5% "
             "level, with Bonferroni's correction.",
         ]
@@ -192,15 +250,29 @@ def _how_tested(evaluation: Evaluation, has_seeds: bool) -> list[str]:
         setting for data in evaluation.datasets.values() for _, setting in data.settings
     ):
         parts.append(
-            "On each data set, each method was represented by its best setting, chosen with the reference labels."
+            f"On each data set, each method was represented by {what_stands_for_a_method(evaluation)}."
+        )
+    if ranking.sharing:
+        parts.append(
+            "As some data sets share objects, a difference also had to pass a t-test whose variance included their "
+            "covariance, with Bonferroni's correction."
         )
     friedman = "" if ranking.friedman is None else "Friedman's test and "
     return [
         *parts,
         f"Ranks were taken within each of {counted(len(ranking.datasets), 'complete data set')}, and compared by "
-        f"{friedman}two-sided Wilcoxon signed-rank tests with Holm's correction, at the 5% level (Demšar, 2006; "
-        "Benavoli, Corani and Mangili, 2016).",
+        f"{friedman}two-sided Wilcoxon signed-rank tests, in which ties were split, with Holm's correction, at the 5% "
+        "level (Demšar, 2006; Benavoli, Corani and Mangili, 2016).",
     ]
+
+
+def what_stands_for_a_method(evaluation: Evaluation) -> str:
+    draws = {
+        pick.draws for picks in evaluation.rankings[0].picks.values() for pick in picks.values() if pick.draws
+    }
+    if len(draws) == 1:
+        return f"its mean best of {counted(min(draws), 'setting')} drawn at random"
+    return PICKINGS["best" if evaluation.picking == "fair" and not draws else evaluation.picking]
 
 
 def _cited(index: Index) -> str:

@@ -41,7 +41,7 @@ class LiveChart {
     // Before any change, after which a measurement would have the page laid out again.
     const top = this.sliders.held && this.head.getBoundingClientRect().bottom;
     this.views.forEach((view) => view.noteIfHidden(top));
-    const { scene: resting, key, stamp, verdict } = this.data;
+    const { scene: resting, key, stamp, context } = this.data;
     const found = this.sliders.scene(resting);
     // Until the server answers, the last scene stays, dimmed.
     this.root.setAttribute("aria-busy", !found);
@@ -55,7 +55,7 @@ class LiveChart {
     const truth = this.drawShares(scene.shares);
     const panels = scene.panels.map((panel, i) => (overlay?.layer[i] ? layered(panel, overlay.layer[i], resting.panels[i]) : panel));
     // A chart with a verdict of its own needs only its truth to stand alone.
-    this.drawPanels(panels, (panel) => (panel.status && truth) || `${verdict || sentence} ${truth}`.trim());
+    this.drawPanels(panels, (panel) => (panel.status && truth) || `${context || sentence} ${truth}`.trim());
   }
 
   drawShares(shares) {

@@ -25,13 +25,13 @@ CHART_STYLE = PANEL_STYLE + asset("chart.css")
 
 
 def chart(
-    key: str, panels: Sequence[Panel], *, columns: int = 3, narrowest: int = 230, verdict: str = ""
+    key: str, panels: Sequence[Panel], *, columns: int = 3, narrowest: int = 230, context: str = ""
 ) -> None:
     """Panels in a grid of at most `columns`, each at least `narrowest` pixels wide.
 
-    A `verdict` that the page shows elsewhere goes into the saved pictures.
+    The `context` is what the page says elsewhere and a saved picture needs.
     """
-    shown = {"key": key, "columns": columns, "narrowest": narrowest, "verdict": verdict, "sliders": []}
+    shown = {"key": key, "columns": columns, "narrowest": narrowest, "context": context, "sliders": []}
     _mount(key, shown | {"scene": Scene(panels).parts})
 
 

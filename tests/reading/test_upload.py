@@ -172,7 +172,7 @@ def test_an_upload_in_a_browser_stays_text_and_outlives_a_page_switch(visit):
     )
     summary = page.get_by_text("Your data, “**a**.csv”: 11 rows")
     summary.wait_for()
-    page.get_by_test_id("stExpander").get_by_text("Check or correct what was read").click()
+    page.get_by_text("Check or correct what was read").click()
     page.get_by_text(f"Unassigned in “{MARKUP}”").first.wait_for()
     assert page.locator("img[src=x]").count() == 0
     for link in ("Start", "Compare"):

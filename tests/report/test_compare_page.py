@@ -75,7 +75,7 @@ def test_a_doubt_is_a_question_above_a_provisional_verdict(visit, tmp_path):
     expect(answer(page)).to_contain_text("Provisional:")
     assert question.bounding_box()["y"] < answer(page).bounding_box()["y"] < 720
     exported = visit(download(page, "Download HTML report", tmp_path).as_uri())
-    assert exported.locator(".cvi-doubt").bounding_box()["y"] < answer(exported).bounding_box()["y"]
+    assert exported.locator(".cvi-doubt").last.bounding_box()["y"] < answer(exported).bounding_box()["y"]
     assert "(--" not in page.locator("[data-testid=stMain]").inner_text()
     page.get_by_role("button", name=f"“{MARKUP}”").click()
     wait_until_idle(page)

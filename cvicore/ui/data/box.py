@@ -46,17 +46,25 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
                     "warning",
                 )
         if latest and not latest.parsed.saved:
-            datasets = latest.reading(purpose).datasets
-            label = (
-                f"{literal(reading_line(datasets)) if datasets else ''} **Check or correct what was read**"
-            )
-            with st.expander(
-                label, expanded=visitor.needed_mending, key="literal-reading", on_change="rerun"
-            ):
-                correction_controls(latest, purpose)
-                if latest.example is None:
-                    _own_files(visitor, purpose, latest)
+            _reading_and_corrections(visitor, purpose, latest)
     return shown
+
+
+def _reading_and_corrections(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
+    """The line is a button, since an expander shuts whenever its label changes."""
+    datasets, is_open = latest.reading(purpose).datasets, visitor.is_correcting
+    st.button(
+        f"{literal(reading_line(datasets)) if datasets else ''} **Check or correct what was read**",
+        key="literal-reading",
+        icon=":material/expand_less:" if is_open else ":material/edit:",
+        width="stretch",
+        on_click=setattr,
+        args=(visitor, "is_correcting", not is_open),
+    )
+    with st.container(key="corrections" if is_open else "corrections-shut", border=True):
+        correction_controls(latest, purpose)
+        if latest.example is None:
+            _own_files(visitor, purpose, latest)
 
 
 def current_data(purpose: Purpose) -> tuple[LoadedFiles | None, LoadedFiles | None]:

@@ -124,6 +124,14 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 "For a table of counts: the column with each row's number of objects.",
                 lambda name: _change(loaded, count=name),
             )
+        if purpose != "estimate" and len(loaded.reading(purpose).datasets) < 2:
+            column(
+                "groups",
+                columns,
+                roles.groups or options.groups,
+                "A column of donors, samples or recordings. The verdict then says whether it holds for new ones.",
+                lambda name: _change(loaded, groups=name),
+            )
     _candidate_control(loaded, purpose, roles, columns)
     with st.container(horizontal=True):
         _noise_controls(loaded, purpose)

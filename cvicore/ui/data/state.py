@@ -25,7 +25,7 @@ from cvicore.reports.entry import open_saved
 from cvicore.reports.result import Result
 from cvicore.resources import EXAMPLES
 
-_ROLES = ("truth", "id", "count", "by")
+_ROLES = ("truth", "id", "count", "by", "groups")
 Parsing = Mapping[str, Mapping[str, Any]]
 """By a file's name, the header, separator or sheet that the visitor chose for it."""
 
@@ -242,7 +242,8 @@ def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple
         truth=now.get(options.truth or ""),
         more_truths=tuple(now[name] for name in options.more_truths if name in now),
         count=options.count and now.get(options.count),
-        by=now.get(options.by or ""),
+        by=options.by and now.get(options.by),
+        groups=options.groups and now.get(options.groups),
         candidates=(*candidates, *added) if candidates else None,
         noise_for=tuple((now[name], label) for name, label in options.noise_for if name in now),
         for_source={},
@@ -278,14 +279,15 @@ class VisitorData:
         """The visitor's files before those that are `own` now."""
         self.linked_example: str | None = None
         self.uploads = secrets.randbits(48)
-        self.needed_mending = False
+        self.is_correcting = False
+        self._failed: LoadedFiles | None = None
 
     def show(self, loaded: LoadedFiles) -> None:
         self.latest = loaded
 
     def open(self, files: tuple[Upload, ...]) -> None:
         self.uploads += 1
-        self.latest, self.needed_mending = LoadedFiles(files), False
+        self.latest, self.is_correcting = LoadedFiles(files), False
 
     def add(self, loaded: LoadedFiles, purpose: Purpose, files: tuple[Upload, ...]) -> None:
         """Beside those of the loaded files that can be read. Another file of the same name gets a number."""
@@ -307,7 +309,8 @@ class VisitorData:
     def on_show(self, loaded: LoadedFiles, purpose: Purpose) -> LoadedFiles | None:
         """These files if they can be read, and else whatever this page has just shown."""
         if loaded.reading(purpose).error:
-            self.needed_mending = True
+            self.is_correcting |= loaded is not self._failed
+            self._failed = loaded
             return self.worked.get(purpose)
         self.worked = {purpose: loaded}
         if loaded.example is None:

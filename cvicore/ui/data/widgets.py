@@ -19,6 +19,9 @@ DROP_STYLE = """<style>
 [class*="st-key-drop-"] [data-testid="stFileUploaderDropzoneInstructions"]::after {
   content: "or drop CSV, Excel, Parquet, h5ad, JSON"; font-size: 0.875rem;
 }
+.st-key-literal-reading button, .st-key-literal-reading button * { justify-content: flex-start; text-align: left; }
+.st-key-literal-reading p { font-size: 0.875rem; white-space: normal; }
+div:has(> .st-key-corrections-shut) { display: none; }
 </style>"""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -46,6 +46,13 @@ class AnswerStore:
     """Whether the browser refused to store them."""
     contested: dict[Draw, Sheet] = field(default_factory=dict)
     """Uploaded copies, for as long as the visitor has not chosen between their answers and those here."""
+    replaced: list[tuple[Draw, int, str]] = field(default_factory=list)
+    """Answers that lost to a later one from another tab, by sheet and question. They are shown until the next."""
+    deleted_elsewhere: list[Sheet] = field(default_factory=list)
+    undone: dict[tuple[Draw, int], str] = field(default_factory=dict)
+    """The answers that were taken back, to start from when their question is shown again."""
+    _deletions: dict[str, tuple[int, bool]] = field(default_factory=dict)
+    """By serial number, when a sample was deleted or uploaded again, so that a stale tab does not bring it back."""
     _times: dict[Draw, dict[int, int]] = field(default_factory=dict)
     """When each answer was last given or taken back, in milliseconds."""
     _history: list[tuple[Draw, int]] = field(default_factory=list)
@@ -68,7 +75,7 @@ class AnswerStore:
         times = self._times.setdefault(sheet.draw, {})
         # A skip has no time, so that it never replaces an answer from another tab.
         for number in {at for at, text in before.items() ^ sheet.answers.items() if text != SKIP}:
-            times[number] = max(time.time_ns() // 10**6, times.get(number, 0) + 1)
+            times[number] = max(_now(), times.get(number, 0) + 1)
         self.sheets[sheet.draw], self.planning = sheet, False
         self._revision += 1
 
@@ -80,6 +87,9 @@ class AnswerStore:
 
     def add_upload(self, upload: Sheet, name: str) -> None:
         """It only adds answers. Those that differ wait in `contested`."""
+        if upload.draw.serial.hex() in self._deletions:
+            self._deletions[upload.draw.serial.hex()] = _now(), False
+        self.deleted_elsewhere = []
         known = replace(self.sheets.get(upload.draw, upload), notes=())
         self.open(replace(known.merged(upload), name=name))
         self.contested[upload.draw] = upload
@@ -92,6 +102,7 @@ class AnswerStore:
     def delete(self, draw: Draw) -> None:
         for record in (self.sheets, self.contested, self._times):
             record.pop(draw, None)
+        self._deletions[draw.serial.hex()] = _now(), True
 
     def on_screen(self, sheet: Sheet) -> OnScreen:
         return OnScreen(sheet.draw, sheet.next_number, self._revision)
@@ -104,6 +115,7 @@ class AnswerStore:
             return
         sheet = self.sheets[shown.draw]
         self.open(replace(sheet, answers={**sheet.answers, shown.number: answer}))
+        self.replaced, self.deleted_elsewhere = [], []
         self._history.append((shown.draw, shown.number))
 
     def undo(self, shown: OnScreen) -> None:
@@ -114,6 +126,7 @@ class AnswerStore:
         before = [number for number in sorted(sheet.answers) if number < (sheet.next_number or float("inf"))]
         typed = [number for of, number in self._history if of == draw and number in sheet.answers]
         last = (typed or before)[-1:]
+        self.undone |= {(draw, number): sheet.answers[number] for number in last}
         self.open(replace(sheet, answers={at: text for at, text in sheet.answers.items() if at not in last}))
 
     def mirror(self) -> None:
@@ -133,11 +146,17 @@ class AnswerStore:
         with suppress(json.JSONDecodeError):
             # Release 1 stored no times.
             for name, answers, *times in json.loads(text):
+                for serial, change in times[0].items() if times and not answers else ():
+                    self._deletions[serial] = max(tuple(change), self._deletions.get(serial, (0, False)))
                 with suppress(InputError):
                     sheet = from_keys(name, ((key, answer, "") for key, answer in answers.items()))
                     self._take_in(sheet, {int(at): when for each in times for at, when in each.items()})
         for draw in working_on:
             self.sheets[draw] = self.sheets.pop(draw)
+        for draw in [draw for draw in self.sheets if self._deletions.get(draw.serial.hex(), (0, False))[1]]:
+            sheet = self.sheets.pop(draw)
+            if draw in working_on:
+                self.deleted_elsewhere.append(sheet)
 
     def _take_in(self, other: Sheet, other_times: dict[int, int]) -> None:
         """Of two answers to a question, or an answer and its undoing, the later stands."""
@@ -149,11 +168,14 @@ class AnswerStore:
             if mine != theirs:
                 answers[own] = known.answers.get(own) if mine > theirs else other.answers.get(at)
                 times[own] = max(mine, theirs)
+                lost = other.answers.get(at) if mine > theirs else known.answers.get(own)
+                if answers[own] and lost not in (None, SKIP, answers[own]):
+                    self.replaced.append((other.draw, own, str(lost)))
         self.sheets[other.draw] = replace(merged, answers={at: text for at, text in answers.items() if text})
 
     def _as_text(self) -> str:
         """Each sheet as its keys with their answers: row numbers, but none of the data's own text."""
-        stored = [
+        stored: list[tuple[str, dict[str, str], Mapping[Any, Any]]] = [
             (
                 sheet.name,
                 {key: sheet.answers.get(number, "") for number, key in self._keys_of(sheet).items()},
@@ -161,6 +183,8 @@ class AnswerStore:
             )
             for sheet in self.sheets.values()
         ]
+        if self._deletions:  # As a sheet with no questions.
+            stored.append(("", {}, self._deletions))
         return json.dumps(stored) if stored else ""
 
     def _keys_of(self, sheet: Sheet) -> dict[int, str]:
@@ -168,6 +192,10 @@ class AnswerStore:
             keys = {number: write_key(sheet.draw, number, each) for number, each in sheet.questions.items()}
             self._keys[sheet.draw] = sheet.questions, keys
         return self._keys[sheet.draw][1]
+
+
+def _now() -> int:
+    return time.time_ns() // 10**6
 
 
 def answer_store() -> AnswerStore:

@@ -13,6 +13,7 @@ from cvicore.estimation.planning import have_small_clusters, needs_entities, wid
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted, plural
 from cvicore.indices import Index
+from cvicore.indices.entropies import Entropies
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
 from cvicore.plots.estimation import plan_panel
@@ -92,6 +93,8 @@ def plan_first_sample(items: Items, name: str, index: Index) -> None:
 
 
 def _worth_offering(candidates: list[Partition], index: Index) -> list[str]:
+    if index.consumes is Entropies:
+        return ["points"]
     if needs_entities(candidates, index):
         return ["entities"]
     return ["pairs", "entities" if have_small_clusters(candidates) else "points"]

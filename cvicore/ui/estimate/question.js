@@ -24,4 +24,12 @@ if (!window.cvicoreOnePress) {
     }
   };
   for (const type of ["keydown", "click"]) window.addEventListener(type, window.cvicoreOnePress, { capture: true });
+
+  // A select box keeps the focus after a choice, and would take the next Y or N as typing.
+  const releaseSelectBox = (event) => {
+    const isChoice = event.type === "click" ? event.target.closest?.('[role="option"]') : event.key === "Enter";
+    if (!isChoice || !document.querySelector(".st-key-answer-buttons")) return;
+    setTimeout(() => document.activeElement.closest('[data-testid="stSelectbox"]') && document.activeElement.blur(), 100);
+  };
+  for (const type of ["keydown", "click"]) window.addEventListener(type, releaseSelectBox, { capture: true });
 }

@@ -17,7 +17,7 @@ from cvicore.ui.estimate.answer_store import OnScreen, answer_store
 from cvicore.ui.estimate.ticking import tick_fellows, ticked_answer
 from cvicore.ui.text import paragraph
 
-# The cards keep one height, so that the buttons stay under the hand.
+# The cards of a pair keep one height, so that the buttons stay under the hand. A record to resolve is shown whole.
 _STYLE = """<style>
 .cvi-items { display: flex; gap: 0.75rem; }
 .cvi-items dl {
@@ -30,7 +30,7 @@ _STYLE = """<style>
 .cvi-items :is(dt, dd):first-of-type { grid-column: 1 / -1; max-width: none; }
 .cvi-items dd:first-of-type { font-size: 1rem; }
 .cvi-items dd.cvi-short:first-of-type { font-size: 1.4rem; font-weight: 600; }
-.cvi-low dl { height: 6.5rem; }
+.cvi-low dl { height: auto; min-height: 6.5rem; }
 </style>"""
 
 _SCRIPT = (files(__package__) / "question.js").read_text(encoding="utf-8")

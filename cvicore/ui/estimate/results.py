@@ -13,7 +13,7 @@ from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.partitions import Partition
 from cvicore.messages import Message
 from cvicore.plots.estimation import interval_panel
-from cvicore.reports.estimates import Estimates
+from cvicore.reports.estimates import Estimates, kind_of_interval
 from cvicore.ui.chart import live_chart
 from cvicore.ui.result.view import download_buttons, show_table
 from cvicore.ui.scenes import Scene
@@ -46,13 +46,16 @@ def show_estimates(result: Estimates, exact: dict[str, float]) -> None:
     index, sentence = result.summary.indices[0], result.verdict
     estimates = {name: row[index.key] for name, row in result.summary.estimates.items()}
     # Always one element, so that the chart below does not move and remount.
-    with st.empty():
+    with st.container(gap="xsmall"):
         for doubt in result.summary.doubts:
             paragraph(doubt, "warning")
     if exact:
         held = sum(estimate.low <= exact[name] <= estimate.high for name, estimate in estimates.items())
         sentence += f" The exact score lies in {held} of {len(exact)} intervals."
     live_chart("intervals", [], lambda _: Scene([interval_panel(index, estimates, exact)], sentence))
+    with st.empty():
+        for note in kind_of_interval(result.summary):
+            paragraph(note, "quiet")
 
 
 def show_notes(warnings: Iterable[Message], remarks: Iterable[Message]) -> None:

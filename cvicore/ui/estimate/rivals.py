@@ -14,7 +14,8 @@ from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.text import paragraph
 
 _EXPLANATION = (
-    "A new sample of pairs, mostly those on which the two disagree. It settles a close call in few answers."
+    "A sample of pairs, mostly those on which the two disagree. It settles a close call in few answers. "
+    "Your other answers are kept."
 )
 
 
@@ -47,6 +48,12 @@ def offer_sample(items: Items, rivals: Sequence[str], policy: Policy | None, nam
         return
 
     def draw() -> None:
+        earlier = [
+            sheet for sheet in answer_store().drawn_from(items) if {*sheet.rivals_in(items)} == {*rivals}
+        ]
+        if earlier:
+            answer_store().resume(earlier[-1].draw)
+            return
         sheet = replace(Sheet.blank(items, rivals, "difference", policy=policy), name=name)
         answer_store().open(sheet.extended(items, min(FIRST_QUESTIONS, sheet.most)))
 

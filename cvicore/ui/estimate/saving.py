@@ -58,6 +58,35 @@ def report_upload() -> None:
         paragraph(*outcome)
 
 
+def report_other_tab(items: Items, sheet: Sheet | None) -> None:
+    store = answer_store()
+    for draw, number, lost in store.replaced:
+        if sheet and draw == sheet.draw and number in sheet.answers:
+            kept, earlier = (answer_text(text, draw.design, items) for text in (sheet.answers[number], lost))
+            paragraph(
+                f"Question {number} was answered in two tabs. The later “{kept}” replaces “{earlier}”.",
+                "warning",
+            )
+    for position, deleted in enumerate(store.deleted_elsewhere):
+        paragraph(
+            f"The sample with {counted(deleted.given, 'answer')} was deleted in another tab.", "warning"
+        )
+        st.button(
+            "Bring it back",
+            key=f"undelete-{position}",
+            on_click=store.add_upload,
+            args=(deleted, deleted.name),
+        )
+
+
+def offer_earlier_sample(items: Items, sheets: list[Sheet], current: Sheet) -> None:
+    """A sample for a difference is drawn beside another, whose answers must not seem lost."""
+    earlier = [sheet for sheet in sheets if sheet.given and not sheet.draw.design.disputed]
+    if earlier and current.rivals_in(items):
+        label = f"Back to your {counted(earlier[-1].given, 'earlier answer')}, which still give the scores"
+        st.button(label, on_click=answer_store().resume, args=(earlier[-1].draw,))
+
+
 def offer_contested(items: Items, sheet: Sheet) -> None:
     """List the answers in which an uploaded copy differs, to be taken or left."""
     store = answer_store()

@@ -9,6 +9,7 @@ from cvicore.estimation.results import Evidence
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import counted
 from cvicore.indices import INDICES, Index
+from cvicore.indices.entropies import Entropies
 from cvicore.indices.scoring import score
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL
@@ -49,6 +50,17 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
     candidates = {name: items.partition(name, sheet.policy_in(items)) for name in names}
     remarks += items.unassigned_notes(candidates, sheet.policy_in(items))
     index = _estimable(index, sheet.draw.design.gives)
+    of_sheet = remembered("sheet-doubts", (items, sheet), "", lambda _: sheet.doubts(items))
+    with st.container(gap="xsmall"):
+        for doubt in of_sheet:
+            if doubt.answers:
+                ask_doubt(
+                    "sheet",
+                    doubt,
+                    lambda chosen: answer_store().open(sheet.with_blanks_as(chosen["blank_truth"])),
+                )
+            else:
+                paragraph(doubt, "warning")
     left, right = st.columns(2, gap="medium")
     with left:
         ask(items, sheet, shown)
@@ -64,7 +76,7 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
                 sheet.evidence(),
                 candidates,
                 index,
-                items.rows.doubts,
+                [*items.rows.doubts, *of_sheet],
                 notes,
                 rivals,
                 anytime=True,
@@ -91,7 +103,8 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
 def _estimable(index: Index, kind: type[Evidence]) -> Index:
     if index.consumes in kind.summaries:
         return index
-    paragraph(f"{index.name} takes a sample of entities, so ARI is shown in its place.", "info")
+    needed = "points" if index.consumes is Entropies else "entities"
+    paragraph(f"{index.name} takes a sample of {needed}, so ARI is shown in its place.", "info")
     return INDICES["adjusted_rand"]
 
 

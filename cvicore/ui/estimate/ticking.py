@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import streamlit as st
 
-from cvicore.estimation.designs import entity_answer, resolved_records
+from cvicore.estimation.designs import SKIP, entity_answer, fellows, resolved_records
 from cvicore.estimation.items import Items
 from cvicore.estimation.lookalikes import MOST_OFFERED, Lookalikes
 from cvicore.estimation.sheets import Sheet
+from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.progress import remembered
 from cvicore.ui.text import literal, paragraph
 
@@ -33,9 +34,11 @@ def tick_fellows(items: Items, sheet: Sheet, number: int, shown: list[str]) -> s
     if key not in kept:
         earlier = resolved_records((sheet.questions[at].first, text) for at, text in sheet.answers.items())
         kept[key] = Ticks({each for records in earlier if record in records for each in records} - {record})
+        kept[key].ticked |= {*fellows(answer_store().undone.get((sheet.draw, number), SKIP))}
     ticks: Ticks = kept[key]
     candidates = [items.partition(name, sheet.policy_in(items)) for name in sheet.scored_in(items, shown)[0]]
     likely = lookalikes.likely([record, *ticks.ticked], candidates).tolist()
+    likely += sorted(ticks.ticked - {*likely})
     unticked = [each for each in likely if each not in ticks.ticked]
     ticks.offered |= dict.fromkeys(
         each for each in likely if each in ticks.ticked or each in unticked[:MOST_OFFERED]

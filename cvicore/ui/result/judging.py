@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from cvicore.arguments import CHANCES, POLICIES, Chance, Policy
+from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Chance, Picking, Policy
 from cvicore.errors import InputError
 from cvicore.indices import INDICES, get_index
 from cvicore.reports.chance_words import TREATED
@@ -40,6 +40,16 @@ def chosen_policy() -> Policy | None:
 def chosen_chance() -> Chance:
     wanted = _kept("chance", "shuffle")
     return wanted if wanted in CHANCES else "shuffle"
+
+
+def chosen_picking() -> Picking:
+    wanted = _kept("pick", "fair")
+    return wanted if wanted in PICKINGS else "fair"
+
+
+def picking_control() -> None:
+    choices = {str(key): f"Each method has {words}" for key, words in PICKINGS.items()}
+    url.select("pick", "What stands for a method", choices, label_visibility="collapsed", width=480)
 
 
 def chosen_index() -> str | None:

@@ -40,7 +40,7 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
     document = result.document()
     with verdict:
         # The doubts of a saved result can no longer be answered, so they are only stated.
-        show_verdict(document, with_doubts=loaded.parsed.saved is not None)
+        show_verdict(document, result.qualifiers, with_doubts=loaded.parsed.saved is not None)
     download_buttons(result)
     show_details(result, document)
 
@@ -66,8 +66,15 @@ def _controls(loaded: LoadedFiles, purpose: Purpose, result: Evaluated | None) -
     datasets = result.evaluation.datasets.values() if result else ()
     if any(run.unassigned for data in datasets for run in data.runs.values()):
         judging.policy_control()
+    if table.truths and _has_settings_to_pick(loaded, purpose):
+        judging.picking_control()
     if purpose == "compare":
         _links_onward(loaded, table)
+
+
+def _has_settings_to_pick(loaded: LoadedFiles, purpose: Purpose) -> bool:
+    datasets = loaded.reading(purpose).datasets
+    return len(datasets) > 1 and any(run.setting for dataset in datasets for run in dataset.runs.values())
 
 
 def _first_table(loaded: LoadedFiles, purpose: Purpose) -> TableDataset:
@@ -80,16 +87,19 @@ def _result(loaded: LoadedFiles, purpose: Purpose, has_truth: bool) -> Evaluated
     """Under the URL's choices. An example's result serves every visitor, and a visitor's own is theirs alone."""
     policy, chance = judging.chosen_policy(), judging.chosen_chance()
     index = judging.chosen_index() if has_truth else None
+    pick = judging.chosen_picking() if _has_settings_to_pick(loaded, purpose) else "fair"
 
     def work(progress: Progress) -> Evaluated:
         datasets = loaded.reading(purpose).datasets
-        result = evaluate(purpose, datasets, policy, index, chance, progress=part_of(progress, 0, 4))
+        result = evaluate(
+            purpose, datasets, policy, index, chance, pick=pick, progress=part_of(progress, 0, 4)
+        )
         result.work_out(lambda done: progress((1 + 3 * done) / 4))  # The tabs show all of it.
         return result
 
     if loaded.is_public:
-        return shared(f"{purpose} {loaded.example} {policy} {index} {chance}", "Scoring…", work)
-    return remembered(purpose, (loaded, policy, index, chance), "Scoring…", work)
+        return shared(f"{purpose} {loaded.example} {policy} {index} {chance} {pick}", "Scoring…", work)
+    return remembered(purpose, (loaded, policy, index, chance, pick), "Scoring…", work)
 
 
 def _offer_estimates(result: Evaluated) -> None:

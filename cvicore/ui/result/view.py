@@ -22,7 +22,7 @@ from cvicore.ui.text import worded
 parts = template("parts.html").module
 
 
-def show_verdict(document: Document, with_doubts: bool = False) -> None:
+def show_verdict(document: Document, qualifiers: str, with_doubts: bool = False) -> None:
     """With its chart beside it, or below on a narrow screen."""
     st.html(f"<style>{REPORT_STYLE}</style>")
     panels = document.opening()
@@ -30,7 +30,7 @@ def show_verdict(document: Document, with_doubts: bool = False) -> None:
     words.html(parts.doubts(document.words.doubts if with_doubts else []) + parts.verdict(document))
     if panels:
         with picture[0]:
-            chart("opening", panels, verdict=document.words.verdict)
+            chart("opening", panels, context=qualifiers)
 
 
 def download_buttons(result: Result) -> None:
@@ -61,13 +61,17 @@ def show_details(result: Result, document: Document) -> None:
     tabs, columns = dict(zip(titles, st.tabs(titles), strict=True)), 2 if isinstance(result, Study) else 3
     for position, section in enumerate(document.sections):
         with tabs[section.title]:
-            _show_section(f"section-{position}", _with_chosen_indices(section, result), columns)
+            _show_section(
+                f"section-{position}", _with_chosen_indices(section, result), result.qualifiers, columns
+            )
     if isinstance(result, Study):
         with tabs["Along the sweep"]:
-            _show_section("sweep", sections.sweep_section(_chosen_focus(result.evaluation)), columns)
+            _show_section(
+                "sweep", sections.sweep_section(_chosen_focus(result.evaluation)), result.qualifiers, columns
+            )
     elif isinstance(result, Report) and result.truth:
         with tabs["Mistakes"]:
-            _show_mistakes(result.evaluation)
+            _show_mistakes(result.evaluation, result.qualifiers)
     if result.methods:
         with tabs["Methods"]:
             st.caption("A methods paragraph, to paste into a paper:")
@@ -81,14 +85,14 @@ def show_table(table: TextTable) -> None:
     st.html(f"<style>{REPORT_STYLE}</style>{parts.table(table)}")
 
 
-def _show_section(key: str, section: Section, columns: int = 3) -> None:
+def _show_section(key: str, section: Section, qualifiers: str, columns: int = 3) -> None:
     if section.intro:
         st.write(section.intro)
     if section.findings:
         st.html(parts.findings(section.findings))
     panels = section.panels()
     if panels:
-        chart(key, panels, columns=columns, narrowest=230 if columns > 2 else 400)
+        chart(key, panels, columns=columns, narrowest=230 if columns > 2 else 400, context=qualifiers)
     html = "".join(map(parts.table, section.tables())) + str(parts.notes(section.notes()))
     if html:
         st.html(html)
@@ -107,11 +111,11 @@ def _with_chosen_indices(section: Section, result: Result) -> Section:
     )
 
 
-def _show_mistakes(evaluation: Evaluation) -> None:
+def _show_mistakes(evaluation: Evaluation, qualifiers: str) -> None:
     name = st.selectbox("Where does this candidate go wrong?", evaluation.rankings[0].names)
     mistakes = evaluation.first.mistakes(name)
     if mistakes:
-        _show_section("mistakes", sections.mistakes_section(name, mistakes))
+        _show_section("mistakes", sections.mistakes_section(name, mistakes), qualifiers)
     else:
         st.write("There are too few objects to show.")
 

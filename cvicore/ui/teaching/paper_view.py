@@ -50,7 +50,7 @@ def _curves(number: int, seed: int) -> None:
     figure = FIGURES[number]
     dots = shared(f"figure {number} {seed}", "Simulating…", lambda progress: figure.simulate(seed, progress))
     panels = figure_panels(figure, dots)
-    chart(f"figure-{number}", panels, columns=min(len(panels), 3), verdict=figure.claim)
+    chart(f"figure-{number}", panels, columns=min(len(panels), 3), context=figure.claim)
     settings = Simulation(figure.experiments[0].n, TRIALS, seed)
 
     def rows() -> pd.DataFrame:
@@ -76,7 +76,7 @@ def _curves(number: int, seed: int) -> None:
 
 def _threshold(seed: int) -> None:
     found = shared(f"thresholds {seed}", "Simulating…", lambda progress: simulated_thresholds(seed, progress))
-    chart("thresholds", [threshold_figure(found)], columns=1, verdict=FIGURES[THRESHOLD_FIGURE].claim)
+    chart("thresholds", [threshold_figure(found)], columns=1, context=FIGURES[THRESHOLD_FIGURE].claim)
     rows = pd.DataFrame({"r": THRESHOLD_CLASSES, "theory": p_star(THRESHOLD_CLASSES), "simulated": found})
     with st.container(horizontal=True, vertical_alignment="center"):
         download(lambda: rows.assign(n=N, trials=TRIALS, seed=seed), f"figure_{THRESHOLD_FIGURE}")

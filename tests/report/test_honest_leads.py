@@ -1,0 +1,228 @@
+"""A lead is called clear only if it holds for new groups, at equal tuning, and beyond shared objects."""
+
+import io
+import subprocess
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+from scipy import stats
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.honest_leads import CASES, redrawn, share_clear
+from benchmarks.intervals import weighted_coverage
+from cvicore import InputError, Report, Study, compare, study
+from cvicore.cli import main
+from cvicore.evaluation.rank_tests import cliques, wilcoxon
+from cvicore.resources import EXAMPLES
+from tests.reading.test_engines import need
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+RNG = np.random.default_rng(0)
+N = 4000
+TRUTH, DONOR = RNG.integers(5, size=N), np.arange(N) % 4
+CELLS = pd.DataFrame(
+    {
+        "truth": TRUTH,
+        "donor": np.char.add("D", DONOR.astype(str)),
+        "a": redrawn(TRUTH, np.array([0.1, 0.1, 0.3, 0.3])[DONOR], RNG),
+        "b": redrawn(TRUTH, np.array([0.4, 0.3, 0.2, 0.25])[DONOR], RNG),
+    }
+)
+
+
+def ari(table, name):
+    return adjusted_rand_score(table["truth"], table[name])
+
+
+@pytest.mark.parametrize("case", ["8 donors, 4,000 cells", "20 settings against 2", "Ten 80% subsamples"])
+def test_equals_rarely_get_a_clear_lead_and_a_real_one_is_found(case):
+    assert share_clear(CASES[case], False, 60) <= 0.1
+    assert share_clear(CASES[case], True, 10) >= 0.8
+
+
+def test_intervals_leave_out_a_group_at_a_time():
+    report = compare(CELLS)
+    rest = [CELLS[left_out != DONOR] for left_out in range(4)]
+
+    def half(values):
+        return stats.t.ppf(0.975, 3) * np.sqrt(3 * np.var(values))
+
+    ends = report.candidates["a"].intervals["adjusted_rand"]
+    assert ends.low == approx(ari(CELLS, "a") - half([ari(table, "a") for table in rest]))
+    assert report.lead.high - report.lead.difference == approx(
+        half([ari(table, "a") - ari(table, "b") for table in rest])
+    )
+    assert report.verdict.startswith("a is best in these 4 groups of “donor”")
+    assert (report.contenders, compare(CELLS, groups=False).contenders) == (["a", "b"], ["a"])
+    within = {donor: ari(table, "a") - ari(table, "b") for donor, table in CELLS.groupby("donor")}
+    assert report.groups.leads == approx(within)
+    assert Report.from_json(report.to_json()).figure("groups") == report.figure("groups")
+
+
+def test_groups_hold_for_every_kind_of_source(tmp_path):
+    expected = compare(CELLS)
+    CELLS.to_parquet(tmp_path / "part.parquet")
+    counts = CELLS.value_counts().rename("n").reset_index()
+    mapping = dict(CELLS.assign(donor=DONOR).items())
+    for source in (need("polars").from_pandas(CELLS), tmp_path, counts, mapping):
+        report = compare(source)
+        assert (report.verdict, report.lead.low) == (expected.verdict, approx(expected.lead.low))
+    assert compare(CELLS.rename(columns={"donor": "pid"}), groups="pid").lead == expected.lead
+    in_study = study(CELLS)
+    assert (in_study.verdict, Study.from_json(in_study.to_json()).groups) == (
+        expected.verdict,
+        expected.groups,
+    )
+    assert compare(CELLS.rename(columns={"donor": "sex"})).groups is None
+    with pytest.raises(InputError, match="both the groups and a labeling"):
+        compare(CELLS, truth="truth", groups="truth")
+
+
+def tuned():
+    tables = {}
+    for title, classes in zip("pqr", (3, 4, 5), strict=True):
+        truth = RNG.integers(classes, size=200)
+        runs = {
+            f"{method}_k{k}": redrawn(truth, RNG.uniform(0.1, 0.6), RNG) % k
+            for method, ks in (("wide", (2, 3, 4, 5)), ("slim", (3, 5)))
+            for k in ks
+        }
+        tables[title] = pd.DataFrame({"truth": truth, **runs})
+    return tables
+
+
+def test_the_four_ways_to_pick():
+    tables = tuned()
+    scores = pd.DataFrame(
+        {title: {k: ari(table, f"wide_k{k}") for k in (2, 3, 4, 5)} for title, table in tables.items()}
+    )
+    expected = {
+        "fair": [np.mean([*map(max, combinations(scores[title], 2))]) for title in tables],
+        "best": scores.max(),
+        "true-count": [scores.loc[k, title] for title, k in zip("pqr", (3, 4, 5), strict=True)],
+        "held-out": [scores.loc[scores.drop(columns=title).mean(axis=1).idxmax(), title] for title in tables],
+    }
+    for pick, values in expected.items():
+        result = study(tables, pick=pick)
+        for view in (result, Study.from_json(result.to_json())):
+            assert view.ranking.loc["wide", "mean_score"] == approx(np.mean(values))
+            assert pd.read_csv(io.StringIO(view.to_csv(wide=True)))["wide"].tolist() == approx(list(values))
+    even = {title: table.drop(columns=["wide_k2", "wide_k4"]) for title, table in tables.items()}
+    assert str(study(even)) == str(study(even, pick="best"))
+    with pytest.raises(InputError, match="no other to pick"):
+        study(tables["p"], pick="held-out")
+
+
+def test_ids_that_only_count_the_rows_share_no_objects():
+    def tables(truth):
+        return {str(at): {"id": range(300), "truth": truth(), "a": TRUTH[:300]} for at in range(3)}
+
+    assert study(tables(lambda: np.arange(300) // 100)).standings[0].sharing == []
+    assert study(tables(lambda: RNG.integers(2, size=300))).standings[0].sharing == []
+    assert study(tables(lambda: TRUTH[:300])).standings[0].sharing == ["0", "1", "2"]
+
+
+def test_a_lost_class_is_in_the_verdict():
+    truth = np.repeat(list("abcd"), [3000, 3000, 3000, 5])
+    keeps = np.where(np.arange(9005) % 50 == 7, "a", truth)
+    report = compare({"truth": truth, "loses": np.where(truth == "d", "a", truth), "keeps": keeps})
+    assert "It loses the class “d” (5 objects), which keeps keeps" in report.verdict
+    assert "bARI" in report.verdict and "fairly even" not in str(report)
+
+
+def test_heavy_weights_are_covered():
+    assert weighted_coverage(100, 2, 0.9, samples=200) >= 0.93
+
+
+def test_bias_is_not_blamed_between_candidates_that_cannot_be_told_apart():
+    truth = np.repeat([0, 1, 2], 20)
+    coarse, fine = truth.clip(max=1), truth * 2 + np.arange(60) % 2
+    for times, is_said in ((1, False), (100, True)):
+        labels = {
+            "truth": truth,
+            "coarse": coarse,
+            "fine": np.where(np.arange(60) % 20 < 3, 6 + np.arange(60) % 20, fine),
+        }
+        report = compare({name: np.tile(column, times) for name, column in labels.items()})
+        assert (report.winners["rand"], report.recommended) == (["fine"], "coarse")
+        assert any("That is bias" in finding.text for finding in report.findings) == is_said
+
+
+def test_an_ami_below_one_is_explained_or_left_out():
+    report = compare({"truth": TRUTH, "same": TRUTH}, chance="any_partition")
+    assert "AMI" not in report.to_latex()
+    rows = pd.read_csv(io.StringIO(report.to_csv())).set_index("symbol")
+    for text in (
+        rows.loc["AMI", "note"],
+        report.to_html(),
+        report.figure("intervals", "AMI").layout.title.subtitle.text,
+    ):
+        assert "even a perfect match" in text
+
+
+def test_wilcoxon_splits_ties():
+    differences = np.r_[np.arange(1, 7), np.zeros(24)]
+    assert wilcoxon(differences[None])[0] == approx(
+        stats.wilcoxon(differences, zero_method="zsplit", method="approx").pvalue
+    )
+    assert wilcoxon(np.array([differences, np.r_[differences[:-1], 0]]))[1] == approx(0.070, abs=0.001)
+    assert wilcoxon(np.array([[1.0, 2, 3, 4, 5, 6, 0]])) == approx([2 / 64])
+
+
+def test_a_bar_joins_every_two_that_cannot_be_told_apart():
+    for _ in range(50):
+        p_values = RNG.choice([0.01, 0.5], (6, 6))
+        p_values = np.minimum(p_values, p_values.T)
+        joined = {pair for members in cliques(None, p_values) for pair in combinations(members, 2)}
+        assert joined == {pair for pair in combinations(range(6), 2) if p_values[pair] > 0.05}
+
+
+@pytest.mark.parametrize("command", ["compare", "study", "estimate"])
+def test_a_gate_never_passes_on_a_guess(command, tmp_path):
+    CELLS.assign(truth=np.where(DONOR, TRUTH, "?")).to_csv(path := tmp_path / "data.csv", index=False)
+    arguments = [command, str(path), "--require", "ARI>=0"]
+    assert CliRunner().invoke(main, arguments).exit_code == 2
+    assert CliRunner().invoke(main, [*arguments, "--missing", "?"]).exit_code == 0
+
+
+def test_qualifiers_travel_into_every_export():
+    labels = {"truth": np.where(DONOR, TRUTH, "?"), "dbscan": np.where(np.arange(N) < 1000, -1, TRUTH)}
+    report = compare(labels, unassigned="drop")
+    tables = tuned()
+    tables["r"] = tables["r"].drop(columns=["slim_k3", "slim_k5"])
+    for result, words in (
+        (report, ["Provisional", "dbscan on 3,000", "left out"]),
+        (study(tables), ["leave out r"]),
+    ):
+        picture = result.figure().layout.title.subtitle.text.replace("<br>", " ")
+        for export in (result.to_latex(), result.to_csv(), result.to_csv(wide=True), picture):
+            assert all(word in export for word in words)
+
+
+def test_saved_figures_keep_whole_names_and_name_the_parameter():
+    long = "a_method_with_a_name_that_is_far_too_long_to_show"
+    result = study({"truth": TRUTH, **{f"{long}_res{res}": redrawn(TRUTH, res, RNG) for res in (0.2, 0.4)}})
+    assert result.figure("settings").layout.yaxis.ticktext[0] == f"{long} 0.2"
+    assert long in [trace.name for trace in result.figure("clusters").data]
+    assert result.figure("sweep").layout.xaxis.title.text == "res"
+
+
+def test_latex_compiles_and_fits_an_article(program, tmp_path):
+    names = ["β-VAE", "ε=0.5 Ω µ", "Gösgens’ łódź", "聚类 Ж 🙂", "W" * 70, "a_b&c $x$ 50%", "≥65 ½"]
+    odd = {"truth": TRUTH, **{name: redrawn(TRUTH, 0.3, RNG) for name in names}}
+    results = [compare(odd), compare(odd, no_truth=True), study(dict.fromkeys(names, odd)), study(tuned())]
+    results += [compare(EXAMPLES["digits"].path, unassigned="drop"), study(EXAMPLES["benchmark"].path)]
+    body = "\\clearpage\n".join(result.to_latex() for result in results)
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{chr(10)}{body}\end{{document}}"
+    )
+    run = subprocess.run(
+        [program("pdflatex"), "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    log = run.stdout.decode(errors="replace")
+    assert (run.returncode, "Overfull" in log) == (0, False), log
