@@ -23,7 +23,7 @@ from cvicore.ui.text import paragraph
 CHARTED = {
     index.key: index.title
     for index in (*ResolvedEntities.estimable(None), *LabelledPoints.estimable(None))
-    if index.best == 1 and math.isfinite(index.bounds[0])
+    if index.best == 1 and (math.isfinite(index.bounds[0]) or index.symbol == "AMI")
 }
 
 

@@ -39,8 +39,11 @@ def open_panel(page):
 
 
 def choose(page, label, option):
-    wait_until_idle(page)  # A list that opens while its panel still unfolds is shut again by the scrolling.
-    page.get_by_role("combobox", name=label).first.click()
+    wait_until_idle(page)
+    box = page.get_by_role("combobox", name=label).first
+    box.scroll_into_view_if_needed()
+    wait_until_idle(page)  # A list that opens while the page still scrolls is shut again.
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     wait_until_idle(page)
 

@@ -93,7 +93,8 @@ def assign_roles(
         guess = guess_truth(probe, free, objections, len(chosen), need_truth)
     if seek_truth and (guess.name or need_truth):
         truth, free = guess.name, [name for name in free if name != guess.name]
-        notes.append(guess.note)
+        if not names.TRUTH.are(truth or ""):
+            notes.append(guess.note)
 
     fewest, rules = 2 if truth is None and need_truth else 1, {}
     if options.candidates is None:
@@ -104,11 +105,16 @@ def assign_roles(
         rules = {name: objections.get(name) or judge.rule_for(name) for name in free}
         chosen = _chosen(rules, fewest, notes, doubts)
         doubts += check(probe, against, rules, chosen) if len(chosen) >= fewest else []
-    if len(chosen) < fewest:
-        raise _too_few(columns, truth, chosen, {name: rules[name] for name in rules if name not in chosen})
-    doubts = [*truth_doubts(probe, guess, rules, chosen), *doubts]
     if options.groups is None and need_truth and truth:
         groups = _guess_groups(probe, [name for name in free if name not in chosen])
+    aside = {name: rule for name, rule in rules.items() if name not in chosen and name != groups}
+    if len(chosen) < fewest:
+        raise _too_few(columns, truth, chosen, aside)
+    if aside:
+        notes.append(
+            Message("set-aside", f"Set aside: {explain(aside)}.", "To score one, name it with {candidates}.")
+        )
+    doubts = [*truth_doubts(probe, guess, rules, chosen), *doubts]
     labelings = [name for name in columns if name not in (id, count)]
     weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
@@ -158,11 +164,6 @@ def _chosen(rules: Mapping[str, Rule], fewest: int, notes: list[Message], doubts
         if odd:
             cause = f"No column is plainly a clustering: {explain(odd)}, yet is scored"
             doubts.append(candidate_doubt("no-plain-candidate", cause, odd, chosen))
-    aside = {name: rule for name, rule in rules.items() if rule.role != "candidate" and name not in chosen}
-    if aside:
-        notes.append(
-            Message("set-aside", f"Set aside: {explain(aside)}.", "To score one, name it with {candidates}.")
-        )
     return chosen
 
 

@@ -217,9 +217,7 @@ def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
     if evaluation.competing == "method" and any(
         len(datasets[title].settings) > len(ranking.picks[title]) for title in ranking.datasets
     ):
-        flatters = (
-            "" if evaluation.picking in ("true-count", "held-out") else " Picking by the truth flatters all."
-        )
+        flatters = "" if evaluation.picking in ("true-count", "held-out") else " That flatters them all."
         yield Finding("verdict", f"Each method has {verdict.what_stands_for_a_method(evaluation)}.{flatters}")
         yield from _held_to_one_setting(evaluation, first.name)
 

@@ -69,7 +69,7 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
     groups = ranking.groups
     if close and groups and close == groups.only_here:
         here = f"these {groups.count:,} groups of “{groups.column}”"
-        return f"{first} is best in {here} ({score}), but its lead over {listed(close, 4)} may not hold for new ones."
+        return f"{first} is best over {here} ({score}), but its lead over {listed(close, 4)} may not hold for new ones."
     if close and close == ranking.by_tuning:
         doubt += ", as the methods were tuned unequally"
     if close:

@@ -36,7 +36,9 @@ def estimated(table, options=""):
 
 
 def labelled(rows):
-    return CELLS.assign(truth=np.where(rows, CLASSES, np.nan))
+    return CELLS.assign(
+        site=np.where(np.arange(N) % 3, "north", "south"), truth=np.where(rows, CLASSES, np.nan)
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,7 +47,7 @@ def labelled(rows):
         (np.arange(N) < 500, "all lie in rows 1 to 500"),
         (np.arange(N) // 100 == 7, "all lie in rows 701 to 800"),
         (CONFIDENCE > 0.8, "differ from the others in “confidence”"),
-        ((CELLS["kmeans"] < 2) & (np.arange(N) % 3 == 0), "differ from the others in “kmeans”"),
+        (np.arange(N) % 6 == 0, "differ from the others in “site”"),
     ],
 )
 def test_labelled_rows_that_are_no_random_part_get_a_doubt(rows, cause):

@@ -41,7 +41,8 @@ def ari(table, name):
 
 @pytest.mark.parametrize("case", ["8 donors, 4,000 cells", "20 settings against 2", "Ten 80% subsamples"])
 def test_equals_rarely_get_a_clear_lead_and_a_real_one_is_found(case):
-    assert share_clear(CASES[case], False, 60) <= 0.1
+    """Tested as independent objects or data sets, half get one. benchmarks.honest_leads has trials enough for 5%."""
+    assert share_clear(CASES[case], False, 40) < 0.25
     assert share_clear(CASES[case], True, 10) >= 0.8
 
 
@@ -57,7 +58,7 @@ def test_intervals_leave_out_a_group_at_a_time():
     assert report.lead.high - report.lead.difference == approx(
         half([ari(table, "a") - ari(table, "b") for table in rest])
     )
-    assert report.verdict.startswith("a is best in these 4 groups of “donor”")
+    assert report.verdict.startswith("a is best over these 4 groups of “donor”")
     assert (report.contenders, compare(CELLS, groups=False).contenders) == (["a", "b"], ["a"])
     within = {donor: ari(table, "a") - ari(table, "b") for donor, table in CELLS.groupby("donor")}
     assert report.groups.leads == approx(within)
@@ -184,7 +185,9 @@ def test_a_bar_joins_every_two_that_cannot_be_told_apart():
 
 @pytest.mark.parametrize("command", ["compare", "study", "estimate"])
 def test_a_gate_never_passes_on_a_guess(command, tmp_path):
-    CELLS.assign(truth=np.where(DONOR, TRUTH, "?")).to_csv(path := tmp_path / "data.csv", index=False)
+    CELLS.assign(truth=np.where(RNG.random(N) < 0.7, TRUTH, "?")).to_csv(
+        path := tmp_path / "data.csv", index=False
+    )
     arguments = [command, str(path), "--require", "ARI>=0"]
     assert CliRunner().invoke(main, arguments).exit_code == 2
     assert CliRunner().invoke(main, [*arguments, "--missing", "?"]).exit_code == 0
