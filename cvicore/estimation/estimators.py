@@ -1,6 +1,6 @@
 """The public estimators: check the input, estimate, and warn of whatever the notes say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,14 +12,22 @@ from cvicore.estimation.confidence import Confidence
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.from_points import LabelledPoints, looks_like_entities
-from cvicore.estimation.results import Estimate, warn_of_notes
+from cvicore.estimation.results import Estimate, Evidence, warn_of_notes
 from cvicore.estimation.sampling import PairSample, in_order_of
+from cvicore.indices import ByIndex, Index
 from cvicore.labelings.aligning import align
 from cvicore.labelings.partitions import Partition
 from cvicore.labelings.unassigned import are_tiny, settled
 from cvicore.labels import NO_LABEL, Labeling, encode
+from cvicore.messages import Message
 
 Names = str | Iterable[str] | None
+
+_TAKEN_AS_ENTITIES = Message(
+    "taken-as-entities",
+    "These rows share clusters far more often than random rows would, so they are taken as whole entities, each found "
+    "by drawing a random record. Information indices do not hold for such a sample. Use estimate_from_entities.",
+)
 
 _aligned = partial(align, role=str, by_position=True)
 
@@ -66,7 +74,8 @@ def estimate_from_points(
 ) -> dict[str, Estimate]:
     """Estimate a candidate's scores from the true labels of a uniform random sample of objects.
 
-    If whole entities were labelled, use `estimate_from_entities`: as points, they hide false merges.
+    If whole entities were labelled, use `estimate_from_entities`: as points, they hide false merges. Rows that
+    plainly are such are taken as entities, with a warning.
 
     Parameters
     ----------
@@ -94,8 +103,7 @@ def estimate_from_points(
     True
     """
     chosen, (candidate,) = LabelledPoints.estimable(indices), _aligned({"candidate": candidate}).labelings
-    points = _random_points(positions, labels, candidate)
-    return warn_of_notes(points.estimates(candidate, chosen))
+    return warn_of_notes(_as_points_or_entities(positions, labels, [candidate], chosen))
 
 
 def estimate_from_entities(
@@ -189,17 +197,31 @@ def difference_from_points(
     """
     chosen = LabelledPoints.estimable(indices)
     a, b = _aligned({"candidate a": a, "candidate b": b}).labelings
-    return warn_of_notes(_random_points(positions, labels, a).differences(a, b, chosen))
+    return warn_of_notes(_as_points_or_entities(positions, labels, [a, b], chosen))
 
 
-def _random_points(positions: Any, labels: Any, candidate: Any) -> LabelledPoints:
-    """Refuse what is plainly whole entities, since as points they hide false merges."""
-    points = LabelledPoints.checked(positions, labels, len(candidate))
-    if are_tiny(points.truth.sizes) and points.truth.pairs:  # Otherwise the other rows need not be read.
-        clusters = Partition.of(settled(Labeling(encode(candidate).codes, np.array([])), "singletons"))
-        if looks_like_entities(points.positions, clusters):
-            raise InputError(
-                "These rows share clusters far more often than random rows would, as whole entities do, and as "
-                "points they would give scores that are too good. Use estimate_from_entities."
-            )
-    return points
+def _as_points_or_entities(
+    positions: Any, labels: Any, candidates: Sequence[Any], indices: list[Index]
+) -> dict[str, Estimate]:
+    """One candidate's estimates, or two's differences. What is plainly whole entities is taken as those."""
+    points = LabelledPoints.checked(positions, labels, len(candidates[0]))
+
+    def estimates(evidence: Evidence, sides: Sequence[Any], chosen: list[Index]) -> dict[str, Estimate]:
+        if len(sides) == 1:
+            return evidence.estimates(sides[0], chosen)
+        return evidence.differences(sides[0], sides[1], chosen)
+
+    # Otherwise the rows that were not sampled need not be read.
+    may_be_entities = points.truth.pairs and are_tiny(points.truth.sizes)
+    codes = (Labeling(encode(labels).codes, np.array([])) for labels in candidates if may_be_entities)
+    partitions = [Partition.of(settled(labels, "singletons")) for labels in codes]
+    if not any(looks_like_entities(points.positions, partition) for partition in partitions):
+        return estimates(points, candidates, indices)
+    truth = np.full(points.n, NO_LABEL)
+    truth[points.positions] = points.truth.codes
+    entities = ResolvedEntities.of_truth(truth, "size", (_TAKEN_AS_ENTITIES,))
+    of_entities = [index for index in indices if index.consumes in entities.summaries]
+    others = [index for index in indices if index not in of_entities]
+    both = {**estimates(entities, partitions, of_entities)}
+    both |= estimates(replace(points, notes=(*points.notes, _TAKEN_AS_ENTITIES)), candidates, others)
+    return ByIndex((index.key, both[index.key]) for index in indices)

@@ -38,7 +38,7 @@ def friedman(ranked: Array) -> float:
 def wilcoxon(differences: Array) -> list[float]:
     """The two-sided signed-rank test of each row. As in Demšar, the ranks of zeros are split between the sides."""
     signs = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.sign(differences), 0)
-    sizes = np.abs(differences * signs)
+    sizes = np.abs(differences * signs, dtype=float)
     odd = np.flatnonzero((signs == 0).sum(axis=1) % 2)
     sizes[odd, (signs[odd] == 0).argmax(axis=1)] = np.nan  # Of an odd number of zeros, one is ignored.
     return [

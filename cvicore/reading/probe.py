@@ -173,7 +173,11 @@ class Probe:
 
         def may_be(other: str) -> bool:
             is_named = self.is_clustering(other) or self.truth_rank(other) > 1 or self.namesakes[other] > 2
-            return not is_named and self.profile(other).whole and 3 < self.profile(other).distinct < 2_000
+            return (
+                not (is_named or names.ID.are(other))
+                and self.profile(other).whole
+                and 3 < self.profile(other).distinct < 2_000
+            )
 
         if not may_be(name):
             return False

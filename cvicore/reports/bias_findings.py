@@ -64,14 +64,15 @@ def _changed_winners(evaluation: Evaluation) -> Iterator[Finding]:
     changes = {key: _change(evaluation, names, key) for key in headline(evaluation)}
     for key, change in changes.items():
         if change:
-            warning = key == evaluation.decider or (
+            matters = key == evaluation.decider or (
                 evaluation.recommended in change and key in _ADJUSTED_FORM
             )
+            warning = matters and _can_be_told_apart(evaluation, key, *change)
             yield Finding("bias", _explained(evaluation, key, *change), warning)
     if len(names) > 1 and not any(changes.values()):
         yield Finding(
             "bias",
-            "On the leading indices, bias changes no result between candidates that can be told apart.",
+            "On the leading indices, bias does not decide the overall winner.",
         )
     for stem, series in _series(names).items():
         change = _change(evaluation, series, "rand")
@@ -92,7 +93,7 @@ def _change(evaluation: Evaluation, names: list[str], key: str) -> tuple[str, st
     )
     assert picked and fair
     has_head_start = scores[picked, key, "chance"] - scores[fair, key, "chance"] >= _HEAD_START
-    return (picked, fair) if has_head_start and _can_be_told_apart(evaluation, key, picked, fair) else None
+    return (picked, fair) if has_head_start else None
 
 
 def _can_be_told_apart(evaluation: Evaluation, key: str, picked: str, fair: str) -> bool:
@@ -114,11 +115,14 @@ def _explained(evaluation: Evaluation, key: str, picked: str, fair: str) -> str:
         if form and evaluation.model.keeps_scale(form)
         else f"{symbol} adjusted for chance"
     )
+    picks = f"{INDICES[key].title} picks {picked} ({_clusters(runs[picked])}) where {adjusted} picks {fair}"
+    picks += f" ({_clusters(runs[fair])})"
+    if not _can_be_told_apart(evaluation, key, picked, fair):
+        return f"{picks}, but the two cannot be told apart."
     return (
-        f"{INDICES[key].title} picks {picked} ({_clusters(runs[picked])}) where {adjusted} picks "
-        f"{fair} ({_clusters(runs[fair])}). That is bias: {chance_words(evaluation).guesses} already "
-        f"get {symbol} {number(scores[picked, key, 'chance'])} with the first and only "
-        f"{number(scores[fair, key, 'chance'])} with the second, a head start that outweighs its lead of "
+        f"{picks}. That is bias: {chance_words(evaluation).guesses} already get {symbol} "
+        f"{number(scores[picked, key, 'chance'])} with the first and only {number(scores[fair, key, 'chance'])} with "
+        f"the second, a head start that outweighs its lead of "
         f"{number(scores[picked, key, 'value'] - scores[fair, key, 'value'])}."
     )
 

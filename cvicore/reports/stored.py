@@ -240,6 +240,7 @@ class _Report:
     contenders: list[str] = field(default_factory=list)
     chance_model: Chance = "shuffle"
     reading: str = ""
+    objects_read: int = 0
     groups: GroupLeads | None = None
 
     def opened(self) -> Evaluation:
@@ -248,7 +249,7 @@ class _Report:
             for name, run in self.candidates.items()
         }
         truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
-        data = ScoredDataset(self.n, self.n, self.unassigned, truths, runs, scores)
+        data = ScoredDataset(self.objects_read or self.n, self.n, self.unassigned, truths, runs, scores)
         evaluation = Evaluation({"": data}, model_of(self.chance_model), self.decided_by, list(self.winners))
         if self.truth is None or self.decided_by is None:
             evaluation.agreement = Agreement(**vars(self.agreement))
@@ -296,6 +297,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         notes=texts(words.notes),
         methods=words.methods,
         n=data.labelled,
+        objects_read=data.n,
         truth=next(iter(data.truths), None),
         unassigned=data.policy,
         lead=ranking.lead if ranking and evaluation.recommended else None,

@@ -147,9 +147,9 @@ def test_a_truth_of_whole_entities_is_detected_and_doubted():
     named = json.loads(run("estimate whole.csv --design entities --format json --strict"))
     assert named["candidates"] == found["candidates"]
     assert "Pair precision" in run(
-        "estimate whole.csv --indices precision,recall,f1 --require pair_precision>=0.8"
+        "estimate whole.csv --design entities --indices precision,recall,f1 --require pair_precision>=0.8"
     )
-    assert "lower end" in run("estimate whole.csv --require precision.low>=0.999", 1)
+    assert "lower end" in run("estimate whole.csv --design entities --require precision.low>=0.999", 1)
 
 
 @pytest.mark.parametrize("rows", [100, 1500, 2900])
@@ -224,7 +224,7 @@ def test_a_design_that_the_rows_contradict_is_doubted(rows, design, doubt):
 
 def test_blanks_in_place_of_none_are_doubted():
     sheet = filled().replace({"answer": {"none": ""}})
-    (doubt,) = estimated(sheet)["doubts"]
+    _, doubt = estimated(sheet)["doubts"]
     assert "the answer none" in doubt and "the answer none" in estimated(sheet, "--strict", 2)
 
 

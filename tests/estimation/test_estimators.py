@@ -134,8 +134,9 @@ def test_tiny_clusters_get_a_wide_interval_and_advice():
         found = estimate_from_pairs(sample, answers(sample, truth), candidate)
     assert found["ARI"].half_width > 0.25
     assert found["W2"].half_width < 0.11
+    rows = np.random.default_rng(0).choice(20_000, len(ROWS), replace=False)
     with pytest.warns(UserWarning, match="too small for the table"):
-        nmi = estimate_from_points(ROWS, truth[ROWS], candidate, "NMI")["NMI"]
+        nmi = estimate_from_points(rows, truth[rows], candidate, "NMI")["NMI"]
     assert nmi.low < cvicore.score(truth, candidate, "NMI")["NMI"] < nmi.high
 
 

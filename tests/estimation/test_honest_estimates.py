@@ -61,10 +61,11 @@ def test_random_rows_get_none(size):
         assert estimated(labelled(RNG.permutation(N) < size))["doubts"] == []
 
 
-def test_whole_entities_are_refused_as_points():
+def test_whole_entities_are_not_taken_for_points():
     rows = np.flatnonzero(ENTITIES.isin(ENTITIES.sample(300, random_state=0)))
-    with pytest.raises(cvicore.InputError, match="Use estimate_from_entities"):
-        cvicore.estimate_from_points(rows, ENTITIES.to_numpy()[rows], RECORDS["old"])
+    with pytest.warns(UserWarning, match="taken as whole entities"):
+        precision = cvicore.estimate_from_points(rows, ENTITIES.to_numpy()[rows], RECORDS["old"], "W2")["W2"]
+    assert precision.low < cvicore.score(ENTITIES.to_numpy(), RECORDS["old"])["W2"] < precision.high < 0.95
 
 
 @pytest.mark.parametrize("drawn", ["size", "uniform"])

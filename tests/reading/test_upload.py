@@ -95,7 +95,7 @@ def test_corrections_apply_without_parsing_and_survive_a_page_switch(page):
 def test_a_refused_file_can_be_mended_with_the_controls(page):
     paste(page, "truth,x\na,0.1\na,0.2\nb,0.3\n")
     assert "looks like measurements" in words(page)
-    assert page.expander[0].proto.expanded
+    assert page.session_state["visitor-data"].is_correcting
     assert data(control(page, "Candidates").select("x").run()).candidates == ("x",)
     assert len(data(control(page, "Header").select(False).run())) == 4
 

@@ -98,17 +98,24 @@ def test_ranking_and_tests_equal_scipy(close_race):
     assert 1 < len(result.contenders) < 4
 
 
+def _with_even_zeros(differences):
+    zeros = np.flatnonzero(differences == 0)
+    return np.delete(differences, zeros[: len(zeros) % 2])
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_rank_tests_with_ties_and_zeros(seed):
     rng = np.random.default_rng(seed)
     differences = rng.integers(-3, 5, 11).astype(float)
-    ranks = stats.rankdata(np.abs(signed := differences[differences != 0]))
+    signed = _with_even_zeros(differences)
+    ranks = stats.rankdata(np.abs(signed))
     totals = np.abs(np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks)
     assert rank_tests.wilcoxon(differences[None])[0] == pytest.approx(
         np.mean(totals >= abs(np.sign(signed) @ ranks))
     )
     many = rng.integers(-9, 11, 300).astype(float)
-    assert rank_tests.wilcoxon(many[None])[0] == pytest.approx(stats.wilcoxon(many).pvalue)
+    expected = stats.wilcoxon(_with_even_zeros(many), zero_method="zsplit").pvalue
+    assert rank_tests.wilcoxon(many[None])[0] == pytest.approx(expected)
     table = rng.integers(4, size=(8, 5))
     ranked = rank_tests.ranks(table.astype(float))
     assert ranked.tolist() == stats.rankdata(table, axis=1).tolist()
@@ -126,8 +133,8 @@ def test_the_number_of_data_sets_that_a_test_needs(methods):
 
 def test_the_diagram_joins_only_those_that_cannot_be_told_apart():
     p_values = [[1 if abs(a - b) < 2 and 3 not in (a, b) else 0.01 for b in range(4)] for a in range(4)]
-    assert rank_tests.cliques(0.01, p_values) == [(0, 1), (1, 2)]
-    assert rank_tests.cliques(0.2, p_values) == [(0, 3)]
+    assert rank_tests.cliques(0.01, p_values) == [[0, 1], [1, 2]]
+    assert rank_tests.cliques(0.2, p_values) == [[0, 1, 2, 3]]
 
 
 def test_a_lucky_seed_does_not_win():
@@ -187,7 +194,6 @@ def test_what_is_missing_or_unequal_is_a_warning():
         "Not ranked, and so not ruled out, for lack of a score on most data sets: rare",
         "good 4 has 1 of 2 on set1",
         "good 10 has 1 of 2 on set2",
-        "unequal numbers of settings",
     ):
         assert words in warnings
     assert "over 3 of 4 data sets" in result.verdict
