@@ -231,7 +231,7 @@ def test_an_estimate_has_the_exports_of_a_report(tmp_path):
         and saved["verdict"] in html
         and f"{value} <small>{interval}" in html
     )
-    assert rf"{value} {{\footnotesize({interval})}}" in (tmp_path / "e.tex").read_text("utf-8")
+    assert f"{value} ({interval})" in (tmp_path / "e.tex").read_text("utf-8")
     assert f"{value} ({interval})" in run(*command).stdout
     assert run("estimate", tmp_path / "e.json", "--format", "latex").stdout == (tmp_path / "e.tex").read_text(
         "utf-8"

@@ -183,7 +183,8 @@ class Probe:
             return False
         at = self.columns.index(name)
         beside = [other for other in self.columns[max(at - 2, 0) : at + 3] if other != name]
-        return any(may_be(other) and deviations(self.pairs(*sorted([name, other]))) < -3 for other in beside)
+        pairs = (self.pairs(*sorted([name, other])) for other in beside if may_be(other))
+        return any(deviations(k) < (-3 if k.k11 else -1.5) for k in pairs)
 
     @cached_property
     def shares(self) -> dict[str, tuple[str, ...]]:

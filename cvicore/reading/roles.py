@@ -118,10 +118,7 @@ def assign_roles(
     labelings = [name for name in columns if name not in (id, count)]
     weighted = bool(count and options.count and is_weight(probe, count, id, labelings))
     if weighted:
-        text = (
-            f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum. "
-            "If a few rows hold much of the weight, they can still be too narrow."
-        )
+        text = f"Each row is one object weighted by “{count}”, so the intervals rest on the rows, not on its sum."
         notes.append(Message("weights", text))
     return Roles(
         truth,

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cvicore.formatting import quoted
@@ -134,7 +135,11 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
     moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
     is_likely = not is_other_word and (values[0] == 0 or is_named or (has_setting and has_no_gaps))
-    is_steady = moved.max() - moved.min() <= (_SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE)
+    # A setting moves the score beside every other setting, and a lucky seed beside one.
+    ranges = scores.groupby(alike).agg(lambda values: values.max() - values.min())
+    is_steady = min(moved.max() - moved.min(), ranges[np.bincount(alike) > 1].min()) <= (
+        _SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE
+    )
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 

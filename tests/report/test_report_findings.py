@@ -59,6 +59,8 @@ def test_bias_changes_the_winner_among_k_means():
     assert report.winners_after_chance["normalized_mutual_info"] == report.winners["adjusted_mutual_info"]
     assert "picks kmeans_10 (10 clusters), but the two cannot be told apart" in report.to_html()
     assert "That is bias" not in warnings_of(report)
+    assert report.drift.clusters == (2, 30)
+    assert report.drift.scores["rand"] == approx((0.5, 0.9 - 0.8 / 30), abs=1e-4)
 
 
 def test_the_policy_for_noise_changes_the_winner(digits):
