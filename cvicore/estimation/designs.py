@@ -24,6 +24,9 @@ from cvicore.reading.label_checks import look_alike_notes
 SAME, DIFFERENT, SKIP, ALONE = "yes", "no", "skip", "none"
 
 
+_IF_SKIPPED = "If those were the hard ones, or the ones with no duplicate, the estimates are off."
+
+
 class Question(NamedTuple):
     """Two items and their stratum. A question about a point or an entity has the same item twice."""
 
@@ -119,7 +122,7 @@ class EntityDesign(_OneAtATime):
                 "some of its records."
             )
             notes += (Message("joined-answers", text),)
-        return ResolvedEntities.of_draws(asked[0][given], codes, (*notes, *skip_notes(given)))
+        return ResolvedEntities.of_draws(asked[0][given], codes, (*notes, *skip_notes(given, _IF_SKIPPED)))
 
     def forecast(self, candidate: Partition, index: Index, guess: float, pilot: Any) -> planning.Forecast:
         return planning.entity_forecast(candidate, index, guess, pilot)

@@ -90,8 +90,14 @@ def _not_a_random_part(items: Items, labelled: Array, is_by_entity: bool) -> lis
         positions = items.rows_of(labelled[np.unique(items.truth[labelled], return_index=True)[1]])
     cause = ""
     reach = (np.ptp(positions) + 1) / len(items)
-    if len(positions) * np.log(reach) < np.log(_BY_CHANCE / len(positions)) and reach < 0.9:
+    is_block = len(positions) * np.log(reach) < np.log(_BY_CHANCE / len(positions)) and reach < 0.9
+    # Kolmogorov and Smirnov's test, for a block with a few strays.
+    lag = np.abs(in_file.cumsum() / len(positions) - np.arange(1, len(items) + 1) / len(items)).max()
+    is_bunched = 2 * lag**2 * len(positions) / (1 - in_file.mean()) > np.log(2 / _BY_CHANCE)
+    if is_block:
         cause = f"all lie in rows {positions.min() + 1:,} to {positions.max() + 1:,} of {len(items):,}"
+    elif is_bunched and not is_by_entity:
+        cause = "are bunched in some parts of the file"
     for name in () if cause or is_by_entity else (*rows.others, *rows.candidates):
         if _differs(rows.table.columns[name], in_file):
             cause = f"differ from the others in “{name}”"

@@ -166,15 +166,12 @@ def with_interval(estimate: Estimate, unknown: str = "not known") -> str:
     return f"{value} ({number(estimate.low)} to {number(estimate.high)})"
 
 
-def skip_notes(given: Array) -> tuple[Message, ...]:
+def skip_notes(
+    given: Array, risk: str = "If those were the hard ones, the scores are probably too good."
+) -> tuple[Message, ...]:
     """Stopping early leaves a random sample. Passing over questions may not."""
-    if given.all():
-        return ()
-    text = (
-        f"Skipped and left out: {(~given).sum():,} of {len(given):,} questions. If those were the hard ones, the "
-        "scores are probably too good."
-    )
-    return (Message("skipped", text),)
+    text = f"Skipped and left out: {(~given).sum():,} of {len(given):,} questions. {risk}"
+    return () if given.all() else (Message("skipped", text),)
 
 
 def chained(positions: Array, classes: Array) -> Array:

@@ -9,7 +9,7 @@ from scipy.special import bdtrc
 
 from cvicore.arguments import BlankTruth, Policy, Seed, generator, whole_number
 from cvicore.errors import InputError, TooLargeError
-from cvicore.estimation.designs import ALONE, DESIGNS, SKIP, EntityDesign, Question
+from cvicore.estimation.designs import ALONE, DESIGNS, SAME, SKIP, EntityDesign, Question, fellows
 from cvicore.estimation.id_lists import check_ids_can_be_listed
 from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, Draw
@@ -22,7 +22,8 @@ from cvicore.indices import Index
 from cvicore.messages import Message
 
 _BY_CHANCE = 1e-4
-_FEWEST_TO_QUESTION, _FEWEST_MATCHES = 50, 20
+_FEWEST_TO_QUESTION, _FEWEST_MATCHES, _FEWEST_AGREED = 50, 20, 8
+_RARELY = 0.15
 
 
 class OtherDataError(InputError):
@@ -202,18 +203,37 @@ class Sheet:
             doubts.append(
                 Message("blank-answers", text, "Set {blank_truth}.", (), "What does a blank mean?", answers)
             )
-        is_telling = self.given >= _FEWEST_TO_QUESTION and not self.draw.design.disputed
-        if (
-            is_telling
-            and self.evidence().matches.shape[1] >= _FEWEST_MATCHES
-            and not self._agrees_with_some(items, 0.001)
-        ):
+        if self.given >= _FEWEST_TO_QUESTION and self._seems_shuffled(items):
             text = (
                 f"The answers in “{self.name}” agree with no candidate more than by chance. That happens when only "
                 "the column of answers was sorted or pasted. Check some rows."
             )
             doubts.append(Message("unrelated-answers", text))
         return doubts
+
+    def _seems_shuffled(self, items: Items) -> bool:
+        design, given = self.draw.design, {at: text for at, text in self.answers.items() if text != SKIP}
+        candidates = [items.partition(name, self.draw.policy) for name in self.candidates_in(items)]
+        if isinstance(design, EntityDesign):  # The records of one answer match each other in any row.
+            links = np.transpose(
+                [(self.questions[at].first, other) for at in given for other in fellows(given[at])[:1]]
+            )
+            is_linked = (candidate.joins(*links).mean() > _RARELY for candidate in candidates)
+            return bool(candidates) and links.size >= 2 * _FEWEST_MATCHES and not any(is_linked)
+        if design.disputed and candidates:  # Where the two disagree, any answers are possible.
+            asked = np.transpose([self.questions[at][:2] for at in given])
+            votes, same = (
+                np.mean([candidate.joins(*asked) for candidate in candidates], axis=0),
+                np.array([*given.values()]) == SAME,
+            )
+            joined, parted = same[votes == 1], same[votes == 0]
+            return (
+                min(joined.size, parted.size) >= _FEWEST_AGREED
+                and joined.mean() - parted.mean() < 2 * _RARELY
+            )
+        return self.evidence().matches.shape[1] >= _FEWEST_MATCHES and not self._agrees_with_some(
+            items, 0.001
+        )
 
     def _has_the_ids_of(self, items: Items) -> bool:
         return (len(items), items.digest) == (self.draw.design.n, self.draw.ids)

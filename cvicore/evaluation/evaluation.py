@@ -26,7 +26,7 @@ from cvicore.bias.models import model_of
 from cvicore.errors import InputError, TooLargeError
 from cvicore.evaluation.agreement import Agreement, agreements
 from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
-from cvicore.evaluation.leads import beats_shuffle, tested
+from cvicore.evaluation.leads import beats_shuffle, tested, with_less_tuned
 from cvicore.evaluation.overlap import overlaps
 from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked, second_opinion
 from cvicore.evaluation.scores import AMI, ARI, Scores, mean
@@ -171,6 +171,11 @@ class CountedEvaluation(Evaluation):
         shares = (
             overlaps([data.source for data in self.datasets.values()]) if len(self.datasets) > 1 else None
         )
+        for data, its_shares in (
+            zip(self.datasets.values(), shares, strict=True) if shares is not None else ()
+        ):
+            if its_shares.any():
+                data.count_by_groups()
         self.rankings = [self._tested(decider, level, shares) for level in range(len(self.first.truths))]
         self.by_index[decider] = self.rankings[0]
         self._test_against_chance(usual)
@@ -183,6 +188,8 @@ class CountedEvaluation(Evaluation):
             return tested(ranking, self.datasets, level, shares)
 
         ranking = under(self.picking)
+        if self.picking == "fair" and len(self.datasets) == 1:
+            return with_less_tuned(ranking)
         if self.picking != "fair" or self.competing != "method":
             return ranking
         tallies = [

@@ -43,9 +43,21 @@ class Grouped:
         groups = self.cells.columns[2]
         return len(groups.names) + bool((groups.codes == NO_LABEL).any())
 
+    @property
+    def _sets(self) -> Array:
+        return np.unique(self.cells.columns[2].codes, return_inverse=True)[1] % MOST_LEFT_OUT
+
+    @property
+    def freedom(self) -> int:
+        """One less than the number of groups, which counts for less where a few hold most of the objects."""
+        sizes = np.bincount(self._sets, self.cells.counts)
+        return max(round(math.sqrt(len(sizes) * sizes.sum() ** 2 / (sizes @ sizes))) - 1, 1)
+
     def without_each(self, index: Index) -> Array:
-        sets = np.unique(self.cells.columns[2].codes, return_inverse=True)[1] % MOST_LEFT_OUT
-        return np.array([self._score(index, sets != left_out) for left_out in range(sets.max() + 1)])
+        """NaN where one class is left, since every candidate then scores alike."""
+        sets, classes = self._sets, self.cells.columns[0].codes
+        kept = (sets != left_out for left_out in range(sets.max() + 1))
+        return np.array([self._score(index, rest) if np.ptp(classes[rest]) else math.nan for rest in kept])
 
     def within_largest(self, index: Index) -> dict[str, float]:
         groups = self.cells.columns[2]
@@ -64,9 +76,10 @@ class Grouped:
             return math.nan
 
 
-def margin_over_groups(without_each: Array, tail: float, more_variance: float = 0) -> float:
+def margin_over_groups(without_each: Array, freedom: int, tail: float, more_variance: float = 0) -> float:
     """The jackknife's, with Student's quantile for so few values. Infinite if some value is not a number."""
     if not np.isfinite(without_each).all():
         return math.inf
-    freedom = len(without_each) - 1
-    return float(stdtrit(freedom, 1 - tail)) * math.sqrt(freedom * without_each.var() + more_variance)
+    return float(stdtrit(freedom, 1 - tail)) * math.sqrt(
+        (len(without_each) - 1) * without_each.var() + more_variance
+    )

@@ -53,6 +53,24 @@ def tested(
     return _on_one_data_set(ranking, rivals, dataset, level)
 
 
+def with_less_tuned(ranking: Ranking) -> Ranking:
+    """On one data set, a method with a shorter sweep stays in if as few of the first's settings could do no better."""
+    if not ranking.datasets:
+        return ranking
+    picks, sign = ranking.picks[ranking.datasets[0]], INDICES[ranking.key].sign
+    by_method: dict[str, list[str]] = {}
+    for name in (name for name in ranking.names if name in picks):
+        by_method.setdefault(picks[name].setting[0], []).append(name)
+    leading, *others = by_method.values()
+    added = []
+    for top, *rest in others:
+        no_better = np.mean([sign * picks[name].score <= sign * picks[top].score for name in leading])
+        is_shorter = 0 < len(rest) < len(leading) - 1
+        if is_shorter and top not in ranking.contenders and no_better ** (len(rest) + 1) >= SIGNIFICANCE / 2:
+            added.append(top)
+    return replace(ranking, contenders=ranking.contenders + added, by_tuning=added)
+
+
 def _is_copy(
     ranking: Ranking, first: str, other: str, datasets: Mapping[str, CountedDataset], level: int
 ) -> bool:
@@ -111,7 +129,8 @@ def _on_one_data_set(ranking: Ranking, rivals: list[str], data: CountedDataset, 
             return 0
         with np.errstate(invalid="ignore"):  # Two infinite scores have no difference.
             differences = without_each_group(first) - without_each_group(rival)
-        return margin_over_groups(differences, tail, seeds[first].variance + seeds[rival].variance)
+        freedom = scores.grouped[runs_of(first)[0]].freedom
+        return margin_over_groups(differences, freedom, tail, seeds[first].variance + seeds[rival].variance)
 
     lead = None
     if rivals:
@@ -191,11 +210,20 @@ def _with_overlap(
     for row, column in product(sharing, range(merits.shape[1])):
         title = ranking.datasets[row]
         scores, runs = datasets[title].counted_scores[level], ranking.picks[title][ranking.names[column]].runs
-        errors[row, column] = mean(
-            score_error(scores.counted[run], scores.model.index(ranking.key)) for run in runs
-        )
+        errors[row, column] = mean(_sampling_error(scores, run, ranking.key) for run in runs)
     p_values = p_values_with_overlap(merits, errors, shares)
     return replace(ranking, p_values=p_values.tolist(), sharing=[ranking.datasets[row] for row in sharing])
+
+
+def _sampling_error(scores: CountedScores, run: str, key: str) -> float:
+    """Over objects or, if that is larger, over groups, stretched as Student's quantile is for so few."""
+    error = score_error(scores.counted[run], scores.model.index(key))
+    if not scores.grouped:
+        return error
+    return max(
+        error,
+        margin_over_groups(scores.without_each_group(run, key), scores.grouped[run].freedom, 0.025) / 1.96,
+    )
 
 
 def _over_data_sets(ranking: Ranking, rivals: list[str]) -> Ranking:

@@ -95,7 +95,7 @@ class CountedScores(Scores):
         low, high = map(float, score_interval(self.counted[run], index, value))
         if not self.grouped or math.isnan(low):
             return low, high
-        half = margin_over_groups(self.without_each_group(run, key), 0.025)
+        half = margin_over_groups(self.without_each_group(run, key), self.grouped[run].freedom, 0.025)
         floor = max(index.bounds[0], -1) if index.best == 1 else index.bounds[0]
         low, high = min(low, max(value - half, floor)), max(high, min(value + half, index.bounds[1]))
         return (low, high) if math.isfinite(high - low) else (math.nan, math.nan)

@@ -69,7 +69,7 @@ class Judge:
     def is_scattered(self, name: str) -> bool:
         """Cluster numbers start near zero or leave few gaps. Measured whole numbers do neither."""
         column = self.probe.profile(name)
-        has_gaps = column.low > 1 and column.high - column.low > 1.2 * column.distinct
+        has_gaps = not column.starts_low and column.high - column.low > 1.2 * column.distinct
         return column.whole and column.distinct > FEW_LABELS and has_gaps
 
     def is_annotation(self, name: str) -> bool:

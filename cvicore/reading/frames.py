@@ -41,7 +41,8 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
     each = [
         columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)
     ]
-    return _with_index(frame.index, names, each)
+    numbers = frame.index.to_numpy() if frame.index.dtype.kind in "iu" else None
+    return replace(_with_index(frame.index, names, each), index=numbers)
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:

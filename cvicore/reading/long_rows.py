@@ -355,6 +355,7 @@ class _Layout:
             columns=dict(zip(unique, columns, strict=True)),
             defined=defined,
             places=dict(zip(unique[len(fixed) :], places, strict=True)),
+            index=None,
             pivoted=tuple(self.values),
         )
 

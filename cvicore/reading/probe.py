@@ -128,7 +128,11 @@ class Probe:
     def _make(self, name: str, truth: str | None = None) -> Make:
         column = self.profile(name)
         if column.numeric:
-            return "amounts" if column.has_wide_gaps or (column.low > 1 and column.high > 12) else "numbers"
+            return (
+                "amounts"
+                if column.has_wide_gaps or (not column.starts_low and column.high > 12)
+                else "numbers"
+            )
         if column.one_per_row or column.holds_lists:
             return "words"
         *others, own = (labels.names[:1000] for labels in self.together(*filter(None, [truth, name])).columns)

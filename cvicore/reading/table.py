@@ -48,6 +48,11 @@ class Profile:
         return self.filled > 1 and self.distinct >= 0.99 * self.filled
 
     @property
+    def starts_low(self) -> bool:
+        """As clusters' numbers do, even if a few of many are unused."""
+        return self.low <= max(1, self.distinct / 100)
+
+    @property
     def has_wide_gaps(self) -> bool:
         """Whether these are numbers that do not count clusters off, as amounts do not."""
         return self.numeric and (not self.whole or self.high - self.low >= 4 * self.distinct > 20)
@@ -280,6 +285,8 @@ class RawTable:
     """How many of their rows had no id, or repeated another."""
     places: Mapping[str, RunName] = field(default_factory=dict)
     """The runs whose place in a study needs no pattern."""
+    index: Array | None = None
+    """The whole numbers in a frame's index, which show which rows of a larger table these are."""
     pivoted: tuple[str, ...] = ()
     """The columns of a long table that its runs were taken from."""
 

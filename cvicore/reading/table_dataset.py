@@ -116,7 +116,8 @@ class TableDataset(Dataset):
             return None
         truth = self.labeling(self.truth)
         codes = truth.codes[rows]
-        ids = np.arange(len(codes)).astype(str).astype(object) if self.ids is None else self.ids[rows]
+        given = self.table.index if self.ids is None else self.ids
+        ids = np.arange(len(codes)) if given is None else given[rows]
         return ids[codes != NO_LABEL], only_used(Labeling(codes[codes != NO_LABEL], truth.names))
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:

@@ -71,6 +71,10 @@ def cautions(evaluation: CountedEvaluation) -> Iterator[Finding]:
     else:
         yield from _left_out_of_means(evaluation)
     yield from _ungrouped(evaluation)
+    groups = next(iter(evaluation.datasets.values())).source.groups
+    if groups and len(evaluation.datasets) == 1 and evaluation.rankings and not evaluation.rankings[0].groups:
+        text = f"All objects with a truth are in one group of “{groups}”, so nothing shows that this holds for others."
+        yield Finding("verdict", text, True)
 
 
 def _on(evaluation: Evaluation, title: str) -> str:

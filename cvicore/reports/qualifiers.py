@@ -17,9 +17,11 @@ def qualifiers(evaluation: Evaluation) -> Iterator[str]:
     runs = [(name, data) for data in datasets.values() for name, run in data.runs.items() if run.unassigned]
     if runs and any(data.policy != "cluster" for _, data in runs):
         yield f"Unassigned objects are {treatment(evaluation)}."
-    shares = [f"{name} on {data.scored_objects(name):,}" for name, data in runs if data.policy == "drop"]
+    shares = [
+        f"{name} is scored on {data.scored_objects(name):,}" for name, data in runs if data.policy == "drop"
+    ]
     if shares and len(datasets) == 1:
-        yield f"Of {evaluation.first.labelled:,} objects, the scores are for {listed(shares)}."
+        yield f"Of {evaluation.first.labelled:,} objects, {listed(shares)}."
     read, labelled = (
         sum(data.n for data in datasets.values()),
         sum(data.labelled for data in datasets.values()),
@@ -30,5 +32,7 @@ def qualifiers(evaluation: Evaluation) -> Iterator[str]:
         unused = [title for title in datasets if title not in ranking.datasets]
         if unused and len(datasets) > 1:
             yield f"The ranks and means leave out {listed(unused)}, where not every entrant has a score."
+        if ranking.by_tuning:
+            yield f"Not ruled out, as the methods were tuned unequally: {listed(ranking.by_tuning)}."
         if ranking.groups:
             yield f"Intervals allow for {ranking.groups.count:,} groups of “{ranking.groups.column}”."

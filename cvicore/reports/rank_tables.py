@@ -93,7 +93,12 @@ def _rank_table(evaluation: Evaluation) -> TextTable:
         for place, entrant in enumerate(ranking.entrants)
     ]
     return TextTable(
-        f"Ranks by {symbol}, where 1 is best. p is against the first, by Wilcoxon's test with Holm's correction.",
+        f"Ranks by {symbol}, where 1 is best. p is against the first, by Wilcoxon's test with Holm's correction."
+        + (
+            " To be ruled out, a method must also trail under the other ways to pick."
+            if ranking.by_tuning
+            else ""
+        ),
         [evaluation.competing.title(), "Mean rank", f"Mean {symbol}", "Firsts", "p", "Ruled out"],
         rows,
     )

@@ -67,7 +67,10 @@ def short_table(evaluation: Evaluation, most: int | None = None) -> TextTable:
         rows.append(row)
     some = f"The best {len(rows):,} of {len(names):,}. " if len(rows) < len(names) else ""
     return TextTable(
-        f"{some}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
+        sentences(
+            f"{some}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
+            scale_note(evaluation, keys),
+        ),
         ["Candidate", "Clusters", *map(_heading, keys)],
         rows,
     )

@@ -2,27 +2,18 @@
 
 import math
 
-import numpy as np
-
 from cvicore._version import __version__
 from cvicore.arguments import PICKINGS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
-from cvicore.evaluation.mistakes import recovery
-from cvicore.evaluation.ranking import beats
 from cvicore.evaluation.scores import mean, spread
-from cvicore.formatting import counted, listed, number, percent, quoted
+from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.dataset import setting_name
-from cvicore.labelings.unassigned import are_tiny
-from cvicore.labels import Array
 from cvicore.reports.chance_words import chance_words, treatment
 from cvicore.reports.document import sentences
+from cvicore.reports.lost_classes import lost_classes
 from cvicore.reports.shown_indices import headline
-
-_LOST_BELOW, _KEPT_FROM = 0.5, 0.8
-"""The F1 of a class with its best cluster."""
-_CLASS_BY_CLASS = ("balanced_adjusted_rand", "normalized_clustering_accuracy")
 
 
 def verdict(evaluation: CountedEvaluation) -> str:
@@ -35,7 +26,7 @@ def verdict(evaluation: CountedEvaluation) -> str:
         first = ranking.names[0]
         runs = {title: ranking.picks[title][first].runs for title in ranking.datasets}
         return sentences(
-            _recommendation(evaluation), _how_few(evaluation, first, runs), _lost_class(evaluation)
+            _recommendation(evaluation), _how_few(evaluation, first, runs), lost_classes(evaluation)
         )
     if len(evaluation.datasets) == 1:
         return f"No {evaluation.competing} has a defined {INDICES[ranking.key].symbol}."
@@ -79,36 +70,6 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
     if lead and groups:
         lead += f", also for new groups of “{groups.column}”"
     return f"{first} {comes_first if several else 'is best'} ({score}){lead}."
-
-
-def _lost_class(evaluation: CountedEvaluation) -> str:
-    """Indices that count objects or pairs hardly notice a small class. Among tiny entities, some are always lost."""
-    (title, data), *others = evaluation.datasets.items()
-    ranking, winner, sizes = evaluation.rankings[0], evaluation.recommended, data.class_sizes[0]
-    if others or winner is None or are_tiny(sizes):
-        return ""
-    picks, scores = ranking.picks[title], data.counted_scores[0]
-
-    def recovered(name: str) -> Array:
-        return np.mean([recovery(scores.counted[run].blanked) for run in picks[name].runs], axis=0)
-
-    def mean_score(name: str, key: str) -> float:
-        return mean(scores.of(picks[name].runs, key))
-
-    is_lost = (recovered(winner) < _LOST_BELOW) & (sizes > 1)
-    for rival in [name for name in ranking.names if name in picks] if is_lost.any() else []:
-        kept = np.flatnonzero(is_lost & (recovered(rival) >= _KEPT_FROM))
-        if len(kept):
-            labels = scores.counted[picks[winner].runs[0]].cells.columns[0].names[kept]
-            text = f"It loses {'the class' if len(kept) == 1 else 'the classes'} {quoted(labels, 3)}"
-            text += f" ({counted(int(sizes[kept].sum()), 'object')}), which {rival} keeps."
-            noticing = (
-                key for key in _CLASS_BY_CLASS if beats(mean_score(rival, key), mean_score(winner, key), key)
-            )
-            key = next(noticing, None)
-            offer = f"{INDICES[key].title} gives each class an equal say, and prefers {rival}." if key else ""
-            return sentences(text, offer)
-    return ""
 
 
 def _comes_first(evaluation: Evaluation) -> str:

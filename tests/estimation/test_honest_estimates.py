@@ -46,6 +46,7 @@ def labelled(rows):
     [
         (np.arange(N) < 500, "all lie in rows 1 to 500"),
         (np.arange(N) // 100 == 7, "all lie in rows 701 to 800"),
+        ((np.arange(N) < 500) | (np.arange(N) == N - 9), "bunched"),
         (CONFIDENCE > 0.8, "differ from the others in “confidence”"),
         (np.arange(N) % 6 == 0, "differ from the others in “site”"),
     ],
@@ -90,18 +91,25 @@ def test_blanks_in_a_sheet_of_entities_are_asked_about():
     assert estimated(RECORDS, "-a blank.csv --blank-truth alone") == estimated(RECORDS, "-a whole.csv")
 
 
-@pytest.mark.parametrize("kind", ["pairs", "points"])
+@pytest.mark.parametrize("kind", ["pairs", "points", "difference kmeans,ward"])
 def test_answers_that_were_sorted_alone_get_a_doubt(kind):
-    CELLS.to_csv("data.csv", index=False)
+    table = CELLS.assign(ward=redrawn(CLASSES, 0.2, RNG))
+    table.to_csv("data.csv", index=False)
     sheet = sheet_from(run(f"sample data.csv --{kind} -t 300 --seed 1"))
     classes = [CLASSES[sheet[side].astype(int)] for side in ("A", "B", "item") if side in sheet]
-    answers = np.where(classes[0] == classes[1], "yes", "no") if kind == "pairs" else classes[0]
+    answers = np.where(classes[0] == classes[1], "yes", "no") if kind != "points" else classes[0]
     for given, doubts in ((answers, 0), (np.sort(answers), 1)):
         sheet.assign(answer=given).to_csv("sheet.csv", index=False)
         assert (
-            sum("agree with no candidate" in doubt for doubt in estimated(CELLS, "-a sheet.csv")["doubts"])
+            sum("agree with no candidate" in doubt for doubt in estimated(table, "-a sheet.csv")["doubts"])
             == doubts
         )
+
+
+def test_entity_answers_in_the_wrong_rows_get_a_doubt():
+    sheet = entity_sheet()
+    sheet.assign(answer=np.sort(sheet["answer"])).to_csv("sorted.csv", index=False)
+    assert "agree with no candidate" in " ".join(estimated(RECORDS, "-a sorted.csv")["doubts"])
 
 
 def test_the_leader_of_many_has_an_honest_lower_bound():

@@ -128,10 +128,51 @@ def test_ids_that_only_count_the_rows_share_no_objects():
     assert study(tables(lambda: TRUTH[:300])).standings[0].sharing == ["0", "1", "2"]
 
 
+@pytest.mark.parametrize("form", ["pandas index", "classes renumbered", "sorted by class"])
+def test_shared_objects_are_found_in_any_form(form):
+    table = CELLS.drop(columns="donor")[:600]
+    if form != "pandas index":
+        table = table.sort_values("truth").assign(id=[f"cell_{row}" for row in range(600)])
+    tables = {
+        str(at): table if form == "sorted by class" else table.sample(frac=0.8, random_state=at)
+        for at in range(3)
+    }
+    if form == "classes renumbered":
+        tables = {title: part.assign(truth=pd.factorize(part["truth"])[0]) for title, part in tables.items()}
+    assert study(tables).standings[0].sharing == ["0", "1", "2"]
+
+
+def test_subsamples_share_their_donors_too():
+    tables = {str(at): CELLS.sample(frac=0.8, random_state=at) for at in range(10)}
+    assert (study(tables).contenders, study(tables, groups=False).contenders) == (["a", "b"], ["a"])
+
+
+def test_groups_that_cannot_tell_say_so():
+    one_class_each = CELLS.assign(
+        truth=DONOR // 2, donor=DONOR // 2, a=DONOR // 2 * 2 + (TRUTH == 0), b=DONOR
+    )
+    assert "may not hold for new ones" in compare(one_class_each).verdict
+    assert "are in one group of “donor”" in " ".join(
+        str(compare(CELLS.assign(truth=np.where(DONOR, np.nan, TRUTH)))).split()
+    )
+
+
+def test_on_one_data_set_a_shorter_sweep_is_not_ruled_out_for_being_short():
+    wide = {
+        f"wide_k{at}": redrawn(TRUTH, share, RNG)
+        for at, share in enumerate([0.05, 0.3, 0.4, 0.5, 0.6, 0.7], 2)
+    }
+    for share, contenders in ((0.2, ["wide 2", "slim 2"]), (0.8, ["wide 2"])):
+        slim = {f"slim_k{at}": redrawn(TRUTH, share + at / 20, RNG) for at in (2, 3)}
+        assert study({"truth": TRUTH, **wide, **slim}).contenders == contenders
+
+
 def test_a_lost_class_is_in_the_verdict():
     truth = np.repeat(list("abcd"), [3000, 3000, 3000, 5])
     keeps = np.where(np.arange(9005) % 50 == 7, "a", truth)
-    report = compare({"truth": truth, "loses": np.where(truth == "d", "a", truth), "keeps": keeps})
+    labels = {"truth": truth, "loses": np.where(truth == "d", "a", truth), "keeps": keeps}
+    report = compare(labels)
+    assert "On 2 data sets it loses a class that keeps keeps" in study({"p": labels, "q": labels}).verdict
     assert "It loses the class “d” (5 objects), which keeps keeps" in report.verdict
     assert "bARI" in report.verdict and "fairly even" not in str(report)
 
@@ -199,7 +240,7 @@ def test_qualifiers_travel_into_every_export():
     tables = tuned()
     tables["r"] = tables["r"].drop(columns=["slim_k3", "slim_k5"])
     for result, words in (
-        (report, ["Provisional", "dbscan on 3,000", "left out"]),
+        (report, ["Provisional", "dbscan is scored on 3,000", "left out"]),
         (study(tables), ["leave out r"]),
     ):
         picture = result.figure().layout.title.subtitle.text.replace("<br>", " ")
