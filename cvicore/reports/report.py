@@ -123,9 +123,7 @@ class Report(Evaluated):
             return self._csv([["candidate", *candidates], *rows])
         if wide:
             rows = [[name, row.n, row.clusters, *row.scores.values()] for name, row in candidates.items()]
-            return self._csv(
-                [["candidate", "n", "clusters", *self._keys], *rows], scale_note(self.evaluation, self._keys)
-            )
+            return self._csv([["candidate", "n", "clusters", *self._keys], *rows])
         bias = self.bias
         rows = [self._csv_row(name, key, bias[key]) for name in candidates for key in bias]
         return self._csv([_CSV_HEADER.split(","), *rows])

@@ -119,9 +119,9 @@ class Result(ABC):
     @abstractmethod
     def _for_a_paper(self) -> TextTable: ...
 
-    def _csv(self, rows: Iterable[Iterable[Any]], note: str = "") -> str:
+    def _csv(self, rows: Iterable[Iterable[Any]]) -> str:
         """Qualifiers get a last column, so that they stay with any row."""
-        text = sentences(self.qualifiers, note)
+        text = self.qualifiers
         return csv_text(
             ([*row, text if at else "qualifiers"] for at, row in enumerate(rows)) if text else rows
         )
@@ -238,13 +238,11 @@ class Evaluated(Result):
             raise InputError(f"There is no interval for {index.symbol} here. Require its value.")
         return Measured(name, value, is_mean)
 
-    def _csv(self, rows: Iterable[Iterable[Any]], note: str = "") -> str:
-        """A model of chance that needs naming gets a last column."""
+    def _csv(self, rows: Iterable[Iterable[Any]]) -> str:
+        """A model of chance that needs naming gets a column."""
         if chance_words(self.evaluation).label:
-            rows = (
-                [*row, self.chance_model if position else "chance_model"] for position, row in enumerate(rows)
-            )
-        return super()._csv(rows, note)
+            rows = ([*row, self.chance_model if at else "chance_model"] for at, row in enumerate(rows))
+        return super()._csv(rows)
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:

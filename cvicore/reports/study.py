@@ -11,7 +11,7 @@ from cvicore.evaluation.datasets import ScoredDataset
 from cvicore.evaluation.ranking import Entrant, Ranking, rank
 from cvicore.plots.panel import Panel
 from cvicore.reports import rank_tables, sections, stored
-from cvicore.reports.chance_words import naming_model, scale_note
+from cvicore.reports.chance_words import naming_model
 from cvicore.reports.document import Document, TextTable
 from cvicore.reports.focus import Focus
 from cvicore.reports.result import Charts, Evaluated
@@ -125,9 +125,7 @@ class Study(Evaluated):
             ]
             return self._csv([["dataset", *ranking.names], *rows])
         frame = self.settings if wide or self.decided_by is None else self.scores
-        return self._csv(
-            [frame.columns, *frame.itertuples(index=False)], scale_note(self.evaluation, self.indices)
-        )
+        return self._csv([frame.columns, *frame.itertuples(index=False)])
 
     def _for_a_paper(self) -> TextTable:
         """The scores on each data set or, with only one, of each setting."""

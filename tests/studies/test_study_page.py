@@ -87,7 +87,7 @@ def test_a_doubt_is_a_question(visit):
     page = visit("/study")
     upload(page, "cells.csv", table.assign(minor=table["major"] + ["", " naive"] * 60).to_csv(index=False))
     expect(answer(page)).to_contain_text("Provisional")
-    page.get_by_role("button", name="“major”").click()
+    page.get_by_role("button", name="“major”", exact=True).click()
     wait_until_idle(page)
     expect(answer(page)).to_have_text(study(wide(), pattern=PATTERN).verdict)
 
