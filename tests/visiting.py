@@ -2,7 +2,6 @@
 
 from xml.etree import ElementTree
 
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.dashboard import wait_until_idle
@@ -45,13 +44,7 @@ def choose(page, label, option):
     box.scroll_into_view_if_needed()
     wait_until_idle(page)  # A list that opens while the page still scrolls is shut again.
     box.click()
-    wanted = page.get_by_role("option", name=option, exact=True)
-    try:
-        wanted.click(timeout=5000)
-    except PlaywrightTimeout:  # So it is by a chart that finishes drawing and moves the page.
-        page.keyboard.press("Escape")
-        box.click()
-        wanted.click()
+    page.get_by_role("option", name=option, exact=True).click()
     wait_until_idle(page)
 
 

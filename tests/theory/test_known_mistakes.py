@@ -126,6 +126,7 @@ def test_back_from_compare_finds_the_truth_and_the_fear_in_a_browser(visit):
     page.get_by_role("link", name="Which index suits this truth").click()
     page.get_by_role("combobox", name="fear most").click()
     page.get_by_role("option", name="cut in two").click()
+    wait_until_idle(page)
     page.get_by_role("link", name="Decide by ARI in Compare").click()
     expect(page.get_by_text("(ARI) decides, as you chose")).to_be_visible()
     page.go_back()

@@ -49,7 +49,7 @@ def chosen_picking() -> Picking:
 
 def picking_control() -> None:
     choices = {str(key): f"Each method has {words}" for key, words in PICKINGS.items()}
-    url.select("pick", "What stands for a method", choices, label_visibility="collapsed", width=480)
+    url.select("pick", "How to pick a setting", choices, label_visibility="collapsed", width=480)
 
 
 def chosen_index() -> str | None:
