@@ -187,8 +187,13 @@ class Probe:
             return False
         at = self.columns.index(name)
         beside = [other for other in self.columns[max(at - 2, 0) : at + 3] if other != name]
-        pairs = (self.pairs(*sorted([name, other])) for other in beside if may_be(other))
-        return any(deviations(k) < (-3 if k.k11 else -1.5) for k in pairs)
+        for other in filter(may_be, beside):
+            k = self.pairs(*sorted([name, other]))
+            # If no pair repeats at all, less evidence will do, unless one of the two may be the truth.
+            is_plain = not (k.k11 or self.truth_rank(name) or self.truth_rank(other))
+            if deviations(k) < (-1.5 if is_plain else -3):
+                return True
+        return False
 
     @cached_property
     def shares(self) -> dict[str, tuple[str, ...]]:

@@ -15,9 +15,11 @@ def test_saved_labelings(layout):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    "seed", [11234, 23914], ids=["counts that fill a grid", "a frequency beside node numbers"]
+    "seed",
+    [11234, 23914, 22035, 22628],
+    ids=["counts", "a frequency", "a sparse grid", "a truth within a grid"],
 )
-def test_counts_and_ids_are_not_taken_for_each_other(seed):
+def test_columns_that_look_alike_are_not_taken_for_each_other(seed):
     assert outcome(random_case(seed)) in ("right", "doubt")
 
 

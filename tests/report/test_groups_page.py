@@ -24,7 +24,5 @@ def test_the_way_to_pick_is_a_control(visit):
     tables, page = tuned(), visit("/study")
     add(page, {f"{title}.csv": table.to_csv(index=False) for title, table in tables.items()}, box=0)
     expect(answer(page)).to_have_text(study(tables).verdict)
-    choose(
-        page, "How to pick a setting", "Each method has the setting nearest the true number of clusters"
-    )
+    choose(page, "How to pick a setting", "Each method has the setting nearest the true number of clusters")
     expect(answer(page)).to_have_text(study(tables, pick="true-count").verdict)
