@@ -178,12 +178,10 @@ class Sheet:
     @property
     def blanks(self) -> list[int]:
         """The questions above the last answer that have none. In a sheet of entities, that may mean no duplicate."""
-        is_ambiguous = isinstance(self.draw.design, EntityDesign) and self.answers
-        return (
-            [at for at in self.questions if at < max(self.answers) and at not in self.answers]
-            if is_ambiguous
-            else []
-        )
+        if not isinstance(self.draw.design, EntityDesign):
+            return []
+        last = max(self.answers, default=0)
+        return [at for at in self.questions if at < last and at not in self.answers]
 
     def with_blanks_as(self, meaning: BlankTruth) -> "Sheet":
         answer = ALONE if meaning == "alone" else SKIP

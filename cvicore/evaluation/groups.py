@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from cvicore.arguments import Policy
 from cvicore.errors import TooLargeError
+from cvicore.evaluation.jackknife import effective_size
 from cvicore.indices import Index
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.unassigned import Counted
@@ -51,7 +52,7 @@ class Grouped:
     def freedom(self) -> int:
         """One less than the number of groups, which counts for less where a few hold most of the objects."""
         sizes = np.bincount(self._sets, self.cells.counts)
-        return max(round(math.sqrt(len(sizes) * sizes.sum() ** 2 / (sizes @ sizes))) - 1, 1)
+        return max(round(math.sqrt(len(sizes) * effective_size(sizes, sizes**2))) - 1, 1)
 
     def without_each(self, index: Index) -> Array:
         """NaN where one class is left, since every candidate then scores alike."""
