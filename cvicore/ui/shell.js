@@ -7,19 +7,26 @@ if (!window.cvicoreMenu) {
   document.addEventListener("click", window.cvicoreMenu, { capture: true });
 }
 
-// A page that writes its URL as it opens can outrun Streamlit's change of path. Its settings would then be filed
-// under the page that was left, where Back would find them.
+// A page writes its URL as it opens, which would spoil Back in two ways. It can outrun Streamlit's change of path,
+// and file its settings under the page that was left. Or it comes later, as a second entry. So an action makes one entry.
 if (!window.cvicoreHistory) {
   const push = (window.cvicoreHistory = history.pushState.bind(history));
   let leaving = null;
+  let hasActed = false;
+  for (const action of ["pointerup", "click", "keydown", "input"]) {
+    document.addEventListener(action, () => (hasActed = true), { capture: true });
+  }
   document.addEventListener("click", (event) => {
     const link = event.target.closest('a[data-testid="stPageLink-NavLink"]');
     const here = !(event.ctrlKey || event.metaKey || event.shiftKey);
     leaving = link && here && link.pathname !== location.pathname ? location.pathname : null;
   }, { capture: true });
   history.pushState = (state, title, address) => {
-    if (new URL(address, location.href).pathname === leaving) return;
+    const path = new URL(address, location.href).pathname;
+    if (path === leaving) return;
+    if (hasActed || path !== location.pathname) push(state, title, address);
+    else history.replaceState(state, title, address);
     leaving = null;
-    push(state, title, address);
+    hasActed = false;
   };
 }

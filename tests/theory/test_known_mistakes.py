@@ -129,6 +129,8 @@ def test_back_from_compare_finds_the_truth_and_the_fear_in_a_browser(visit):
     wait_until_idle(page)
     page.get_by_role("link", name="Decide by ARI in Compare").click()
     expect(page.get_by_text("(ARI) decides, as you chose")).to_be_visible()
+    # On a slow server, the page's own settings arrive after the change of path.
+    page.evaluate("history.pushState({}, '', location.search + '&unassigned=auto')")
     page.go_back()
     expect(page).to_have_url(re.compile(r"/forgives\?truth=compare&fear=split$"))
     expect(page.get_by_text("The truth has 228 objects")).to_be_visible()
