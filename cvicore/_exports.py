@@ -20,13 +20,15 @@ from cvicore.estimation.results import Estimate
 from cvicore.estimation.sampling import PairSample, sample_pairs
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import metric, score
-from cvicore.reports.entry import compare, study
+from cvicore.reports.change import Change
+from cvicore.reports.entry import compare, diff, study
 from cvicore.reports.report import Report
 from cvicore.reports.study import Study
 
 __all__ = [
     "INDICES",
     "Bias",
+    "Change",
     "Estimate",
     "InputError",
     "PairSample",
@@ -35,6 +37,7 @@ __all__ = [
     "Study",
     "__version__",
     "compare",
+    "diff",
     "difference_from_pairs",
     "difference_from_points",
     "estimate_consensus",

@@ -52,15 +52,16 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith("s") else "s")
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
-    """For example "a, b and c", or "a, b and 7 more"."""
-    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+def listed(names: Sequence[str], most: int = 5, total: int = 0) -> str:
+    """For example "a, b and c", or "a, b and 7 more". The names may be the first of a larger `total`."""
+    total = max(total, len(names))
+    shown = list(names) if total <= most else [*names[: most - 1], f"{total - most + 1:,} more"]
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
-def quoted(texts: Iterable[str], most: int = 6) -> str:
+def quoted(texts: Iterable[str], most: int = 6, total: int = 0) -> str:
     """A short list of names or labels for a message."""
-    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts], most)
+    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts], most, total)
 
 
 def spreadsheet_text(text: str) -> str:

@@ -33,6 +33,27 @@ class Labeling:
     def has_noise(self) -> bool:
         return len(self.names) > 0 and self.names[-1] == NOISE
 
+    def codes_in(self, other: "Labeling") -> Array:
+        """The codes that these labels have in the other, or NO_LABEL where it lacks them."""
+        if self.names is other.names:
+            return self.codes
+        places = pd.Index(other.names, object).get_indexer(pd.Index(self.names, object))
+        return np.append(places, NO_LABEL)[self.codes]
+
+    def as_written(self, noise: str | None) -> "Labeling":
+        """With the noise label as the user gave it."""
+        return (
+            Labeling(self.codes, np.append(self.names[:-1], np.array([noise], object)))
+            if self.has_noise
+            else self
+        )
+
+
+def as_text_column(labeling: Labeling) -> Any:
+    """For a data frame, in pandas' usual type for text, and missing where there is no label."""
+    names = pa.array(labeling.names.astype(object), pa.string())
+    return names.take(pa.array(labeling.codes, mask=labeling.codes == NO_LABEL)).to_pandas().array
+
 
 def blocks(length: int) -> list[slice]:
     """Pieces of a long array small enough that their temporaries never leave the cache."""

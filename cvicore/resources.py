@@ -12,6 +12,7 @@ class Example:
     title: str
     description: str
     path: Path
+    purposes: tuple[str, ...] = ("compare", "study", "estimate")
 
 
 EXAMPLES = {
@@ -29,6 +30,18 @@ EXAMPLES = {
         "12 data sets",
         "Five methods with k from 2 to 8, on iris, wine, breast cancer and nine sets of digits.",
         DASHBOARD / "examples" / "benchmark",
+        ("study",),
+    ),
+    "map": Example(
+        "With a map",
+        "1,797 handwritten digits, clustered five ways, with their places in a t-SNE plot. See the Map tab.",
+        DASHBOARD / "examples" / "digits_map.csv",
+    ),
+    "versions": Example(
+        "Two versions",
+        "k-means on handwritten digits, run again after the zeros were deleted and the sixes added.",
+        DASHBOARD / "examples" / "versions",
+        ("diff",),
     ),
     "seeds": Example(
         "Seeds",

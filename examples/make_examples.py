@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import load_digits
+from sklearn.manifold import TSNE
 
 
 def clusterings(rows: np.ndarray) -> pd.DataFrame:
@@ -18,6 +19,24 @@ def clusterings(rows: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"id": rows, "truth": digits.target[rows], **labels})
 
 
+def with_map() -> pd.DataFrame:
+    table = clusterings(np.arange(1797))[
+        ["id", "truth", "kmeans_8", "kmeans_10", "kmeans_16", "ward_10", "hdbscan"]
+    ]
+    places = TSNE(random_state=0).fit_transform(load_digits().data).round(2)
+    return table.assign(tsne_1=places[:, 0], tsne_2=places[:, 1])
+
+
+def versions() -> dict[str, pd.DataFrame]:
+    """The zeros are deleted, and the sixes arrive. Each version is clustered afresh."""
+    digits, tables = load_digits(), {}
+    for name, absent, seed in (("old", 6, 0), ("new", 0, 1)):
+        rows = np.flatnonzero(digits.target != absent)
+        labels = KMeans(9, n_init=1, random_state=seed).fit_predict(digits.data[rows])
+        tables[name] = pd.DataFrame({"id": rows, "cluster": labels})
+    return tables
+
+
 def main() -> None:
     target = load_digits().target
     rng = np.random.default_rng(0)
@@ -25,8 +44,10 @@ def main() -> None:
         rng.choice(np.flatnonzero(target == digit), 5, replace=False) for digit in range(10) if digit != 3
     ]
     skewed = np.sort(np.concatenate([np.flatnonzero(target == 3), *others]))
-    for name, rows in {"digits": np.arange(len(target)), "digits_skewed": skewed}.items():
-        clusterings(rows).to_csv(Path(__file__).with_name(f"{name}.csv"), index=False)
+    tables = {"digits": clusterings(np.arange(len(target))), "digits_skewed": clusterings(skewed)}
+    tables |= {"digits_map": with_map()} | {f"versions/{name}": table for name, table in versions().items()}
+    for name, table in tables.items():
+        table.to_csv(Path(__file__).parent / f"{name}.csv", index=False)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from cvicore.ui.data.box import ask_doubts, choose_data, current_data
 from cvicore.ui.estimate import saving, session
 from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.plan import plan_first_sample
-from cvicore.ui.estimate.source import DEMOS, choose_source, demo_items
+from cvicore.ui.estimate.source import DEMOS, changed_items, choose_source, demo_items
+from cvicore.ui.links import link
 from cvicore.ui.result.page import show_result
 from cvicore.ui.shell import page
 from cvicore.ui.text import paragraph
@@ -60,7 +61,7 @@ def work_on(items: Items, name: str) -> None:
             )
         session.estimate_from_truth(items, index)
         st.subheader("Or draw a fresh sample", anchor=False)
-    plan_first_sample(items, name, index)
+    plan_first_sample(items, name, index, as_rivals=source == "changes")
 
 
 with page("estimate", "A few hundred answers can stand in for a ground truth"):
@@ -80,6 +81,12 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
     with work:
         if source in DEMOS:
             work_on(demo_items(source), f"the {DEMOS[source].title} demo")
+        elif source == "changes":
+            shared = changed_items()
+            if shared:
+                work_on(shared, shared.rows.name)
+            else:
+                link("changes", "This tab holds no versions. Open them in Changes →")
         elif loaded and loaded.parsed.saved:
             show_result(loaded, "estimate")
         elif loaded and loaded.items:

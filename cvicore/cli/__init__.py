@@ -8,7 +8,7 @@ import click
 
 from cvicore._version import __version__
 from cvicore.cli.app import app
-from cvicore.cli.compare import compare, study
+from cvicore.cli.compare import compare, diff, study
 from cvicore.cli.estimate import estimate
 from cvicore.cli.output import COMMAND_WORDS
 from cvicore.cli.sample import sample
@@ -35,5 +35,6 @@ def main() -> None:
 main.add_command(app)
 main.add_command(compare)
 main.add_command(study)
+main.add_command(diff)
 main.add_command(sample)
 main.add_command(estimate)

@@ -1,4 +1,4 @@
-"""`cvicore compare` and `cvicore study`."""
+"""`cvicore compare`, `cvicore study` and `cvicore diff`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -6,25 +6,26 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Progress, part_of
-from cvicore.cli.input_options import comma_list, input_options, table_options, with_options
-from cvicore.cli.results import OutputOptions, output_options, saved_result
+from cvicore.cli.input_options import comma_list, file_options, input_options, table_options, with_options
+from cvicore.cli.results import OutputOptions, objects_option, output_options, saved_result
 
 if TYPE_CHECKING:
     from cvicore.reports.result import Result
 
 _OF_JUDGING = ("unassigned", "index", "chance", "indices", "pick")
+_unassigned_option = click.option(
+    "--unassigned",
+    type=click.Choice(list(POLICIES)),
+    help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all; mixed has "
+    "blanks alone and noise as one cluster.  [default: mixed, or singletons if the classes are tiny]",
+)
 _judging_options = with_options(
     click.option(
         "--groups",
         metavar="NAME",
         help="A column of donors or samples, for a verdict that holds for new ones; '' for none.  [default: by name]",
     ),
-    click.option(
-        "--unassigned",
-        type=click.Choice(list(POLICIES)),
-        help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all; mixed has "
-        "blanks alone and noise as one cluster.  [default: mixed, or singletons if the classes are tiny]",
-    ),
+    _unassigned_option,
     click.option(
         "--index", metavar="KEY", help="The index that decides.  [default: ARI, or AMI for uneven classes]"
     ),
@@ -36,6 +37,14 @@ _judging_options = with_options(
         help="What ARI, AMI and chance levels measure against: shuffled labels, any partition into as many "
         "clusters, or any partition at all.",
     ),
+    click.option(
+        "--xy",
+        metavar="A,B",
+        multiple=True,
+        callback=comma_list,
+        help="The coordinates for --figure map: two columns, or a key of AnnData's obsm.  [default: by name]",
+    ),
+    objects_option,
 )
 
 
@@ -59,6 +68,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
       cvicore compare counts.csv --count n
       cvicore compare labels.csv --index accuracy --require "ARI.low>=0.8"
       cvicore compare labels.csv --figure mistakes,kmeans -o mistakes.pdf
+      cvicore compare cells.h5ad --objects cells.csv --figure map -o map.png
     """
     _judge("compare", files, options, "Comparing")
 
@@ -113,6 +123,51 @@ def study(paths: tuple[Path, ...], **options: Any) -> None:
       cvicore study results.csv --figure tree,iris,ward -o tree.svg
     """
     _judge("study", paths, options, "Studying")
+
+
+@click.command()
+@click.argument("files", metavar="OLD NEW", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--column",
+    metavar="A,B",
+    multiple=True,
+    callback=comma_list,
+    help="The column of clusters in both files, or in the old one and in the new.  [default: guessed]",
+)
+@file_options
+@_unassigned_option
+@objects_option
+@output_options
+def diff(files: tuple[Path, ...], **options: Any) -> None:
+    """Say what changed between two versions of a clustering.
+
+    OLD and NEW each have ids and a column of clusters. One table with both will do too, or a saved JSON change. The
+    file that --objects writes has stable ids for the new clusters, and can be the next run's OLD.
+
+    --require also takes moved, added and removed, which count objects, and merged, split, new, gone and kept, which
+    count clusters. Each may be a number or a share.
+
+    \b
+    Examples:
+      cvicore diff monday.csv tuesday.csv --objects stable.csv
+      cvicore diff old.csv new.csv --require "moved<=5%" --require "gone<=0"
+    """
+    from cvicore.reading.formats.files import read_table
+    from cvicore.reading.options import read_options
+    from cvicore.reading.versions import VersionSource, versions_of
+    from cvicore.reports.entry import change_of
+
+    output = OutputOptions.take(options, files)
+
+    def result(_: Progress) -> "Result":
+        saved = saved_result(files, options)
+        if saved:
+            return saved
+        unassigned, reading = options.pop("unassigned"), read_options(**options)
+        source = VersionSource([read_table(file, **reading.parsing) for file in files])
+        return change_of(versions_of(source, reading), unassigned)
+
+    output.deliver(result, "Comparing")
 
 
 def _judge(

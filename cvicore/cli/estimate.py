@@ -126,7 +126,11 @@ def _estimates(
         rivals = two_candidates(difference, names)
     elif not {*rivals} <= {*names}:
         rivals = []
-    wanted = [*(indices or evidence.leading), *(requirement.index.key for requirement in output.requirements)]
+    required = [requirement.tested for requirement in output.requirements]
+    wanted = [
+        *(indices or evidence.leading),
+        *(index.key for index in required if not isinstance(index, str)),
+    ]
     if output.needs_every_index and not indices:
         wanted += [index.key for index in evidence.estimable(None)]
     candidates = {name: items.partition(name, policy) for name in names}

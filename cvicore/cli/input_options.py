@@ -46,24 +46,11 @@ strict_option = click.option(
 )
 
 _TRUTH = click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]")
-table_options = with_options(
-    click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
-    click.option(
-        "--candidates",
-        metavar="A,B",
-        multiple=True,
-        callback=comma_list,
-        help="The clusterings to judge; * stands for any text.  [default: every other column of labels]",
-    ),
+file_options = with_options(
     click.option(
         "--id",
         metavar="NAME",
         help="The column that identifies an object and joins files; '' for none.  [default: guessed]",
-    ),
-    click.option(
-        "--count",
-        metavar="NAME",
-        help="The column with each row's number of objects; '' for none.  [default: guessed]",
     ),
     click.option(
         "--noise",
@@ -87,11 +74,6 @@ table_options = with_options(
         help="What stands for no label, beside an empty cell.  [default: NA,NaN,nan]",
     ),
     click.option(
-        "--blank-truth",
-        type=click.Choice(["unknown", "alone"]),
-        help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
-    ),
-    click.option(
         "--header/--no-header",
         default=None,
         help="Whether the first row names the columns.  [default: guessed]",
@@ -102,6 +84,27 @@ table_options = with_options(
         help="One character, or comma, semicolon, tab, bar or space.  [default: guessed]",
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]"),
+)
+table_options = with_options(
+    click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
+    click.option(
+        "--candidates",
+        metavar="A,B",
+        multiple=True,
+        callback=comma_list,
+        help="The clusterings to judge; * stands for any text.  [default: every other column of labels]",
+    ),
+    click.option(
+        "--count",
+        metavar="NAME",
+        help="The column with each row's number of objects; '' for none.  [default: guessed]",
+    ),
+    click.option(
+        "--blank-truth",
+        type=click.Choice(["unknown", "alone"]),
+        help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
+    ),
+    file_options,
 )
 input_options = with_options(_TRUTH, table_options)
 """Their keywords go straight into `read_options`."""

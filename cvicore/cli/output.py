@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Timer
+from typing import IO
 
 import click
 
@@ -52,16 +53,28 @@ def tell(texts: Iterable[str | Message], mark: str = "") -> None:
 
 def write_output(text: str | bytes, path: Path | None) -> None:
     """To standard output, or to a file that is replaced only once the whole text is on disk."""
-    try:
+    with _naming_failure(path):
         if isinstance(text, bytes):
             assert path, "an image goes to a file"
-            _replace(path, text)
+            _replace(path, lambda file: file.write(text))
         elif path is None or str(path) == "-":
             _write_to_stdout(text)
         elif path.exists() and not path.is_file():
             path.write_bytes(_without_controls(text))  # A device or pipe cannot be replaced.
         else:
-            _replace(path, text.encode())
+            _replace(path, lambda file: file.write(text.encode()))
+
+
+def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """For what is written in pieces."""
+    with _naming_failure(path):
+        _replace(path, write)
+
+
+@contextmanager
+def _naming_failure(path: Path | None) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise  # The reader has seen enough, and click ends quietly.
     except OSError as error:
@@ -85,7 +98,7 @@ def _without_controls(text: str) -> bytes:
     ).encode()
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, write: Callable[[IO[bytes]], object]) -> None:
     with suppress(FileNotFoundError):
         path.stat()  # A loop of links fails here.
     target = Path(os.path.realpath(path))
@@ -94,7 +107,8 @@ def _replace(path: Path, data: bytes) -> None:
         draft.touch()
         with suppress(FileNotFoundError):
             shutil.copymode(target, draft)
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            write(file)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

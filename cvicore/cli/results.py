@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from click.core import ParameterSource
 
 from cvicore.arguments import Progress, part_of
 from cvicore.cli.input_options import comma_list, strict_option, with_options
-from cvicore.cli.output import COMMAND_WORDS, progress_bar, refuse_overwriting, tell, write_output
+from cvicore.cli.output import COMMAND_WORDS, progress_bar, refuse_overwriting, tell, write_file, write_output
 from cvicore.errors import InputError, refuse_doubts
 
 if TYPE_CHECKING:
@@ -53,6 +54,12 @@ output_options = with_options(
     click.option("--all", "everything", is_flag=True, help="In a table, show every section."),
     click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this file."),
 )
+objects_option = click.option(
+    "--objects",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Also write a row for each object, to a .csv or .parquet file.",
+)
 
 
 @dataclass(frozen=True)
@@ -65,14 +72,19 @@ class OutputOptions:
     strict: bool
     output: Path | None
     requirements: list["Requirement"]
+    objects: Path | None
 
     @classmethod
-    def take(cls, options: dict[str, Any], inputs: Iterable[Path]) -> "OutputOptions":
+    def take(cls, options: dict[str, Any], inputs: Sequence[Path]) -> "OutputOptions":
         """Remove its options from the command's."""
         from cvicore.reports.requirements import Requirement
 
         form, figure, output = options.pop("form"), options.pop("figure") or [], options.pop("output")
+        objects = options.pop("objects", None)
         refuse_overwriting(output, inputs)
+        refuse_overwriting(objects, inputs)
+        if objects and (objects.suffix.lower() not in (".csv", ".parquet") or objects == output):
+            raise InputError("--objects takes a file of its own, whose name ends in .csv or .parquet.")
         ending = output.suffix.lower().lstrip(".") if output else ""
         if figure and (form or ending not in _IMAGES):
             raise InputError(
@@ -86,7 +98,7 @@ class OutputOptions:
         requirements = [*map(Requirement.parse, options.pop("require"))]
         form = form or _ENDINGS.get(ending, ending)
         strict = options.pop("strict") or bool(requirements)  # A gate never passes on a guess.
-        return cls(form, figure, options.pop("everything"), strict, output, requirements)
+        return cls(form, figure, options.pop("everything"), strict, output, requirements, objects)
 
     @property
     def needs_every_index(self) -> bool:
@@ -102,6 +114,8 @@ class OutputOptions:
             if self.needs_every_index:
                 result.work_out(part_of(progress, 1, 2))
             content = self._content(result)
+            if self.objects:
+                _write_objects(result, self.objects)
         if self.form != "table" or self.output:
             tell(result.words.doubts, "Doubt: ")
         write_output(content, self.output)
@@ -122,6 +136,19 @@ class OutputOptions:
             return _EXPORTS[self.form](result)
         width = min(shutil.get_terminal_size().columns, 140)
         return terminal_text_of(result.document(), width, COMMAND_WORDS, self.everything)
+
+
+def _write_objects(result: "Result", path: Path) -> None:
+    from cvicore.reports.objects import write_objects
+
+    frames, is_csv = result.iter_objects(), path.suffix.lower() == ".csv"
+    first = next(frames)
+    frames = chain([first], frames)
+    write_file(
+        path, lambda file: write_objects(frames, file, "csv" if is_csv else "parquet", bool(result.doubts))
+    )
+    if "run" in first.attrs:
+        tell([f"{path} has the clusters of {first.attrs['run']}."])
 
 
 def saved_result(files: Sequence[Path], options: Iterable[str]) -> "Result | None":

@@ -1,8 +1,11 @@
 """Where a candidate goes wrong: which classes it splits and which it merges."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
@@ -16,6 +19,9 @@ SPLIT_BELOW = 0.8
 MERGED_ABOVE = 0.5
 """A cluster merges classes when it holds more than this share of each of two or more."""
 
+UNASSIGNED = "(unassigned)"
+
+_PART_FROM = 0.05
 _SHOWN_CLASSES, _SHOWN_CLUSTERS = 25, 32
 _LISTED_MISTAKES, _LISTED_CLUSTERS, _LISTED_PARTS = 20, 1000, 4
 
@@ -27,6 +33,47 @@ class Overlap:
     label: str
     size: int
     parts: list[tuple[str, float]]
+    more: int = 0
+    """How many further parts there are."""
+
+
+class Confusion(NamedTuple):
+    """Its classes and clusters come with the largest part first, and `objects` are those outside that."""
+
+    kind: str
+    classes: list[str]
+    clusters: list[str]
+    objects: int
+
+
+class Events:
+    """The splits and merges among a table's `eligible` cells. Each costs the objects outside its largest part."""
+
+    def __init__(self, table: Table, eligible: Array) -> None:
+        self._table, self._counts = table, table.counts * eligible
+        self._sizes, main_part = (
+            table.by_class(np.add, self._counts),
+            table.by_class(np.maximum, self._counts),
+        )
+        self.split_costs = (self._sizes - main_part) * (main_part < SPLIT_BELOW * self._sizes)
+        swallowed = self._counts * (self._counts > MERGED_ABOVE * table.class_sizes[table.rows])
+        self.merge_costs = table.by_cluster(np.add, swallowed) - table.by_cluster(np.maximum, swallowed)
+        self.merging = (swallowed > 0) & (self.merge_costs[table.columns] > 0)
+        """Which cells take part in a merge."""
+
+    @cached_property
+    def splitting(self) -> Array:
+        """Which cells take part in a split: the largest that together hold enough, and any other of some size."""
+        cells = np.flatnonzero(self.split_costs[self._table.rows] * (self._counts > 0))
+        cells = cells[np.lexsort((-self._counts[cells], self._table.rows[cells]))]
+        rows, counts = self._table.rows[cells], self._counts[cells]
+        before = counts.cumsum() - counts
+        before -= before[rows.searchsorted(rows)]
+        splitting = np.zeros(len(self._counts), bool)
+        splitting[cells] = (before < SPLIT_BELOW * self._sizes[rows]) | (
+            counts >= _PART_FROM * self._sizes[rows]
+        )
+        return splitting
 
 
 @dataclass(frozen=True)
@@ -53,18 +100,14 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
     if table is None:
         return None
     classes, named = (column.names for column in cells.columns)
-    clusters = np.append(np.asarray(named, dtype=object), "(unassigned)")
+    clusters = np.append(np.asarray(named, dtype=object), UNASSIGNED)
     a, b, counts = table.class_sizes, table.cluster_sizes, table.counts
     main_part = table.by_class(np.maximum, counts)
     of_class, of_cluster = counts / a[table.rows], counts / b[table.columns]
 
     assigned = table.columns < len(named)
-    in_clusters = counts * assigned
-    split = np.flatnonzero(
-        table.by_class(np.maximum, in_clusters) < SPLIT_BELOW * table.by_class(np.add, in_clusters)
-    )
-    swallowed = (of_class > MERGED_ABOVE) & assigned
-    merged = np.flatnonzero(table.by_cluster(np.add, swallowed.astype(int)) > 1)
+    events = Events(table, assigned)
+    split, merged = np.flatnonzero(events.split_costs), np.flatnonzero(events.merge_costs)
     strays, intruders = a - main_part, b - table.by_cluster(np.maximum, counts)
     by_class = table.rows, table.columns, classes, clusters, a
     by_cluster = table.columns, table.rows, clusters, classes, b
@@ -78,7 +121,10 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
         _overlaps(_largest(split, strays, _LISTED_MISTAKES), of_class * assigned, _LISTED_PARTS, *by_class),
         len(split),
         _overlaps(
-            _largest(merged, intruders, _LISTED_MISTAKES), of_class * swallowed, _LISTED_PARTS, *by_cluster
+            _largest(merged, intruders, _LISTED_MISTAKES),
+            of_class * events.merging,
+            _LISTED_PARTS,
+            *by_cluster,
         ),
         len(merged),
         len(a) - len(shown_classes),
@@ -97,13 +143,33 @@ def recovery(cells: Cells) -> Array:
     return best
 
 
-def merged_in(cells: Cells, cluster: str) -> list[str]:
-    """All the classes that one cluster has swallowed, the largest part first."""
-    truth, candidate = cells.columns
-    sizes = np.bincount(truth.codes, cells.counts)
-    inside = np.isin(candidate.codes, np.flatnonzero(candidate.names == cluster))
-    swallowed = np.flatnonzero(inside & (cells.counts > MERGED_ABOVE * sizes[truth.codes]))
-    return [str(name) for name in truth.names[truth.codes[_largest(swallowed, cells.counts, len(swallowed))]]]
+def confusions(cells: Cells) -> list[Confusion]:
+    """The costliest merge, the costliest split and the largest other stray group, the costliest first."""
+    table = Counted(cells, "cluster").table
+    if table is None:
+        return []
+    classes, clusters = (column.names for column in cells.columns)
+    assigned = table.columns < len(clusters)
+    events, counts = Events(table, assigned), table.counts
+    main_cells = _largest(np.arange(len(counts)), counts, len(counts))
+    main_cells = main_cells[np.unique(table.columns[main_cells], return_index=True)[1]]
+    strays = counts * (assigned & ~events.merging & ~events.splitting)
+    strays[main_cells] = 0
+    stray = strays.argmax()
+    found = []
+    for kind, cost, inside in (
+        ("merge", events.merge_costs.max(), events.merging & (table.columns == events.merge_costs.argmax())),
+        ("split", events.split_costs.max(), events.splitting & (table.rows == events.split_costs.argmax())),
+        ("stray", strays[stray], np.isin(np.arange(len(counts)), [stray, main_cells[table.columns[stray]]])),
+    ):
+        if cost:
+            own = _largest(np.flatnonzero(inside), counts, len(counts))
+            its_classes, its_clusters = (
+                classes[pd.unique(table.rows[own])],
+                clusters[pd.unique(table.columns[own])],
+            )
+            found.append(Confusion(kind, its_classes.tolist(), its_clusters.tolist(), int(cost)))
+    return sorted(found, key=lambda confusion: -confusion.objects)
 
 
 def _largest(among: Array, sizes: Array, most: int) -> Array:
@@ -129,6 +195,7 @@ def _overlaps(
             str(names[each]),
             int(sizes[each]),
             [(str(other_names[other[cell]]), float(shares[cell])) for cell in cells[start:end][:parts]],
+            max(int(end - start) - parts, 0),
         )
         for each, start, end in zip(chosen, starts, ends, strict=True)
     ]

@@ -1,10 +1,12 @@
-"""What scoring needs from its input: names, messages and counts. Never the rows."""
+"""What scoring needs from its input: names, messages and counts. Rows come only when asked for."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from cvicore.labelings.cells import Cells
 from cvicore.labels import Array, Labeling
@@ -30,6 +32,18 @@ class Accounts:
     """Rows that are no object: with no id, or repeating another."""
 
 
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some objects, in the input's order."""
+
+    ids: pd.Index
+    positions: Array
+    """Among all the rows of their table."""
+    labelings: Mapping[str, Labeling]
+    """With blanks and noise as in `Cells`."""
+    numbers: Sequence[Array] = ()
+
+
 class Dataset(ABC):
     """Named labelings of the same objects, wherever they are kept."""
 
@@ -46,6 +60,9 @@ class Dataset(ABC):
     """A column of donors or the like, which `cells` can count by too."""
     set_aside: tuple[str, ...] = ()
     """The columns that were judged to be no labeling."""
+    is_streamed = False
+    xy: Any = None
+    """The coordinates, as the user gave them."""
 
     @property
     def truth(self) -> str | None:
@@ -72,6 +89,23 @@ class Dataset(ABC):
     @abstractmethod
     def cells(self, *names: str) -> Cells:
         """Count these labelings together. If the first is a truth, objects that lack it are left out."""
+
+    @property
+    @abstractmethod
+    def row_count(self) -> int:
+        """Of the whole table that it comes from."""
+
+    @abstractmethod
+    def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
+        """All the objects, in batches that fit in memory."""
+
+    @abstractmethod
+    def coordinates(self, xy: Any) -> tuple[str, ...]:
+        """The two columns that `xy` names or, if it is None, that seem to be coordinates. Empty if there are none."""
+
+    @abstractmethod
+    def noise_in(self, name: str) -> str | None:
+        """A run's noise label."""
 
     def objects(self) -> tuple[Array, Labeling] | None:
         """The ids and the first truth of those that have one, where the rows are at hand."""

@@ -163,6 +163,25 @@ class Counted:
         assert self.table
         return int(self.table.class_count + (self.cells.counts[self._scattered(0)] - 1).sum())
 
+    def _sizes(self, side: int) -> Array:
+        """For each cell, the size of the class or cluster that its objects are in."""
+        codes = self._codes[side] + 1
+        return np.where(self._scattered(side), 1, np.bincount(codes, self.cells.counts * self.kept)[codes])
+
+    @property
+    def agreements(self) -> Array:
+        """For each cell, its share of the larger of its class and cluster (Gates et al., 2019). NaN if left out."""
+        shared = np.where(self._scattered(0) | self._scattered(-1), 1, self.cells.counts)
+        return shared / np.where(self.kept, np.maximum(self._sizes(0), self._sizes(-1)), np.nan)
+
+    @property
+    def misplaced(self) -> Array:
+        """For each cell, 0 if it is the first largest in its cluster, and else 1. NaN if left out."""
+        order = np.lexsort((-self.cells.counts, self._codes[-1]))
+        misplaced = np.ones(len(order))
+        misplaced[order[np.unique(self._codes[-1][order], return_index=True)[1]]] = 0
+        return np.where(self.kept, misplaced, np.nan)
+
     def cell_of(self, classes: Array, run: Labeling) -> Array:
         """The position among these cells of each cell of a joint count."""
         truth, candidate = self.cells.columns

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-_SAMPLED = 20_000
+_SORTED, _SAMPLED = 1_000_000, 2_000
 
 
 def _as_number(text: str) -> Any:
@@ -28,7 +28,8 @@ _SLIPS: dict[str, Callable[[str], Any]] = {
 
 def likely_slip(first: pd.Index, second: pd.Index) -> str:
     """A sentence with an example, if one slip explains most of the ids that only one of the two has."""
-    sides = [sorted(map(str, ids[: 50 * _SAMPLED]))[:_SAMPLED] for ids in (first, second)]
+    # No slip changes much which ids are the shortest, and the first among those.
+    sides = [sorted(sorted(map(str, ids[:_SORTED].tolist())), key=len)[:_SAMPLED] for ids in (first, second)]
     for cause, mended in _SLIPS.items():
         # A slip is on one side, or on both alike.
         for left, right in ((mended, mended), (str, mended), (mended, str)):

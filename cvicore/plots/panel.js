@@ -162,8 +162,23 @@ class PanelView {
     this.sketch?.remove();
     this.sketch = null;
     // Plotly writes into what it is given, so it gets copies. A new revision makes it draw all that a sketch took away.
-    const layout = { ...structuredClone(fullLayout(panel, plot, width)), datarevision: performance.now() };
+    const layout = { ...structuredClone({ shapes: this.shapes, ...fullLayout(panel, plot, width) }), datarevision: performance.now() };
     this.plotly.react(plot, JSON.parse(whole)[0], layout, CONFIG);
+    if (this.onChoice && !this.listens) this.listen();
+  }
+
+  listen() {
+    this.listens = true;
+    this.plot.on("plotly_click", ({ points: [point] }) => point.data.type === "heatmap" && this.onChoice({ cell: [point.y, point.x] }));
+    this.plot.on("plotly_relayout", ({ shapes }) => {
+      const box = shapes?.at(-1);
+      if (box?.editable) this.onChoice({ x: [box.x0, box.x1], y: [box.y0, box.y1] });
+    });
+  }
+
+  markRegion({ x: [x0, x1], y: [y0, y1] }) {
+    this.shapes = [{ type: "rect", x0, x1, y0, y1, line: { color: "#7d8590", width: 2 } }];
+    if (this.listens) this.plotly.relayout(this.plot, { shapes: structuredClone(this.shapes) });
   }
 
   remove() {

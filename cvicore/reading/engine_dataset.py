@@ -1,17 +1,21 @@
-"""A data set whose rows stay where they are. Only counts of labels come back."""
+"""A data set whose rows stay where they are. Counts of labels come back, and rows only in pieces."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvicore.errors import InputError
 from cvicore.labelings.cells import Cells, count_cells
-from cvicore.labelings.dataset import Accounts, Dataset, RunName
-from cvicore.labels import Array
+from cvicore.labelings.dataset import Accounts, Dataset, Rows, RunName
+from cvicore.labels import Array, Labeling
 from cvicore.messages import Message
+from cvicore.reading.coordinates import guess_coordinates, named_coordinates
 from cvicore.reading.label_checks import blank_truth, repeated_ids
 from cvicore.reading.options import ReadOptions, check_width
 from cvicore.reading.probe import Probe
@@ -35,9 +39,14 @@ class RowCounter(Protocol):
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         """Each combination of these columns' raw values, nulls included, and its number of rows."""
 
+    def pieces(self, columns: Sequence[str]) -> Iterator[Sequence[pa.Array | pa.ChunkedArray]]:
+        """These columns' raw values, some rows at a time."""
+
 
 class EngineDataset(Dataset):
     """Groups are cleaned by the very code that cleans rows in memory, so both give the same cells."""
+
+    is_streamed = True
 
     def __init__(self, counter: RowCounter, options: ReadOptions) -> None:
         check_width(len(counter.columns), counter.name)
@@ -55,12 +64,47 @@ class EngineDataset(Dataset):
             )
         self.name = self.source = counter.name
         self.truths, self.id, self.set_aside = self._roles.truths[:1], self._roles.id, self._roles.set_aside
-        self.groups = self._roles.groups
+        self.groups, self.xy = self._roles.groups, options.xy
         self.runs = {name: RunName(name) for name in self._roles.candidates}
         self._rows(self.candidates[: 1 if self.truth else 2]).check_enough()
 
     def cells(self, *names: str) -> Cells:
         return self._rows(names).cells(*names)
+
+    @property
+    def row_count(self) -> int:
+        return int(self._grouped(self.candidates[:1])[1].sum())
+
+    def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
+        wanted, done = list(dict.fromkeys(filter(None, [*labelings, *numbers, self.id]))), 0
+        for values in self._counter.pieces([self._raw[name] for name in wanted]):
+            piece, positions = dict(zip(wanted, values, strict=True)), done + np.arange(len(values[0]))
+            ids = (
+                Column(piece[self.id]).as_index().rename("id") if self.id else pd.Index(positions, name="row")
+            )
+            labels = {name: self._cleaned(name, piece[name]) for name in labelings}
+            yield Rows(ids, positions, labels, [Column(piece[name]).numbers() for name in numbers])
+            done += len(positions)
+
+    def _cleaned(self, name: str, values: pa.Array | pa.ChunkedArray) -> Labeling:
+        """Each value gets the label that it had among the groups, since cleaning looks at the whole column."""
+        groups = self._rows([name])
+        known, labels = groups.table.columns[name].raw(), groups.with_noise(name)
+        places = pc.index_in(Column(values).raw().cast(known.type), known.combine_chunks())
+        if places.null_count:
+            raise InputError(
+                f"“{name}” has changed since it was scored. Persist the table, and compare again."
+            )
+        return Labeling(labels.codes[places.to_numpy()], labels.names)
+
+    def coordinates(self, xy: Any) -> tuple[str, ...]:
+        if xy is None:
+            used = {*self.truths, *self.runs}
+            return guess_coordinates([name for name in self.columns if name not in used], self._profile)
+        return named_coordinates(xy, self.columns)
+
+    def noise_in(self, name: str) -> str | None:
+        return self._rows([name]).noise_in(name)
 
     @cached_property
     def notes(self) -> tuple[Message, ...]:

@@ -1,7 +1,8 @@
 """Polars, DuckDB, Dask and PySpark frames, counted by their own engine through Narwhals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
+from itertools import islice
 from typing import Any
 
 import narwhals as nw
@@ -30,6 +31,25 @@ ENGINES: dict[str, Callable[[Any, list[str]], Any]] = {
     "_duckdb": _renamed_in_duckdb,
     "dask": lambda frame, names: frame.rename(columns=dict(zip(frame.columns, names, strict=True))),
     "pyspark": lambda frame, names: frame.toDF(*names),
+}
+
+_PIECE_ROWS = 2**17
+
+
+def _pieces_of_spark(frame: Any) -> Iterator[pa.Table]:
+    rows = frame.toLocalIterator()
+    for piece in iter(lambda: list(islice(rows, _PIECE_ROWS)), []):
+        yield pa.table([pa.array(column) for column in zip(*piece, strict=True)], frame.columns)
+
+
+# Narwhals collects only whole frames.
+_PIECES: dict[str, Callable[[Any], Iterator[Any]]] = {
+    "polars": lambda frame: (piece.to_arrow() for piece in frame.collect_batches(chunk_size=_PIECE_ROWS)),
+    "duckdb": pa.RecordBatchReader.from_stream,
+    "dask": lambda frame: (
+        pa.Table.from_pandas(part.compute(), preserve_index=False) for part in frame.partitions
+    ),
+    "pyspark": _pieces_of_spark,
 }
 
 
@@ -76,6 +96,11 @@ class Engine:
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         groups = self._groups(columns).collect(backend="pyarrow").to_native()
         return groups.columns[:-1], groups["rows"].to_numpy().astype(np.int64)
+
+    def pieces(self, columns: Sequence[str]) -> Iterator[list[pa.ChunkedArray]]:
+        frame = self._frame.select(self._in_engine[column] for column in columns).to_native()
+        package = type(frame).__module__.partition(".")[0].lstrip("_")
+        return (piece.columns for piece in _PIECES[package](frame) if len(piece))
 
     def profile(self, column: str, missing: tuple[str, ...]) -> Profile:
         kind = self._schema[self._in_engine[column]]

@@ -41,18 +41,34 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
     each = [
         columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)
     ]
-    numbers = frame.index.to_numpy() if frame.index.dtype.kind in "iu" else None
-    return replace(_with_index(frame.index, names, each), index=numbers)
+    return _with_index(frame.index, names, each)
+
+
+def from_anndata(obs: pd.DataFrame, obsm: Mapping[str, Any]) -> RawTable:
+    """With the first two axes of each map as columns, such as X_umap_1."""
+    table, axes = from_pandas(obs), dict[str, Column]()
+    for key in (key for key in obsm if is_map(obsm[key])):
+        values = np.asarray(obsm[key], float)
+        axes |= {f"{key}_{axis + 1}": Column(pa.array(values[:, axis])) for axis in (0, 1)}
+    axes = {name: column for name, column in axes.items() if name not in table.columns}
+    return replace(table, columns=table.columns | axes, defined=dict.fromkeys(axes, "other"))
+
+
+def is_map(values: Any) -> bool:
+    """Whether an entry of obsm has two or three numbers for each object."""
+    is_dense = hasattr(values, "__array__") and getattr(values, "dtype", np.dtype(object)).kind in "fiu"
+    return is_dense and values.shape[1:] in ((2,), (3,))
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
     aligned = align(labelings, partial=True)
     columns = [_column(each.labels, name) for name, each in aligned.given.items()]
-    unmatched = int((np.min(aligned.rows, axis=0) < 0).sum()) if aligned.rows else 0
     if aligned.rows:
         columns = list(map(Column.take, columns, aligned.rows))
     table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
-    return replace(table, doubts=aligned.doubts, listed=True, unmatched=unmatched)
+    titles = list(table.columns)[-len(labelings) :]
+    absent = {title: rows < 0 for title, rows in zip(titles, aligned.rows or (), strict=False)}
+    return replace(table, doubts=aligned.doubts, listed=True, absent=absent)
 
 
 def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> RawTable:
@@ -63,11 +79,9 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
         is_text = index.nlevels == 1 and index.inferred_type not in ("integer", "empty")
         levels = [0] if is_text and (index.is_unique or index.nunique() ** 2 > len(index)) else []
     leading = [index.get_level_values(level) for level in levels]
-    return _table(
-        ["" if level.name is None else level.name for level in leading] + names,
-        [_column(level, level.name) for level in leading] + columns,
-        NAME,
-    )
+    titles = ["" if level.name is None else level.name for level in leading] + names
+    table = _table(titles, [_column(level, level.name) for level in leading] + columns, NAME)
+    return replace(table, index=index if len(index) else None)
 
 
 def _column(labels: Any, name: Any) -> Column:

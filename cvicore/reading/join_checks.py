@@ -122,8 +122,8 @@ def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file:
     """A row may repeat another, but an object cannot have two labels."""
     objects = lineup.objects[file]
     twin = lineup.rows[file][objects]
-    repeats = int((twin != np.arange(len(twin))).sum())
-    if not repeats:
+    repeats = np.flatnonzero(twin != np.arange(len(twin)))
+    if not len(repeats):
         return []
     for part in parts:
         codes = part.column.labels().codes
@@ -134,8 +134,10 @@ def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file:
                 "These indices are for partitions: keep one row for each object, or correct {id}. If the files list "
                 "the same objects in the same order, set {no_id}.",
             )
-    text = f"Left out: {counted(repeats, 'row')} of “{file_name}” repeating an earlier id and its labels."
-    return [Message("repeated-rows", text)]
+    text = (
+        f"Left out: {counted(len(repeats), 'row')} of “{file_name}” repeating an earlier id and its labels."
+    )
+    return [Message("repeated-rows", text, about=(file_name, lineup.ids[objects[repeats[0]]]))]
 
 
 def compare_ids(lineup: Lineup, id_given: bool, notes: list[Message], doubts: list[Message]) -> None:
@@ -150,7 +152,7 @@ def compare_ids(lineup: Lineup, id_given: bool, notes: list[Message], doubts: li
             )
         found = [
             f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "
-            f"{quoted(only[:3])}{', …' if len(only) > 3 else '.'}"
+            f"{quoted(only[:4], 4, len(only))}."
             for only, here, there in ((extra, other.title, first), (absent, first, other.title))
             if len(only)
         ]

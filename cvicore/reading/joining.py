@@ -21,6 +21,7 @@ from cvicore.reading.join_keys import Key, join_keys
 from cvicore.reading.options import MISSING
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role, distinct_names
+from cvicore.reading.values import plain_integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,10 @@ class Joined:
     aliases: dict[str, str]  # From a column's name in its own file to its name here.
     ranks: dict[str, int]  # How surely a column's own name, or its file's, is a truth's.
     origins: dict[str, tuple[str, str]]  # Each column's file, and its name there.
+    files: dict[str, int]  # The position of that file.
 
 
-def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
+def join(files: Sequence[RawTable], id: str | None, leading: int, keep_alike: bool) -> Joined:
     """Every object of every file, those of the first file first. The truth is in one of the `leading` files."""
     keys = join_keys(files, id)
     notes = [note for table in files for note in table.notes]
@@ -50,7 +52,7 @@ def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
             notes += check_repeats(table.name, [part for part in parts if part.file == file], lineup, file)
         compare_ids(lineup, bool(id), notes, doubts)
         skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
-        about = replace(about, unmatched=int((np.min(lineup.rows, axis=0) < 0).sum()), skipped=skipped)
+        about = replace(about, skipped=skipped)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
     by_id = [key.name for key in keys if key]
     if len({*by_id}) > 1:
@@ -59,13 +61,13 @@ def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
     if by_row:
         text = f"{listed(by_row)} and {lineup.leader.title} are joined by row order."
         notes.append(Message("joined-by-row", text))
-    parts = _without_shared(parts, tables, doubts)
+    parts = parts if keep_alike else _without_shared(parts, tables, doubts)
 
     fields = {part.name for part in parts if part.role == "field"}
     sole = [_sole_labeling(table, key, fields) for table, key in zip(tables, keys, strict=True)]
     own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
     titles, renamed = distinct_names(by_id[:1] + column_names(tables, own, sole))
-    columns = {titles.pop(0): Column(pa.array(lineup.ids))} if by_id else {}
+    columns = {titles.pop(0): Column(_typed_ids(lineup, keys))} if by_id else {}
     id_name, stems, uses = (
         next(iter(columns), None),
         file_names(tables),
@@ -85,8 +87,22 @@ def join(files: Sequence[RawTable], id: str | None, leading: int) -> Joined:
             aliases[part.name.casefold()] = title
         if part.file < leading:
             first.append(title)
-    about = replace(about, columns=columns, defined=defined, places=places, doubts=tuple(doubts))
-    return Joined(replace(about, notes=(*notes, *renamed)), id_name, tuple(first), aliases, ranks, origins)
+    in_file = {title: part.file for title, part in zip(titles, parts, strict=True)}
+    lacking = [rows < 0 for rows in lineup.rows] if by_id else []
+    absent = {title: lacking[file] for title, file in in_file.items() if lacking}
+    about = replace(
+        about, columns=columns, defined=defined, places=places, doubts=tuple(doubts), absent=absent
+    )
+    return Joined(
+        replace(about, notes=(*notes, *renamed)), id_name, tuple(first), aliases, ranks, origins, in_file
+    )
+
+
+def _typed_ids(lineup: Lineup, keys: Sequence[Key | None]) -> pa.Array:
+    """Ids are matched as text, and are numbers again if every file held them as such."""
+    are_numbers = all(key.table.columns[key.name].is_typed_as_integers for key in keys if key)
+    ids = pa.array(lineup.ids)
+    return ids.cast(pa.int64()) if are_numbers and plain_integers(ids) is not None else ids
 
 
 def _sole_labeling(table: RawTable, key: Key | None, fields: set[str]) -> str | None:
@@ -150,7 +166,7 @@ def _without_shared(
         if twin.file == part.file or sizes[part.file] == 1 or not tables[part.file].header:
             kept.append(part)
             continue
-        differing = _differing(twin.column, part.column)
+        differing = differing_rows(twin.column, part.column)
         if differing and twin.file == 0 and names.truth_rank(part.name) > 1:
             text = (
                 f"“{tables[0].name}” and “{tables[part.file].name}” each have their own “{part.name}”, and these "
@@ -169,7 +185,7 @@ def _without_shared(
     return kept
 
 
-def _differing(first: Column, second: Column) -> int:
+def differing_rows(first: Column, second: Column) -> int:
     """In how many rows both columns have a value, and not the same one."""
     if first.holds_lists or second.holds_lists:
         return 0

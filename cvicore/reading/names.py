@@ -21,14 +21,15 @@ class Words:
         self.are = lru_cache(_REMEMBERED)(self._are)
 
     def _within(self, name: str) -> bool:
-        return bool(self._pattern.search(_words(name)))
+        return bool(self._pattern.search(words(name)))
 
     def _are(self, name: str) -> bool:
-        return bool(self._pattern.fullmatch(_words(name)))
+        return bool(self._pattern.fullmatch(words(name)))
 
 
 @lru_cache(_REMEMBERED)
-def _words(name: str) -> str:
+def words(name: str) -> str:
+    """In lower case, with a space between them."""
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
@@ -66,6 +67,13 @@ GROUPS = [
     )
 ]
 """Things that are sampled from a population, the largest unit first."""
+EMBEDDINGS = [
+    Words(kinds)
+    for kinds in (r"\w*umap", "t_sne", "spatial", r"phate mds draw_graph embedding coord\w*", "pca? dim")
+]
+"""What numbered axes may be called, the best for a map first."""
+OLDER = Words("old before prev(ious)? baseline yesterday")
+NEWER = Words("new after next latest today")
 QUALITY_FLAG = Words("doublets? dbl qc")
 DESCRIPTION = Words(
     "sex gender condition phase replicate "
@@ -76,11 +84,8 @@ DESCRIPTION = Words(
 
 def is_telling(name: str) -> bool:
     """Whether this text is far more likely a column's name than a label."""
-    return any(words.are(name) for words in (ID, TRUTH, LIKELY_TRUTH)) or _words(name) in (
-        "cluster",
-        "label",
-        "labels",
-    )
+    is_plain = words(name) in ("cluster", "label", "labels")
+    return is_plain or ID.are(name) or TRUTH.are(name) or LIKELY_TRUTH.are(name)
 
 
 def find(wanted: str, names: Collection[str], role: str) -> str:
@@ -145,7 +150,7 @@ def without_numbers(name: str) -> str:
 
 def are_sides(first: str, second: str) -> bool:
     """Whether they name the two ends of a pair, as id1 and id2, or left_record and right_record, do."""
-    stem, other = (_SIDE.sub("", _words(name)).strip() for name in (first, second))
+    stem, other = (_SIDE.sub("", words(name)).strip() for name in (first, second))
     return stem == other and (ID.within(stem) or stem in ("", "record", "rec", "node", "item", "level"))
 
 

@@ -37,6 +37,11 @@ class ReadOptions:
     by: str | None = None
     groups: str | None = None
     cuts: Any = None
+    xy: Any = None
+    versions: tuple[str, ...] = ()
+    """The column of clusters in two versions: one name for both, or the old one's and the new one's."""
+    swapped: bool = False
+    """Whether a visitor has said that the old version is the new one."""
     accepted: frozenset[tuple[str, ...]] = frozenset()
     """The keys of the doubts that a visitor has dismissed."""
     keeps_asking: bool = False
@@ -76,6 +81,7 @@ def read_options(
     missing: Any = None,
     by: Any = None,
     groups: Any = None,
+    column: Any = None,
     **others: Any,
 ) -> ReadOptions:
     """From the keywords of `compare` and `study`, where column names and labels may be of any type."""
@@ -93,6 +99,7 @@ def read_options(
         missing=None if missing is None else _texts(missing),
         by=_text(by),
         groups=_text(groups),
+        versions=() if column is None else _texts(column),
         **others,
     )
 

@@ -25,9 +25,10 @@ from cvicore.reading.row_groups import rows_of_data_sets
 from cvicore.reading.runs import with_runs_defined, with_runs_placed
 from cvicore.reading.sources import Source, parse
 from cvicore.reading.table import RawTable, distinct_names
-from cvicore.reading.table_dataset import Part, TableDataset
+from cvicore.reading.table_dataset import Part, TableDataset, whole_table
+from cvicore.reading.versions import VersionSource, versions_of
 
-Purpose = Literal["compare", "study", "estimate"]
+Purpose = Literal["compare", "study", "estimate", "diff"]
 """Only a study has several data sets, or runs that belong together. An estimate does without a truth."""
 
 
@@ -70,6 +71,10 @@ def datasets_of(
     sources: Mapping[str, Source], options: ReadOptions, purpose: Purpose, progress: Progress = no_progress
 ) -> list[Dataset]:
     """Give the columns their roles, as often as a visitor changes the options."""
+    if purpose == "diff":
+        return [
+            versions_of(source, options) for source in sources.values() if isinstance(source, VersionSource)
+        ]
     if purpose != "study":
         options = replace(options, pattern=None, by=None, for_source={})
     if purpose == "estimate":
@@ -233,9 +238,7 @@ def _check_together(datasets: Sequence[Dataset], sources: Mapping[str, Source], 
         # A column of a file that is joined keeps its own name too.
         joined = (table for source in sources.values() if len(source.tables) > 1 for table in source.tables)
         known = [name for table in joined for name in table.columns]
-        for dataset in datasets:
-            whole = dataset.whole if isinstance(dataset, Part) else dataset
-            assert isinstance(whole, TableDataset)
+        for whole in map(whole_table, datasets):
             known += whole.table.columns
             known += [run.method for run in (*whole.runs.values(), *whole.table.places.values())]
         _check_noise_names(options, list(dict.fromkeys(known)))

@@ -18,6 +18,7 @@ from cvicore.reading.column_rules import (
     explain,
 )
 from cvicore.reading.conclusion import advice_on_shares, candidate_doubt, check
+from cvicore.reading.coordinates import named_coordinates
 from cvicore.reading.counts import guess_count, is_weight
 from cvicore.reading.joining import Joined
 from cvicore.reading.options import ReadOptions
@@ -67,7 +68,8 @@ def assign_roles(
     more_truths = tuple(names.find(name, probe.columns, "truth") for name in options.more_truths)
     by = names.find(options.by, probe.columns, "by") if options.by else None
     groups = names.find(options.groups, probe.columns, "groups") if options.groups else None
-    columns = [name for name in probe.columns if name not in (by, groups, *more_truths)]
+    xy = named_coordinates(options.xy, probe.columns)
+    columns = [name for name in probe.columns if name not in (by, groups, *more_truths, *xy)]
     if groups and groups.casefold() in map(str.casefold, (*options.truths, *(options.candidates or ()))):
         raise InputError(f"“{groups}” cannot be both the groups and a labeling.", "Correct {groups}.")
     truth, id, count, chosen = _given(columns, options)

@@ -39,6 +39,9 @@ _NAMED_AS_TRUTH, _CALLED_TRUTH = 3, 5
 class Source:
     """One table, or the files that stand side by side. Choosing other roles reuses what was joined and hashed."""
 
+    keeps_alike = False
+    """Whether a column that is the same in several files is kept from each."""
+
     def __init__(self, tables: Sequence[RawTable], leading: int = 1) -> None:
         """The truth is in one of the `leading` tables: the first, unless the user did not order them."""
         self.tables, self.leading = tuple(tables), leading
@@ -49,7 +52,10 @@ class Source:
             tables = (with_pairs_grouped(table, self.tables, id) for table in self.tables)
             shaped = (wide_tables(table, ReadOptions(id=id)) for table in tables)
             self._joins[id] = join(
-                [wide[""] if isinstance(wide, dict) else wide for wide in shaped], id, self.leading
+                [wide[""] if isinstance(wide, dict) else wide for wide in shaped],
+                id,
+                self.leading,
+                self.keeps_alike,
             )
         return self._joins[id]
 
@@ -84,7 +90,7 @@ class Source:
 
 def parse(data: Any, options: ReadOptions, may_split: bool) -> dict[str, Source]:
     """Read files, or take over tables that are in memory. Without `may_split`, all make one source."""
-    if may_split and isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+    if may_split and isinstance(data, Mapping) and data and all(map(is_table, data.values())):
         titles, _ = distinct_names(data)
         return {
             title: parse(table, options, may_split=False)[ONLY_ONE]
@@ -92,7 +98,7 @@ def parse(data: Any, options: ReadOptions, may_split: bool) -> dict[str, Source]
         }
     files = data if isinstance(data, list | tuple) else [data]
     if not files or not all(map(is_file, files)):
-        return {ONLY_ONE: Source([_in_memory(data, options)])}
+        return {ONLY_ONE: Source([in_memory(data, options)])}
     notes: list[Message] = []
     listed = [file for path in files for file in _in_folder(path, notes)] if may_split else list(files)
     tables = [read_table(file, **options.parsing) for file in listed]
@@ -125,12 +131,12 @@ def _truth_rank(table: RawTable, file: str) -> tuple[int, bool]:
     return max([names.truth_rank(file), *of_columns]), not names.CLUSTERING.within(file)
 
 
-def _in_memory(data: Any, options: ReadOptions) -> RawTable:
+def in_memory(data: Any, options: ReadOptions) -> RawTable:
     engine = as_engine(data)
     if engine:
         data = engine.head(None)
     if frames.is_anndata(data):
-        data = data.obs
+        return frames.from_anndata(data.obs, data.obsm)
     if isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(refuse_memberships(data))
     if isinstance(data, pd.DataFrame):
@@ -150,7 +156,7 @@ def _in_memory(data: Any, options: ReadOptions) -> RawTable:
     )
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
     if isinstance(value, Mapping):
         return any(
             np.iterable(each) and not isinstance(each, str | tuple) for each in list(value.values())[:1]
@@ -203,4 +209,4 @@ def are_data_sets(tables: Sequence[RawTable]) -> bool:
 def _without_id(table: RawTable) -> list[str]:
     """Only the leading columns are looked at, as a study may have thousands."""
     ids = Probe.of(table, ()).possible_ids(islice(table.columns, 3), 0.99)
-    return [name for name in table.columns if name not in ids]
+    return [name for name in table.columns if name not in ids and table.defined.get(name) != "other"]

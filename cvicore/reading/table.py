@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, Literal
 
 import numpy as np
@@ -100,26 +101,23 @@ class Column:
     def _integers(self) -> Labeling | None:
         """The labels as sorted numbers, if all are plain integers. Most are, and then need no cleaning."""
         numbers = self._given
-        if (
-            not isinstance(numbers, np.ndarray)
-            and pa.types.is_signed_integer(numbers.type)
-            and not numbers.null_count
-        ):
-            numbers = numbers.to_numpy()
+        if not isinstance(numbers, np.ndarray) and not numbers.null_count:
+            if pa.types.is_signed_integer(numbers.type):
+                numbers = numbers.to_numpy()
+            elif pa.types.is_string(numbers.type):
+                parsed = plain_integers(numbers)
+                numbers = numbers if parsed is None else parsed
         if isinstance(numbers, np.ndarray) and len(numbers):
-            low, high = int(np.minimum.reduce(numbers)), int(np.maximum.reduce(numbers))
-            # Whole numbers that lie close together need no hashing: each is its own position.
-            if high - low < len(numbers) and max(-low, high) < 2**30:
-                positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
-                return only_used(Labeling(positions, np.arange(low, high + 1)))
+            return _ranked(numbers)
         encoded = self._dictionary
         is_text = pa.types.is_string(encoded.type.value_type)
         spelled = plain_integers(encoded.dictionary if is_text else as_text(encoded.dictionary))
         if spelled is None:
             return None
-        distinct = np.unique(spelled)
-        ranks = np.append(distinct.searchsorted(spelled), NO_LABEL).astype(np.int32)
-        return only_used(Labeling(ranks[_positions(encoded)], distinct))
+        ranks = _ranked(spelled) if len(spelled) else Labeling(spelled, spelled)
+        return only_used(
+            Labeling(np.append(ranks.codes, NO_LABEL).astype(np.int32)[_positions(encoded)], ranks.names)
+        )
 
     @property
     def holds_integers(self) -> bool:
@@ -173,6 +171,8 @@ class Column:
             labels = as_labels(self.spellings(), missing)
             return Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
         labels = self._integers_without(missing)
+        if missing and labels is self._integers:
+            return self.labels()
         return Labeling(labels.codes, np.array([*map(str, labels.names.tolist())], object))
 
     def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
@@ -184,8 +184,29 @@ class Column:
 
     def ids(self) -> pd.Index:
         """Each row's text, without the cost of hashing or of a Python object for each."""
-        text = without_zero_decimals(as_text(groupable(self._values).combine_chunks()))
+        text = without_zero_decimals(as_text(self.raw().combine_chunks()))
         return pd.Index(pd.arrays.ArrowExtensionArray(text))
+
+    def raw(self) -> pa.ChunkedArray:
+        return groupable(self._values)
+
+    def as_index(self) -> pd.Index:
+        """Each row's value, to join on. Whole numbers stay numbers unless they came as text."""
+        values = self.raw()
+        return pd.Index(
+            values.to_numpy() if self.is_typed_as_integers else as_text(values.combine_chunks()).to_pandas()
+        )
+
+    @property
+    def is_typed_as_integers(self) -> bool:
+        kind = self._values.type
+        return pa.types.is_integer(getattr(kind, "value_type", kind)) and not self._values.null_count
+
+    def numbers(self) -> Array:
+        """Each row's number, or NaN."""
+        if pa.types.is_floating(self._values.type):
+            return self._values.cast(pa.float64()).to_numpy()
+        return self._spread(as_numbers(self.spellings()), np.nan)
 
     def take(self, rows: Array) -> "Column":
         """These rows, with an empty cell for each -1."""
@@ -246,6 +267,16 @@ class Column:
         return describe(text, rows, rows)
 
 
+def _ranked(numbers: Array) -> Labeling:
+    """Whole numbers that lie close together need no sorting: each is its own position."""
+    low, high = int(np.minimum.reduce(numbers)), int(np.maximum.reduce(numbers))
+    if high - low < 2 * len(numbers) and max(-low, high) < 2**30:
+        positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
+        return only_used(Labeling(positions, np.arange(low, high + 1)))
+    distinct, positions = np.unique(numbers, return_inverse=True)
+    return Labeling(positions.astype(np.int32), distinct)
+
+
 def _positions(encoded: pa.DictionaryArray) -> Array:
     return (encoded.indices.fill_null(NO_LABEL) if encoded.null_count else encoded.indices).to_numpy()
 
@@ -279,19 +310,23 @@ class RawTable:
     """The roles that the file's format itself gives to columns."""
     listed: bool = False
     """Whether the user picked the columns one by one, so that a name does not speak against numbered labels."""
-    unmatched: int = 0
-    """How many objects are absent from some of the files or Series that were joined."""
+    absent: Mapping[str, Array] = field(default_factory=dict)
+    """For a column of a file or a Series that was joined by id, the objects that it had no row for."""
     skipped: int = 0
     """How many of their rows had no id, or repeated another."""
     places: Mapping[str, RunName] = field(default_factory=dict)
     """The runs whose place in a study needs no pattern."""
-    index: Array | None = None
-    """The whole numbers in a frame's index, which show which rows of a larger table these are."""
+    index: pd.Index | None = None
+    """The index of the frame or of the Series that it came from."""
     pivoted: tuple[str, ...] = ()
     """The columns of a long table that its runs were taken from."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def unmatched(self) -> int:
+        return int(np.count_nonzero(reduce(or_, self.absent.values()))) if self.absent else 0
 
 
 def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[Message, ...]]:

@@ -3,16 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.cells import Cells, count_against, count_cells, tally
-from cvicore.labelings.dataset import Accounts, Dataset, RunName
+from cvicore.labelings.dataset import Accounts, Dataset, Rows, RunName
+from cvicore.labelings.shapes import counts_rows
 from cvicore.labels import BLOCK, NO_LABEL, NOISE, Array, Labeling, not_labels, only_used
 from cvicore.messages import Message
 from cvicore.reading import label_checks, names
+from cvicore.reading.coordinates import guess_coordinates, named_coordinates
 from cvicore.reading.counts import as_counts
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.roles import Roles
@@ -40,6 +44,7 @@ class TableDataset(Dataset):
         self.truths = roles.truths
         self.runs = {name: RunName(name) for name in roles.candidates} if runs is None else runs
         self.id, self.set_aside, self.groups = roles.id, roles.set_aside, roles.groups
+        self.xy = options.xy
         self._texts: dict[str, Array] = {}
 
     def __len__(self) -> int:
@@ -116,9 +121,42 @@ class TableDataset(Dataset):
             return None
         truth = self.labeling(self.truth)
         codes = truth.codes[rows]
-        given = self.table.index if self.ids is None else self.ids
+        index = self.table.index
+        numbers = index.to_numpy() if index is not None and index.dtype.kind in "iu" else None
+        given = numbers if self.ids is None else self.ids
         ids = np.arange(len(codes)) if given is None else given[rows]
         return ids[codes != NO_LABEL], only_used(Labeling(codes[codes != NO_LABEL], truth.names))
+
+    @property
+    def row_count(self) -> int:
+        return len(self)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """What a user would join on: a frame's own index, unless that only numbers rows which have an id."""
+        index = self.table.index
+        if self.id and (self.options.id or index is None or (index.dtype.kind in "iu" and not index.name)):
+            return self.table.columns[self.id].as_index().rename("id")
+        if index is None or (counts_rows(index) and not index.name):
+            return pd.RangeIndex(len(self), name="row")
+        return index.rename("id") if index.nlevels == 1 else index
+
+    def rows(
+        self, labelings: Sequence[str], numbers: Sequence[str] = (), among: Array | slice = slice(None)
+    ) -> Iterator[Rows]:
+        whole = {name: self.with_noise(name) for name in labelings}
+        yield Rows(
+            self.index[among],
+            np.arange(len(self))[among],
+            {name: Labeling(labels.codes[among], labels.names) for name, labels in whole.items()},
+            [self.table.columns[name].numbers()[among] for name in numbers],
+        )
+
+    def coordinates(self, xy: Any) -> tuple[str, ...]:
+        columns, missing = self.table.columns, self.options.missing_labels
+        if xy is None:
+            return guess_coordinates(self.others, lambda name: columns[name].profile(missing))
+        return named_coordinates(xy, list(columns))
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:
         """Short columns are counted many at a time, since a study has thousands."""
@@ -171,20 +209,18 @@ class TableDataset(Dataset):
 
     @cached_property
     def _all_doubts(self) -> list[Message]:
-        doubts = [*self.table.doubts, *self.roles.doubts]
-        id, by = self.roles.id, self.roles.by
-        # Samples may use the same ids.
-        if (
-            id
-            and not self.options.count
-            and not (by and len(row_groups(self.table, [by, id])[1]) == len(self))
-        ):
-            doubts += label_checks.repeated_ids(id, self.table.columns[id].profile(()))
+        doubts = [*self.table.doubts, *self.roles.doubts, *self._id_doubts()]
         for name in dict.fromkeys([*self.truths, *self.runs]):
             doubts += self.label_doubts(name)
-        if self.roles.needs_truth and not (by or self.table.doubts):
+        if self.roles.needs_truth and not (self.roles.by or self.table.doubts):
             doubts += label_checks.blank_truth(self, self.options)
         return doubts
+
+    def _id_doubts(self) -> list[Message]:
+        id, by = self.roles.id, self.roles.by
+        if not id or self.options.count or (by and len(row_groups(self.table, [by, id])[1]) == len(self)):
+            return []  # Samples may use the same ids.
+        return label_checks.repeated_ids(id, self.table.columns[id].profile(()))
 
     def label_doubts(self, name: str) -> list[Message]:
         labels, doubts = self.labeling(name), []
@@ -221,7 +257,7 @@ class Part(Dataset):
         self.whole, self._rows = whole, rows
         self.name, self.source, self.truths = name, whole.source, whole.truths
         self.id, self.set_aside, self.empty_runs = whole.id, whole.set_aside, whole.empty_runs
-        self.groups = whole.groups
+        self.groups, self.xy = whole.groups, whole.xy
         columns, missing = whole.table.columns, whole.options.missing_labels
         self.runs = {
             run: place
@@ -245,11 +281,31 @@ class Part(Dataset):
     def objects(self) -> tuple[Array, Labeling] | None:
         return self.whole.objects(self._rows)
 
+    @property
+    def row_count(self) -> int:
+        return len(self.whole)
+
+    def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
+        return self.whole.rows(labelings, numbers, self._rows)
+
+    def coordinates(self, xy: Any) -> tuple[str, ...]:
+        return self.whole.coordinates(xy)
+
+    def noise_in(self, name: str) -> str | None:
+        return self.whole.noise_in(name)
+
     def labelled_objects(self) -> int:
         return self.whole.labelled_objects(self._rows)
 
     def cells(self, *names: str) -> Cells:
         return self.whole.cells(*names, rows=self._rows)
+
+
+def whole_table(dataset: Dataset) -> TableDataset:
+    """Of a data set in memory."""
+    whole = dataset.whole if isinstance(dataset, Part) else dataset
+    assert isinstance(whole, TableDataset)
+    return whole
 
 
 def abridged(notes: Mapping[str, Sequence[Message]]) -> Iterator[Message]:

@@ -68,11 +68,8 @@ def plain_integers(text: pa.Array) -> Array | None:
         integers = pc.cast(text, options=_TO_INTEGERS)
     except pa.ArrowInvalid:
         return None
-    return (
-        integers.to_numpy()
-        if not text.null_count and pc.cast(integers, options=_TO_TEXT).equals(text)
-        else None
-    )
+    is_plain = not text.null_count and pc.cast(integers, options=_TO_TEXT).equals(text)
+    return integers.to_numpy() if is_plain else None
 
 
 def as_numbers(text: pa.Array | Iterable[str]) -> Array:

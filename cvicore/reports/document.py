@@ -149,6 +149,7 @@ class Document:
     details: Callable[[], list[Section]] = list
     """Further sections, for the HTML file and the long text."""
     notes_in_brief: int | None = 6
+    has_wide_picture: bool = False
 
     @property
     def warnings(self) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""The ways into the pipeline: `compare`, `study`, and a saved file."""
+"""The ways into the pipeline: `compare`, `study`, `diff`, and a saved file."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,13 +6,17 @@ from typing import Any, Literal, TypeVar
 
 from cvicore.arguments import BlankTruth, Chance, Picking, Policy, Progress, no_progress
 from cvicore.errors import refuse_doubts
+from cvicore.evaluation.changes import CountedChanges
 from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.indices import INDICES, select_indices
 from cvicore.labelings.dataset import Dataset
 from cvicore.reading.linkages import is_linkage
 from cvicore.reading.options import read_options
 from cvicore.reading.reader import Purpose, doubts_of, read
+from cvicore.reading.versions import Versions, version_source, versions_of
 from cvicore.reports import stored
+from cvicore.reports.change import Change
+from cvicore.reports.change_sections import change_words
 from cvicore.reports.estimates import Estimates
 from cvicore.reports.findings import Wording
 from cvicore.reports.report import Report
@@ -20,7 +24,7 @@ from cvicore.reports.result import Result
 from cvicore.reports.shown_indices import STUDY_INDICES
 from cvicore.reports.study import Study
 
-View = TypeVar("View", Report, Study)
+View = TypeVar("View", Report, Study, Change)
 
 
 def compare(
@@ -42,6 +46,7 @@ def compare(
     groups: str | Literal[False] | None = None,
     index: str | None = None,
     chance: Chance = "shuffle",
+    xy: Any = None,
 ) -> Report:
     """Find which candidate clustering is best, and whether to trust that.
 
@@ -84,6 +89,9 @@ def compare(
     chance : {"shuffle", "same_count", "any_partition"}
         What a candidate is measured against: its own labels shuffled, any partition into as many clusters, or any
         partition at all. It sets ARI, the AMIs and every chance level. With the last two, ARI decides by default.
+    xy : pair of str, str or array, optional
+        The coordinates for the map: two columns, a key of AnnData's obsm, or an array with a row for each object.
+        By default they are found by their names.
 
     Examples
     --------
@@ -105,6 +113,7 @@ def compare(
         missing=missing,
         blank_truth=blank_truth,
         groups=groups,
+        xy=xy,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -139,6 +148,7 @@ def study(
     groups: str | Literal[False] | None = None,
     chance: Chance = "shuffle",
     pick: Picking = "fair",
+    xy: Any = None,
 ) -> Study:
     """Find which method and setting is best, over seeds, sweeps and data sets.
 
@@ -165,7 +175,7 @@ def study(
         setting; the one nearest the true number of clusters; or the one that does best on the other data sets.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
-    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance
+    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy
         As for `compare`.
     header, separator, sheet, strict
         As for `compare`.
@@ -197,6 +207,7 @@ def study(
         missing=missing,
         blank_truth=blank_truth,
         groups=groups,
+        xy=xy,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -205,6 +216,55 @@ def study(
     if strict:
         refuse_doubts(doubts_of(datasets))
     return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices, pick))
+
+
+def diff(
+    old: Any,
+    new: Any,
+    *,
+    column: str | Sequence[str] | None = None,
+    id: str | Literal[False] | None = None,
+    noise: Any = -1,
+    missing: Sequence[str] | None = None,
+    unassigned: Policy | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    strict: bool = False,
+) -> Change:
+    """Find what changed between two versions of a clustering. It takes no truth.
+
+    Parameters
+    ----------
+    old, new : labeling, table or path
+        Each is a labeling as `score` takes it, or a table or file as `compare` does. They are matched by id, and may
+        hold different objects. The `objects` of an earlier change stand for its new version, under the stable ids.
+    column : str or pair of str, optional
+        The column of clusters in both tables, or in the old one and in the new. By default it is found.
+    id, noise, missing, unassigned, header, separator, sheet, strict
+        As for `compare`.
+
+    Examples
+    --------
+    >>> import cvicore
+    >>> change = cvicore.diff({"a": 1, "b": 1, "c": 2, "d": 3}, {"a": 7, "b": 7, "c": 7, "e": 8})
+    >>> change.verdict
+    'Of 3 shared objects, 33.3% moved. Two clusters merged, one is new and one is gone.'
+    >>> change.objects["stable"].dropna().to_dict()
+    {'a': '1', 'b': '1', 'c': '1', 'e': '4'}
+    """
+    options = read_options(
+        column=column, id=id, noise=noise, missing=missing, header=header, separator=separator, sheet=sheet
+    )
+    versions = versions_of(version_source(old, new, options), options)
+    if strict:
+        refuse_doubts(versions.doubts)
+    return _warned_of_doubts(change_of(versions, unassigned))
+
+
+def change_of(versions: Versions, unassigned: Policy | None = None) -> Change:
+    changes = CountedChanges(versions, unassigned)
+    return Change(changes, change_words(changes))
 
 
 def _warned_of_doubts(result: View) -> View:
@@ -235,5 +295,10 @@ def evaluate(
 def open_saved(source: stored.JsonSource) -> Result:
     """Whichever kind of result the JSON holds."""
     saved = stored.read(source)
-    views: dict[stored.Kind, type[Result]] = {"comparison": Report, "study": Study, "estimate": Estimates}
+    views: dict[stored.Kind, type[Result]] = {
+        "comparison": Report,
+        "study": Study,
+        "estimate": Estimates,
+        "change": Change,
+    }
     return views[saved.kind].opened(saved)

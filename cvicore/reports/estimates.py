@@ -36,6 +36,7 @@ _PARTS = ("value", "low", "high")
 
 class Estimates(Result):
     kind = "estimate"
+    has_objects = False
 
     def __init__(self, summary: Summary, words: Words, saved: stored.Saved | None = None) -> None:
         super().__init__(words, saved)

@@ -6,13 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cvicore.errors import InputError
 from cvicore.evaluation.evaluation import Evaluation
-from cvicore.evaluation.mistakes import Mistakes
+from cvicore.evaluation.mistakes import UNASSIGNED, Mistakes
 from cvicore.evaluation.ranking import ranked, winners
 from cvicore.formatting import counted, number, percent, quoted
 from cvicore.indices import INDICES, get_index
+from cvicore.labels import Array
 from cvicore.plots.curves import index_title
 from cvicore.plots.panel import (
     BLUE,
@@ -228,6 +230,20 @@ def axis_labels(mistakes: Mistakes) -> tuple[list[str], list[str]]:
     if mistakes.other_clusters:
         clusters.append(f"({counted(mistakes.other_clusters, 'other cluster')})")
     return classes, clusters
+
+
+def objects_in_cell(mistakes: Mistakes, objects: pd.DataFrame, row: int, column: int) -> tuple[str, Array]:
+    """For a place in the heat map: the cell in words, and which objects are in it."""
+    mistakes = _side_by_side(mistakes)
+    (classes, clusters), is_inside = axis_labels(mistakes), objects["truth"].notna().to_numpy()
+    for labels, shown, place in (
+        (objects["truth"], mistakes.classes, row),
+        (objects["cluster"].where(objects["name"] != UNASSIGNED, UNASSIGNED), mistakes.clusters, column),
+    ):
+        is_inside = (
+            is_inside & (labels == shown[place] if place < len(shown) else ~labels.isin(shown)).to_numpy()
+        )
+    return f"of the class {quoted([classes[row]])} in the cluster {quoted([clusters[column]])}", is_inside
 
 
 def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:

@@ -7,11 +7,11 @@ from functools import cached_property
 from cvicore.arguments import CHANCES
 from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.evaluation import CountedEvaluation
-from cvicore.evaluation.mistakes import merged_in
+from cvicore.evaluation.mistakes import confusions
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
 from cvicore.evaluation.ranking import Pick, best, rank, second_opinion, winners
 from cvicore.evaluation.scores import AMI, ARI
-from cvicore.formatting import counted, listed, number, quoted
+from cvicore.formatting import counted, listed, number, plural, quoted
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
@@ -143,31 +143,43 @@ def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Findin
     )
 
 
+_NO_EVENT = "neither merges nor splits a class."
+
+
 def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
     counted_run, mistakes = data.counted_scores[0].counted[run], data.mistakes(run)
     loose = f"leaves {counted(counted_run.unassigned, 'object')} unassigned" if counted_run.unassigned else ""
     assigned = replace(counted_run, policy="drop").table
     if mistakes is None or assigned is None or assigned.identical:
         return f"{name} {loose}, and is right on the rest." if loose else f"{name} matches the truth exactly."
-    faults = []
-    if mistakes.merged:
-        classes = merged_in(counted_run.blanked, mistakes.merged[0].label)
-        merged = (
-            f"{len(classes):,} classes into one cluster: {quoted(classes, 4)}"
-            if len(classes) > 2
-            else quoted(classes)
+    found = confusions(counted_run.blanked)
+    if not found:
+        return sentences(f"{name} sets a few objects apart, but {_NO_EVENT}", loose and f"It {loose}.")
+    kind, classes, clusters, objects = found[0]
+    costliest = {
+        "merge": f"merges the classes {quoted(classes, 4)} into the cluster {quoted(clusters)}",
+        "split": f"splits the class {quoted(classes)} into the clusters {quoted(clusters, 4)}",
+        "stray": f"puts part of the class {quoted(classes[1:])} into the cluster {quoted(clusters)}, with the class "
+        f"{quoted(classes[:1])}",
+    }[kind]
+    merged = [overlap.label for overlap in mistakes.merged if (kind, [overlap.label]) != ("merge", clusters)]
+    split = [overlap.label for overlap in mistakes.split if (kind, [overlap.label]) != ("split", classes)]
+    others = [
+        f"{verb} the {noun if total == 1 else plural(noun)} {quoted(labels, 4, total)}"
+        for verb, noun, labels, total in (
+            ("merges classes in", "cluster", merged, mistakes.merged_total - (kind == "merge")),
+            ("splits", "class", split, mistakes.split_total - (kind == "split")),
         )
-        if mistakes.merged_total > 1:
-            merged += f" (one of {mistakes.merged_total:,} merges)"
-        faults.append(f"merges {merged}")
-    if mistakes.split:
-        split = quoted(overlap.label for overlap in mistakes.split[:3])
-        if mistakes.split_total > 3:
-            split = f"{mistakes.split_total:,} classes, most of all {split}"
-        faults.append(f"splits {split}")
-    if not faults:
-        faults.append("misplaces some objects, but neither merges nor splits a class")
-    return sentences(f"{name} {', and '.join(faults)}.", loose and f"It {loose}.")
+        if total
+    ]
+    further = f"It also {', and '.join(others)}." if others else ""
+    if kind == "stray" and not others:
+        further = f"It {_NO_EVENT}"
+    return sentences(
+        f"{name} {costliest}, its costliest mistake ({counted(objects, 'object')}).",
+        further,
+        loose and f"It {loose}.",
+    )
 
 
 def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:

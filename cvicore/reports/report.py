@@ -1,5 +1,6 @@
 """A comparison as users hold it."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from cvicore.evaluation.leaning import Drift
 from cvicore.evaluation.ranking import Lead, winners, winners_after_chance
 from cvicore.evaluation.scores import Quantity
 from cvicore.indices import INDICES
-from cvicore.reports import figures, sections, stored, tables
+from cvicore.reports import figures, objects, sections, stored, tables
 from cvicore.reports.candidates import Candidate, Scored, candidates_of, rivals_of
 from cvicore.reports.chance_words import naming_model, scale_note
 from cvicore.reports.document import Document, TextTable
@@ -105,6 +106,25 @@ class Report(Evaluated):
     @property
     def chance(self) -> pd.DataFrame:
         return self._wide("chance")
+
+    def objects(self, candidate: str | None = None) -> pd.DataFrame:
+        """A row for each object, under its id and in the input's order. By default for the best candidate.
+
+        The columns are `truth`, `cluster`, the cluster's `name`, `misplaced` and `agreement` and, with several
+        candidates, `mean_agreement` over all of them.
+
+        Examples
+        --------
+        >>> import cvicore
+        >>> report = cvicore.compare({"truth": list("aaabbb"), "mine": list("xxxxyy")})
+        >>> report.objects().query("misplaced")[["truth", "name", "agreement"]].to_dict("index")
+        {3: {'truth': 'b', 'name': 'mixed: a + b', 'agreement': 0.25}}
+        """
+        return objects.whole(objects.object_tables(self.evaluation, None, candidate))
+
+    def iter_objects(self, candidate: str | None = None) -> Iterator[pd.DataFrame]:
+        """The same in batches. Rows in Parquet or an engine are never all in memory."""
+        return objects.batches(objects.object_tables(self.evaluation, None, candidate))
 
     @property
     def _keys(self) -> tuple[str, ...]:

@@ -4,23 +4,26 @@ import csv
 import io
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import pandas as pd
 
 from cvicore._version import __version__
 from cvicore.arguments import Chance, Policy, Progress
 from cvicore.errors import InputError
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
 from cvicore.evaluation.groups import GroupLeads
+from cvicore.evaluation.objects import ObjectTable
 from cvicore.evaluation.ranking import pick_settings
 from cvicore.evaluation.scores import Quantity, mean
-from cvicore.formatting import spreadsheet_text
+from cvicore.formatting import quoted, spreadsheet_text
 from cvicore.indices import Index
 from cvicore.messages import LIBRARY_WORDS, texts
 from cvicore.plots.export import as_figure
 from cvicore.plots.panel import Panel
-from cvicore.reports import html, stored
+from cvicore.reports import html, map_figure, objects, stored
 from cvicore.reports.chance_words import chance_words
 from cvicore.reports.document import Document, Finding, TextTable, Words, sentences
 from cvicore.reports.latex import latex_table
@@ -85,6 +88,12 @@ class Result(ABC):
     @abstractmethod
     def measured(self, index: Index, quantity: Quantity) -> Measured: ...
 
+    def tallied(self, what: str) -> tuple[int, int, str]:
+        """For a requirement on a change: how many there are, among how many, and of what."""
+        raise InputError(
+            f"Only a change between two versions has “{what}” to test. Require an index, as in ARI>=0.8."
+        )
+
     @property
     def qualifiers(self) -> str:
         """What a table or a picture must say to be read on its own."""
@@ -104,9 +113,19 @@ class Result(ABC):
         if not charts:
             raise InputError("There is nothing to draw.")
         if name is not None and name not in list(charts):
-            raise InputError(f"There is no figure {name!r} here. Choose from: {', '.join(charts)}.")
-        panel = charts[name or next(iter(charts))](*map(str, about))
+            raise InputError(f"There is no figure {name!r} here. Choose from: {', '.join(self.figures)}.")
+        return self._standing_alone(charts[name or next(iter(charts))](*map(str, about)))
+
+    def _standing_alone(self, panel: Panel) -> "Figure":
         return as_figure(replace(panel, caption=sentences(panel.caption, self.qualifiers)))
+
+    @property
+    def has_objects(self) -> bool:
+        return self._saved is None
+
+    def iter_objects(self) -> Iterator[pd.DataFrame]:
+        """A row for each object, in batches."""
+        raise InputError(f"An {self.kind} has no table of objects.")
 
     @abstractmethod
     def to_csv(self, *, wide: bool = False) -> str: ...
@@ -214,6 +233,32 @@ class Evaluated(Result):
     @property
     def chance_model(self) -> Chance:
         return self.evaluation.model.name
+
+    @property
+    def figures(self) -> list[str]:
+        has_map = self.has_objects and map_figure.coordinate_names(self._mapped(()))
+        return [*self.charts(), "map"] if has_map else list(self.charts())
+
+    def figure(self, name: str | None = None, *about: Any, xy: Any = None) -> "Figure":
+        """A chart as a Plotly figure. `about` may name an index, a candidate, a method, a data set or a truth.
+
+        For the map, `xy` may name two columns or a key of AnnData's obsm, or be an array with two columns.
+        """
+        if name != "map":
+            return super().figure(name, *about)
+        table = self._mapped([*map(str, about)])
+        panels = map_figure.map_panels(
+            table, map_figure.placed(table, xy), map_figure.coordinate_names(table, xy)
+        )
+        return self._standing_alone(map_figure.side_by_side(panels))
+
+    def _mapped(self, about: Sequence[str]) -> ObjectTable:
+        datasets = self.evaluation.datasets
+        title = next((name for name in about if name in datasets), next(iter(datasets)))
+        runs = [name for name in about if name != title]
+        if runs[1:]:
+            raise InputError(f"A map is about one clustering, not {quoted(runs)}.")
+        return objects.object_tables(self.evaluation, title, next(iter(runs), None))[title]
 
     def work_out(self, progress: Progress) -> None:
         if isinstance(self.evaluation, CountedEvaluation):

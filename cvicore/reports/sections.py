@@ -115,17 +115,17 @@ def _group_panels(evaluation: Evaluation) -> list[Panel]:
     return [figures.group_panel(evaluation)] if figures.has_group_leads(evaluation) else []
 
 
-def mistakes_section(name: str, mistakes: Mistakes) -> Section:
+def _mistakes_section(name: str, mistakes: Mistakes) -> Section:
     return Section(
         f"Where {name} goes wrong",
         panels=lambda: [figures.mistakes_panel(name, mistakes)],
-        tables=lambda: tables.mistake_tables(mistakes),
+        tables=lambda: tables.mistake_tables(mistakes, {}),
     )
 
 
 def _mistakes_of_the_best(evaluation: Evaluation) -> list[Section]:
     best = {name: evaluation.first.mistakes(name) for name in evaluation.rankings[0].names[:_MOST_DETAILS]}
-    return [mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes]
+    return [_mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes]
 
 
 def study_charts(evaluation: Evaluation) -> dict[str, Callable[[Focus], Panel]]:

@@ -20,6 +20,7 @@ from cvicore.estimation.paired import PairedComparison
 from cvicore.estimation.results import Estimate
 from cvicore.estimation.summary import Summary
 from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.changes import Changes, Flow, Links, Tallies
 from cvicore.evaluation.datasets import Run, ScoredDataset, Truth
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.groups import GroupLeads
@@ -48,13 +49,13 @@ FORMAT_VERSION = 1
 MAX_JSON_BYTES = 250 * 10**6
 
 JsonSource = str | bytes | Path
-Kind = Literal["comparison", "study", "estimate"]
+Kind = Literal["comparison", "study", "estimate", "change"]
 
 
 @dataclass(frozen=True)
 class Saved:
     kind: Kind
-    numbers: Evaluation | Summary
+    numbers: Evaluation | Summary | Changes
     words: Words
     json: str
     """As it came. Saving it again adds nothing, such as a claim of no doubts, and loses no field."""
@@ -73,7 +74,7 @@ def formatted(content: str | bytes) -> str:
 class _Head:
     format_version: int
     cvicore_version: str = ""
-    kind: str = ""
+    kind: Kind | None = None
     sample: str = ""
 
 
@@ -85,8 +86,13 @@ def read(source: JsonSource) -> Saved:
         raise InputError(
             f"This report has format version {head.format_version}, from a later cvicore. Upgrade cvicore to open it."
         )
-    kind: Kind = "study" if head.kind == "study" else "estimate" if head.sample else "comparison"
-    layouts: dict[Kind, Any] = {"comparison": _Report, "study": _Study, "estimate": _Estimates}
+    layouts: dict[Kind, Any] = {
+        "comparison": _Report,
+        "study": _Study,
+        "estimate": _Estimates,
+        "change": _Change,
+    }
+    kind: Kind = head.kind or ("estimate" if head.sample else "comparison")
     with refusing_damage():
         content = msgspec.json.decode(text, type=layouts[kind])
         doubts, notes = (
@@ -467,6 +473,52 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         agreement=_Agreement.of(evaluation.agreement),
     )
     return msgspec.json.encode(study)
+
+
+@dataclass
+class _Change:
+    kind: Literal["change"]
+    format_version: int
+    cvicore_version: str
+    verdict: str
+    reading: str
+    doubts: list[str]
+    findings: list[Finding]
+    notes: list[str]
+    versions: tuple[str, str]
+    unassigned: Policy
+    counts: Tallies
+    scores: dict[str, _Number]
+    flows: list[Flow]
+    clusters: Links
+
+    def opened(self) -> Changes:
+        if len({*map(len, vars(self.clusters).values())}) > 1:
+            raise ValueError("its columns of clusters differ in length")
+        changes = Changes(self.versions, self.unassigned, self.counts)
+        changes.scores = {key: _float(value) for key, value in self.scores.items()}
+        changes.links, changes.flows = self.clusters, self.flows
+        return changes
+
+
+def change_json(changes: Changes, words: Words) -> bytes:
+    change = _Change(
+        kind="change",
+        format_version=FORMAT_VERSION,
+        cvicore_version=__version__,
+        verdict=words.verdict,
+        reading=words.reading,
+        doubts=texts(words.doubts),
+        findings=words.findings,
+        notes=texts(words.notes),
+        versions=changes.names,
+        unassigned=changes.policy,
+        counts=changes.tallies,
+        scores={key: _number(value) for key, value in changes.scores.items()},
+        flows=changes.flows,
+        clusters=changes.links,
+    )
+    return msgspec.json.encode(change)
 
 
 _SAMPLES = {"pair": "pairs", "point": "points", "entity": "entities"}

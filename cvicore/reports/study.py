@@ -1,6 +1,6 @@
 """A study as users hold it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import product
 
@@ -10,7 +10,7 @@ from cvicore.arguments import Picking
 from cvicore.evaluation.datasets import ScoredDataset
 from cvicore.evaluation.ranking import Entrant, Ranking, rank
 from cvicore.plots.panel import Panel
-from cvicore.reports import rank_tables, sections, stored
+from cvicore.reports import objects, rank_tables, sections, stored
 from cvicore.reports.chance_words import naming_model
 from cvicore.reports.document import Document, TextTable
 from cvicore.reports.focus import Focus
@@ -114,6 +114,16 @@ class Study(Evaluated):
             ["mean_rank", "mean_score"],
             float,
         )
+
+    def objects(self, dataset: str | None = None, run: str | None = None) -> pd.DataFrame:
+        """A row for each object, as in `Report.objects`. By default for the middle run of the best setting.
+
+        `run` may also name a setting or a method. If several data sets are given, `dataset` and `run` are columns.
+        """
+        return objects.whole(objects.object_tables(self.evaluation, dataset, run))
+
+    def iter_objects(self) -> Iterator[pd.DataFrame]:
+        return objects.batches(objects.object_tables(self.evaluation, None, None))
 
     def to_csv(self, *, wide: bool = False) -> str:
         """`scores` or, if `wide`, a row for each data set. With one data set or no truth, that is `settings`."""

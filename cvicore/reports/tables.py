@@ -1,7 +1,7 @@
 """The tables of a comparison as plain text, for the page, the HTML file and the terminal alike."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -210,13 +210,20 @@ def central_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
     return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)
 
 
-def mistake_tables(mistakes: Mistakes) -> list[TextTable]:
+def _parts(overlap: Overlap) -> str:
+    parts = ", ".join(f"{name} ({percent(share)})" for name, share in overlap.parts)
+    return f"{parts} and {overlap.more:,} more" if overlap.more else parts
+
+
+def mistake_tables(mistakes: Mistakes, names: Mapping[str, str]) -> list[TextTable]:
+    """`names` are the clusters', if they are known."""
+
     def table(caption: str, headers: list[str], overlaps: list[Overlap], total: int) -> TextTable:
         rows = [
             [
                 Cell(overlap.label),
                 Cell(f"{overlap.size:,}"),
-                Cell(", ".join(f"{name} ({percent(share)})" for name, share in overlap.parts)),
+                Cell(_parts(overlap)),
             ]
             for overlap in overlaps
         ]
@@ -224,7 +231,7 @@ def mistake_tables(mistakes: Mistakes) -> list[TextTable]:
             caption + (f" Shown: the top {len(rows):,}." if total > len(rows) else ""), headers, rows
         )
 
-    return [
+    splits, merges, mapping = [
         table(
             f"Split classes: {mistakes.split_total:,}. A class is split when no cluster holds "
             f"{percent(SPLIT_BELOW)} of it.",
@@ -246,3 +253,7 @@ def mistake_tables(mistakes: Mistakes) -> list[TextTable]:
             mistakes.mapping_total,
         ),
     ]
+    if names:
+        rows = [[*row, Cell(names.get(row[0].text, ""))] for row in mapping.rows]
+        mapping = TextTable(mapping.caption, [*mapping.headers, "Name"], rows)
+    return [splits, merges, mapping]

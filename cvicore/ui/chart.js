@@ -21,7 +21,7 @@ class LiveChart {
   }
 
   update(data, send, trigger) {
-    Object.assign(this, { data, trigger });
+    Object.assign(this, { data, send, trigger });
     this.sliders.update(data, send);
     this.grid.style.setProperty("--columns", data.columns);
     this.grid.style.setProperty("--narrowest", `${data.narrowest}px`);
@@ -78,9 +78,15 @@ class LiveChart {
     this.views.splice(panels.length).forEach((view) => view.remove());
     panels.forEach((panel, i) => {
       const view = (this.views[i] ??= new PanelView(this.grid, this.plotly));
+      view.onChoice = this.data.choosable && ((choice) => this.choose(choice));
       view.show({ ...panel, moving: this.sliders.held }, context(panel));
       if (this.data.links?.[i] !== view.links) this.drawLinks(view, i);
     });
+  }
+
+  choose(choice) {
+    if (choice.x) this.views.forEach((view) => view.markRegion(choice));
+    this.send("chosen", choice);
   }
 
   drawLinks(view, row) {

@@ -25,14 +25,22 @@ CHART_STYLE = PANEL_STYLE + asset("chart.css")
 
 
 def chart(
-    key: str, panels: Sequence[Panel], *, columns: int = 3, narrowest: int = 230, context: str = ""
-) -> None:
+    key: str,
+    panels: Sequence[Panel],
+    *,
+    columns: int = 3,
+    narrowest: int = 230,
+    context: str = "",
+    choosable: bool = False,
+) -> dict[str, Any] | None:
     """Panels in a grid of at most `columns`, each at least `narrowest` pixels wide.
 
-    The `context` is what the page says elsewhere and a saved picture needs.
+    The `context` is what the page says elsewhere and a saved picture needs. If it is `choosable`, returns the
+    row and column of the `cell` that was clicked in a heat map, or the ranges `x` and `y` of a region.
     """
     shown = {"key": key, "columns": columns, "narrowest": narrowest, "context": context, "sliders": []}
-    _mount(key, shown | {"scene": Scene(panels).parts})
+    shown |= {"scene": Scene(panels).parts, "choosable": choosable}
+    return _mount(key, shown, on_chosen_change=lambda: None).chosen
 
 
 def live_chart(

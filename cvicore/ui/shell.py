@@ -29,6 +29,7 @@ PAGES = {
     "compare": Page("Your data", "Compare", "learn which of your clusterings is best"),
     "study": Page("Your data", "Study", "compare seeds, sweeps and many data sets"),
     "estimate": Page("Your data", "Estimate", "judge a clustering with no full truth"),
+    "changes": Page("Your data", "Changes", "see what changed between two versions"),
     "indices": Page("Go deeper", "Index atlas", "look up any index, its bias and its properties"),
     "adjusted_rand": Page("Go deeper", "ARI's hidden bias", "see the adjusted index lean too"),
     "sampling": Page("Go deeper", "Sampling lab", "score a clustering from a small sample"),

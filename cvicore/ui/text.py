@@ -19,6 +19,7 @@ PAGE_WORDS = OptionWords(
     missing="“Missing labels”",
     blank_truth="“A blank truth means”",
     noise_for="“Noise label”",
+    column="“Old clusters” and “New clusters”",
     index="the choice of what decides",
 )
 Text = str | Message | InputError

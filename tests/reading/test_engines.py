@@ -16,6 +16,7 @@ from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import engines
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.formats import streaming
+from cvicore.reports import objects
 from tests.reading.helpers import counts, load, noted
 
 N = 600
@@ -133,6 +134,23 @@ def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypat
         assert list(counts(data, *names).items()) == list(counts(expected, *names).items())
     assert data.notes == expected.notes
     assert all(len(frame) < N for frame in collected)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_objects_stream_in_order_and_equal_those_in_memory(source, table, monkeypatch):
+    monkeypatch.setattr(engines, "_PIECE_ROWS", 250)
+    report, expected = (cvicore.compare(rows, candidates=["res.0.4", "whole"]) for rows in (source, table))
+    pd.testing.assert_frame_equal(report.objects("res.0.4"), expected.objects("res.0.4"))
+    assert list(report.objects().index) == table["barcode"].to_pylist()
+    if "duckdb" not in type(source).__module__:  # Its batches have a million rows.
+        assert max(map(len, report.iter_objects())) <= N / 2
+    maps = [each.figure("map", xy=("x", "as text")).data[0] for each in (report, expected)]
+    assert sorted(zip(maps[0].x, maps[0].y, maps[0].hovertext, strict=True)) == sorted(
+        zip(maps[1].x, maps[1].y, maps[1].hovertext, strict=True)
+    )
+    monkeypatch.setattr(objects, "MAX_AT_ONCE", N - 1)
+    with pytest.raises(TooLargeError, match="iter_objects"):
+        report.objects()
 
 
 def test_the_whole_report_equals_the_one_in_memory(table, tmp_path):

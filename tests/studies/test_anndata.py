@@ -3,6 +3,8 @@
 import sys
 import tracemalloc
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -24,6 +26,27 @@ def cells(tmp_path):
     )
     data.write_h5ad(tmp_path / "cells.h5ad", compression="gzip")
     return data, tmp_path / "cells.h5ad"
+
+
+def test_objects_join_obs_and_the_map_takes_obsm(cells, tmp_path):
+    data, path = cells
+    places = np.random.default_rng(0).random((len(TABLE), 50)).round(3)
+    data.obsm.update(
+        X_pca=places, spatial=places[:, 2:4], X_umap=places[:, 4:6], other=data.obs[["n_counts"]]
+    )
+    data.obs["barcode"] = data.obs_names[::-1]
+    data.write_h5ad(path)
+    for source in (data, path):
+        report = compare(source, candidates="good_k4_*")
+        joined = data.obs.join(report.objects("good_k4_s1"))
+        assert joined["cluster"].tolist() == joined["good_k4_s1"].tolist()
+        assert sorted(report.figure("map").data[0].x) == sorted(places[:, 4])
+        assert sorted(report.figure("map", xy="spatial").data[0].y) == sorted(places[:, 3])
+        assert sorted(study(source, xy="spatial").figure("map").data[0].x) == sorted(places[:, 2])
+    data.obs = joined
+    data.write_h5ad(tmp_path / "named.h5ad")
+    run("compare", path, "--objects", tmp_path / "objects.csv")
+    assert pd.read_csv(tmp_path / "objects.csv", dtype=str)["id"].tolist() == list(data.obs_names)
 
 
 def test_an_object_a_file_and_an_upload_give_the_same_scores(cells):

@@ -1,4 +1,4 @@
-"""AnnData's files. Only `obs` is read, so the size of the rest does not matter."""
+"""AnnData's files. Only `obs` and the maps in `obsm` are read, so the size of the rest does not matter."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,7 +7,7 @@ import pandas as pd
 
 from cvicore.errors import InputError
 from cvicore.reading.formats.damage import damaged
-from cvicore.reading.frames import from_pandas
+from cvicore.reading.frames import from_anndata, is_map
 from cvicore.reading.options import check_size
 from cvicore.reading.table import RawTable
 
@@ -25,9 +25,18 @@ def read_obs(name: str, file: Any) -> RawTable:
             "install cvicore's extra “anndata”. Or save the labels alone, with adata.obs.to_csv(…)."
         ) from error
 
-    def size(group: Any, key: str) -> int:
+    def entry(group: Any, key: str) -> Any:
         # HDF5 can point into other files, which a server must not open for a visitor.
-        own = group[key] if isinstance(group.get(key, getlink=True), h5py.HardLink) else None
+        return group[key] if isinstance(group.get(key, getlink=True), h5py.HardLink) else None
+
+    def read_maps(opened: Any, rows: int) -> dict[str, Any]:
+        obsm = entry(opened, "obsm") or {}
+        keys = [key for key in obsm if is_map(entry(obsm, key)) and len(obsm[key]) == rows]
+        check_size(sum(size(obsm, key) for key in keys), name)
+        return {key: obsm[key][:] for key in keys}
+
+    def size(group: Any, key: str) -> int:
+        own = entry(group, key)
         if isinstance(own, h5py.Group):
             return sum(size(own, each) for each in own)
         if own is None or own.external or own.is_virtual:
@@ -44,6 +53,7 @@ def read_obs(name: str, file: Any) -> RawTable:
             if "obs" in opened:
                 check_size(size(opened, "obs"), name)
             obs = read_elem(opened["obs"]) if "obs" in opened else None
+            maps = read_maps(opened, len(obs)) if isinstance(obs, pd.DataFrame) else {}
     except InputError:
         raise
     except Exception as error:  # anndata passes on whatever its parts raise.
@@ -53,4 +63,4 @@ def read_obs(name: str, file: Any) -> RawTable:
             f"“{name}” has no table “obs” as anndata has written it since version 0.7. "
             "Open it with anndata and write it again, or save the labels as CSV."
         )
-    return replace(from_pandas(obs), name=name)
+    return replace(from_anndata(obs, maps), name=name)

@@ -138,7 +138,7 @@ class Stream:
         keys = [f"key{position}" for position in range(len(columns))]
         parts: list[pa.Table] = []
         with refusing_damage(self.name):
-            for piece in self._pieces(columns):
+            for piece in self.pieces(columns):
                 groups = (
                     pa.table(piece, keys).group_by(keys, use_threads=False).aggregate([([], "count_all")])
                 )
@@ -169,7 +169,7 @@ class Stream:
                 "Shorten the labels, or if a column is no labeling, set {truth} and {candidates}.",
             )
 
-    def _pieces(self, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
+    def pieces(self, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
         """Arrow's own scanner reads ahead without a bound, so each file is read directly."""
         for part in self._parts:
             stored = [column for column in columns if column in part.schema.names]

@@ -22,7 +22,7 @@ def as_utf8(name: str, data: bytes) -> bytes:
         # Latin-1 takes any byte, so no two labels ever become one through a replacement character.
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
         data = (decoded.unicode_markup or "").encode()
-    if re.match(rb'\s*\{\s*"(kind":\s*"study",\s*")?format_version"', data):
+    if re.match(rb'\s*\{\s*"(kind":\s*"\w+",\s*")?format_version"', data):
         raise InputError(
             f"“{name}” is a saved report, not labels. Give it alone to a page or a command, or open it "
             "with Report.from_json or Study.from_json."

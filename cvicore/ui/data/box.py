@@ -10,6 +10,8 @@ from cvicore.formatting import counted, quoted
 from cvicore.messages import Message
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.reader import Purpose, doubts_of
+from cvicore.reading.versions import Versions
+from cvicore.reports.change_sections import versions_line
 from cvicore.reports.document import reading_line
 from cvicore.resources import EXAMPLES
 from cvicore.ui.data.corrections import correction_controls, pattern_control
@@ -21,9 +23,10 @@ from cvicore.ui.text import literal, paragraph
 UPLOADED = "uploaded"
 """In the URL while the visitor's own files are shown, so that a reload can tell that they are gone."""
 _OFFERED: dict[Purpose, tuple[str, ...]] = {
-    "compare": ("digits", "skewed"),
+    "compare": ("digits", "skewed", "map"),
     "study": ("benchmark", "seeds"),
     "estimate": ("digits", "skewed"),
+    "diff": ("versions",),
 }
 
 
@@ -53,8 +56,13 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
 def _reading_and_corrections(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
     """The line is a button, since an expander shuts whenever its label changes."""
     datasets, is_open = latest.reading(purpose).datasets, visitor.is_correcting
+    line = ""
+    if datasets:
+        line = literal(
+            versions_line(datasets[0]) if isinstance(datasets[0], Versions) else reading_line(datasets)
+        )
     st.button(
-        f"{literal(reading_line(datasets)) if datasets else ''} **Check or correct what was read**",
+        f"{line} **Check or correct what was read**",
         key="literal-reading",
         icon=":material/expand_less:" if is_open else ":material/edit:",
         width="stretch",
@@ -128,7 +136,7 @@ def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: 
     is_several = len(latest.parsed.sources("study")) > 1 or (
         error and len(latest.reading("study").datasets) > 1
     )
-    if purpose != "study" and latest.example is None and is_several:
+    if purpose in ("compare", "estimate") and latest.example is None and is_several:
         link("study", "These look like several data sets: open them as a study →")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if purpose == "study" and latest.parsed.tables:

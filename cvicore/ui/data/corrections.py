@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from cvicore.reading.formats.separators import SEPARATORS
 from cvicore.reading.reader import Purpose, notes_of
 from cvicore.reading.roles import Roles
 from cvicore.reading.table import RawTable
+from cvicore.reading.versions import Versions
 from cvicore.ui.data.state import LoadedFiles, visitor_data
 from cvicore.ui.data.widgets import bind, select_or_guess
 from cvicore.ui.text import bullets, paragraph
@@ -101,6 +103,8 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
     with st.container(horizontal=True):
         if purpose == "study":
             _study_controls(loaded, roles, columns)
+        elif purpose == "diff":
+            _version_controls(loaded, first if isinstance(first, Versions) else None)
         else:
             column(
                 "truth",
@@ -116,7 +120,7 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
             "The column that identifies an object. Files are joined on it, or else by row.",
             lambda name: _change(loaded, id=name),
         )
-        if purpose == "compare" or roles.count or first is None:
+        if purpose == "compare" or roles.count or (first is None and purpose != "diff"):
             column(
                 "count",
                 columns,
@@ -124,7 +128,7 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 "For a table of counts: the column with each row's number of objects.",
                 lambda name: _change(loaded, count=name),
             )
-        if purpose != "estimate" and len(loaded.reading(purpose).datasets) < 2:
+        if purpose in ("compare", "study") and len(loaded.reading(purpose).datasets) < 2:
             column(
                 "groups",
                 columns,
@@ -132,7 +136,8 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 "A column of donors, samples or recordings. The verdict then says whether it holds for new ones.",
                 lambda name: _change(loaded, groups=name),
             )
-    _candidate_control(loaded, purpose, roles, columns)
+    if purpose != "diff":
+        _candidate_control(loaded, purpose, roles, columns)
     with st.container(horizontal=True):
         _noise_controls(loaded, purpose)
         st.text_input(
@@ -201,6 +206,28 @@ def _study_controls(loaded: LoadedFiles, roles: Roles, columns: list[str]) -> No
         lambda name: _change(loaded, by=name),
         "A column, such as the sample or donor, that splits the rows into data sets.",
     )
+
+
+def _version_controls(loaded: LoadedFiles, versions: Versions | None) -> None:
+    """In the order of the files, whichever a visitor has made the old one."""
+    (source,), swapped = loaded.parsed.sources("diff").values(), loaded.options.swapped
+    tables, chosen = (source.tables * 2)[:2], list(loaded.options.versions * 2)[:2]
+    if versions:
+        chosen = [side[title] for side, title in zip(versions.sides, versions.runs, strict=True)]
+        chosen = chosen[::-1] if swapped else chosen
+    chosen = chosen or [list(table.columns)[-1] for table in tables]
+
+    def change(position: int, name: str | None) -> None:
+        _change(loaded, versions=(*chosen[:position], name, *chosen[position + 1 :]) if name else ())
+
+    for position in (1, 0) if swapped else (0, 1):
+        select_or_guess(
+            f"{loaded.parsed.token}-version-{position}",
+            "Old clusters" if position == swapped else "New clusters",
+            {name: name for name in tables[position].columns},
+            chosen[position] if versions or loaded.options.versions else None,
+            partial(change, position),
+        )
 
 
 def _noise_controls(loaded: LoadedFiles, purpose: Purpose) -> None:

@@ -18,9 +18,10 @@ from cvicore.messages import Message
 from cvicore.reading.formats.files import Upload, read_table
 from cvicore.reading.options import PARSING_OPTIONS, ReadOptions
 from cvicore.reading.reader import Purpose, datasets_of
-from cvicore.reading.sources import Source, grouped
+from cvicore.reading.sources import ONLY_ONE, Source, grouped
 from cvicore.reading.table import RawTable
-from cvicore.reading.table_dataset import Part, TableDataset
+from cvicore.reading.table_dataset import TableDataset, whole_table
+from cvicore.reading.versions import Versions, VersionSource, age_order
 from cvicore.reports.entry import open_saved
 from cvicore.reports.result import Result
 from cvicore.resources import EXAMPLES
@@ -41,9 +42,7 @@ class Reading(NamedTuple):
     @property
     def first(self) -> TableDataset | None:
         """The first table, with its roles."""
-        dataset = self.datasets[0] if self.datasets else None
-        whole = dataset.whole if isinstance(dataset, Part) else dataset
-        return whole if isinstance(whole, TableDataset) else None
+        return whole_table(self.datasets[0]) if self.datasets else None
 
 
 class ParsedFiles:
@@ -56,7 +55,7 @@ class ParsedFiles:
         self.error: InputError | None = None
         self.token = secrets.token_hex()
         """In the keys of its controls, so that a browser's value for other data is never taken for a choice."""
-        self._sources: dict[bool, dict[str, Source]] = {}
+        self._sources: dict[Purpose, dict[str, Source]] = {}
         try:
             if any(map(holds_questions, files)):
                 raise InputError(
@@ -71,10 +70,14 @@ class ParsedFiles:
             self.error = error
 
     def sources(self, purpose: Purpose) -> dict[str, Source]:
-        may_split = purpose == "study"
-        if may_split not in self._sources:
-            self._sources[may_split] = grouped(self.tables, may_split, ordered=False) if self.tables else {}
-        return self._sources[may_split]
+        purpose = "compare" if purpose == "estimate" else purpose
+        if self.tables and purpose not in self._sources:
+            if purpose == "diff":
+                in_order = sorted(self.tables, key=lambda table: age_order(table.name))
+                self._sources[purpose] = {ONLY_ONE: VersionSource(in_order)}
+            else:
+                self._sources[purpose] = grouped(self.tables, purpose == "study", ordered=False)
+        return self._sources.get(purpose, {})
 
 
 class LoadedFiles:
@@ -97,7 +100,7 @@ class LoadedFiles:
         return self.example is not None and self.options == ReadOptions() and not self.parsed.parsing
 
     def suits(self, purpose: Purpose) -> bool:
-        return purpose == "study" or not (self.example and EXAMPLES[self.example].path.is_dir())
+        return self.example is None or purpose in EXAMPLES[self.example].purposes
 
     def reading(self, purpose: Purpose) -> Reading:
         if purpose not in self._readings:
@@ -247,6 +250,8 @@ def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple
         candidates=(*candidates, *added) if candidates else None,
         noise_for=tuple((now[name], label) for name, label in options.noise_for if name in now),
         for_source={},
+        versions=(),
+        swapped=False,
     )
 
 
@@ -277,6 +282,8 @@ class VisitorData:
         self.own: LoadedFiles | None = None
         self.earlier: LoadedFiles | None = None
         """The visitor's files before those that are `own` now."""
+        self.versions: Versions | None = None
+        """What Changes last showed, for Estimate to judge."""
         self.linked_example: str | None = None
         self.uploads = secrets.randbits(48)
         self.is_correcting = False

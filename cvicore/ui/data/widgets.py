@@ -56,6 +56,16 @@ def bind(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: change(st.session_state[key])}
 
 
+def kept_select(label: str, options: dict[str, str], place: str, kept_as: str = "") -> str:
+    """A choice lasts while it is on offer, whatever the order of the others, and holds in every `place`."""
+    if len(options) < 2:
+        return next(iter(options), "")
+    kept = f"kept-{kept_as or label}"
+    value = st.session_state[kept] if st.session_state.get(kept) in options else next(iter(options))
+    bound = bind(f"{place}-{kept}", value, lambda chosen: st.session_state.update({kept: chosen}))
+    return st.selectbox(label, options, format_func=options.__getitem__, **bound)
+
+
 def select_or_guess(
     key: str,
     label: str,

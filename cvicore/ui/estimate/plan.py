@@ -51,9 +51,17 @@ def chosen_policy() -> Policy | None:
     return wanted if wanted in POLICIES and wanted in _UNASSIGNED else None
 
 
-def plan_first_sample(items: Items, name: str, index: Index) -> None:
-    main, every = st.container(), items.rows.candidates
-    if every[1:]:
+def plan_first_sample(items: Items, name: str, index: Index, as_rivals: bool) -> None:
+    every = items.rows.candidates
+    if as_rivals:
+        paragraph(
+            f"Is “{every[1]}” better than “{every[0]}”, on the {counted(len(items), 'object')} that both hold?",
+            "lead",
+        )
+        offer_sample(items, every[::-1], chosen_policy(), name)
+        st.subheader("Or estimate the score of each", anchor=False)
+    main = st.container()
+    if every[1:] and not as_rivals:
         with st.expander("Only which of two is better? That takes fewer answers"):
             rivals = choose_rivals(every, "rivals-to-plan", optional=False)
             if rivals:

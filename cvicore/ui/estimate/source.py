@@ -11,6 +11,7 @@ from cvicore.reading.table_dataset import TableDataset
 from cvicore.ui import url
 from cvicore.ui.data.box import UPLOADED
 from cvicore.ui.data.state import visitor_data
+from cvicore.ui.progress import remembered
 
 
 class Demo(NamedTuple):
@@ -35,6 +36,8 @@ def choose_source() -> str:
     """Without a choice in the URL, the visitor's last one. But files that are new to this page come first."""
     sources = {key: f"Demo: {demo.title}" for key, demo in DEMOS.items()} | {"own": "My own file"}
     visitor, default = visitor_data(), st.session_state.get("estimate-source", "demo")
+    if visitor.versions or "changes" in (default, st.query_params.get("data")):
+        sources["changes"] = "The two versions in Changes"
     has_own_files = visitor.latest is not None and visitor.latest.example is None
     if has_own_files and st.session_state.get("estimate-uploads") != visitor.uploads:
         st.session_state["estimate-uploads"], default = visitor.uploads, "own"
@@ -43,9 +46,15 @@ def choose_source() -> str:
     source = st.session_state["estimate-source"] = url.select("data", "Data", sources, default, width=230)
     if source != "demo":
         st.query_params["data"] = source
-    if source in DEMOS:
+    if source != "own":
         url.drop(UPLOADED, "example")
     return source
+
+
+def changed_items() -> Items | None:
+    """The objects that both versions in Changes hold."""
+    versions = visitor_data().versions
+    return remembered("changed-items", versions, "", lambda _: Items(versions.shared)) if versions else None
 
 
 def is_demo() -> bool:

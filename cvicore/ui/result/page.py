@@ -1,16 +1,21 @@
-"""The body of Compare and of Study."""
+"""The body of Compare, Study and Changes."""
+
+from functools import partial
 
 import streamlit as st
 
 from cvicore.arguments import Progress, part_of
 from cvicore.errors import InputError
+from cvicore.labels import NO_LABEL
 from cvicore.reading.reader import Purpose
 from cvicore.reading.table_dataset import TableDataset
+from cvicore.reading.versions import Versions
 from cvicore.reports.cautions import is_partly_labelled, what_names_suggest
-from cvicore.reports.entry import evaluate
+from cvicore.reports.change import Change
+from cvicore.reports.entry import change_of, evaluate
 from cvicore.reports.result import Evaluated
 from cvicore.ui.data.box import ask_doubts, choose_data
-from cvicore.ui.data.state import LoadedFiles
+from cvicore.ui.data.state import LoadedFiles, visitor_data
 from cvicore.ui.links import link
 from cvicore.ui.progress import remembered, shared
 from cvicore.ui.result import judging
@@ -30,7 +35,12 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
         questions, verdict = st.container(gap="xsmall"), st.container(gap="xsmall")
     controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     result = loaded.parsed.saved
-    if result is None:
+    if result is None and purpose == "diff":
+        with questions:
+            result = _live_change(loaded)
+        with controls:
+            _change_controls(loaded)
+    elif result is None:
         with questions:
             result = _live_result(loaded, purpose)
         with controls:
@@ -56,6 +66,30 @@ def _live_result(loaded: LoadedFiles, purpose: Purpose) -> Evaluated | None:
     if purpose == "compare" and not table.doubts and table.weights is None:
         _offer_estimates(result)
     return result
+
+
+def _live_change(loaded: LoadedFiles) -> Change | None:
+    versions, policy = _first_table(loaded, "diff"), judging.chosen_policy()
+    assert isinstance(versions, Versions)
+    ask_doubts(loaded, "diff")
+    visitor_data().versions = versions
+    try:
+        return remembered("diff", (loaded, policy), "Matching…", lambda _: change_of(versions, policy))
+    except InputError as error:
+        paragraph(error, "error")
+        return None
+
+
+def _change_controls(loaded: LoadedFiles) -> None:
+    versions = _first_table(loaded, "diff")
+    assert isinstance(versions, Versions)
+    swap = partial(loaded.changed, swapped=not loaded.options.swapped)
+    st.button("Swap old and new", on_click=lambda: visitor_data().show(swap()))
+    if any(
+        (versions.holds(name) & (versions.labeling(name).codes == NO_LABEL)).any() for name in versions.runs
+    ):
+        judging.policy_control()
+    link("estimate", "Is the change an improvement? Answer a few questions →", data="changes")
 
 
 def _controls(loaded: LoadedFiles, purpose: Purpose, result: Evaluated | None) -> None:

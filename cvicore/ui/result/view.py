@@ -1,23 +1,29 @@
 """A result on a page: the verdict first, and detail on demand."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from cvicore.evaluation.changes import STATUSES
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.indices import INDICES
 from cvicore.reports import sections
+from cvicore.reports.change import Change
 from cvicore.reports.document import Document, Section, TextTable
 from cvicore.reports.focus import Focus, methods_in_order
 from cvicore.reports.html import REPORT_STYLE, template
+from cvicore.reports.objects import no_objects
 from cvicore.reports.report import Report
-from cvicore.reports.result import Result
+from cvicore.reports.result import Evaluated, Result
 from cvicore.reports.study import Study
 from cvicore.ui import url
 from cvicore.ui.chart import chart
-from cvicore.ui.data.widgets import bind
-from cvicore.ui.text import worded
+from cvicore.ui.data.widgets import kept_select
+from cvicore.ui.result.objects import MOST_LISTED, list_for_download, objects_csv, show_map, show_mistakes
+from cvicore.ui.text import paragraph, worded
 
 parts = template("parts.html").module
 
@@ -26,7 +32,7 @@ def show_verdict(document: Document, qualifiers: str, with_doubts: bool = False)
     """With its chart beside it, or below on a narrow screen."""
     st.html(f"<style>{REPORT_STYLE}</style>")
     panels = document.opening()
-    words, *picture = st.columns([3, 2] if panels else 1)
+    words, *picture = st.columns(([2, 3] if document.has_wide_picture else [3, 2]) if panels else 1)
     words.html(parts.doubts(document.words.doubts if with_doubts else []) + parts.verdict(document))
     if panels:
         with picture[0]:
@@ -36,13 +42,18 @@ def show_verdict(document: Document, qualifiers: str, with_doubts: bool = False)
 def download_buttons(result: Result) -> None:
     stem = {"comparison": "report"}.get(result.kind, result.kind)
     # Each export is made only when its button is pressed. The mark before a CSV tells Excel that it is UTF-8.
-    exports = (
+    exports: list[tuple[str, Callable[[], str | bytes], str, str]] = [
         ("Download HTML report", result.to_html, ".html", "text/html"),
         ("CSV", lambda: "\ufeff" + result.to_csv(), ".csv", "text/csv"),
         ("Wide CSV", lambda: "\ufeff" + result.to_csv(wide=True), "-wide.csv", "text/csv"),
         ("LaTeX", result.to_latex, ".tex", "application/x-tex"),
         ("JSON", result.to_json, ".json", "application/json"),
-    )
+    ]
+    if result.has_objects:
+        label = "Objects with stable ids" if isinstance(result, Change) else "Objects"
+        exports.insert(
+            1, (label, lambda: objects_csv(result, result.iter_objects()), "-objects.csv", "text/csv")
+        )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for label, export, ending, mime in exports:
             kind: Any = "primary" if ending == ".html" else "secondary"
@@ -51,14 +62,12 @@ def download_buttons(result: Result) -> None:
 
 def show_details(result: Result, document: Document) -> None:
     """A tab for each section. Where the file has a few of many, the page lets the visitor choose."""
-    titles = [section.title for section in document.sections]
+    titles, on_demand = [section.title for section in document.sections], _on_demand(result)
     if isinstance(result, Study):
         titles.insert(1, "Along the sweep")
-    elif isinstance(result, Report) and result.truth:
-        titles.append("Mistakes")
-    if result.methods:
-        titles.append("Methods")
-    tabs, columns = dict(zip(titles, st.tabs(titles), strict=True)), 2 if isinstance(result, Study) else 3
+    titles += [*on_demand, "Methods"] if result.methods else on_demand
+    tabs = dict(zip(titles, st.tabs(titles, key=f"tabs-{result.kind}", on_change="rerun"), strict=True))
+    columns = 2 if isinstance(result, Study) else 3
     for position, section in enumerate(document.sections):
         with tabs[section.title]:
             _show_section(
@@ -69,9 +78,10 @@ def show_details(result: Result, document: Document) -> None:
             _show_section(
                 "sweep", sections.sweep_section(_chosen_focus(result.evaluation)), result.qualifiers, columns
             )
-    elif isinstance(result, Report) and result.truth:
-        with tabs["Mistakes"]:
-            _show_mistakes(result.evaluation, result.qualifiers)
+    for title, show in on_demand.items():
+        if tabs[title].open:
+            with tabs[title]:
+                show()
     if result.methods:
         with tabs["Methods"]:
             st.caption("A methods paragraph, to paste into a paper:")
@@ -79,6 +89,17 @@ def show_details(result: Result, document: Document) -> None:
     if document.words.notes:
         st.subheader("What was guessed or set aside", anchor=False)
         st.html(parts.notes([*map(worded, document.words.notes)]))
+
+
+def _on_demand(result: Result) -> dict[str, Callable[[], None]]:
+    """The tabs that go through the objects, and so are filled only while they are open."""
+    if isinstance(result, Change):
+        return {"Objects": partial(_show_changed_objects, result)}
+    if not isinstance(result, Evaluated):
+        return {}
+    has_mistakes = result.decided_by and (isinstance(result, Report) or result.has_objects)
+    mistakes = {"Mistakes": partial(show_mistakes, result)} if has_mistakes else {}
+    return {**mistakes, "Map": partial(show_map, result)}
 
 
 def show_table(table: TextTable) -> None:
@@ -111,26 +132,21 @@ def _with_chosen_indices(section: Section, result: Result) -> Section:
     )
 
 
-def _show_mistakes(evaluation: Evaluation, qualifiers: str) -> None:
-    name = st.selectbox("Where does this candidate go wrong?", evaluation.rankings[0].names)
-    mistakes = evaluation.first.mistakes(name)
-    if mistakes:
-        _show_section("mistakes", sections.mistakes_section(name, mistakes), qualifiers)
-    else:
-        st.write("There are too few objects to show.")
+def _show_changed_objects(change: Change) -> None:
+    if not change.has_objects:
+        paragraph(no_objects(change.kind))
+        return
+    counts = change.objects["status"].value_counts()
+    statuses = [status for status in (*STATUSES[1:], STATUSES[0]) if status in counts]
+    options = {status: f"{status.title()} ({counts[status]:,})" for status in statuses}
+    objects = change.objects[change.objects["status"] == kept_select("Objects that are", options, "change")]
+    if len(objects) > MOST_LISTED:
+        paragraph(f"The first {MOST_LISTED:,} of {len(objects):,}.", "quiet")
+    list_for_download("change", objects[:MOST_LISTED], lambda: objects_csv(change, [objects]))
 
 
 def _chosen_focus(evaluation: Evaluation) -> Focus:
-    def choose(label: str, options: dict[str, str]) -> str:
-        if len(options) < 2:
-            return next(iter(options), "")
-        # A choice lasts while it is on offer, whatever the order of the others.
-        key = f"study-focus-{label}"
-        kept = st.session_state.get(f"{key}-kept")
-        value = kept if kept in options else next(iter(options))
-        bound = bind(key, value, lambda chosen: st.session_state.update({f"{key}-kept": chosen}))
-        return st.selectbox(label, options, format_func=options.__getitem__, **bound)
-
+    choose = partial(kept_select, place="sweep")
     with st.container(horizontal=True):
         dataset = choose("Data set", {title: title for title in evaluation.datasets})
         data = evaluation.datasets[dataset]

@@ -1,0 +1,90 @@
+"""A row for each object. All that is said of an object follows from its cell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from cvicore.evaluation.cluster_names import cluster_names
+from cvicore.evaluation.datasets import CountedDataset
+from cvicore.evaluation.mistakes import UNASSIGNED
+from cvicore.labelings.dataset import Rows
+from cvicore.labelings.unassigned import Counted
+from cvicore.labels import NO_LABEL, Array, Labeling, as_text_column
+
+
+class ObjectTable:
+    """One run's objects, a batch of rows at a time."""
+
+    def __init__(self, data: CountedDataset, run: str) -> None:
+        self.data, self.run, self._source = data, run, data.source
+        self.truth = data.source.truth
+        siblings = data.settings[data.runs[run].method, data.runs[run].setting]
+        self.among = siblings if siblings[1:] and not self.truth else list(data.runs)
+        """The runs behind the mean agreement. With no truth, seeds are compared only with each other."""
+
+    def batches(self, numbers: Sequence[str] = ()) -> Iterator[tuple[Rows, pd.DataFrame]]:
+        """Each with the rows that it is about, which also hold the columns of `numbers`."""
+        for rows in self._source.rows([*self._source.truths[:1], *self.among], numbers):
+            yield rows, self._frame(rows)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By the label of each cluster that has an object with a truth."""
+        cells = self.data.counted_scores[0].counted[self.run].blanked
+        return dict(zip(cells.columns[1].names, cluster_names(cells), strict=True))
+
+    def _frame(self, rows: Rows) -> pd.DataFrame:
+        clusters, nothing = rows.labelings[self.run], Labeling(np.full(len(rows.ids), NO_LABEL), np.empty(0))
+        classes, names, misplaced = nothing, nothing, np.full(len(rows.ids), np.nan)
+        if self.truth:
+            counted = self.data.counted_scores[0].counted[self.run]
+            classes, names = rows.labelings[self.truth], self._named(clusters)
+            misplaced = _per_object(counted, counted.misplaced, classes, clusters)
+        own, overall = self._agreements(rows)
+        columns = {
+            "truth": as_text_column(classes),
+            "cluster": as_text_column(clusters.as_written(self._source.noise_in(self.run))),
+            "name": as_text_column(names),
+            "misplaced": pd.arrays.BooleanArray(misplaced == 1, np.isnan(misplaced)),
+            "agreement": own,
+        }
+        if len(self.among) > (1 if self.truth else 2):
+            columns["mean_agreement"] = overall
+        return pd.DataFrame(columns, rows.ids)
+
+    def _named(self, clusters: Labeling) -> Labeling:
+        names = [self.names.get(label) or f"(no truth in cluster {label})" for label in clusters.names]
+        names[len(names) - clusters.has_noise :] = [UNASSIGNED]
+        return Labeling(
+            np.where(clusters.codes == NO_LABEL, len(names) - 1, clusters.codes), np.array(names, object)
+        )
+
+    def _agreements(self, rows: Rows) -> Array:
+        """Each object's mean over the comparisons that this run is in, and over all."""
+        sums, counts = np.zeros((2, 2, len(rows.ids)))
+        for first, second in self._comparisons():
+            if self.truth:
+                counted = self.data.counted_scores[0].counted[second]
+            else:
+                counted = Counted(self._source.cells(first, second), self.data.policy)
+            values = _per_object(counted, counted.agreements, rows.labelings[first], rows.labelings[second])
+            is_known, start = ~np.isnan(values), 0 if self.run in (first, second) else 1
+            sums[start:] += np.where(is_known, values, 0)
+            counts[start:] += is_known
+        return sums / np.where(counts, counts, np.nan)
+
+    def _comparisons(self) -> Iterable[tuple[str, str]]:
+        return [(self.truth, run) for run in self.among] if self.truth else combinations(self.among, 2)
+
+
+def _per_object(counted: Counted, per_cell: Array, first: Labeling, second: Labeling) -> Array:
+    """NaN for an object that is in no cell, as when it has no truth."""
+    rows, columns = counted.cells.columns
+    width = np.int64(len(columns.names) + 1)
+    cells = pd.Index(rows.codes * width + columns.codes)
+    return np.append(per_cell, np.nan)[
+        cells.get_indexer(first.codes_in(rows) * width + second.codes_in(columns))
+    ]

@@ -1,0 +1,130 @@
+"""The table of objects as users get it: for which run, whole or in batches, and as a file."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from cvicore.errors import InputError, TooLargeError
+from cvicore.evaluation.datasets import CountedDataset
+from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.objects import ObjectTable
+from cvicore.evaluation.ranking import ranked
+from cvicore.formatting import quoted
+from cvicore.labelings.dataset import setting_name
+from cvicore.reading.own_files import spreadsheet_column
+
+MAX_AT_ONCE = 20_000_000
+ObjectFormat = Literal["csv", "parquet"]
+
+
+def no_objects(kind: str) -> InputError:
+    return InputError(f"A saved {kind} holds no objects and no ids. Give the labels again.")
+
+
+def object_tables(evaluation: Evaluation, dataset: str | None, run: str | None) -> dict[str, ObjectTable]:
+    """By data set: the one that is named, or all that have the run."""
+    if not isinstance(evaluation, CountedEvaluation):
+        raise no_objects("result")
+    if dataset is not None and dataset not in evaluation.datasets:
+        raise InputError(f"There is no data set “{dataset}”, only {quoted(evaluation.datasets, 30)}.")
+    titles = list(evaluation.datasets) if dataset is None else [dataset]
+    runs = {title: runs_by_name(evaluation, title) for title in titles}
+    chosen = {
+        title: next(iter(runs[title].values())) if run is None else runs[title].get(run) for title in titles
+    }
+    if not any(chosen.values()):
+        raise InputError(f"There is no clustering “{run}”, only {quoted(runs[titles[0]], 30)}.")
+    return {title: ObjectTable(evaluation.datasets[title], name) for title, name in chosen.items() if name}
+
+
+def runs_by_name(evaluation: CountedEvaluation, title: str) -> dict[str, str]:
+    """The best first. An entrant or a setting stands for its middle run, so that no lucky seed flatters it."""
+    data = evaluation.datasets[title]
+    groups = {setting_name(*setting): runs for setting, runs in data.settings.items()}
+    if evaluation.rankings:
+        picks = evaluation.rankings[0].picks[title]
+        leading = {name: picks[name].runs for name in evaluation.rankings[0].names if name in picks}
+    else:
+        names = [setting_name(*setting) for setting in evaluation.stabilities]
+        if evaluation.agreement:
+            names = [str(evaluation.agreement.central)]
+        leading = {name: groups[name] for name in names if name in groups}
+    middle = {name: _middle(data, runs, evaluation.decider) for name, runs in (leading | groups).items()}
+    return middle | {run: run for run in data.runs}
+
+
+def _middle(data: CountedDataset, runs: list[str], key: str | None) -> str:
+    return (
+        ranked({run: data.scores[0][run, key, "value"] for run in runs})[len(runs) // 2] if key else runs[0]
+    )
+
+
+def batches(tables: dict[str, ObjectTable]) -> Iterator[pd.DataFrame]:
+    """Data sets that were cut from one table come back in its order."""
+    if len(tables) == 1:
+        (table,) = tables.values()
+        for _, frame in table.batches():
+            frame.attrs["run"] = table.run
+            yield frame
+        return
+    parts: dict[str, list[tuple[np.ndarray, pd.DataFrame]]] = {}
+    for title, table in tables.items():
+        for rows, frame in table.batches():
+            frame = frame.reindex(columns=[*frame.columns[:5], "mean_agreement"]).assign(
+                dataset=title, run=table.run
+            )
+            parts.setdefault(table.data.source.source, []).append((rows.positions, frame))
+    frames = []
+    for of_table in parts.values():
+        positions, frame = (
+            np.concatenate([at for at, _ in of_table]),
+            pd.concat(frame for _, frame in of_table),
+        )
+        # The data sets of a long table each number their own objects.
+        frames.append(frame.iloc[positions.argsort()] if pd.Index(positions).is_unique else frame)
+    yield pd.concat(frames)
+
+
+def whole(tables: dict[str, ObjectTable]) -> pd.DataFrame:
+    count = sum(table.data.n for table in tables.values() if table.data.source.is_streamed)
+    if count > MAX_AT_ONCE:
+        raise TooLargeError(
+            f"{count:,} objects are past the limit of {MAX_AT_ONCE:,} in one frame. Take them in batches with "
+            "iter_objects(), or write them with --objects."
+        )
+    return pd.concat(batches(tables))
+
+
+def write_objects(
+    frames: Iterable[pd.DataFrame], file: IO[bytes], form: ObjectFormat, provisional: bool
+) -> None:
+    """A batch at a time, with the ids first."""
+    import pyarrow.parquet as pq
+
+    writer = schema = None
+    for frame in frames:
+        table = _as_arrow(frame.assign(qualifiers="provisional") if provisional else frame)
+        if form == "csv":
+            table = pa.table([*map(spreadsheet_column, table.columns)], table.column_names)
+        if writer is None:
+            schema = table.schema
+            writer = (pa.csv.CSVWriter if form == "csv" else pq.ParquetWriter)(file, schema)
+        writer.write_table(table.cast(schema))
+    if writer:
+        writer.close()
+
+
+def _as_arrow(frame: pd.DataFrame) -> pa.Table:
+    ids = frame.index.to_flat_index()
+    columns = {frame.index.name or "id": ids if ids.dtype.kind in "iu" else ids.astype(str), **frame}
+    kinds = {"f": pa.float64(), "b": pa.bool_(), "i": None, "u": None}
+    return pa.table(
+        {
+            name: pa.array(values, kinds.get(values.dtype.kind, pa.large_string()), from_pandas=True)
+            for name, values in columns.items()
+        }
+    )
