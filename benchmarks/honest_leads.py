@@ -9,7 +9,7 @@ import pandas as pd
 from cvicore import INDICES, compare, score, study
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.summary import summarise
-from cvicore.evaluation.scores import ARI
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.labelings.partitions import Partition
 
 Trial = Callable[[np.random.Generator, bool], bool]

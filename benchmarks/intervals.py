@@ -4,14 +4,14 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.memberships import cover, noisy
 from cvicore import compare
 from cvicore.evaluation.intervals import margin, paired_error, score_interval
-from cvicore.evaluation.scores import AMI, ARI
+from cvicore.evaluation.usual_indices import AMI, ARI, FOR_PARTITIONS
 from cvicore.indices import select_indices
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Labeling
-from cvicore.reports.shown_indices import HEADLINE
 
 SETTINGS = [
     (n, classes, skewed, right)
@@ -42,7 +42,7 @@ def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> 
         codes = np.array(np.unravel_index(drawn, chances.shape))
         first, second = (Counted(cells_of(codes[[0, side]], classes), "cluster") for side in (1, 2))
         both = cells_of(codes, classes)
-        for index in select_indices(HEADLINE):
+        for index in select_indices(FOR_PARTITIONS.headline):
             value = index.evaluate(first.table)
             found.setdefault(index.symbol, []).append((value, score_interval(first, index, value)))
             if index.key in (ARI, AMI):
@@ -72,6 +72,28 @@ def weighted_coverage(rows: int, spread: float, right: float, samples: int) -> f
     return float(np.mean((low <= values.mean()) & (values.mean() <= high)))
 
 
+def omega_coverage(n: int, communities: int, wrong: float, samples: int) -> tuple[float, float]:
+    """Of a score's interval, and how often a lead between equals is called clear."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(samples):
+        truth = cover(n, rng, communities)
+        report = compare({"truth": truth, "a": noisy(truth, wrong, rng), "b": noisy(truth, wrong, rng)})
+        scores = report.evaluation.first.scores[0]
+        found.append(
+            [*(scores["a", "omega", part] for part in ("value", "low", "high")), len(report.contenders)]
+        )
+    values, low, high, contenders = np.transpose(found)
+    return float(np.mean((low <= values.mean()) & (values.mean() <= high))), float(np.mean(contenders == 1))
+
+
+def overlapping(samples: int) -> None:
+    for (n, communities), wrong in product(((100, 3), (1000, 10), (1000, 100)), (0.02, 0.2, 0.5)):
+        covered, clear = omega_coverage(n, communities, wrong, samples)
+        print(
+            f"Omega, N = {n}, {communities} classes, {wrong:.0%} redrawn: {covered:.1%}; clear leads {clear:.1%}"
+        )
+
+
 def main(samples: int = 1000) -> None:
     results = []
     for setting in SETTINGS:
@@ -84,6 +106,7 @@ def main(samples: int = 1000) -> None:
     for name in results[0]:
         low, middle, high = np.quantile([each[name] for each in results], [0, 0.5, 1])
         print(f"{name:10} lowest {low:.1%}  median {middle:.1%}  highest {high:.1%}")
+    overlapping(samples)
     for rows, spread in product((12, 100, 1000), (0.5, 1.5, 2)):
         shares = "".join(f"  {weighted_coverage(rows, spread, right, samples):.1%}" for right in (0.5, 0.9))
         print(f"ARI on {rows} weighted rows, σ = {spread}, 50% and 90% right:{shares}")

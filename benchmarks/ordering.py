@@ -11,7 +11,7 @@ import cvicore
 from benchmarks.estimates import heading, row, run_parts
 from cvicore.bias.truths import skewed_shares, whole_sizes
 from cvicore.evaluation.datasets import Truth
-from cvicore.evaluation.scores import AMI, ARI
+from cvicore.evaluation.usual_indices import AMI, ARI
 from cvicore.labels import Array
 
 SIZES, CLASSES = (200, 2_000, 20_000), (4, 10, 40)

@@ -163,7 +163,7 @@ class Table:
         counts = self.counts[occupied].astype(np.result_type(self.counts, np.int64))
         return replace(self, counts=counts, positions=np.divmod(occupied, self.shape[1]))
 
-    def derived(self, compute: Callable[["Table"], Any]) -> Any:
+    def derived(self, compute: Callable[[Any], Any]) -> Any:
         """`compute(self)`, worked out once however many indices ask for it."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cvicore.errors import InputError, TooLargeError
@@ -16,6 +17,8 @@ Array = NDArray[Any]
 NO_LABEL = -1
 NOISE = ""
 """The name of a candidate's noise label, which comes last. No other label is empty."""
+BETWEEN = ";\u2009"
+"""Between the clusters of an object that is in several. No user's label holds it, because of the thin space."""
 BLOCK = 1 << 16
 MAX_OBJECTS = 4_000_000_000
 COLLECTIONS = (list, set, dict, np.ndarray)
@@ -51,7 +54,7 @@ class Labeling:
 
 def as_text_column(labeling: Labeling) -> Any:
     """For a data frame, in pandas' usual type for text, and missing where there is no label."""
-    names = pa.array(labeling.names.astype(object), pa.string())
+    names = pc.replace_substring(pa.array(labeling.names.astype(object), pa.string()), BETWEEN, ";")
     return names.take(pa.array(labeling.codes, mask=labeling.codes == NO_LABEL)).to_pandas().array
 
 
@@ -69,10 +72,7 @@ def as_column(labels: Any, role: str) -> Any:
     if isinstance(labels, np.ma.MaskedArray):
         labels = np.where(np.ma.getmaskarray(labels), np.array(None), labels.data.astype(object))
     if len(shape := getattr(labels, "shape", ())) > 1 and shape[1:] != (1,):
-        raise InputError(
-            f"The {role} has shape {shape}. Give one label for each object. For a membership matrix, with a "
-            "column for each cluster, that is matrix.argmax(axis=1)."
-        )
+        raise InputError(f"The {role} has shape {shape}. Give one label for each object.")
     if hasattr(labels, "__array__") and (column := np.asarray(labels)).ndim:
         return column.reshape(len(column))
     if isinstance(labels, str | bytes | Mapping | Set) or not np.iterable(labels):
@@ -88,8 +88,8 @@ def as_column(labels: Any, role: str) -> Any:
 
 def not_labels(role: str) -> InputError:
     return InputError(
-        f"The {role} holds lists or sets, which cannot be labels. If an object has several labels, or a row of a "
-        "membership matrix, keep the main one. If each list is a cluster of objects, give a plain list of sets."
+        f"The {role} holds collections that cannot be labels. For overlapping clusters, give every object a list or a "
+        "set of labels."
     )
 
 

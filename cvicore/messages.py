@@ -23,6 +23,7 @@ LIBRARY_WORDS = OptionWords(
     no_id="id=False",
     no_count="count=False",
     blank_truth='blank_truth="alone" or "unknown"',
+    overlapping="overlapping=True or overlapping=False",
     noise_for="the noise option",
 )
 

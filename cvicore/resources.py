@@ -37,6 +37,17 @@ EXAMPLES = {
         "1,797 handwritten digits, clustered five ways, with their places in a t-SNE plot. See the Map tab.",
         DASHBOARD / "examples" / "digits_map.csv",
     ),
+    "overlapping": Example(
+        "Overlapping",
+        "600 generated documents, each about one or more of six topics, clustered four ways.",
+        DASHBOARD / "examples" / "topics_overlapping.csv",
+        ("compare", "study"),
+    ),
+    "soft": Example(
+        "Soft",
+        "The handwritten digits 3, 5, 8 and 9, clustered by a Gaussian mixture, fuzzy c-means and k-means.",
+        DASHBOARD / "examples" / "digits_soft.csv",
+    ),
     "versions": Example(
         "Two versions",
         "k-means on handwritten digits, run again after the zeros were deleted and the sixes added.",

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from cvicore.bias.profile import profiles
-from cvicore.indices import INDICES, Family
+from cvicore.indices import INDICES
 from cvicore.ui import url
 from cvicore.ui.links import link
 from cvicore.ui.progress import shared
 from cvicore.ui.shell import page
 from cvicore.ui.teaching.atlas import BEHAVIOURS, LEANS, Atlas, found_by
 from cvicore.ui.teaching.index_text import HOW_JUDGED, NOTATION, index_entry
+from cvicore.ui.teaching.membership_bias import show_membership_bias
 from cvicore.ui.teaching.property_table import property_table
 from cvicore.ui.teaching.truth_controls import TruthControls
 from cvicore.ui.text import paragraph
@@ -18,8 +19,11 @@ VIEWS = {
     "curves": "Curves and verdicts",
     "formulas": "Formulas and when to use them",
     "properties": "Table of properties",
+    "memberships": "Overlapping and soft",
 }
-FAMILIES = {"all": "All families"} | {family.name.lower(): family.value for family in Family}
+FAMILIES = {"all": "All families"} | {
+    index.family.name.lower(): index.family.value for index in INDICES.values()
+}
 CURVES_HEADING = (
     "Most indices lean one way, and some change sides",
     "Scores of random candidates, with the true number of classes dotted. A lean that the truth can change "
@@ -31,15 +35,17 @@ PROPERTIES_HEADING = (
     "**Click a failure** to handle its smallest "
     "counterexample, of n objects. “None found” means that the search met no failure.",
 )
+MEMBERSHIPS_HEADING = (
+    "Indices for overlapping and soft clusterings are biased too",
+    "Drag each slider. On the left every clustering is a guess, and on the right the clusters never change.",
+)
+HEADINGS = {"properties": PROPERTIES_HEADING, "memberships": MEMBERSHIPS_HEADING}
 EVERY = list(INDICES.values())
 truth = TruthControls.from_url()
 atlas = Atlas(truth)
 
-with page(
-    "indices",
-    *(PROPERTIES_HEADING if st.query_params.get("view") == "properties" else CURVES_HEADING),
-    atlas.settings,
-):
+
+def show_for_partitions() -> None:
     with st.container(horizontal=True, gap="xsmall", key="filters"):
         search = url.text_input("search", "Search", placeholder="A name, symbol or word")
         lean = url.select("lean", "Lean on this truth", LEANS)
@@ -74,4 +80,13 @@ with page(
                 to_explorer = atlas.explorer_link(index)
                 link(to_explorer.slug, "Explore it on this truth →", **to_explorer.settings)
         st.expander("Notation").markdown(NOTATION)
+    link("indices", "What about overlapping and soft clusterings? →", view="memberships")
     st.caption(HOW_JUDGED)
+
+
+with page("indices", *HEADINGS.get(st.query_params.get("view", ""), CURVES_HEADING), atlas.settings):
+    if st.query_params.get("view") == "memberships":
+        url.select("view", "Show", VIEWS, width=300)
+        show_membership_bias()
+    else:
+        show_for_partitions()

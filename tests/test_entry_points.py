@@ -79,6 +79,8 @@ SHAPES = {
     "an array and sets": (TRUTH, sets_of(MINE)),
     "dicts": (dict(zip(NAMES, TRUTH, strict=True)), shuffled(pd.Series(MINE, NAMES)).to_dict()),
     "a Series and sets": (pd.Series(TRUTH, NAMES), sets_of(MINE, NAMES)),
+    "a set for each object": (TRUTH, pd.Series([{label} for label in MINE])),
+    "one-hot": (TRUTH, csr_array(np.eye(4)[MINE])),
     "frozen sets as labels": (TRUTH, [frozenset({label, f"{label}!"}) for label in MINE.tolist()]),
 }
 
@@ -108,12 +110,6 @@ REFUSED = {
     "repeated index": (pd.Series(TRUTH), pd.Series(MINE, [1, *range(1, N)]), "repeats “1”"),
     "other index": (pd.Series(TRUTH), pd.Series(MINE, NAMES), "share no id"),
     "shorter": (TRUTH, MINE[1:], "24 rows and .* has 23"),
-    "overlapping sets": (TRUTH, [set(range(13)), set(range(12, N))], "overlapping sets: 12 .* one set only"),
-    "lists of labels": (TRUTH, [[label, 9] for label in MINE], "several labels.*keep the main one"),
-    "one list of labels": (TRUTH, [[0, 1], *MINE[1:].tolist()], "several labels.*keep the main one"),
-    "a set for each object": (TRUTH, pd.Series([{label} for label in MINE]), "several labels"),
-    "memberships": (TRUTH, np.eye(4)[MINE] * 0.6 + 0.1, r"membership matrix.*argmax"),
-    "sparse memberships": (TRUTH, csr_array(np.eye(4)[MINE]), r"membership matrix.*argmax"),
     "keys out of order": (TRUTH, shuffled(pd.Series(MINE)).to_dict(), "no clear order"),
     "endless": (TRUTH, range(10**12), "limit"),
 }
@@ -127,16 +123,29 @@ def test_every_door_refuses_what_is_no_clustering_of_the_same_objects(shape, doo
         DOORS[door](*labelings)
 
 
+@pytest.mark.parametrize("door", ["vi_beta", "consensus", *BY_ROW])
+@pytest.mark.parametrize(
+    "given",
+    [[set(range(13)), set(range(12, N))], [[label, 9] for label in MINE], np.eye(4)[MINE] * 0.6 + 0.1],
+    ids=["overlapping sets", "lists of labels", "shares"],
+)
+def test_what_takes_partitions_refuses_memberships(given, door):
+    with pytest.raises(InputError, match="overlapping or soft"):
+        DOORS[door](TRUTH, given)
+
+
 def test_a_membership_matrix_is_not_several_candidates():
     for call in (cvicore.compare, cvicore.estimate_consensus, lambda matrix: cvicore.sample_pairs(matrix, 5)):
-        with pytest.raises(InputError, match="membership matrix"):
+        with pytest.raises(InputError, match=r"membership matrix|no candidate|no second candidate"):
             call(np.eye(4)[MINE])
 
 
 def test_a_column_of_lists_is_not_scored_as_text():
-    for tags in ([[label] for label in MINE], [{label, "x"} for label in MINE.tolist()]):
-        with pytest.raises(InputError, match="“tags” holds lists or sets"):
-            cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": tags}))
+    lists = cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": [[label] for label in MINE]}))
+    sets = cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": [{label, "x"} for label in MINE.tolist()]}))
+    assert (lists.scores["adjusted_rand"].item(), sets.candidates["tags"].clusters) == (approx(ARI), 5)
+    with pytest.raises(InputError, match="“tags” holds collections"):
+        cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": [[0.5, label] for label in MINE]}))
 
 
 def test_a_candidate_in_the_samples_order_may_be_indexed_afresh():

@@ -3,8 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import truediv
 
 import numpy as np
@@ -17,8 +18,11 @@ from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.base import Summary
 from cvicore.indices.baselines import adjusted_for
 from cvicore.indices.entropies import Entropies
-from cvicore.indices.scoring import Skipped
+from cvicore.indices.overlapping import SharedCounts, shared_counts_at_chance
+from cvicore.indices.scoring import Skipped, unless_too_slow
+from cvicore.indices.soft import Chances, Degrees, chances_at_chance, degrees_at_chance
 from cvicore.labelings.counting import count_codes
+from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
 
 MOST_SHUFFLES = 100
@@ -26,6 +30,7 @@ SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
 MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
+_MOST_IN_SETS = 2_000_000
 _FEW_ROWS = 200  # So few are not worth importing scipy.stats, which takes half a second.
 
 
@@ -89,14 +94,18 @@ class Shuffle(ChanceModel):
 
     def is_exact(self, index: Index) -> bool:
         """It is where the formula is linear in what shuffling changes."""
-        return is_linear(index, sizes_vary=False)
+        return index.consumes in (SharedCounts, Degrees, Chances) or is_linear(index, sizes_vary=False)
 
     def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]:
         """The mean over seeded shuffles, which all the indices share."""
         if not self.affords(table):
             return {index.key: Skipped("the table is too large to shuffle") for index in indices}
         shuffles = _shuffles(table)
-        return {index.key: float(np.mean([index.evaluate(each) for each in shuffles])) for index in indices}
+
+        def level(index: Index) -> float:
+            return float(np.mean([index.evaluate(each) for each in shuffles]))
+
+        return {index.key: unless_too_slow(partial(level, index)) for index in indices}
 
     def levels_of_stack(self, stack: Table, indices: Sequence[Index]) -> dict[str, Array] | None:
         if stack.n * stack.shape[0] > SHUFFLE_BUDGET:
@@ -109,6 +118,8 @@ class Shuffle(ChanceModel):
 
     def affords(self, table: Table) -> bool:
         """Whether the table can be shuffled. If so, it is within every other limit too."""
+        if isinstance(table, CoverTable):
+            return table.n <= _MOST_IN_SETS
         small = table.class_count + table.cluster_count <= QUICK_TANGLE and table.n < MOST_OBJECTS_SHUFFLED
         return _is_shuffle_proof(table) or bool(small and _shuffle_count(table))
 
@@ -151,6 +162,9 @@ def _expected_pairs(table: Table) -> PairCounts:
 _AT_CHANCE: dict[Summary, Number] = {
     PairCounts: _expected_pairs,
     Entropies: lambda table: Entropies.of(table).at_chance(),
+    SharedCounts: shared_counts_at_chance,
+    Degrees: degrees_at_chance,
+    Chances: chances_at_chance,
 }
 SHUFFLE = Shuffle()
 
@@ -205,6 +219,10 @@ def _shuffled_stacks(stack: Table) -> Iterator[Table]:
 
 
 def _shuffles(table: Table) -> list[Table]:
+    if isinstance(table, CoverTable):
+        rng, sizes = np.random.default_rng(0), (table.class_sizes, table.cluster_sizes)
+        drawn = (shuffled_table(*sizes, rng).sparse() for _ in range(min(20_000 // table.n + 1, 20)))
+        return [replace(table, counts=each.counts, positions=each.positions) for each in drawn]
     if _is_shuffle_proof(table):
         return [table]
     sizes = table.class_sizes, table.cluster_sizes.repeat(1 if table.copies is None else table.copies)

@@ -104,6 +104,12 @@ table_options = with_options(
         type=click.Choice(["unknown", "alone"]),
         help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
     ),
+    click.option(
+        "--overlapping/--no-overlapping",
+        default=None,
+        help="Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.  "
+        "[default: guessed]",
+    ),
     file_options,
 )
 input_options = with_options(_TRUTH, table_options)

@@ -9,7 +9,8 @@ from itertools import combinations
 from cvicore.arguments import CHANCES, Chance, Policy, Progress
 from cvicore.errors import TooLargeError
 from cvicore.evaluation.ranking import best
-from cvicore.evaluation.scores import ARI, mean
+from cvicore.evaluation.scores import mean
+from cvicore.evaluation.usual_indices import ARI, OMEGA
 from cvicore.indices import INDICES
 from cvicore.indices.ensembles import ENSEMBLES, Ensemble
 from cvicore.labelings.dataset import Dataset
@@ -24,7 +25,7 @@ _joined = lru_cache(maxsize=1024)(Ensemble.joined)
 
 @dataclass(frozen=True)
 class Agreement:
-    """ARI between every two candidates, in their order."""
+    """ARI, or Omega, between every two candidates, in their order."""
 
     matrix: list[list[float | None]]
     mean: dict[str, float | None]
@@ -33,7 +34,9 @@ class Agreement:
     """For each candidate that repeats an earlier one, the name of the first."""
 
 
-def agreements(dataset: Dataset, policy: Policy, progress: Progress) -> dict[Chance, Agreement]:
+def agreements(
+    dataset: Dataset, policy: Policy, as_sets: bool, progress: Progress
+) -> dict[Chance, Agreement]:
     """Under each model of chance."""
     names = dataset.candidates
     if len(names) > MOST_CANDIDATES:
@@ -44,7 +47,7 @@ def agreements(dataset: Dataset, policy: Policy, progress: Progress) -> dict[Cha
     ari: dict[Chance, _Pairwise] = {chance: {(name, name): 1.0 for name in names} for chance in CHANCES}
     copies: dict[str, str] = {}
     for first, second in combinations(names, 2):
-        both = Counted(dataset.cells(first, second), policy)
+        both = Counted(dataset.cells(first, second), policy, as_sets)
         for chance, value in ari_between(both).items():
             ari[chance][first, second] = ari[chance][second, first] = value
         if ari["shuffle"][first, second] == 1 and same_clustering(both.cells, policy):
@@ -57,6 +60,8 @@ def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chan
     """Under these models of chance, with both candidates random. None if they share no two objects."""
     if not both.table:
         return dict.fromkeys(chances)
+    if both.as_sets:
+        return dict.fromkeys(chances, INDICES[OMEGA].evaluate(both.table))
     k = both.pairs
 
     def under(ensemble: Ensemble | None) -> float:
@@ -83,13 +88,13 @@ def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str]) -> 
 
 
 def agreement_with_siblings(
-    dataset: Dataset, settings: Iterable[Sequence[str]], policy: Policy, chance: Chance
+    dataset: Dataset, settings: Iterable[Sequence[str]], policy: Policy, as_sets: bool, chance: Chance
 ) -> dict[str, float]:
     """Each run's mean ARI with the other runs of its setting: all of them, or 20 if there are more."""
     values: dict[str, list[float]] = {run: [] for run in dataset.runs}
     for runs in settings:
         for first, second in _pairs(runs):
-            value = ari_between(Counted(dataset.cells(first, second), policy), [chance])[chance]
+            value = ari_between(Counted(dataset.cells(first, second), policy, as_sets), [chance])[chance]
             if value is not None:
                 values[first].append(value)
                 values[second].append(value)

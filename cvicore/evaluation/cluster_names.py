@@ -27,9 +27,13 @@ def cluster_names(cells: Cells) -> Array:
     for cluster in np.flatnonzero(is_mixed).tolist():
         own = slice(starts[cluster], starts[cluster + 1])
         names[cluster] = _mixed(truth.names[classes[own][is_named[own]]].tolist())
+    return made_distinct(names, candidate.names)
+
+
+def made_distinct(names: Array, labels: Array) -> Array:
     repeated = pd.Index(names, object).duplicated(keep=False)
     while repeated.any():  # A class may itself be called as a cluster now is.
-        names[repeated] += " (cluster " + candidate.names[repeated] + ")"
+        names[repeated] += " (cluster " + labels[repeated] + ")"
         repeated = pd.Index(names, object).duplicated(keep=False)
     return names
 

@@ -1,8 +1,9 @@
 """All that is known of one data set. What a verdict does not need is worked out when it is first read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
@@ -10,17 +11,21 @@ from cvicore.arguments import Policy, Progress
 from cvicore.bias.chance import ChanceModel
 from cvicore.bias.truths import concentration, quadratic_entropy
 from cvicore.evaluation.agreement import agreement_with_siblings
+from cvicore.evaluation.calibration import Calibration, calibration
 from cvicore.evaluation.groups import Grouped
 from cvicore.evaluation.leaning import Leaning, leaning
+from cvicore.evaluation.matches import BestMatches
 from cvicore.evaluation.mistakes import Mistakes, find_mistakes
 from cvicore.evaluation.ranking import Setting, beats
 from cvicore.evaluation.scores import CountedScores, Scores, mean
 from cvicore.evaluation.sweeps import Sweep, sweeps
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
+from cvicore.labelings.memberships import CoverTable, Sets, Soft
 from cvicore.labelings.unassigned import Counted, cluster_sizes, default_policy, plainest
 from cvicore.labels import NO_LABEL, Array, Labeling
 
+_MOST_SINGLETONS, _MOST_SIMULATED = 200_000, 2_000
 UNEVEN_BELOW = 2 / 3
 """A truth is uneven when its effective number of classes, 1/q, is below this share of the real one."""
 
@@ -33,6 +38,15 @@ class Truth:
     h2: float
     smallest: int
     largest: int
+    in_several: int = 0
+    """Objects in more than one class."""
+    in_none: int = 0
+
+    @classmethod
+    def of_sets(cls, name: str, cells: Cells) -> "Truth":
+        sets = Sets.of(cells.columns[0].names)
+        several, none = (int(cells.counts @ objects) for objects in (sets.lengths > 1, sets.lengths == 0))
+        return replace(cls.of(name, cells.counts @ sets.matrix), in_several=several, in_none=none)
 
     @classmethod
     def of(cls, name: str, sizes: Array) -> "Truth":
@@ -57,6 +71,8 @@ class Run:
     unassigned: int
     scored_clusters: int = 0
     """With those that the policy makes of unassigned objects. A file of version 1.0 has only those, as `clusters`."""
+    in_several: int = 0
+    """Objects in more than one cluster."""
 
     @property
     def as_scored(self) -> int:
@@ -100,6 +116,11 @@ class ScoredDataset:
 
     @cached_property
     def sweeps(self) -> dict[str, Sweep]:
+        return {}
+
+    @cached_property
+    def calibrations(self) -> dict[str, Calibration]:
+        """Of the soft runs, against the first truth."""
         return {}
 
     def leaning(self, keys: tuple[str, ...]) -> Leaning:
@@ -159,40 +180,59 @@ class CountedDataset(ScoredDataset):
         policy: Policy | None,
         model: ChanceModel,
         keys: Sequence[str],
+        as_sets: bool,
         progress: Progress,
     ) -> None:
-        self.source, self.model = source, model
+        self.source, self.model, self.as_sets = source, model, as_sets
         cells: list[dict[str, Cells]] = [{} for _ in source.truths]
         for truth, against_truth in zip(source.truths, cells, strict=True):
             for name, of_run in zip(source.runs, source.cells_of_runs(truth), strict=True):
                 against_truth[name] = of_run
                 progress(len(against_truth) / len(source.runs))
         cells = cells or [{name: source.cells(name) for name in source.runs}]
-        self.class_sizes = [source.cells(truth).counts for truth in source.truths]
-        if policy is None:
+        self._classes = [source.cells(truth) for truth in source.truths]
+        self.class_sizes = [classes.counts for classes in self._classes]
+        if policy is None and as_sets:
+            policy = "singletons"
+        elif policy is None:
             own_sizes = (cluster_sizes(run.columns[0], run.counts) for run in cells[0].values())
             labelings = [run.columns[-1] for against_truth in cells for run in against_truth.values()]
             policy = plainest(default_policy(self.class_sizes[:1] or own_sizes), labelings)
-        counted = [{name: Counted(run, policy) for name, run in by_name.items()} for by_name in cells]
+        counted = [
+            {name: Counted(run, policy, as_sets, self._soft(truth, name)) for name, run in by_name.items()}
+            for truth, by_name in zip_longest(source.truths, cells)
+        ]
         runs = {
-            name: Run(
-                *source.runs[name], len(run.blanked.columns[-1].names), run.unassigned, run.scored_clusters
-            )
+            name: Run(*source.runs[name], run.clusters, run.unassigned, run.scored_clusters, run.in_several)
             for name, run in counted[0].items()
         }
         self.counted_scores = [CountedScores(by_name, model, keys) for by_name in counted if source.truths]
         n, truths = source.accounts.read, [*map(Truth.of, source.truths, self.class_sizes)]
+        if as_sets:
+            truths = [*map(Truth.of_sets, source.truths, self._classes)]
         super().__init__(
             n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
         )
         self._leanings: dict[tuple[str, ...], Leaning] = {}
+
+    def _soft(self, truth: str | None, run: str) -> Soft | None:
+        return (
+            self.source.soft(truth, run) if truth and not self.as_sets and self.source.is_soft(run) else None
+        )
+
+    @cached_property
+    def calibrations(self) -> dict[str, Calibration]:
+        counted = self.counted_scores[0].counted if self.truths else {}
+        found = {name: calibration(run.soft) for name, run in counted.items() if run.soft}
+        return {name: of_run for name, of_run in found.items() if of_run}
 
     def count_by_groups(self) -> None:
         """Then intervals and leads allow for them."""
         groups = self.source.groups
         for truth, scores in zip(self.source.truths, self.counted_scores, strict=True) if groups else ():
             grouped = {
-                run: Grouped(self.source.cells(truth, run, str(groups)), self.policy) for run in self.runs
+                run: Grouped(self.source.cells(truth, run, str(groups)), self.policy, self.as_sets)
+                for run in self.runs
             }
             if next(iter(grouped.values())).count > 1:
                 scores.grouped = grouped
@@ -202,10 +242,17 @@ class CountedDataset(ScoredDataset):
         """They are what two policies make of a candidate that assigns nothing."""
         classes = np.arange(len(self.class_sizes[0]))
         nothing = Labeling(np.full(len(classes), NO_LABEL), classes[:0])
-        cells = Cells((Labeling(classes, classes), nothing), self.class_sizes[0])
-        return CountedScores(
-            {"one_cluster": Counted(cells, "cluster"), "singletons": Counted(cells, "singletons")}, self.model
-        )
+        cells = Cells((self._classes[0].columns[0], nothing), self.class_sizes[0])
+        rivals = {"one_cluster": Counted(cells, "cluster", self.as_sets)}
+        if not self.as_sets:
+            rivals["singletons"] = Counted(cells, "singletons")
+        elif self.labelled <= _MOST_SINGLETONS:  # Among sets, each needs a label.
+            truth = Labeling(classes.repeat(cells.counts), cells.columns[0].names)
+            alone = Labeling(np.arange(self.labelled), np.arange(self.labelled).astype(str).astype(object))
+            rivals["singletons"] = Counted(
+                Cells((truth, alone), np.ones(self.labelled, np.int64)), "singletons", True
+            )
+        return CountedScores(rivals, self.model)
 
     @cached_property
     def by_policy(self) -> dict[Policy, Scores]:
@@ -217,10 +264,14 @@ class CountedDataset(ScoredDataset):
 
     @cached_property
     def sibling_agreement(self) -> dict[str, float]:
-        return agreement_with_siblings(self.source, self.settings.values(), self.policy, self.model.name)
+        return agreement_with_siblings(
+            self.source, self.settings.values(), self.policy, self.as_sets, self.model.name
+        )
 
     @cached_property
     def sweeps(self) -> dict[str, Sweep]:
+        if self.as_sets:
+            return {}
         counted = {
             truth.name: scores.counted for truth, scores in zip(self.truths, self.counted_scores, strict=True)
         }
@@ -230,11 +281,26 @@ class CountedDataset(ScoredDataset):
         if not self.truths:
             return Leaning({}, None)
         if keys not in self._leanings:
-            clusters = [run.as_scored for run in self.runs.values()]
-            self._leanings[keys] = leaning([*map(self.model.index, keys)], self.class_sizes[0], clusters)
+            clusters = [run.clusters if self.as_sets else run.as_scored for run in self.runs.values()]
+            sizes, sample = self.class_sizes[0], None
+            if self.as_sets:
+                sets, places = (
+                    Sets.of(self._classes[0].columns[0].names),
+                    np.arange(min(self.labelled, _MOST_SIMULATED)),
+                )
+                drawn = sizes.cumsum().searchsorted(places * (self.labelled / len(places)), "right")
+                sizes, sample = sizes @ sets.matrix, Sets(sets.matrix[drawn], sets.clusters)
+            self._leanings[keys] = leaning([*map(self.model.index, keys)], sizes, clusters, sample)
         return self._leanings[keys]
 
+    def best_matches(self, run: str) -> BestMatches | None:
+        table = replace(self.counted_scores[0].counted[run], policy="singletons").table
+        return BestMatches(table) if isinstance(table, CoverTable) else None
+
     def mistakes(self, run: str) -> Mistakes | None:
-        if run not in self.known_mistakes:
+        if run not in self.known_mistakes and self.as_sets:
+            matches = self.best_matches(run)
+            self.known_mistakes[run] = matches.mistakes() if matches else None
+        elif run not in self.known_mistakes:
             self.known_mistakes[run] = find_mistakes(self.counted_scores[0].counted[run].blanked)
         return self.known_mistakes[run]

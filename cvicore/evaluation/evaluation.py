@@ -28,10 +28,12 @@ from cvicore.evaluation.agreement import Agreement, agreements
 from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
 from cvicore.evaluation.leads import beats_shuffle, tested, with_less_tuned
 from cvicore.evaluation.overlap import overlaps
-from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked, second_opinion
-from cvicore.evaluation.scores import AMI, ARI, Scores, mean
+from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked
+from cvicore.evaluation.scores import Scores, mean
+from cvicore.evaluation.usual_indices import AMI, ARI, BRIER, FOR_OVERLAPS, FOR_PARTITIONS, OMEGA
 from cvicore.indices import INDICES, get_index
-from cvicore.indices.scoring import Skipped
+from cvicore.indices.registry import check_for_overlaps
+from cvicore.indices.scoring import Skipped, only_shuffled
 from cvicore.labelings.dataset import Dataset
 from cvicore.labels import Array
 
@@ -49,8 +51,10 @@ class Evaluation:
         decider: str | None,
         keys: Sequence[str],
         picking: Picking = "best",
+        overlapping: bool = False,
     ) -> None:
-        self.datasets, self.model, self.picking = datasets, model, picking
+        self.datasets, self.model, self.picking, self.overlapping = datasets, model, picking, overlapping
+        self.usual = FOR_OVERLAPS if overlapping else FOR_PARTITIONS
         self.decider = decider
         """None with no truth."""
         self.keys = list(keys)
@@ -74,6 +78,20 @@ class Evaluation:
             return "method" if len({run.method for _, run in runs}) > 1 else "setting"
         is_plain = all((run.method, run.setting, run.run) == (name, "", "") for name, run in runs)
         return "candidate" if is_plain else "setting"
+
+    @property
+    def tie_break(self) -> str:
+        """Soft clusterings with the same largest shares differ only in the rest."""
+        return (
+            BRIER
+            if BRIER in self.keys and self.decider != BRIER
+            else self.usual.second_opinion(str(self.decider))
+        )
+
+    @property
+    def between_runs(self) -> str:
+        """The symbol of the index that compares clusterings with each other."""
+        return INDICES[self.usual.adjusted].symbol
 
     @property
     def has_ranks(self) -> bool:
@@ -116,6 +134,7 @@ class CountedEvaluation(Evaluation):
         self,
         sources: Sequence[Dataset],
         keys: Sequence[str],
+        overlapping: bool,
         policy: Policy | None = None,
         index: str | None = None,
         chance: Chance = "shuffle",
@@ -123,21 +142,25 @@ class CountedEvaluation(Evaluation):
         progress: Progress = no_progress,
     ) -> None:
         policy, model = checked_policy(policy), model_of(checked_chance(chance))
-        self.chosen = None if index is None else get_index(index).key
+        self.chosen = None if index is None else get_index(index, any_kind=True).key
         """The deciding index, if the user named it."""
-        if self.chosen not in (None, ARI) and not sources[0].truths:
+        if overlapping:
+            check_for_overlaps([*keys, *filter(None, [self.chosen])])
+            if chance != "shuffle":
+                raise only_shuffled()
+        if self.chosen not in (None, ARI, OMEGA) and not sources[0].truths:
             raise InputError(
-                f"With no truth, candidates are compared with each other by ARI, and "
+                f"With no truth, candidates are compared with each other by ARI or Omega, and "
                 f"{INDICES[str(self.chosen)].symbol} cannot decide.",
                 "Set {truth}, or leave out {index}.",
             )
         datasets = {
             source.name: CountedDataset(
-                source, policy, model, keys, part_of(progress, done, 2 * len(sources))
+                source, policy, model, keys, overlapping, part_of(progress, done, 2 * len(sources))
             )
             for done, source in enumerate(sources)
         }
-        super().__init__(datasets, model, None, (), checked_picking(picking))
+        super().__init__(datasets, model, None, (), checked_picking(picking), overlapping)
         if len(datasets) == 1:
             if picking == "held-out":
                 raise InputError(
@@ -146,17 +169,19 @@ class CountedEvaluation(Evaluation):
             next(iter(datasets.values())).count_by_groups()
         is_pairwise = self.competing == "candidate" and not sources[0].truths
         self.agreements = (
-            agreements(sources[0], self.first.policy, part_of(progress, 1, 2)) if is_pairwise else {}
+            agreements(sources[0], self.first.policy, overlapping, part_of(progress, 1, 2))
+            if is_pairwise
+            else {}
         )
         self.agreement = self.agreements.get(model.name)
         self.beats_chance = False
-        self.adjusted = ARI
-        """ARI or AMI, whichever suits the classes. Against a shuffle, it tells whether a run knows anything."""
+        self.adjusted = self.usual.adjusted
+        """ARI, AMI or Omega, whichever suits the classes. Against a shuffle, it tells whether a run knows anything."""
         if sources[0].truths:
             self._decide(keys, part_of(progress, 1, 2))
 
     def _decide(self, keys: Sequence[str], progress: Progress) -> None:
-        uneven = sum(data.truths[0].is_uneven for data in self.datasets.values())
+        uneven = sum(data.truths[0].is_uneven and not self.overlapping for data in self.datasets.values())
         if 2 * uneven > len(self.datasets) and not any(
             _too_slow(each, AMI) for each, _ in self._shuffled.values()
         ):
@@ -184,7 +209,7 @@ class CountedEvaluation(Evaluation):
         """No one way to pick is fair to methods that were tuned unequally, so a lead must hold under each."""
 
         def under(picking: Picking | Literal["any"]) -> Ranking:
-            ranking = rank(self.field(level), key, self.competing, second_opinion(key), picking)
+            ranking = rank(self.field(level), key, self.competing, self.tie_break, picking)
             return tested(ranking, self.datasets, level, shares)
 
         ranking = under(self.picking)

@@ -10,6 +10,7 @@ from cvicore.arguments import Policy
 from cvicore.errors import TooLargeError
 from cvicore.evaluation.jackknife import effective_size
 from cvicore.indices import Index
+from cvicore.indices.registry import OF_SHARES
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array
@@ -38,6 +39,7 @@ class Grouped:
 
     cells: Cells
     policy: Policy
+    as_sets: bool = False
 
     @property
     def count(self) -> int:
@@ -70,9 +72,11 @@ class Grouped:
         return {names[code] or "(noise)": self._score(index, groups.codes == code) for code in largest}
 
     def _score(self, index: Index, kept: Array) -> float:
-        table = Counted(count_cells(self.cells.columns[:2], self.cells.counts, kept), self.policy).table
+        table = Counted(
+            count_cells(self.cells.columns[:2], self.cells.counts, kept), self.policy, self.as_sets
+        ).table
         try:
-            return float(index.evaluate(table)) if table else math.nan
+            return float(index.evaluate(table)) if table and index.key not in OF_SHARES else math.nan
         except TooLargeError:
             return math.nan
 

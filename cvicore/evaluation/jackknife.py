@@ -15,7 +15,10 @@ from cvicore.indices.base import Summary
 from cvicore.indices.baselines import Baseline
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.expected_information import expected_without_one
+from cvicore.indices.overlapping import SharedCounts, shared_counts_without_one
+from cvicore.indices.registry import OF_SHARES
 from cvicore.labelings.cells import Cells
+from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
 
 MOST_RESCORED_CELLS = 2_000
@@ -36,6 +39,8 @@ class _WithoutOne:
             return self.index.evaluate(consumes.without_one(table, table.derived(_QUICKLY[consumes.summary])))
         if consumes in _QUICKLY:
             return self.index.evaluate(table.derived(_QUICKLY[consumes]))
+        if isinstance(table, CoverTable) or self.index.key in OF_SHARES:
+            return np.full(len(table.counts), np.nan)
         if len(table.counts) > MOST_RESCORED_CELLS:
             raise TooLargeError(f"the table has over {MOST_RESCORED_CELLS:,} occupied cells")
         return np.array([self.index.evaluate(_less_one(table, cell)) for cell in range(len(table.counts))])
@@ -101,4 +106,5 @@ def entropies_without_one(table: Table) -> Entropies:
 _QUICKLY: dict[Summary, Callable[[Table], Any]] = {
     PairCounts: pairs_without_one,
     Entropies: entropies_without_one,
+    SharedCounts: shared_counts_without_one,
 }

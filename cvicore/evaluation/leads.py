@@ -19,7 +19,8 @@ from cvicore.evaluation.jackknife import effective_size
 from cvicore.evaluation.overlap import p_values_with_overlap
 from cvicore.evaluation.rank_tests import SIGNIFICANCE
 from cvicore.evaluation.ranking import Lead, Pick, Ranking
-from cvicore.evaluation.scores import AMI, CountedScores, mean, spread
+from cvicore.evaluation.scores import CountedScores, mean, spread
+from cvicore.evaluation.usual_indices import AMI
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.unassigned import same_clustering
 from cvicore.labels import Array
@@ -259,7 +260,8 @@ def beats_shuffle(shuffled: CountedScores, run: str, key: str, tried: int) -> bo
     counted, value = shuffled.counted[run], shuffled[run, key, "value"]
     if counted.table is None or not value > 0:
         return False
-    if counted.cells.squares is not None:  # Shuffling units of weight would take them for objects.
+    # The exact moments are those of partitions, and shuffling units of weight would take them for objects.
+    if counted.as_sets or counted.cells.squares is not None:
         return score_interval(counted, INDICES[key], value, SIGNIFICANCE / tried)[0] > 0
     p_value = SHUFFLE.p_value(counted.table)
     if key == AMI:

@@ -1,6 +1,6 @@
 """Where a candidate goes wrong: which classes it splits and which it merges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ UNASSIGNED = "(unassigned)"
 
 _PART_FROM = 0.05
 _SHOWN_CLASSES, _SHOWN_CLUSTERS = 25, 32
-_LISTED_MISTAKES, _LISTED_CLUSTERS, _LISTED_PARTS = 20, 1000, 4
+_LISTED_MISTAKES, LISTED_CLUSTERS, _LISTED_PARTS = 20, 1000, 4
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,10 @@ class Mistakes:
     other_classes: int = 0
     """How many are not shown, but gathered in a further row of `counts`."""
     other_clusters: int = 0
+    matches: list[Overlap] = field(default_factory=list)
+    """Where clusters overlap: each class with its best cluster and their F1, the worst first."""
+    class_sizes: dict[str, int] = field(default_factory=dict)
+    """Of those shown, where they are not the sums of the rows."""
 
 
 def find_mistakes(cells: Cells) -> Mistakes | None:
@@ -111,12 +115,12 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
     strays, intruders = a - main_part, b - table.by_cluster(np.maximum, counts)
     by_class = table.rows, table.columns, classes, clusters, a
     by_cluster = table.columns, table.rows, clusters, classes, b
-    shown_classes, shown_clusters = _matched_order(table, strays)
+    shown_classes, shown_clusters = matched_order(table, strays)
     return Mistakes(
         [str(name) for name in classes[shown_classes]],
         [str(name) for name in clusters[shown_clusters]],
-        _grid(table, shown_classes, shown_clusters).tolist(),
-        _overlaps(np.sort(_largest(np.arange(len(b)), b, _LISTED_CLUSTERS)), of_cluster, 1, *by_cluster),
+        grid_of(table, shown_classes, shown_clusters).tolist(),
+        _overlaps(np.sort(_largest(np.arange(len(b)), b, LISTED_CLUSTERS)), of_cluster, 1, *by_cluster),
         len(b),
         _overlaps(_largest(split, strays, _LISTED_MISTAKES), of_class * assigned, _LISTED_PARTS, *by_class),
         len(split),
@@ -201,7 +205,7 @@ def _overlaps(
     ]
 
 
-def _matched_order(table: Table, strays: Array) -> tuple[Array, Array]:
+def matched_order(table: Table, strays: Array) -> tuple[Array, Array]:
     """The classes with the most strays, and the clusters that hold them, so that matches form a diagonal."""
     classes = np.sort(_largest(np.arange(table.shape[0]), strays, _SHOWN_CLASSES))
     inside = np.isin(table.rows, classes)
@@ -217,7 +221,7 @@ def _matched_order(table: Table, strays: Array) -> tuple[Array, Array]:
     return classes[row_order], np.concatenate([part.columns[matched], spare])
 
 
-def _grid(table: Table, classes: Array, clusters: Array) -> Array:
+def grid_of(table: Table, classes: Array, clusters: Array) -> Array:
     """The counts in the order shown, with all the rest gathered in a last row and column."""
     places = []
     for shown, size in zip((classes, clusters), table.shape, strict=True):

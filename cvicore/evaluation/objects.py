@@ -9,10 +9,12 @@ import pandas as pd
 
 from cvicore.evaluation.cluster_names import cluster_names
 from cvicore.evaluation.datasets import CountedDataset
+from cvicore.evaluation.matches import BestMatches, agreements
 from cvicore.evaluation.mistakes import UNASSIGNED
 from cvicore.labelings.dataset import Rows
+from cvicore.labelings.memberships import CoverTable
 from cvicore.labelings.unassigned import Counted
-from cvicore.labels import NO_LABEL, Array, Labeling, as_text_column
+from cvicore.labels import BETWEEN, NO_LABEL, Array, Labeling, as_text_column
 
 
 class ObjectTable:
@@ -33,6 +35,9 @@ class ObjectTable:
     @cached_property
     def names(self) -> dict[str, str]:
         """By the label of each cluster that has an object with a truth."""
+        matches = self.data.best_matches(self.run) if self.data.as_sets else None
+        if matches:
+            return matches.cluster_names()
         cells = self.data.counted_scores[0].counted[self.run].blanked
         return dict(zip(cells.columns[1].names, cluster_names(cells), strict=True))
 
@@ -42,7 +47,7 @@ class ObjectTable:
         if self.truth:
             counted = self.data.counted_scores[0].counted[self.run]
             classes, names = rows.labelings[self.truth], self._named(clusters)
-            misplaced = _per_object(counted, counted.misplaced, classes, clusters)
+            misplaced = _per_object(counted, _misplaced(counted), classes, clusters)
         own, overall = self._agreements(rows)
         columns = {
             "truth": as_text_column(classes),
@@ -56,7 +61,12 @@ class ObjectTable:
         return pd.DataFrame(columns, rows.ids)
 
     def _named(self, clusters: Labeling) -> Labeling:
-        names = [self.names.get(label) or f"(no truth in cluster {label})" for label in clusters.names]
+        names = [
+            BETWEEN.join(
+                self.names.get(part) or f"(no truth in cluster {part})" for part in label.split(BETWEEN)
+            )
+            for label in clusters.names
+        ]
         names[len(names) - clusters.has_noise :] = [UNASSIGNED]
         return Labeling(
             np.where(clusters.codes == NO_LABEL, len(names) - 1, clusters.codes), np.array(names, object)
@@ -69,8 +79,8 @@ class ObjectTable:
             if self.truth:
                 counted = self.data.counted_scores[0].counted[second]
             else:
-                counted = Counted(self._source.cells(first, second), self.data.policy)
-            values = _per_object(counted, counted.agreements, rows.labelings[first], rows.labelings[second])
+                counted = Counted(self._source.cells(first, second), self.data.policy, self.data.as_sets)
+            values = _per_object(counted, _agreements(counted), rows.labelings[first], rows.labelings[second])
             is_known, start = ~np.isnan(values), 0 if self.run in (first, second) else 1
             sums[start:] += np.where(is_known, values, 0)
             counts[start:] += is_known
@@ -78,6 +88,26 @@ class ObjectTable:
 
     def _comparisons(self) -> Iterable[tuple[str, str]]:
         return [(self.truth, run) for run in self.among] if self.truth else combinations(self.among, 2)
+
+
+def _misplaced(counted: Counted) -> Array:
+    table = counted.table if counted.as_sets else None
+    return (
+        _of_kept(counted, BestMatches(table).misplaced())
+        if isinstance(table, CoverTable)
+        else counted.misplaced
+    )
+
+
+def _agreements(counted: Counted) -> Array:
+    table = counted.table if counted.as_sets else None
+    return _of_kept(counted, agreements(table)) if isinstance(table, CoverTable) else counted.agreements
+
+
+def _of_kept(counted: Counted, values: Array) -> Array:
+    per_cell = np.full(len(counted.kept), np.nan)
+    per_cell[counted.kept] = values
+    return per_cell
 
 
 def _per_object(counted: Counted, per_cell: Array, first: Labeling, second: Labeling) -> Array:

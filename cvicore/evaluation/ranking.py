@@ -11,7 +11,7 @@ import numpy as np
 from cvicore.arguments import Picking
 from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.rank_tests import ranks
-from cvicore.evaluation.scores import AMI, ARI, Scores, mean
+from cvicore.evaluation.scores import Scores, mean
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
@@ -42,10 +42,6 @@ def ranked(*merits: Mapping[Name, float]) -> list[Name]:
         return [math.inf if math.isnan(each[name]) else -float(f"{each[name]:.12g}") for each in merits]
 
     return sorted(merits[0], key=demerits)
-
-
-def second_opinion(decider: str) -> str:
-    return AMI if decider == ARI else ARI
 
 
 def merits_of(scores: Scores, key: str, among: Iterable[str] = ()) -> dict[str, float]:

@@ -10,17 +10,17 @@ from typing import Literal
 import numpy as np
 
 from cvicore.arguments import Policy
-from cvicore.bias.chance import ChanceModel
+from cvicore.bias.chance import SHUFFLE, ChanceModel
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.errors import InputError
 from cvicore.evaluation.groups import Grouped, margin_over_groups
 from cvicore.evaluation.intervals import score_interval
 from cvicore.indices import INDICES
+from cvicore.indices.registry import check_for_overlaps, needs_sets
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array
 
-ARI, AMI = "adjusted_rand", "adjusted_mutual_info"
 Quantity = Literal["value", "chance", "low", "high"]
 Entry = tuple[str, str, Quantity]
 
@@ -118,7 +118,13 @@ class CountedScores(Scores):
 
     def __missing__(self, entry: Entry) -> float:
         run, key, quantity = entry
-        if quantity in ("low", "high"):
+        if self.counted[run].as_sets:
+            check_for_overlaps([key])
+        if needs_sets([key]) and not self.counted[run].as_sets:
+            self[entry] = self._as_sets[entry]
+        elif quantity == "chance" and key not in INDICES and self.model.name != "shuffle":
+            self[entry] = Skipped("this index is measured only against a shuffle")
+        elif quantity in ("low", "high"):
             self[run, key, "low"], self[run, key, "high"] = self._interval(run, key)
         elif quantity == "chance" and self.model.simulates(INDICES[key]):
             self._simulate(run, key)
@@ -126,11 +132,17 @@ class CountedScores(Scores):
             self._compute(run, key, quantity)
         return self[entry]
 
+    @cached_property
+    def _as_sets(self) -> "CountedScores":
+        return CountedScores(
+            {run: replace(counted, as_sets=True) for run, counted in self.counted.items()}, SHUFFLE
+        )
+
     def _simulate(self, run: str, key: str) -> None:
         indices = [
             INDICES[wanted]
             for wanted in dict.fromkeys([key, *self._keys])
-            if self.model.simulates(INDICES[wanted])
+            if self.model.simulates(INDICES[wanted]) and (wanted in INDICES or self.counted[run].as_sets)
         ]
         runs, stack = self._stacks.get(run, ([run], None))
         of_stack = self.model.levels_of_stack(stack, indices) if stack else None
@@ -146,7 +158,9 @@ class CountedScores(Scores):
 
     def _compute(self, run: str, key: str, quantity: Quantity) -> None:
         runs, stack = self._stacks.get(run, ([run], None))
-        if stack and INDICES[key].consumes is PairCounts and stack.n > _EXACT_PAIRS_PAST:
+        if stack and (
+            key not in INDICES or (INDICES[key].consumes is PairCounts and stack.n > _EXACT_PAIRS_PAST)
+        ):
             runs, stack = [run], None
         table = stack or self.counted[run].table
 
@@ -171,7 +185,7 @@ class CountedScores(Scores):
         for run, counted in self.counted.items():
             classes, clusters = (len(column.names) for column in counted.cells.columns)
             is_plain = counted.policy == "cluster" or counted.cells.columns[1].codes.min() != NO_LABEL
-            if is_plain and classes * clusters <= _SMALL_TABLE:
+            if is_plain and not counted.as_sets and classes * clusters <= _SMALL_TABLE:
                 by_shape[classes, max(1 << clusters.bit_length(), 32)].append(run)
         stacks: dict[str, tuple[list[str], Table]] = {}
         for (classes, widest), alike in by_shape.items():

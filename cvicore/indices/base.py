@@ -26,6 +26,8 @@ class Family(StrEnum):
     SET_MATCHING = "Set matching"
     PER_OBJECT = "Per object"
     CLASS_BALANCED = "Class-balanced"
+    OVERLAPPING = "Overlapping"
+    SOFT = "Soft"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cvicore.contingency import Number, Table
+from cvicore.indices.base import ratio
+from cvicore.indices.partners import partners
+from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
 
 
@@ -23,6 +28,21 @@ def mean_overlap(t: Table, out_of: Array) -> Number:
     return t.sum_cells(t.counts * (t.counts / (out_of + (out_of == 0)))) / t.n
 
 
+def overlaps_in_cells(table: CoverTable) -> list[Array]:
+    """Amigó et al.'s extension, in which a pair counts by the share of its common clusters that are right.
+
+    NaN for a cell that is in no cluster, or in no class.
+    """
+    met = table.derived(partners)
+    right = np.minimum(met.u, met.v)
+    return [ratio(met.sums(right / np.maximum(shared, 1)), met.sums(shared > 0)) for shared in (met.v, met.u)]
+
+
 def _overlaps(t: Table) -> Overlaps:
+    if isinstance(t, CoverTable):
+        means = (
+            np.nansum(t.counts * each) / max(t.counts @ ~np.isnan(each), 1) for each in overlaps_in_cells(t)
+        )
+        return Overlaps(next(means), next(means))
     sizes = t.cluster_sizes[..., t.columns], t.class_sizes[..., t.rows]
     return Overlaps(mean_overlap(t, sizes[0]), mean_overlap(t, sizes[1]), t.identical)

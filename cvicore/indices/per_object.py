@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from cvicore.indices.base import Family, Index
+from cvicore.indices.base import Family, Index, ratio
 from cvicore.indices.overlaps import Overlaps, mean_overlap
 
 _index = partial(Index, family=Family.PER_OBJECT, citation="Bagga and Baldwin (1998)")
@@ -32,7 +32,7 @@ INDICES = (
         "bcubed_f1",
         "B3F",
         "BCubed F1",
-        formula=lambda o: 2 * o.of_cluster * o.of_class / (o.of_cluster + o.of_class),
+        formula=lambda o: ratio(2 * o.of_cluster * o.of_class, o.of_cluster + o.of_class, 0),
         consumes=Overlaps,
         latex=r"\frac{2PR}{P+R}",
         advice="Use it with many small classes, where pair counts would be ruled by the few large ones.",

@@ -9,10 +9,20 @@ from typing import Any
 
 from cvicore.arguments import Chance, checked_chance
 from cvicore.contingency import Number
-from cvicore.errors import TooLargeError
+from cvicore.errors import InputError, TooLargeError
 from cvicore.indices.baselines import adjusted_for
-from cvicore.indices.registry import ByIndex, get_index, select_indices
+from cvicore.indices.registry import (
+    INDICES,
+    OF_OVERLAPS,
+    OF_SHARES,
+    ByIndex,
+    check_for_overlaps,
+    get_index,
+    needs_sets,
+    select_indices,
+)
 from cvicore.labelings.counting import count_labels
+from cvicore.labelings.memberships import CoverTable, SoftTable
 
 
 def score(
@@ -25,9 +35,10 @@ def score(
     truth, candidate : list, array, Series, dict or list of sets
         One label for each object, of any hashable type; or ``{object: label}``; or one set of objects for
         each cluster. Labels are taken as they are: -1 is a label like any other, and a missing one is
-        refused. Series, dicts and sets are matched by their objects, and the rest by position.
+        refused. Series, dicts and sets are matched by their objects, and the rest by position. Sets may
+        overlap, and a matrix with a row for each object holds its shares in the clusters, or 0 and 1.
     indices : str or list of str, optional
-        Keys or symbols, in any letter case. By default every index.
+        Keys or symbols, in any letter case. By default every index that applies.
     chance : {"shuffle", "same_count", "any_partition"}
         What ARI and the AMIs subtract: the mean score of the candidate's shuffled labels, of any partition
         into as many clusters, or of any partition at all. The truth stays fixed.
@@ -47,13 +58,30 @@ def score(
     0.447
     """
     chance, scores = checked_chance(chance), ByIndex()
-    chosen = [adjusted_for(chance, index) for index in select_indices(indices)]
-    table = replace(count_labels(truth, candidate), thorough=indices is not None)
-    for index in chosen:
+    keys = [index.key for index in select_indices(indices, any_kind=True)]
+    table = count_labels(
+        truth, candidate, memberships=True, as_sets=needs_sets(keys) and {*keys} <= {*OF_OVERLAPS}
+    )
+    if isinstance(table, CoverTable):
+        keys = list(OF_OVERLAPS) if indices is None else keys
+        check_for_overlaps(keys)
+    elif isinstance(table, SoftTable) and indices is None:
+        keys += OF_SHARES
+    if chance != "shuffle" and (needs_sets(keys) or (indices is not None and {*keys} & {*OF_SHARES})):
+        raise only_shuffled()
+    table = replace(table, thorough=indices is not None)
+    for index in (adjusted_for(chance, INDICES[key]) for key in keys):
         if isinstance(value := unless_too_slow(partial(index.evaluate, table)), Skipped):
             warnings.warn(f"{index.key} was not computed: {value.reason}.", stacklevel=2)
         scores[index.key] = float(value)
     return scores
+
+
+def only_shuffled() -> InputError:
+    return InputError(
+        "Overlapping and soft indices are measured against a shuffle, and no random partition.",
+        "Correct {chance}.",
+    )
 
 
 class Skipped(float):
@@ -103,4 +131,4 @@ def metric(index: str) -> _Metric:
     >>> cvicore.metric("purity")(["a", "a", "b", "b"], [0, 0, 0, 1])
     0.75
     """
-    return _Metric(get_index(index).key)
+    return _Metric(get_index(index, any_kind=True).key)

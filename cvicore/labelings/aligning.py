@@ -12,7 +12,7 @@ import pandas as pd
 
 from cvicore.errors import InputError
 from cvicore.formatting import counted
-from cvicore.labelings.shapes import Given, as_given, counts_rows
+from cvicore.labelings.shapes import Given, as_given, counts_rows, over_positions
 from cvicore.labelings.unmatched import likely_slip
 from cvicore.labels import NO_LABEL, Array, as_column, encode
 from cvicore.messages import Message
@@ -120,11 +120,15 @@ class Aligned:
 
     @property
     def labelings(self) -> list[Any]:
-        """Each with one label for each object, to be read by position. Not for a partial alignment."""
+        """Each with one label for each object, to be read by position. An absent object has None."""
         labels = [each.labels for each in self.given.values()]
         if self.rows is None:
             return labels
-        return [as_column(each, "labeling")[rows] for each, rows in zip(labels, self.rows, strict=True)]
+        columns = [as_column(each, "labeling") for each in labels]
+        return [
+            column[rows] if rows.min() >= 0 else np.append(np.asarray(column, object), np.array(None))[rows]
+            for column, rows in zip(columns, self.rows, strict=True)
+        ]
 
 
 def align(
@@ -133,14 +137,27 @@ def align(
     *,
     partial: bool = False,
     by_position: bool = False,
+    memberships: bool = False,
 ) -> Aligned:
     """Match labelings in memory: by id where they have ids, and otherwise by position.
 
-    With `partial` an object may be absent from some. `by_position` says that the caller refers to rows.
+    With `partial` an object may be absent from some. `by_position` says that the caller refers to rows. Only a caller
+    that takes `memberships` is given overlapping or soft clusterings.
     """
     given = {name: as_given(labels, role(name)) for name, labels in labelings.items()}
     if not given:
         raise InputError("There are no rows and no labelings. Give at least one labeling.")
+    for name, shape in given.items():
+        if not memberships and (shape.overlapping or shape.shares is not None):
+            raise InputError(
+                f"The {role(name)} is overlapping or soft, and this takes one label for each object."
+            )
+    by_rows = [len(each.labels) for each in given.values() if each.ids is None]
+    if memberships and by_rows:
+        given = {
+            name: over_positions(each, by_rows[0]) if each.lists_clusters else each
+            for name, each in given.items()
+        }
     listings = [Listing(f"the {role(name)}", len(each.labels), each.ids) for name, each in given.items()]
     lineup = Lineup(listings, "Give each one label for every object, under the same index if it has one.")
     leader, keyed = lineup.leader, [each for each in listings if each.ids is not None]
@@ -153,7 +170,7 @@ def align(
     if all(each.ids is None or each.ids.equals(leader.ids) for each in keyed):
         return Aligned(given, leader.ids)
     doubts = []
-    for each, objects, rows in zip(listings, lineup.objects, lineup.rows, strict=True):
+    for name, each, objects, rows in zip(given, listings, lineup.objects, lineup.rows, strict=True):
         if each.ids is None:
             continue
         if len(repeats := np.flatnonzero(rows[objects] != np.arange(each.length))):
@@ -171,7 +188,8 @@ def align(
         )
         # pd.Series(labels) numbers its rows afresh, while a frame that has lost rows keeps the old numbers.
         renumbered = isinstance(each.ids, pd.RangeIndex) and counts_rows(each.ids)
-        if not partial or (renumbered and other.length == each.length):
+        may_lack = partial or (memberships and given[name].lists_clusters)
+        if not may_lack or (renumbered and other.length == each.length):
             raise InputError(f"{clash} {_BY_POSITION}")
         if renumbered:
             doubts.append(

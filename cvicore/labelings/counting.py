@@ -8,19 +8,38 @@ import pandas as pd
 from cvicore.contingency import Table
 from cvicore.errors import InputError
 from cvicore.labelings.aligning import align
-from cvicore.labels import BLOCK, NO_LABEL, Array, as_column, blocks, encode
+from cvicore.labelings.memberships import IN_NONE, CoverTable, Sets, Soft, SoftTable
+from cvicore.labels import BLOCK, NO_LABEL, Array, Labeling, as_column, blocks, encode
 
 _SMALL_GRID = 1 << 15
 
 
-def count_labels(truth: Any, candidate: Any) -> Table:
-    """The table of two labelings as users give them."""
-    truth, candidate = align({"truth": truth, "candidate": candidate}, str).labelings
-    truth, candidate = as_column(truth, "truth"), as_column(candidate, "candidate")
+def count_labels(truth: Any, candidate: Any, memberships: bool = False, as_sets: bool = False) -> Table:
+    """The table of two labelings as users give them. With `memberships`, they may be overlapping or soft."""
+    aligned = align({"truth": truth, "candidate": candidate}, str, memberships=memberships)
+    truth, candidate = map(as_column, aligned.labelings, aligned.given)
     if len(truth) < 2:
         raise InputError("Comparing clusterings takes at least two objects. Give two or more labels.")
+    if as_sets or any(given.overlapping for given in aligned.given.values()):
+        return count_sets(encode(truth, "truth"), encode(candidate, "candidate"))
     table = _count_in_grid(truth, candidate) if _is_signed(truth) and _is_signed(candidate) else None
-    return table or count_codes(_codes(truth, "truth"), _codes(candidate, "candidate"))
+    if table:
+        return table
+    classes = _codes(truth, "truth")
+    table, shares = count_codes(classes, _codes(candidate, "candidate")), aligned.given["candidate"].shares
+    if shares is None:
+        return table
+    soft = Soft(classes, shares if aligned.rows is None else shares[aligned.rows[1]])
+    return SoftTable(table.shape, table.counts, table.positions, soft=soft)
+
+
+def count_sets(truth: Labeling, candidate: Labeling) -> CoverTable:
+    """An object with no label is in no cluster."""
+    rows, columns = (Sets.of([IN_NONE, *map(str, side.names)]) for side in (truth, candidate))
+    table = count_codes(truth.codes + 1, candidate.codes + 1).sparse()
+    return CoverTable(
+        (len(truth.names) + 1, len(candidate.names) + 1), table.counts, table.positions, sets=(rows, columns)
+    )
 
 
 def count_codes(rows: Array, columns: Array) -> Table:
@@ -69,6 +88,6 @@ def _codes(column: Any, role: str) -> Array:
     if codes.min() == NO_LABEL:
         raise InputError(
             f"The {role} has a missing label at position {codes.argmin()}. "
-            "Fill it in, or use cvicore.compare, which handles missing and unassigned labels."
+            "Fill it in, or use cvicore.compare, which handles missing and unassigned labels, or the index omega."
         )
     return codes

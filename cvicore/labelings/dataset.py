@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cvicore.labelings.cells import Cells
+from cvicore.labelings.memberships import Soft
 from cvicore.labels import Array, Labeling
 from cvicore.messages import Message
 
@@ -106,6 +107,18 @@ class Dataset(ABC):
     @abstractmethod
     def noise_in(self, name: str) -> str | None:
         """A run's noise label."""
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether some labels are sets of clusters."""
+        return False
+
+    def is_soft(self, name: str) -> bool:
+        return False
+
+    def soft(self, truth: str, run: str) -> Soft:
+        """A soft run's shares, for the objects that have this truth."""
+        raise KeyError(run)
 
     def objects(self) -> tuple[Array, Labeling] | None:
         """The ids and the first truth of those that have one, where the rows are at hand."""

@@ -1,14 +1,27 @@
-"""The shapes in which users hold a clustering, and those that only look like one."""
+"""The shapes in which users hold a clustering."""
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cvicore.errors import InputError
-from cvicore.labels import COLLECTIONS, as_column, not_labels
+from cvicore.labelings.memberships import (
+    as_shares,
+    is_crisp,
+    labels_of_lists,
+    largest_shares,
+    overlaps,
+    rounding_tolerance,
+    set_labels,
+)
+from cvicore.labels import COLLECTIONS, Array, Labeling, as_column, not_labels
+
+_LOOKED_AT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +32,19 @@ class Given:
     ids: pd.Index | None = None
     ordered: bool = True
     """Whether the user can tell which object is at each position."""
+    shares: Array | None = None
+    """If it is soft. Its labels are then the largest."""
+    overlapping: bool = False
+    lists_clusters: bool = False
+    """Whether it came as clusters, which do not mention an object that is in none."""
 
 
 def as_given(labels: Any, role: str) -> Given:
-    """From a sequence or Series of labels, `{object: label}`, or sets of objects. No list is read through."""
+    """From labels, sets of labels or shares, in a sequence, a Series or `{object: …}`; or from sets of objects."""
+    if isinstance(labels, pd.DataFrame) and labels.shape[1] > 1:
+        return replace(_from_matrix(labels, labels.columns, role), ids=labels.index)
+    if len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1:
+        return _from_matrix(labels, range(labels.shape[1]), role)
     if isinstance(labels, Mapping):
         labels = pd.Series(np.fromiter(labels.values(), object), _ids(labels), dtype=object)
         # With keys such as 2, 0, 1, position 0 could be the first key or the key 0.
@@ -34,15 +56,66 @@ def as_given(labels: Any, role: str) -> Given:
         ids = labels.index if isinstance(labels, pd.Series) else None
         of_sets = isinstance(labels, Set) and all(isinstance(each, Set) for each in labels)
         given = Given(as_column(list(labels) if of_sets else labels, role), ids)
-    last = next(reversed(given.labels), None)
-    # Frozen sets can be labels too, and then they repeat.
-    if isinstance(last, Set) and not _are_repeated_labels(given.labels):
-        if given.ids is None and all(isinstance(each, Set) for each in given.labels):
-            return _from_clusters(given.labels, role)
+    if not _holds_collections(given.labels):
+        return given
+    if _are_rows_of_a_matrix(given.labels):
+        matrix = _from_matrix(np.array(list(given.labels)), range(len(given.labels[0])), role)
+        return replace(matrix, ids=given.ids, ordered=given.ordered)
+    if any(isinstance(entry, dict) for entry in given.labels):
         raise not_labels(role)
-    if isinstance(last, COLLECTIONS):
-        raise not_labels(role)
-    return given
+    if given.ids is None and _are_clusters(given.labels):
+        return _from_clusters(given.labels)
+    texts = labels_of_lists(given.labels)
+    return replace(given, labels=texts, overlapping=overlaps(texts))
+
+
+def _holds_collections(values: Any) -> bool:
+    """Going by the last few, so that no list of labels is read through. Frozen sets can be labels too."""
+    if getattr(values, "dtype", np.dtype(object)).kind != "O":
+        return False
+    last = islice(reversed(values), _LOOKED_AT)
+    return any(isinstance(entry, (*COLLECTIONS, Set)) for entry in last) and not _are_repeated_labels(values)
+
+
+def _are_rows_of_a_matrix(rows: Any) -> bool:
+    """A list of clusters or of labels repeats no member, and holds no fractions."""
+    if not all(isinstance(row, list | np.ndarray) and len(row) == len(rows[0]) > 1 for row in rows):
+        return False
+    first = np.array(list(rows[:1000]), object).ravel()
+    if not all(isinstance(value, Real | np.bool_) for value in first):
+        return False
+    return {*first} <= {0, 1} or any(value % 1 for value in first)
+
+
+def _are_clusters(lists: Any) -> bool:
+    """Or else each is one object's labels. Those repeat, and are fewer than the objects."""
+    if not all(isinstance(entry, (*COLLECTIONS, Set)) for entry in lists):
+        return False
+    distinct = {*map(frozenset, lists)}
+    return len(distinct) == len(lists) or len(frozenset().union(*distinct)) >= len(lists)
+
+
+def _from_matrix(matrix: Any, names: Any, role: str) -> Given:
+    """With a row for each object and a column for each cluster."""
+    clusters = np.array([*map(str, names)], object)
+    if hasattr(matrix, "tocoo") and np.isin(matrix.tocoo().data, (0, 1)).all():
+        return _from_memberships(matrix.nonzero(), clusters, matrix.shape[0])
+    try:
+        numbers = np.asarray(matrix.toarray() if hasattr(matrix, "tocoo") else matrix, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The {role} has shape {matrix.shape}. Give one label for each object, or its shares in the clusters."
+        ) from error
+    if is_crisp(numbers):
+        return _from_memberships(numbers.nonzero(), clusters, len(numbers))
+    shares = as_shares(numbers, f"the {role}", rounding_tolerance(numbers))
+    return Given(pd.Categorical.from_codes(largest_shares(shares), clusters), shares=shares)
+
+
+def _from_memberships(places: tuple[Array, ...], clusters: Array, count: int) -> Given:
+    objects, codes = places
+    texts = set_labels(objects, Labeling(codes, clusters), count)
+    return Given(texts, overlapping=overlaps(texts))
 
 
 def counts_rows(ids: pd.Index) -> bool:
@@ -60,19 +133,26 @@ def _are_repeated_labels(values: Any) -> bool:
     return len(distinct) < len(values) and sum(map(len, distinct)) == len(frozenset().union(*distinct))
 
 
-def _from_clusters(clusters: Any, role: str) -> Given:
-    cluster_of: dict[Any, int] = {}
-    for number, members in enumerate(clusters):
-        for member in members:
-            if cluster_of.setdefault(member, number) != number:
-                raise InputError(
-                    f"The {role} is a list of overlapping sets: {member!r} is in sets {cluster_of[member]} and "
-                    f"{number}. These indices are for partitions. Keep each object in one set only."
-                )
+def _from_clusters(clusters: Any) -> Given:
+    members = [member for cluster in clusters for member in cluster]
+    distinct = set(members)
     # The order within a set changes from run to run, and a seeded result must not.
-    numbered = cluster_of.keys() == set(range(len(cluster_of)))
-    objects = range(len(cluster_of)) if numbered else sorted(cluster_of, key=repr)
-    return Given(np.array([cluster_of[each] for each in objects], np.int64), _ids(objects), numbered)
+    numbered = distinct == set(range(len(distinct)))
+    ids = _ids(range(len(distinct)) if numbered else sorted(distinct, key=repr))
+    objects, codes = ids.get_indexer(_ids(members)), np.arange(len(clusters)).repeat([*map(len, clusters)])
+    if len(members) == len(ids):
+        return Given(codes[objects.argsort()], ids, numbered, lists_clusters=True)
+    given = _from_memberships((objects, codes), np.arange(len(clusters)), len(ids))
+    return replace(given, ids=ids, ordered=numbered, lists_clusters=True)
+
+
+def over_positions(given: Given, count: int) -> Given:
+    """Clusters of the objects 0, 1, 2 and so on, with a place for those of so many that are in none."""
+    if given.ids is None or len(given.ids) == count or not given.ids.isin(range(count)).all():
+        return given
+    labels = np.full(count, None)
+    labels[given.ids.to_numpy(np.intp)] = given.labels
+    return replace(given, labels=labels, ids=_ids(range(count)), ordered=True)
 
 
 def several(candidates: Any) -> dict[Any, Any]:
@@ -80,7 +160,7 @@ def several(candidates: Any) -> dict[Any, Any]:
     if isinstance(candidates, np.ndarray) and candidates.ndim == 2:
         # There are more objects than candidates, whichever way the array lies.
         columns = candidates.T if len(candidates) > candidates.shape[1] else candidates
-        return dict(enumerate(refuse_memberships(columns.T).T))
+        return dict(enumerate(_refuse_memberships(columns.T).T))
     if isinstance(candidates, pd.DataFrame):
         return dict(candidates.items())
     if isinstance(candidates, Mapping) and all(
@@ -94,7 +174,7 @@ def several(candidates: Any) -> dict[Any, Any]:
     return {0: candidates}
 
 
-def refuse_memberships(matrix: Any) -> Any:
+def _refuse_memberships(matrix: Any) -> Any:
     """A matrix with a row for each object, unless each row shares one object out among the columns."""
     shares = matrix.dtype.kind in "biuf" and matrix.shape[1] > 2 and (matrix[:1000] >= 0).all()
     if shares and np.allclose(matrix[:1000].sum(axis=1), 1):

@@ -10,8 +10,9 @@ import numpy as np
 from cvicore.arguments import Policy
 from cvicore.contingency import PairCounts, Table
 from cvicore.labelings.cells import Cells, count_cells
+from cvicore.labelings.memberships import IN_NONE, CoverTable, Sets, Soft, SoftTable
 from cvicore.labelings.partitions import Partition
-from cvicore.labels import NO_LABEL, Array, Labeling
+from cvicore.labels import NO_LABEL, NOISE, Array, Labeling
 
 _TINY_BELOW = 6
 _ALONE: tuple[Policy, ...] = ("singletons", "mixed")
@@ -92,6 +93,9 @@ class Counted:
 
     given: Cells
     policy: Policy
+    as_sets: bool = False
+    """Whether clusters may overlap. An object that would be alone is then in no cluster."""
+    soft: Soft | None = None
 
     @cached_property
     def blanked(self) -> Cells:
@@ -119,14 +123,27 @@ class Counted:
     def unassigned(self) -> int:
         return int(self.blanked.counts @ (self.blanked.columns[-1].codes == NO_LABEL))
 
+    @cached_property
+    def clusters(self) -> int:
+        labels = self.blanked.columns[-1].names
+        return len(Sets.of(labels).clusters if self.as_sets else labels)
+
+    @property
+    def in_several(self) -> int:
+        """How many objects are in more than one cluster."""
+        labels = self.blanked.columns[-1]
+        if not self.as_sets:
+            return 0
+        return int(self.blanked.counts @ (np.append(Sets.of(labels.names).lengths, 0)[labels.codes] > 1))
+
     @property
     def scored_clusters(self) -> int:
         """With those that the policy makes of unassigned objects."""
         labels = self.cells.columns[-1]
         if self.policy == "drop":
-            return len(np.unique(labels.codes[self.kept]))
+            return self.clusters if self.as_sets else len(np.unique(labels.codes[self.kept]))
         loose = int(self.cells.counts @ (labels.codes == NO_LABEL))
-        return len(labels.names) + (loose if self.policy in _ALONE else min(loose, 1))
+        return self.clusters + labels.has_noise + (loose if self.policy in _ALONE else min(loose, 1))
 
     def _scattered(self, side: int) -> Array:
         """The cells in which each object is a cluster of its own."""
@@ -137,6 +154,34 @@ class Counted:
         """None when fewer than two objects are left."""
         if self.n < 2:
             return None
+        if self.as_sets:
+            return self._table_of_sets()
+        table = self._table_of_labels()
+        if self.soft is None:
+            return table
+        return SoftTable(
+            table.shape, table.counts, table.positions, table.copies, soft=self._settled_shares(self.soft)
+        )
+
+    def _settled_shares(self, soft: Soft) -> Soft:
+        assigned = soft.shares.any(axis=1)
+        if assigned.all() or self.policy in _ALONE:
+            return soft
+        if self.policy == "drop":
+            return Soft(soft.classes[assigned], soft.shares[assigned])
+        return Soft(soft.classes, np.column_stack([soft.shares, ~assigned]))
+
+    def _table_of_sets(self) -> CoverTable:
+        sides, blank = (
+            (self.cells.columns[0], self.cells.columns[-1]),
+            NOISE if self.policy == "cluster" else IN_NONE,
+        )
+        rows, columns = (side.codes[self.kept].astype(np.intp) % (len(side.names) + 1) for side in sides)
+        classes, clusters = (Sets.of([*side.names, blank]) for side in sides)
+        shape = len(sides[0].names) + 1, len(sides[1].names) + 1
+        return CoverTable(shape, self.cells.counts[self.kept], (rows, columns), sets=(classes, clusters))
+
+    def _table_of_labels(self) -> Table:
         rows, columns, counts = (
             each[self.kept] for each in (self._codes[0], self._codes[-1], self.cells.counts)
         )

@@ -148,9 +148,7 @@ class Rule(NamedTuple):
     reason: str = ""
 
 
-_OF_SHARES = "is one of several that sum to 1 in each row, as the memberships of one clustering do"
 EMPTY = Rule(lambda judge, name: not judge.probe.profile(name).filled, "never", "known", "is empty")
-SHARES = Rule(lambda judge, name: name in judge.probe.shares, "never", "likely", _OF_SHARES)
 FRACTIONS = Rule(Judge.is_fractional, "never", "known", "looks like measurements")
 MEASURED = Rule(Judge.is_named_as_measured, "never", "likely", "looks like measurements")
 CONSTANT = Rule(Judge.is_constant, "aside", "known", "has one value throughout")
@@ -165,14 +163,7 @@ RULES = (
     Rule(Judge.is_no_labeling, "never", "known", "is no labeling in its file's format"),
     EMPTY,
     Rule(lambda judge, name: judge.probe.is_row_numbers(name), "never", "known", "numbers the rows"),
-    SHARES,
     FRACTIONS,
-    Rule(
-        lambda judge, name: judge.probe.has_several_labels(name),
-        "aside",
-        "assumed",
-        "may list several labels",
-    ),
     Rule(Judge.is_vouched_for, "candidate", "known"),
     MEASURED,
     CONSTANT,

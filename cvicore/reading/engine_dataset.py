@@ -17,6 +17,7 @@ from cvicore.labels import Array, Labeling
 from cvicore.messages import Message
 from cvicore.reading.coordinates import guess_coordinates, named_coordinates
 from cvicore.reading.label_checks import blank_truth, repeated_ids
+from cvicore.reading.membership_columns import with_memberships
 from cvicore.reading.options import ReadOptions, check_width
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import assign_roles
@@ -33,6 +34,8 @@ class RowCounter(Protocol):
 
     @property
     def defined(self) -> Mapping[str, Role]: ...
+
+    def head(self, rows: int | None) -> pa.Table: ...
 
     def profile(self, column: str, missing: tuple[str, ...]) -> Profile: ...
 
@@ -70,6 +73,15 @@ class EngineDataset(Dataset):
 
     def cells(self, *names: str) -> Cells:
         return self._rows(names).cells(*names)
+
+    @property
+    def has_memberships(self) -> bool:
+        """Whether cells further down than the first rows list several labels."""
+        tables = (self._rows([name]).table for name in (*self.runs, *self.truths))
+        return any(
+            with_memberships(replace(table, listed=True), self._options).columns != table.columns
+            for table in tables
+        )
 
     @property
     def row_count(self) -> int:

@@ -11,7 +11,10 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.labelings.aligning import align
+from cvicore.labelings.memberships import labels_of_lists
+from cvicore.labelings.shapes import Given
 from cvicore.labels import COLLECTIONS, as_column
+from cvicore.reading.membership_columns import MembershipColumn, Memberships
 from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 from cvicore.reading.values import as_strings
@@ -61,10 +64,10 @@ def is_map(values: Any) -> bool:
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
-    aligned = align(labelings, partial=True)
-    columns = [_column(each.labels, name) for name, each in aligned.given.items()]
+    aligned = align(labelings, partial=True, memberships=True)
+    columns = [_given_column(each, name) for name, each in aligned.given.items()]
     if aligned.rows:
-        columns = list(map(Column.take, columns, aligned.rows))
+        columns = [column.take(rows) for column, rows in zip(columns, aligned.rows, strict=True)]
     table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
     titles = list(table.columns)[-len(labelings) :]
     absent = {title: rows < 0 for title, rows in zip(titles, aligned.rows or (), strict=False)}
@@ -84,6 +87,13 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
     return replace(table, index=index if len(index) else None)
 
 
+def _given_column(given: Given, name: Any) -> Column:
+    column = _column(given.labels, name)
+    if given.overlapping or given.shares is not None:
+        return MembershipColumn(column.raw(), Memberships(given.shares))
+    return column
+
+
 def _column(labels: Any, name: Any) -> Column:
     values = as_column(labels, f"column “{name}”")
     kinds = {*map(type, values[:100])} if values.dtype.kind == "O" else set()
@@ -94,8 +104,11 @@ def _column(labels: Any, name: Any) -> Column:
     text = as_strings(
         [None if absent else str(value) for value, absent in zip(values, pd.isna(values), strict=True)]
     )
-    has_lists = any(isinstance(value, COLLECTIONS) for value in values)
-    return Column(pa.StructArray.from_arrays([text], ["cell"]) if has_lists else text)
+    if not any(isinstance(value, COLLECTIONS) for value in values):
+        return Column(text)
+    if any(isinstance(value, dict) or np.ndim(value) > 1 for value in values[:100]):
+        return Column(pa.StructArray.from_arrays([text], ["cell"]))
+    return MembershipColumn.of(labels_of_lists(values), Memberships())
 
 
 def _table(names: Sequence[Any], columns: list[Column], name: str) -> RawTable:

@@ -14,7 +14,8 @@ from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.join_keys import Key, possible_keys
-from cvicore.reading.options import MANY_UNMATCHED
+from cvicore.reading.membership_columns import gathered
+from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Column, RawTable, Role
 from cvicore.reading.values import as_numbers
 
@@ -118,26 +119,34 @@ def _likeness_to_labels(part: FileColumn) -> tuple[bool, bool]:
     return names.is_named_as_labels(part.name), not part.column.profile(()).one_per_row
 
 
-def check_repeats(file_name: str, parts: list[FileColumn], lineup: Lineup, file: int) -> list[Message]:
-    """A row may repeat another, but an object cannot have two labels."""
+def settle_repeats(
+    table: RawTable, parts: list[FileColumn], lineup: Lineup, file: int, options: ReadOptions
+) -> list[Message]:
+    """A row may repeat another. If the rows of an id differ in one column, its clusters overlap."""
     objects = lineup.objects[file]
     twin = lineup.rows[file][objects]
     repeats = np.flatnonzero(twin != np.arange(len(twin)))
     if not len(repeats):
         return []
-    for part in parts:
-        codes = part.column.labels().codes
-        if part.role != "other" and len(clashes := np.flatnonzero(codes != codes[twin])):
-            raise InputError(
-                f"In “{file_name}”, the id “{lineup.ids[objects[clashes[0]]]}” has two labels in “{part.name}”: "
-                f"{quoted(part.column.text()[[clashes[0], twin[clashes[0]]]])}.",
-                "These indices are for partitions: keep one row for each object, or correct {id}. If the files list "
-                "the same objects in the same order, set {no_id}.",
-            )
+    labelings = {part: part.column.labels().codes for part in parts if part.role != "other"}
+    clashing = [part for part, codes in labelings.items() if (codes != codes[twin]).any()]
+    if clashing and (options.overlapping is False or (clashing[1:] and not options.overlapping)):
+        part = clashing[0]
+        row = np.argmax(labelings[part] != labelings[part][twin])
+        raise InputError(
+            f"In “{table.name}”, the id “{lineup.ids[objects[row]]}” has two labels in “{part.name}”: "
+            f"{quoted(part.column.text()[[row, twin[row]]])}.",
+            "Keep one row for each object, or correct {id}. If the files list the same objects in the same order, set "
+            "{no_id}.",
+        )
+    for part in clashing:
+        part.column = gathered(table.name, part.column, objects, options, is_plain=part.role == "labeling")
+    if clashing:
+        return []
     text = (
-        f"Left out: {counted(len(repeats), 'row')} of “{file_name}” repeating an earlier id and its labels."
+        f"Left out: {counted(len(repeats), 'row')} of “{table.name}” repeating an earlier id and its labels."
     )
-    return [Message("repeated-rows", text, about=(file_name, lineup.ids[objects[repeats[0]]]))]
+    return [Message("repeated-rows", text, about=(table.name, lineup.ids[objects[repeats[0]]]))]
 
 
 def compare_ids(lineup: Lineup, id_given: bool, notes: list[Message], doubts: list[Message]) -> None:

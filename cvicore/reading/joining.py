@@ -16,9 +16,9 @@ from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.column_rules import Judge
 from cvicore.reading.file_names import column_names, file_names
-from cvicore.reading.join_checks import FileColumn, check_repeats, compare_ids, order_doubts
+from cvicore.reading.join_checks import FileColumn, compare_ids, order_doubts, settle_repeats
 from cvicore.reading.join_keys import Key, join_keys
-from cvicore.reading.options import MISSING
+from cvicore.reading.options import MISSING, ReadOptions
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role, distinct_names
 from cvicore.reading.values import plain_integers
@@ -35,8 +35,9 @@ class Joined:
     files: dict[str, int]  # The position of that file.
 
 
-def join(files: Sequence[RawTable], id: str | None, leading: int, keep_alike: bool) -> Joined:
+def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_alike: bool) -> Joined:
     """Every object of every file, those of the first file first. The truth is in one of the `leading` files."""
+    id = options.id
     keys = join_keys(files, id)
     notes = [note for table in files for note in table.notes]
     doubts = [doubt for table in files for doubt in table.doubts]
@@ -49,9 +50,16 @@ def join(files: Sequence[RawTable], id: str | None, leading: int, keep_alike: bo
         doubts += order_doubts(tables, keys, parts, lineup)
     if any(keys):
         for file, table in enumerate(tables):
-            notes += check_repeats(table.name, [part for part in parts if part.file == file], lineup, file)
+            notes += settle_repeats(
+                table, [part for part in parts if part.file == file], lineup, file, options
+            )
         compare_ids(lineup, bool(id), notes, doubts)
-        skipped = sum(map(len, files)) - sum(int((rows >= 0).sum()) for rows in lineup.rows)
+        overlapping = {part.file for part in parts if part.column.overlaps}
+        used = (
+            len(tables[file]) if file in overlapping else (rows >= 0).sum()
+            for file, rows in enumerate(lineup.rows)
+        )
+        skipped = int(sum(map(len, files)) - sum(used))
         about = replace(about, skipped=skipped)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
     by_id = [key.name for key in keys if key]

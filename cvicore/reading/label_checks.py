@@ -15,7 +15,7 @@ from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
-from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, list_among, plain_integers
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
 
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
 _NO_CLASS = (
@@ -112,15 +112,6 @@ def blank_truth(dataset: Dataset, options: ReadOptions) -> list[Message]:
     return [Message("blank-truth", text, "Set {blank_truth}.", (), "What does a blank truth mean?", answers)]
 
 
-def several_labels(name: str, labels: Array) -> list[Message]:
-    example = list_among(labels)
-    text = (
-        f"In “{name}”, {quoted([example])} may be several labels, but is scored as one more. These indices are for "
-        "partitions: keep each object's main label or, if it is one label, write it with a hyphen."
-    )
-    return [Message("several-labels", text, about=(name,))] if example else []
-
-
 def repeated_ids(name: str, ids: Profile) -> list[Message]:
     if ids.distinct == ids.filled:
         return []
@@ -129,10 +120,11 @@ def repeated_ids(name: str, ids: Profile) -> list[Message]:
             "repeated-ids",
             f"The {ids.filled:,} rows have only {counted(ids.distinct, 'different id')} in “{name}”, and each row "
             "is scored as an object of its own.",
-            "Keep one row for each object or, if the rows are different objects, set {no_id}.",
+            "Keep one row for each object. If an object is in several clusters, set {overlapping}. If the rows are "
+            "different objects, set {no_id}.",
             (name,),
             "Is each row a different object?",
-            {"Yes": {"id": ""}},
+            {"Yes": {"id": ""}, "No, an object can be in several clusters": {"overlapping": True}},
         )
     ]
 

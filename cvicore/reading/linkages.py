@@ -32,7 +32,7 @@ def with_cuts(
 
     plain = {name: value for name, value in labelings.items() if not is_linkage(value)}
     named = [name for name in plain if (str(name) in truths if truths else truth_rank(str(name)))]
-    classes = [len(encode(align({name: plain[name]}).labelings[0]).names) for name in named]
+    classes = [len(encode(align({name: plain[name]}, memberships=True).labelings[0]).names) for name in named]
     columns, places = dict(plain), {}
     for name in (name for name in labelings if name not in plain):
         matrix = labelings[name].astype(float)

@@ -53,7 +53,7 @@ CLUSTERING = Words(
     r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
     r"partitions? modularity components? singletons? baseline k_\d+"
 )
-NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic community entity \w*bin")
+NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic comm(unity)? module entity \w*bin")
 MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
     "height width size prob probability confidence score silhouette distance"
@@ -132,6 +132,10 @@ def is_clustering(name: str) -> bool:
 
 def is_measured(name: str) -> bool:
     return MEASUREMENT.within(name) or COUNT.are(name)
+
+
+def names_runs(name: str) -> bool:
+    return any(words.are(name) for words in (DATA_SET, METHOD, SETTING, RUN))
 
 
 def names_groups(name: str) -> bool:

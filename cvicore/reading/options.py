@@ -38,6 +38,7 @@ class ReadOptions:
     groups: str | None = None
     cuts: Any = None
     xy: Any = None
+    overlapping: bool | None = None
     versions: tuple[str, ...] = ()
     """The column of clusters in two versions: one name for both, or the old one's and the new one's."""
     swapped: bool = False

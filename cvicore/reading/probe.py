@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array, Labeling, without
 from cvicore.reading import names
 from cvicore.reading.table import Profile, RawTable
-from cvicore.reading.values import as_numbers, is_noise, list_among
+from cvicore.reading.values import is_noise
 
 Make = Literal["numbers", "classes", "amounts", "codes", "words"]
 """Clusters counted off from 0 or 1; the truth's own labels; other numbers; c12 or B; anything else."""
@@ -100,11 +99,6 @@ class Probe:
     def is_free_text(self, name: str) -> bool:
         labels = self.together(name).columns[0].names[:100]
         return 2 * sum(label.count(" ") > 1 for label in labels) > len(labels)
-
-    def has_several_labels(self, name: str) -> bool:
-        column = self.profile(name)
-        is_text = not (column.numeric or column.one_per_row or column.holds_lists)
-        return is_text and bool(list_among(self.together(name).columns[0].names))
 
     def is_named_after_members(self, name: str, id: str) -> bool:
         """Whether each cluster has the id of one of its own objects, as matchers label them."""
@@ -194,36 +188,6 @@ class Probe:
             if deviations(k) < (-1.5 if is_plain else -3):
                 return True
         return False
-
-    @cached_property
-    def shares(self) -> dict[str, tuple[str, ...]]:
-        """For each column that sums to 1 in every row together with its neighbours, all of those."""
-
-        def may_be_share(name: str) -> bool:
-            column = self.profile(name)
-            return column.low >= 0 and column.high <= 1 and (self._is_small or column.distinct <= 101)
-
-        blocks: dict[str, tuple[str, ...]] = {}
-        for is_possible, neighbours in groupby(self.columns, may_be_share):
-            left = tuple(neighbours)
-            if not is_possible or len(left) < 2:
-                continue
-            values = numbers_in(self.together(*left).columns)
-            while len(left) > 1:
-                # Each share may have been rounded to one decimal.
-                errors = np.abs(np.nancumsum(values, axis=0) - 1)
-                fits = (errors.mean(axis=1) < 0.06) & (errors.max(axis=1) <= 0.051 * np.arange(len(left)))
-                size = 1 + int(np.where(fits, errors.mean(axis=1), np.inf).argmin())
-                # Two labelings of 0 and 1 may be one clustering with its labels swapped, or a truth and its match.
-                is_one_hot = self.namesakes[left[0]] == 2 and not names.has_seed(left[0])
-                if size > 2 or (size == 2 and (is_one_hot or not self.profile(left[0]).whole)):
-                    blocks |= dict.fromkeys(left[:size], left[:size])
-                left, values = left[size:], values[size:]
-        return blocks
-
-
-def numbers_in(columns: Sequence[Labeling]) -> Array:
-    return np.array([np.append(as_numbers(column.names), np.nan)[column.codes] for column in columns])
 
 
 def pairs_of(classes: Labeling, clusters: Labeling, counts: Array) -> PairCounts:

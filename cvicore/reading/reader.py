@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow as pa
 
 from cvicore.arguments import Progress, no_progress
 from cvicore.errors import InputError
@@ -16,8 +17,10 @@ from cvicore.reading import names
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.engines import as_engine
 from cvicore.reading.formats.streaming import as_stream
+from cvicore.reading.frames import from_arrow
 from cvicore.reading.joining import Joined
 from cvicore.reading.matrix import most_rows
+from cvicore.reading.membership_columns import MembershipColumn, memberships_of, with_memberships
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import Roles, assign_roles
@@ -30,6 +33,7 @@ from cvicore.reading.versions import VersionSource, versions_of
 
 Purpose = Literal["compare", "study", "estimate", "diff"]
 """Only a study has several data sets, or runs that belong together. An estimate does without a truth."""
+_HEAD_ROWS = 200
 
 
 def read(
@@ -48,16 +52,29 @@ def read(
     if purpose == "compare":
         engine = as_engine(data)
         counter = engine or as_stream(data)
-        if engine:
-            # A table of counts laid out wide is known by its cells, and it is small.
-            head = engine.head(most_rows(engine.columns) + 1)
-            if len(head) <= most_rows(engine.columns):
-                data, counter = head, None
         if counter:
-            dataset = EngineDataset(counter, options)
-            _check_noise_names(options, dataset.columns)
-            return [dataset]
+            head = counter.head(max(most_rows(counter.columns) + 1, _HEAD_ROWS))
+            # A table of counts laid out wide is known by its cells, and it is small.
+            is_small = engine and len(head) <= most_rows(counter.columns)
+            if not (is_small or options.overlapping or _has_memberships(head, options)):
+                dataset = EngineDataset(counter, options)
+                _check_noise_names(options, dataset.columns)
+                if not dataset.has_memberships:
+                    return [dataset]
+            data = head if is_small else counter.head(None)
     return datasets_of(parse(data, options, may_split=purpose == "study"), options, purpose, progress)
+
+
+def _has_memberships(head: pa.Table, options: ReadOptions) -> bool:
+    """Overlapping and soft clusterings are read into memory."""
+    table = from_arrow(head) if len(head) else RawTable("", {})
+    wanted = (*options.truths, *(options.candidates or ()))
+    return any(
+        any(names.matching(pattern, [name, *column.about.parts]) for pattern in wanted)
+        or (options.candidates is None and (column.about.parts or names.is_named_as_labels(name)))
+        for name, column in with_memberships(table, options).columns.items()
+        if isinstance(column, MembershipColumn)
+    )
 
 
 def read_items(data: Any, options: ReadOptions) -> TableDataset:
@@ -120,7 +137,8 @@ def _for_source(options: ReadOptions, source: Source, sources: Mapping[str, Sour
 
     def holds(some_source: Source, wanted: str) -> bool:
         return any(
-            wanted in table.columns or names.matching(wanted, table.columns) for table in some_source.tables
+            wanted in table.columns or names.matching(wanted, table.columns)
+            for table in (*some_source.tables, *some_source.folded(options))
         )
 
     if not options.candidates or len(sources) == 1:
@@ -183,12 +201,13 @@ def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: 
         splits = (name for name in table.columns if names.DATA_SET.are(name) and name not in options.truths)
         by = next((name for name in splits if table.columns[name].profile(missing).distinct > 1), None)
         options = replace(options, by=by)
+    options = _with_blocks_named(table, options)
     table = with_runs_defined(table, options)
     probe = Probe.of(table, missing, options.noise)
     if source.matrix(options):
         roles = Roles("truth", ("candidate",), count="count")
     elif len(source.tables) > 1:
-        joined = source.joined(options.id)
+        joined = source.joined(options)
         options = _in_names_of(joined, options)
         settled = replace(options, id=joined.id or "", count=options.count or "")
         roles = assign_roles(probe, settled, need_truth, joined if need_truth else None)
@@ -203,10 +222,34 @@ def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: 
             f"“{roles.count}” holds counts, but estimates need one row for each object.",
             "Give those rows, or set {no_count}.",
         )
+    overlapping = [name for name in (*roles.truths, *roles.candidates) if table.columns[name].overlaps]
+    if overlapping and purpose == "estimate":
+        raise InputError(
+            f"Estimates are for partitions, and the clusters in {quoted(overlapping)} overlap.",
+            "Choose others with {candidates}, or correct {overlapping}.",
+        )
     if options.blank_truth == "alone":
-        filled = {name: table.columns[name].with_blanks_alone(missing) for name in roles.truths}
+        filled = {
+            name: table.columns[name].with_blanks_alone(missing)
+            for name in roles.truths
+            if name not in overlapping
+        }
         table = replace(table, columns=table.columns | filled)
     return TableDataset(table, roles, options)
+
+
+def _with_blocks_named(table: RawTable, options: ReadOptions) -> ReadOptions:
+    """A user may call a block of memberships by its columns, as in gmm_*."""
+    blocks = {part: title for title, column in table.columns.items() for part in memberships_of(column).parts}
+
+    def meant(wanted: str) -> list[str]:
+        titles = [blocks[part] for part in names.matching(wanted, blocks)]
+        return [*titles, wanted] if names.matching(wanted, table.columns) or not titles else titles
+
+    if not blocks:
+        return options
+    candidates = options.candidates and tuple(title for name in options.candidates for title in meant(name))
+    return replace(options, truth=options.truth and meant(options.truth)[0], candidates=candidates)
 
 
 def _in_names_of(joined: Joined, options: ReadOptions) -> ReadOptions:

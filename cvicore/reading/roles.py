@@ -12,12 +12,11 @@ from cvicore.reading.column_rules import (
     ANNOTATION,
     CONSTANT,
     OTHER_LEVEL,
-    SHARES,
     Judge,
     Rule,
     explain,
 )
-from cvicore.reading.conclusion import advice_on_shares, candidate_doubt, check
+from cvicore.reading.conclusion import candidate_doubt, check
 from cvicore.reading.coordinates import named_coordinates
 from cvicore.reading.counts import guess_count, is_weight
 from cvicore.reading.joining import Joined
@@ -148,7 +147,7 @@ def _guess_groups(probe: Probe, free: Sequence[str]) -> str | None:
 def _chosen(rules: Mapping[str, Rule], fewest: int, notes: list[Message], doubts: list[Message]) -> list[str]:
     """The candidates. Where there are too few, the columns that were set aside are tried."""
     chosen = [name for name, rule in rules.items() if rule.role == "candidate"]
-    if len(chosen) < fewest and SHARES not in rules.values():
+    if len(chosen) < fewest:
         chosen = [name for name, rule in rules.items() if rule.role != "never"]
         odd = {name: rules[name] for name in chosen if rules[name].role == "aside"}
         if odd:
@@ -200,9 +199,6 @@ def _too_few(
         problem = f"There is no truth, and no second candidate to compare {quoted(chosen)} with"
     else:
         problem = f"There is no candidate beside the truth “{truth}”" if truth else "There is no candidate"
-    shares = {name: rule for name, rule in aside.items() if rule is SHARES}
-    if shares:
-        return InputError(f"{problem}: {advice_on_shares(shares)}")
     if aside:
         return InputError(
             f"{problem}: {explain(aside)}.", "To score a column all the same, name it with {candidates}."

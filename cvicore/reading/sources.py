@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -16,7 +16,6 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
-from cvicore.labelings.shapes import refuse_memberships
 from cvicore.messages import Message
 from cvicore.reading import frames, names
 from cvicore.reading.engines import as_engine
@@ -27,6 +26,7 @@ from cvicore.reading.joining import Joined, join
 from cvicore.reading.linkages import is_linkage, with_cuts
 from cvicore.reading.long_rows import wide_tables
 from cvicore.reading.matrix import as_long_counts
+from cvicore.reading.membership_columns import with_memberships, with_repeats_gathered
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.pair_lists import with_pairs_grouped
 from cvicore.reading.probe import Probe
@@ -45,19 +45,27 @@ class Source:
     def __init__(self, tables: Sequence[RawTable], leading: int = 1) -> None:
         """The truth is in one of the `leading` tables: the first, unless the user did not order them."""
         self.tables, self.leading = tuple(tables), leading
-        self._joins: dict[str | None, Joined] = {}
+        self._joins: dict[tuple[Any, ...], Joined] = {}
+        self._folded: dict[tuple[Any, ...], list[RawTable]] = {}
 
-    def joined(self, id: str | None) -> Joined:
-        if id not in self._joins:
-            tables = (with_pairs_grouped(table, self.tables, id) for table in self.tables)
-            shaped = (wide_tables(table, ReadOptions(id=id)) for table in tables)
-            self._joins[id] = join(
-                [wide[""] if isinstance(wide, dict) else wide for wide in shaped],
-                id,
-                self.leading,
-                self.keeps_alike,
+    def folded(self, options: ReadOptions) -> list[RawTable]:
+        """With one column for each overlapping or soft clustering."""
+        key = options.overlapping, options.missing, options.overlapping and (options.id, options.by)
+        if key not in self._folded:
+            tables = [with_memberships(table, options) for table in self.tables]
+            self._folded[key] = tables if tables[1:] else [with_repeats_gathered(tables[0], options)]
+        return self._folded[key]
+
+    def joined(self, options: ReadOptions) -> Joined:
+        id, folded = options.id, self.folded(options)
+        key = id, options.overlapping, options.missing
+        if key not in self._joins:
+            shaped = (
+                wide_tables(with_pairs_grouped(table, folded, id), ReadOptions(id=id)) for table in folded
             )
-        return self._joins[id]
+            tables = [wide[""] if isinstance(wide, dict) else wide for wide in shaped]
+            self._joins[key] = join(tables, options, self.leading, self.keeps_alike)
+        return self._joins[key]
 
     def matrix(self, options: ReadOptions) -> RawTable | None:
         """The table as counts, if it is laid out as a matrix and the options leave room for that."""
@@ -77,14 +85,14 @@ class Source:
     def shaped(self, options: ReadOptions, may_split: bool = False) -> dict[str, RawTable]:
         """The tables whose columns the options refer to: one, unless a long table holds several data sets."""
         if len(self.tables) > 1:
-            return {"": self.joined(options.id).table}
-        table = self.matrix(options) or wide_tables(self.tables[0], options, may_split)
+            return {"": self.joined(options).table}
+        table = self.matrix(options) or wide_tables(self.folded(options)[0], options, may_split)
         return table if isinstance(table, dict) else {"": table}
 
     def origins(self, options: ReadOptions) -> dict[str, tuple[str, str]]:
         """For each column of the one table, its file and its name there."""
         if len(self.tables) > 1:
-            return self.joined(options.id).origins
+            return self.joined(options).origins
         return {name: (self.tables[0].name, name) for name in self.shaped(options)[""].columns}
 
 
@@ -138,7 +146,7 @@ def in_memory(data: Any, options: ReadOptions) -> RawTable:
     if frames.is_anndata(data):
         return frames.from_anndata(data.obs, data.obsm)
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(refuse_memberships(data))
+        data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):
         return frames.from_pandas(data)
     if isinstance(data, pa.Table | pa.RecordBatch):
@@ -158,9 +166,15 @@ def in_memory(data: Any, options: ReadOptions) -> RawTable:
 
 def is_table(value: Any) -> bool:
     if isinstance(value, Mapping):
-        return any(
-            np.iterable(each) and not isinstance(each, str | tuple) for each in list(value.values())[:1]
-        )
+        # In {object: its clusters}, the lists are short and differ in length.
+        columns = [
+            each
+            for each in list(value.values())[:1000]
+            if np.iterable(each) and not isinstance(each, str | tuple)
+        ]
+        lengths = {len(each) if isinstance(each, Set | list) else len(value) for each in columns}
+        are_lists_of_labels = len(lengths) > 1 and max(lengths) < len(value)
+        return bool(columns) and not (are_lists_of_labels or isinstance(columns[0], Set))
     if isinstance(value, list | tuple):
         return any(isinstance(each, os.PathLike) for each in value[:1])
     in_engine = hasattr(value, "columns") and as_engine(value) is not None

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvicore.labelings.dataset import RunName
 from cvicore.labels import NO_LABEL, Array, Labeling, blocks, only_used, without
@@ -83,6 +84,8 @@ def describe(text: pa.Array, filled: int, distinct: int) -> Profile:
 class Column:
     """One column's values. They are hashed once, and only if needed: a file's ids rarely are."""
 
+    overlaps = False
+
     def __init__(self, values: pa.Array | pa.ChunkedArray | Array) -> None:
         """Signed integers may come as a numpy array."""
         self._given, self._length = values, len(values)
@@ -92,6 +95,24 @@ class Column:
 
     def __len__(self) -> int:
         return self._length
+
+    @property
+    def holds_text(self) -> bool:
+        kind = getattr(self._given, "type", pa.null())
+        return getattr(kind, "value_type", kind) in (pa.string(), pa.large_string(), pa.string_view())
+
+    @property
+    def is_boolean(self) -> bool:
+        if not self.holds_text or self.holds_lists:
+            return getattr(self._given, "type", None) == pa.bool_()
+        return {str(text).lower() for text in self._values[:20].to_pylist()} <= {"true", "false"}
+
+    def nested(self) -> pa.ChunkedArray:
+        return self._values
+
+    def sample(self, rows: Array) -> "Column":
+        """These rows, without hashing the others."""
+        return Column(groupable(self._values.take(rows)))
 
     @property
     def _values(self) -> pa.ChunkedArray:
@@ -206,6 +227,10 @@ class Column:
         """Each row's number, or NaN."""
         if pa.types.is_floating(self._values.type):
             return self._values.cast(pa.float64()).to_numpy()
+        if self.is_boolean:
+            return self._spread(
+                pc.equal(pc.utf8_lower(self.spellings()), "true").to_numpy(False) * 1.0, np.nan
+            )
         return self._spread(as_numbers(self.spellings()), np.nan)
 
     def take(self, rows: Array) -> "Column":

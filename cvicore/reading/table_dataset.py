@@ -12,13 +12,15 @@ from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.cells import Cells, count_against, count_cells, tally
 from cvicore.labelings.dataset import Accounts, Dataset, Rows, RunName
+from cvicore.labelings.memberships import IN_NONE, Soft
 from cvicore.labelings.shapes import counts_rows
 from cvicore.labels import BLOCK, NO_LABEL, NOISE, Array, Labeling, not_labels, only_used
 from cvicore.messages import Message
 from cvicore.reading import label_checks, names
 from cvicore.reading.coordinates import guess_coordinates, named_coordinates
 from cvicore.reading.counts import as_counts
-from cvicore.reading.options import ReadOptions
+from cvicore.reading.membership_columns import memberships_of
+from cvicore.reading.options import ReadOptions, check_size
 from cvicore.reading.roles import Roles
 from cvicore.reading.row_groups import row_groups
 from cvicore.reading.table import RawTable
@@ -80,8 +82,34 @@ class TableDataset(Dataset):
         column, missing = self.table.columns[name], self.options.missing_labels
         if column.holds_lists:
             raise not_labels(f"column “{name}”")
+        fault = memberships_of(column).fault
+        if fault:
+            raise fault
         noise = None if name in self.truths else self.noise_in(name)
-        return column.labels(missing if noise is None else (*missing, noise))
+        labels = column.labels(missing if noise is None else (*missing, noise))
+        if name in self.truths and column.overlaps and self.options.blank_truth != "unknown":
+            codes = np.where(labels.codes == NO_LABEL, len(labels.names), labels.codes)
+            return only_used(Labeling(codes, np.append(labels.names, IN_NONE)))
+        return labels
+
+    @cached_property
+    def overlapping(self) -> bool:
+        return bool(self.options.overlapping) or any(
+            self.table.columns[name].overlaps for name in (*self.truths, *self.runs)
+        )
+
+    def is_soft(self, name: str) -> bool:
+        return memberships_of(self.table.columns[name]).shares is not None
+
+    def soft(self, truth: str, run: str, rows: Array | slice = slice(None)) -> Soft:
+        classes, shares = self.labeling(truth).codes[rows], memberships_of(self.table.columns[run]).shares
+        assert shares is not None
+        copies = (classes != NO_LABEL) * (1 if self.weights is None else self.weights[rows])
+        if self.weights is not None:
+            check_size(8 * int(copies.sum()) * shares.shape[1], run)
+        if (copies == 1).all():
+            return Soft(classes, shares[rows])
+        return Soft(classes.repeat(copies), shares[rows].repeat(copies, axis=0))
 
     def with_noise(self, name: str) -> Labeling:
         """The same, but only blanks have NO_LABEL."""
@@ -227,13 +255,19 @@ class TableDataset(Dataset):
         # A user who has said what is missing is not asked.
         if name in self.truths and (self.options.missing is None or self.options.keeps_asking):
             doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
-        if not self.table.columns[name].holds_integers:
-            doubts += label_checks.slips(name, labels.names) + label_checks.several_labels(name, labels.names)
-        return doubts
+        column = self.table.columns[name]
+        if not column.holds_integers:
+            doubts += label_checks.slips(name, labels.names)
+        return [*doubts, *filter(None, [memberships_of(column).doubt])]
 
     def label_notes(self, name: str) -> list[Message]:
         """What a reader should know about one labeling. The same for rows and for their counts."""
         column, missing, notes = self.table.columns[name], self.options.missing_labels, []
+        parts = memberships_of(column).parts
+        if parts:
+            notes.append(Message("memberships", f"{quoted(parts, 3)} are read as the clusters of “{name}”."))
+        if column.overlaps:
+            return notes
         if self.labeling(name).codes.min() == NO_LABEL:
             spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
             scored = None if name in self.truths else self._labelled.get(self.truth or "")
@@ -290,6 +324,16 @@ class Part(Dataset):
 
     def coordinates(self, xy: Any) -> tuple[str, ...]:
         return self.whole.coordinates(xy)
+
+    @property
+    def overlapping(self) -> bool:
+        return self.whole.overlapping
+
+    def is_soft(self, name: str) -> bool:
+        return self.whole.is_soft(name)
+
+    def soft(self, truth: str, run: str) -> Soft:
+        return self.whole.soft(truth, run, self._rows)
 
     def noise_in(self, name: str) -> str | None:
         return self.whole.noise_in(name)

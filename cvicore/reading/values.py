@@ -1,6 +1,5 @@
 """A column's distinct values as labels: their text, which are missing, and their order."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -13,8 +12,6 @@ from cvicore.errors import InputError
 from cvicore.labels import NO_LABEL, Array, Labeling
 
 NUMBER = r"^[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)$"
-_BRACKETS = "()[]{} '\","
-_LIST_OF_NUMBERS = r"\d+(\s*[;|]\s*\d+)+|\d+(, \d+)+|\(\d+(,\s*\d+)+\)|[{\[]\d+(,\s*\d+)+[\]}]"
 EXACT_FLOATS = 2**53
 _TO_INTEGERS, _TO_TEXT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.string())
 
@@ -107,18 +104,6 @@ def _as_wanted(options: tuple[str, ...]) -> tuple[pa.Array, Array]:
 
 def is_noise(names: Array, noise: str | None) -> Array:
     return is_among(names, () if noise is None else (noise,))
-
-
-def list_among(labels: Array) -> str:
-    """A label that lists numbers, or what are labels of their own elsewhere, if there is one."""
-    text = as_strings(labels)
-    lists = text.filter(pc.match_substring_regex(text, "[;|,]"))[:1000].to_pylist()
-    alone = {*pc.utf8_trim(text, _BRACKETS).to_pylist()} if lists else set()
-    for label in lists:
-        parts = {part.strip(_BRACKETS) for part in re.split("[;|,]", label)} - {""}
-        if len(parts) > 1 and (parts <= alone or re.fullmatch(_LIST_OF_NUMBERS, label)):
-            return label
-    return ""
 
 
 def as_labels(text: pa.Array, missing: tuple[str, ...]) -> Labeling:

@@ -142,9 +142,10 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         raise InputError(
             f"A change is between two versions, and there are {len(source.tables)} files. Give two."
         )
-    table, id = source.tables[0], None
+    options = replace(options, overlapping=False)
+    table, id = source.folded(options)[0], None
     if source.tables[1:]:
-        joined = source.joined(options.id)
+        joined = source.joined(options)
         table, id = joined.table, joined.id
         sides = [
             {title: joined.origins[title][1] for title in joined.files if joined.files[title] == file}
@@ -171,13 +172,17 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         notes=tuple(note for note in table.notes if note.code not in _EXPECTED),
         doubts=tuple(doubt for doubt in table.doubts if doubt.code not in _EXPECTED),
     )
+    if any(table.columns[name].overlaps for name in chosen):
+        raise InputError(
+            "A change is between partitions, and these clusters overlap. Keep each object's main one."
+        )
     if options.swapped:
         chosen, sides = chosen[::-1], sides[::-1]
     roles = Roles(None, chosen, id, doubts=doubts, needs_truth=False)
     versions = Versions(table, roles, options)
     versions.set_aside, versions.retired = versions.others, source.retired
     versions.sides = sides
-    versions.files = [source.joined(options.id).origins[title][0] for title in chosen if source.tables[1:]]
+    versions.files = [source.joined(options).origins[title][0] for title in chosen if source.tables[1:]]
     return versions
 
 

@@ -9,15 +9,15 @@ from cvicore.bias.status import IN_WORDS, Bias
 from cvicore.evaluation.datasets import Run
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.ranking import Ranking, merits_of, winners, winners_after_chance
-from cvicore.evaluation.scores import AMI, ARI, mean
+from cvicore.evaluation.scores import mean
+from cvicore.evaluation.usual_indices import AMI, ARI
 from cvicore.formatting import counted, listed, mean_count, number
 from cvicore.indices import INDICES
+from cvicore.indices.registry import OF_SHARES
 from cvicore.reports.chance_words import RIVALS, chance_words, share_of_candidates
 from cvicore.reports.document import Finding, sentences
-from cvicore.reports.shown_indices import HEADLINE, UNADJUSTED, headline
+from cvicore.reports.shown_indices import headline
 
-# Indices that people rank by. One-sided ones, such as recall, are won by a trivial rival by design.
-_RANKING_INDICES = (*HEADLINE, "fowlkes_mallows", "variation_of_information", "accuracy")
 _ADJUSTED_FORM = {"rand": ARI, "normalized_mutual_info": AMI}
 _HARMLESS_DRIFT = 0.01
 _NOTABLE_GAIN = 0.5
@@ -27,21 +27,26 @@ _HEAD_START = 0.001
 
 def among_candidates(evaluation: Evaluation) -> Iterator[Finding]:
     """Single runs on one data set, each with a chance level of its own."""
-    truth = evaluation.first.truths[0]
-    side = "exactly" if truth.q == 0.5 else "below" if truth.q < 0.5 else "above"
-    yield Finding(
-        "bias",
-        f"Two random objects share a true class with chance q = {number(truth.q)}, which is {side} one half. "
-        f"Put as quadratic entropy, H2 = 2(1 − q) = {number(truth.h2)}. The Rand index flips at q = ½, H2 = 1.",
-    )
+    if not evaluation.overlapping:
+        yield _where_rand_flips(evaluation)
     yield from _drifts(evaluation)
     if evaluation.recommended:  # Among guesses, a change of winner is noise.
         yield from _changed_winners(evaluation)
     yield from _trivial_rivals(evaluation)
 
 
+def _where_rand_flips(evaluation: Evaluation) -> Finding:
+    truth = evaluation.first.truths[0]
+    side = "exactly" if truth.q == 0.5 else "below" if truth.q < 0.5 else "above"
+    return Finding(
+        "bias",
+        f"Two random objects share a true class with chance q = {number(truth.q)}, which is {side} one half. "
+        f"Put as quadratic entropy, H2 = 2(1 − q) = {number(truth.h2)}. The Rand index flips at q = ½, H2 = 1.",
+    )
+
+
 def _drifts(evaluation: Evaluation) -> Iterator[Finding]:
-    bias, drift = evaluation.first.leaning(HEADLINE)
+    bias, drift = evaluation.first.leaning(evaluation.usual.headline)
     if drift is None:
         return
     fewest, most = drift.clusters
@@ -54,14 +59,14 @@ def _drifts(evaluation: Evaluation) -> Iterator[Finding]:
                 f"{INDICES[key].title} {IN_WORDS[status]} ({status}): a random candidate scores {number(start)} "
                 f"with {fewest:,} clusters and {number(end)} with {most:,}.{size}",
             )
-    neutral = [INDICES[key].symbol for key in HEADLINE if bias[key] is Bias.NCneu]
+    neutral = [INDICES[key].symbol for key in evaluation.usual.headline if bias[key] is Bias.NCneu]
     if neutral:
         yield Finding("bias", f"No lean either way (NCneu) among random candidates: {listed(neutral)}.")
 
 
 def _changed_winners(evaluation: Evaluation) -> Iterator[Finding]:
     names = list(evaluation.first.runs)
-    changes = {key: _change(evaluation, names, key) for key in headline(evaluation)}
+    changes = {key: _change(evaluation, names, key) for key in headline(evaluation) if key not in OF_SHARES}
     for key, change in changes.items():
         if change:
             matters = key == evaluation.decider or (
@@ -74,7 +79,7 @@ def _changed_winners(evaluation: Evaluation) -> Iterator[Finding]:
             "bias",
             "On the leading indices, bias does not decide the overall winner.",
         )
-    for stem, series in _series(names).items():
+    for stem, series in () if evaluation.overlapping else _series(names).items():
         change = _change(evaluation, series, "rand")
         if change and change != changes.get("rand"):
             yield Finding(
@@ -99,7 +104,7 @@ def _change(evaluation: Evaluation, names: list[str], key: str) -> tuple[str, st
 def _can_be_told_apart(evaluation: Evaluation, key: str, picked: str, fair: str) -> bool:
     """By the index's adjusted form, or else by ARI. Each score's interval reaches so far towards the other."""
     scores, contenders = evaluation.first.scores[0], evaluation.rankings[0].contenders
-    form = _ADJUSTED_FORM.get(key, ARI)
+    form = _ADJUSTED_FORM.get(key, evaluation.usual.adjusted)
     form = form if evaluation.model.keeps_scale(form) else ARI
     if form == evaluation.decider and fair == evaluation.recommended:
         return picked not in contenders
@@ -155,7 +160,11 @@ def _trivial_rivals(evaluation: Evaluation) -> list[Finding]:
         if data.scored_objects(name) > 1 and data.is_trivial(name):
             kind = "one big cluster" if run.as_scored == 1 else "all singletons"
             cause = "leaves every object unassigned, so it is" if run.unassigned == data.labelled else "is"
-            won = [INDICES[key].title for key in _RANKING_INDICES if name in winners(data.scores[0], key)]
+            won = [
+                INDICES[key].title
+                for key in evaluation.usual.ranked_by
+                if name in winners(data.scores[0], key)
+            ]
             still = f"It still wins on {listed(won)}." if won and len(data.runs) > 1 else ""
             findings.append(Finding("rivals", sentences(f"{name} {cause} just {kind}.", still), True))
     calm = Finding(
@@ -166,7 +175,7 @@ def _trivial_rivals(evaluation: Evaluation) -> list[Finding]:
 
 def _wins_of_rival(evaluation: Evaluation, rival: str) -> list[str]:
     data, by_tally = evaluation.first, defaultdict(list)
-    for key in dict.fromkeys([*_RANKING_INDICES, str(evaluation.decider)]):
+    for key in dict.fromkeys([*evaluation.usual.ranked_by, str(evaluation.decider)]):
         score = data.rivals[rival, key, "value"]
         count, total = data.beaten_by(score, key)
         # The verdict already speaks of candidates that score below 0.
@@ -182,7 +191,7 @@ def among_entrants(evaluation: Evaluation) -> Iterator[Finding]:
     """Settings or methods: who gains from each unadjusted index, and whether chance explains it."""
     usual, winner = evaluation.rankings[0], str(evaluation.recommended)
     fair = {entrant.name: entrant.mean_rank for entrant in usual.entrants if entrant.mean_rank}
-    keys, changed = [key for key in UNADJUSTED if key != usual.key], {}
+    keys, changed = [key for key in evaluation.usual.unadjusted if key != usual.key], {}
     for key in keys:
         ranking = evaluation.ranked_by(key)
         ranks = {
@@ -215,7 +224,9 @@ def among_entrants(evaluation: Evaluation) -> Iterator[Finding]:
 def _lean(evaluation: Evaluation, key: str) -> str:
     datasets = evaluation.datasets.values()
     leans = []
-    for status, count in Counter(data.leaning(UNADJUSTED).bias[key] for data in datasets).most_common():
+    for status, count in Counter(
+        data.leaning(evaluation.usual.unadjusted).bias[key] for data in datasets
+    ).most_common():
         if status not in (None, Bias.NCneu):
             where = f" on {count:,} of {len(datasets):,} data sets" if len(datasets) > 1 else ""
             leans.append(IN_WORDS[Bias(str(status))] + where)

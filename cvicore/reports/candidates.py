@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cvicore.arguments import Policy
+from cvicore.evaluation.calibration import Calibration
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
 from cvicore.evaluation.scores import Gap, Quantity, Scores
@@ -56,6 +57,7 @@ class Candidate(Scored):
         self.clusters = data.runs[name].clusters
         self.scored_clusters = data.runs[name].as_scored
         self.unassigned = data.runs[name].unassigned
+        self.in_several = data.runs[name].in_several
 
     def chance_level(self, key: str) -> float:
         return self._table[self._name, key, "chance"]
@@ -79,6 +81,10 @@ class Candidate(Scored):
             return {}
         keys, by_policy = with_intervals(self._evaluation), self._evaluation.first.by_policy
         return {policy: _finite(scores, self._name, keys, "value") for policy, scores in by_policy.items()}
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self._evaluation.first.calibrations.get(self._name)
 
     @property
     def mistakes(self) -> Mistakes | None:

@@ -46,6 +46,13 @@ def accounted(evaluation: CountedEvaluation) -> Finding:
         f"{scored:,} scored ({read - scored:,} with no truth)" if read > scored else f"{scored:,} scored",
         f"{unmatched:,} unmatched" if unmatched else "none unmatched",
     ]
+    truths = [truth for data in datasets for truth in data.truths[:1]]
+    for count, where in (
+        (sum(truth.in_several for truth in truths), "several classes"),
+        (sum(truth.in_none for truth in truths), "no class"),
+    ):
+        if count:
+            parts.append(f"{count:,} in {where}")
     if not loose:
         parts.append("none unassigned")
     elif evaluation.competing == "candidate":

@@ -9,7 +9,7 @@ from typing import TypeVar
 from cvicore.arguments import CHANCES, POLICIES, Chance
 from cvicore.bias.chance import SHUFFLE
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
-from cvicore.evaluation.scores import ARI
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.formatting import listed, number
 from cvicore.indices import INDICES
 from cvicore.messages import Message
@@ -168,6 +168,8 @@ def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list
 
 def treatment(evaluation: Evaluation) -> str:
     """What became of unassigned objects. By default, that depends on the data set."""
+    if evaluation.overlapping and evaluation.first.policy == "singletons":
+        return "scored as being in no cluster"
     titles: dict[str, list[str]] = {}
     for title, data in evaluation.datasets.items():
         if any(run.unassigned for run in data.runs.values()):

@@ -22,6 +22,7 @@ Topic = Literal[
     "runs",
     "truths",
     "indices",
+    "shares",
 ]
 
 

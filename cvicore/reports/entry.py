@@ -8,7 +8,9 @@ from cvicore.arguments import BlankTruth, Chance, Picking, Policy, Progress, no_
 from cvicore.errors import refuse_doubts
 from cvicore.evaluation.changes import CountedChanges
 from cvicore.evaluation.evaluation import CountedEvaluation
-from cvicore.indices import INDICES, select_indices
+from cvicore.evaluation.usual_indices import FOR_OVERLAPS, FOR_PARTITIONS
+from cvicore.indices import INDICES, get_index, select_indices
+from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES, needs_sets
 from cvicore.labelings.dataset import Dataset
 from cvicore.reading.linkages import is_linkage
 from cvicore.reading.options import read_options
@@ -21,7 +23,6 @@ from cvicore.reports.estimates import Estimates
 from cvicore.reports.findings import Wording
 from cvicore.reports.report import Report
 from cvicore.reports.result import Result
-from cvicore.reports.shown_indices import STUDY_INDICES
 from cvicore.reports.study import Study
 
 View = TypeVar("View", Report, Study, Change)
@@ -47,6 +48,7 @@ def compare(
     index: str | None = None,
     chance: Chance = "shuffle",
     xy: Any = None,
+    overlapping: bool | None = None,
 ) -> Report:
     """Find which candidate clustering is best, and whether to trust that.
 
@@ -92,6 +94,9 @@ def compare(
     xy : pair of str, str or array, optional
         The coordinates for the map: two columns, a key of AnnData's obsm, or an array with a row for each object.
         By default they are found by their names.
+    overlapping : bool, optional
+        Whether repeated ids, cells such as ``0;1`` and columns of 0 and 1 put an object in several clusters. By default
+        they do where that is plain, and raise a doubt where it is not.
 
     Examples
     --------
@@ -114,6 +119,7 @@ def compare(
         blank_truth=blank_truth,
         groups=groups,
         xy=xy,
+        overlapping=overlapping,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -149,6 +155,7 @@ def study(
     chance: Chance = "shuffle",
     pick: Picking = "fair",
     xy: Any = None,
+    overlapping: bool | None = None,
 ) -> Study:
     """Find which method and setting is best, over seeds, sweeps and data sets.
 
@@ -175,7 +182,7 @@ def study(
         setting; the one nearest the true number of clusters; or the one that does best on the other data sets.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
-    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy
+    candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy, overlapping
         As for `compare`.
     header, separator, sheet, strict
         As for `compare`.
@@ -208,6 +215,7 @@ def study(
         blank_truth=blank_truth,
         groups=groups,
         xy=xy,
+        overlapping=overlapping,
         header=header,
         separator=separator,
         sheet=sheet,
@@ -285,10 +293,16 @@ def evaluate(
 ) -> Any:
     """A `Report`, which holds every index, or a `Study`, which holds a few for each of its many runs."""
     is_study = purpose == "study"
-    if indices is None:
-        indices = STUDY_INDICES if is_study else INDICES
-    keys = [chosen.key for chosen in select_indices(indices)]
-    evaluation = CountedEvaluation(datasets, keys, unassigned, index, chance, pick, progress)
+    overlapping = any(dataset.overlapping for dataset in datasets)
+    overlapping |= index is not None and needs_sets([get_index(index, any_kind=True).key])
+    if indices is None and is_study:
+        indices = (FOR_OVERLAPS if overlapping else FOR_PARTITIONS).of_a_study
+    elif indices is None:
+        indices = OF_OVERLAPS if overlapping else INDICES
+    keys = [chosen.key for chosen in select_indices(indices, any_kind=True)]
+    if not overlapping and any(dataset.is_soft(run) for dataset in datasets for run in dataset.runs):
+        keys += OF_SHARES
+    evaluation = CountedEvaluation(datasets, keys, overlapping, unassigned, index, chance, pick, progress)
     return (Study if is_study else Report)(evaluation, Wording(evaluation))
 
 

@@ -53,10 +53,14 @@ def comparison_charts(evaluation: Evaluation) -> dict[str, Callable[..., Panel]]
         return agreement_panel(evaluation)
 
     def intervals(*about: str) -> Panel:
-        return interval_panel(evaluation, get_index(_one("index", about, str(evaluation.decider))).key)
+        return interval_panel(
+            evaluation, get_index(_one("index", about, str(evaluation.decider)), any_kind=True).key
+        )
 
     def chance(*about: str) -> Panel:
-        return chance_panel(evaluation, get_index(_one("index", about, "rand")).key)
+        return chance_panel(
+            evaluation, get_index(_one("index", about, evaluation.usual.plotted[0]), any_kind=True).key
+        )
 
     def mistakes(*about: str) -> Panel:
         name = find(
@@ -240,9 +244,10 @@ def objects_in_cell(mistakes: Mistakes, objects: pd.DataFrame, row: int, column:
         (objects["truth"], mistakes.classes, row),
         (objects["cluster"].where(objects["name"] != UNASSIGNED, UNASSIGNED), mistakes.clusters, column),
     ):
-        is_inside = (
-            is_inside & (labels == shown[place] if place < len(shown) else ~labels.isin(shown)).to_numpy()
-        )
+        wanted, (codes, texts) = {*shown[place : place + 1]}, labels.factorize()
+        members = [{*text.split(";")} if mistakes.matches else {text} for text in texts]
+        fits = [bool(own & wanted if wanted else own - {*shown}) for own in members]
+        is_inside = is_inside & np.append(fits, False)[codes]
     return f"of the class {quoted([classes[row]])} in the cluster {quoted([clusters[column]])}", is_inside
 
 
@@ -250,7 +255,11 @@ def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
     mistakes = _side_by_side(mistakes)
     counts, (classes, clusters) = np.array(mistakes.counts), axis_labels(mistakes)
     gathered = "The classes with the most strays are shown, and the rest are gathered."
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    sizes = [
+        mistakes.class_sizes.get(label, total)
+        for label, total in zip(classes, counts.sum(axis=1), strict=True)
+    ]
+    shares = counts / np.maximum(sizes, 1)[:, None]
     hover = [
         [
             f"Class {plot_text(row)} in cluster {plot_text(column)}: {counts[i, j]:,} ({percent(shares[i, j])})"
@@ -266,14 +275,16 @@ def mistakes_panel(name: str, mistakes: Mistakes) -> Panel:
     roomy = len(clusters) * len(f"{counts.max():,}") <= 70
     return Panel(
         f"Where each class went in {name}",
-        f"Heat map of true classes against the clusters of {name}. The tables below list splits and merges.",
+        f"Heat map of true classes against the clusters of {name}. The tables below have the details.",
         [heat_map(shares, hover, "Share of the class") | (written if roomy else {})],
         {
             "xaxis": named_axis(clusters, "Cluster"),
             "yaxis": named_axis(classes, "True class", autorange="reversed"),
         },
         caption=sentences(
-            "A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours.",
+            "An object counts in each of its classes and clusters."
+            if mistakes.matches
+            else "A perfect candidate is one diagonal. Merged classes and the parts of a split one are neighbours.",
             gathered if mistakes.other_classes or mistakes.other_clusters else "",
         ),
         height=170 + 20 * len(classes),
@@ -294,8 +305,8 @@ def agreement_panel(evaluation: Evaluation) -> Panel:
     ticks: dict[str, Any] = {"showticklabels": len(names) <= 40}
     panel = Panel(
         "Agreement between candidates",
-        "Heat map of the adjusted Rand index between every two candidates. The table below has the values.",
-        [heat_map(values, hover, "ARI")],
+        f"Heat map of {evaluation.between_runs} between every two candidates. The table below has the values.",
+        [heat_map(values, hover, evaluation.between_runs)],
         {"xaxis": named_axis(names, **ticks), "yaxis": named_axis(names, autorange="reversed", **ticks)},
         height=150 + 20 * min(len(names), 40),
     )

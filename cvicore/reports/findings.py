@@ -9,8 +9,8 @@ from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.evaluation.mistakes import confusions
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
-from cvicore.evaluation.ranking import Pick, best, rank, second_opinion, winners
-from cvicore.evaluation.scores import AMI, ARI
+from cvicore.evaluation.ranking import Pick, best, rank, winners
+from cvicore.evaluation.usual_indices import AMI, ARI, BRIER
 from cvicore.formatting import counted, listed, number, plural, quoted
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name
@@ -20,6 +20,7 @@ from cvicore.reading.reader import doubts_of, notes_of
 from cvicore.reports import bias_findings, cautions, verdict
 from cvicore.reports.chance_words import about_model, across_models, ill_suited, simulation_notes
 from cvicore.reports.document import Finding, provisional, reading_line, sentences
+from cvicore.reports.shares import about_shares
 from cvicore.reports.shown_indices import headline, with_intervals
 
 _WEAK_BELOW = 0.2
@@ -67,8 +68,8 @@ def _with_no_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
         return
     yield Finding(
         "agreement",
-        "The adjusted Rand index (ARI) is 0 for chance agreement and 1 for identical clusterings. Central does not "
-        "mean right: runs of one method agree with each other, even in their mistakes.",
+        f"{INDICES[evaluation.usual.adjusted].title} is 0 for chance agreement and 1 for identical clusterings. "
+        "Central does not mean right: runs of one method agree with each other, even in their mistakes.",
     )
     for copy, first in agreement.copies.items():
         yield Finding("agreement", f"{copy} is the same clustering as {first}, and counts once in the means.")
@@ -84,7 +85,7 @@ def _with_no_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
         )
         yield Finding("agreement", text, True)
     yield from about_model(evaluation)
-    if len(agreement.mean) > 2:
+    if len(agreement.mean) > 2 and not evaluation.overlapping:
         central = {chance: best(by_name) for chance, by_name in means.items()}
         yield from across_models(evaluation, central, "the most central candidate", "agreement")
 
@@ -96,13 +97,15 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
         yield from _about_winner(evaluation, winner)
     elif winner:
         yield from _over_data_sets(evaluation)
+    yield from about_shares(evaluation)
     yield Finding("verdict", _why_it_decides(evaluation))
     yield from _about_truth(evaluation)
     if winner:
         yield from _other_opinions(evaluation, winner)
         yield from _lead(evaluation)
     if ranking.copies:
-        yield Finding("intervals", f"{listed([ranking.names[0], *ranking.copies])} are the same clustering.")
+        same = "have the same largest shares" if BRIER in evaluation.keys else "are the same clustering"
+        yield Finding("intervals", f"{listed([ranking.names[0], *ranking.copies])} {same}.")
     if has_contest:
         yield from _other_truths(evaluation)
     if evaluation.competing == "candidate":
@@ -111,7 +114,7 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     elif has_contest:
         yield from bias_findings.among_entrants(evaluation)
     yield from about_model(evaluation)
-    if has_contest:
+    if has_contest and not evaluation.overlapping:
         # The models are compared by AMI only if it already decides under one that it does not suit.
         key = ARI if evaluation.model.keeps_scale(ranking.key) else ranking.key
         firsts = {chance: evaluation.ranked_under(chance, key).firsts for chance in CHANCES}
@@ -122,12 +125,17 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
 def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
     (data,), ranking = evaluation.datasets.values(), evaluation.rankings[0]
     (picks,) = ranking.picks.values()
-    if len(picks[winner].runs) == 1:
-        yield Finding("verdict", _mistakes_of_run(data, winner, picks[winner].runs[0]))
+    runs = picks[winner].runs
+    if evaluation.overlapping:
+        yield Finding("verdict", _worst_matches(data, runs[0]))
+    elif len(runs) == 1:
+        yield Finding("verdict", _mistakes_of_run(data, winner, runs[0]))
+    else:
+        yield Finding("verdict", _mistakes_in_most_runs(data, winner, picks[winner]))
+    if len(runs) == 1:
         return
-    yield Finding("verdict", _mistakes_in_most_runs(data, winner, picks[winner]))
     steady = {name: data.stability(picks[name].setting) for name in ranking.contenders}
-    text = f"Its runs agree with each other with mean ARI {number(steady[winner])}."
+    text = f"Its runs agree with each other with mean {evaluation.between_runs} {number(steady[winner])}."
     for steadiest in best(steady)[:1]:
         if steady[steadiest] > steady[winner] + 0.01:
             text += (
@@ -141,6 +149,20 @@ def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Findin
         f"{number(data.scores[0][lucky, ranking.key, 'value'])}. It was picked with the truth, so report a setting's "
         "mean and spread.",
     )
+
+
+def _worst_matches(data: CountedDataset, run: str) -> str:
+    mistakes = data.mistakes(run)
+    overlap = f"{run} puts {counted(data.runs[run].in_several, 'object')} in several clusters."
+    if mistakes is None:
+        return overlap
+    worst = mistakes.matches[0]
+    if not worst.parts:
+        return f"{overlap} No cluster holds any of the class “{worst.label}”."
+    cluster, f1 = worst.parts[0]
+    if f1 == 1:
+        return f"{overlap} It finds every class exactly."
+    return f"{overlap} It fits the class “{worst.label}” worst: its best cluster, “{cluster}”, has F1 {number(f1)}."
 
 
 _NO_EVENT = "neither merges nor splits a class."
@@ -255,6 +277,11 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
     if evaluation.chosen:
         smaller = "" if index.larger_is_better else ", and smaller is better"
         return f"{index.title} decides, as you chose{smaller}. {index.advice}"
+    if evaluation.overlapping:
+        return (
+            f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because clusters overlap, so "
+            "indices for partitions do not apply. On partitions it equals ARI."
+        )
     if not evaluation.model.keeps_scale(AMI):
         return f"{index.title} decides. It is 0 for chance and 1 for a perfect match, under every model of chance."
     has_rare = any(_RARE * truth.smallest < truth.largest for truth in truths if not truth.is_uneven)
@@ -306,7 +333,7 @@ def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Find
         entrants = evaluation.ranked_by(key).entrants
         return next((entrant.mean_score or 0 for entrant in entrants if entrant.name == name), 0)
 
-    gauge = INDICES[AMI if decider.key == AMI and model.keeps_scale(AMI) else ARI]
+    gauge = INDICES[AMI if decider.key == AMI and model.keeps_scale(AMI) else evaluation.usual.adjusted]
     earned = score(winner, gauge.key)
     if earned < _WEAK_BELOW:
         text = f"By {gauge.symbol} ({number(earned)}), {winner} is much nearer to guessing than to the truth."
@@ -320,7 +347,7 @@ def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Find
         yield Finding(
             "verdict", f"Against a shuffle, AMI would decide on these uneven classes, and pick {usual}.", True
         )
-    other = INDICES[second_opinion(decider.key)]
+    other = INDICES[evaluation.usual.second_opinion(decider.key)]
     # A study sets its ranks under every index side by side instead.
     if evaluation.competing != "candidate" or not model.keeps_scale(other.key):
         return

@@ -8,7 +8,8 @@ from cvicore.errors import InputError
 from cvicore.evaluation.datasets import ScoredDataset
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.ranking import Setting
-from cvicore.evaluation.scores import ARI, Scores
+from cvicore.evaluation.scores import Scores
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.formatting import quoted
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name

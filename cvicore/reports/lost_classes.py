@@ -20,7 +20,7 @@ _CLASS_BY_CLASS = ("balanced_adjusted_rand", "normalized_clustering_accuracy")
 def lost_classes(evaluation: CountedEvaluation) -> str:
     """A sentence, if that happens on at least half of the data sets."""
     ranking, winner, datasets = evaluation.rankings[0], evaluation.recommended, evaluation.datasets
-    if winner is None:
+    if winner is None or evaluation.overlapping:
         return ""
     lost = {title: _lost(datasets[title], ranking.picks[title][winner]) for title in ranking.datasets}
     lost = {title: is_lost for title, is_lost in lost.items() if is_lost.any()}

@@ -13,7 +13,7 @@ from cvicore.labelings.dataset import setting_name
 from cvicore.reports.chance_words import scale_note
 from cvicore.reports.document import Cell, TextTable, sentences
 from cvicore.reports.focus import Focus
-from cvicore.reports.shown_indices import UNADJUSTED, under_each_index
+from cvicore.reports.shown_indices import under_each_index
 from cvicore.reports.verdict import p_text, what_stands_for_a_method, with_spread
 
 _NONE = Cell("–")
@@ -47,7 +47,8 @@ def settings_table(focus: Focus) -> TextTable:
     caption = f"Settings{focus.where}, best first."
     headers = ["Setting", "Clusters", *(INDICES[key].symbol for key in keys)]
     if is_repeated:
-        caption += " Mean ± standard deviation over runs. Stability is the mean ARI between them."
+        caption += " Mean ± standard deviation over runs. "
+        caption += f"Stability is the mean {focus.evaluation.between_runs} between them."
         headers += ["Runs", "Stability"]
     return TextTable(
         sentences(caption, "★ marks the best.", scale_note(focus.evaluation, keys)), headers, rows
@@ -60,7 +61,11 @@ def _stability_table(evaluation: Evaluation) -> TextTable:
         for setting, (value, clusters) in evaluation.stabilities.items()
     ]
     over = ", averaged over the data sets" if len(evaluation.datasets) > 1 else ""
-    caption = f"The mean ARI between the runs of a setting{over}." if rows else "No setting has several runs."
+    caption = (
+        f"The mean {evaluation.between_runs} between the runs of a setting{over}."
+        if rows
+        else "No setting has several runs."
+    )
     return TextTable(caption, ["Setting", "Clusters", "Stability"], rows)
 
 
@@ -164,12 +169,21 @@ def truth_table(evaluation: Evaluation) -> TextTable:
 def lean_table(evaluation: Evaluation) -> TextTable:
     rows = []
     for title, data in evaluation.datasets.items():
-        truth, bias = data.truths[0], data.leaning(UNADJUSTED).bias
-        leans = [Cell(IN_WORDS[status]) if status else _NONE for status in map(bias.get, UNADJUSTED)]
+        truth, bias = data.truths[0], data.leaning(evaluation.usual.unadjusted).bias
+        leans = [
+            Cell(IN_WORDS[status]) if status else _NONE
+            for status in map(bias.get, evaluation.usual.unadjusted)
+        ]
         shape = f"{data.labelled:,}", f"{truth.clusters:,}", number(truth.q)
         rows.append([Cell(title), *map(Cell, shape), *leans])
     return TextTable(
         "How each index leans among random candidates. q is the chance that two objects share a class.",
-        ["Data set", "Objects", "Classes", "q", *(INDICES[key].symbol for key in UNADJUSTED)],
+        [
+            "Data set",
+            "Objects",
+            "Classes",
+            "q",
+            *(INDICES[key].symbol for key in evaluation.usual.unadjusted),
+        ],
         rows,
     )

@@ -18,6 +18,7 @@ from cvicore.reports.candidates import Candidate, Scored, candidates_of, rivals_
 from cvicore.reports.chance_words import naming_model, scale_note
 from cvicore.reports.document import Document, TextTable
 from cvicore.reports.result import Charts, Evaluated
+from cvicore.reports.shares import calibration_panel
 from cvicore.reports.shown_indices import in_usual_order
 
 _CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bias,note"
@@ -173,4 +174,7 @@ class Report(Evaluated):
         return sections.comparison_document(self.evaluation, self.words)
 
     def charts(self) -> Charts:
-        return figures.comparison_charts(self.evaluation)
+        charts = figures.comparison_charts(self.evaluation)
+        if self.evaluation.first.calibrations:
+            charts["calibration"] = lambda *_: calibration_panel(self.evaluation)
+        return charts

@@ -47,7 +47,7 @@ class Requirement:
         is_counted = name in (*STATUSES[1:], *EVENTS) and not match[2]
         return cls(
             text,
-            name if is_counted else get_index(match[1]),
+            name if is_counted else get_index(match[1], any_kind=True),
             quantity,
             match[3],
             limit,

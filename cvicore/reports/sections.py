@@ -6,13 +6,14 @@ from functools import partial
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
-from cvicore.evaluation.ranking import second_opinion
+from cvicore.formatting import listed
 from cvicore.indices import INDICES
 from cvicore.plots.panel import Panel
 from cvicore.reports import figures, rank_figures, rank_tables, sweep_figures, tables
 from cvicore.reports.chance_words import naming_model
 from cvicore.reports.document import Document, Section, TextTable, Words, about
 from cvicore.reports.focus import Focus, methods_in_order
+from cvicore.reports.shares import calibration_panel, shares_section
 from cvicore.reports.shown_indices import headline
 from cvicore.reports.tree_figure import tree_panel
 
@@ -23,7 +24,6 @@ INTERVAL_MEANING = (
     "for how many were tried."
 )
 
-PLOTTED = ("rand", "jaccard", "adjusted_rand")
 _ROWS_IN_BRIEF, _MOST_ROWS, _MOST_DETAILS = 12, 200, 12
 
 
@@ -73,7 +73,7 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
             "Is the lead real?",
             INTERVAL_MEANING,
             about(words, "lead", "intervals"),
-            lambda: [*_group_panels(evaluation), figures.interval_panel(evaluation, second_opinion(decider))],
+            lambda: _lead_panels(evaluation, decider),
             lambda: [tables.interval_table(evaluation)],
         ),
         Section(
@@ -81,7 +81,7 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
             "An index is biased when the number of clusters alone moves its score. The gap between a score and its "
             "chance level is what the candidate earned.",
             about(words, "bias"),
-            lambda: [figures.chance_panel(evaluation, key) for key in PLOTTED],
+            lambda: [figures.chance_panel(evaluation, key) for key in evaluation.usual.plotted],
             lambda: [tables.bias_table(evaluation)],
             panel_for=lambda key: figures.chance_panel(evaluation, key),
         ),
@@ -93,6 +93,8 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
             tables=lambda: [tables.rival_table(evaluation)],
         ),
     ]
+    if evaluation.first.calibrations:
+        sections.insert(1, shares_section(evaluation, words))
     if about(words, "unassigned"):
         intro = "An object is unassigned when a candidate gives it no label, or the label for noise."
         sections.append(
@@ -111,8 +113,10 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
     return [*sections, every_index]
 
 
-def _group_panels(evaluation: Evaluation) -> list[Panel]:
-    return [figures.group_panel(evaluation)] if figures.has_group_leads(evaluation) else []
+def _lead_panels(evaluation: Evaluation, decider: str) -> list[Panel]:
+    panels = [figures.group_panel(evaluation)] if figures.has_group_leads(evaluation) else []
+    other = evaluation.usual.adjusted if evaluation.overlapping else evaluation.usual.second_opinion(decider)
+    return panels if other == decider else [*panels, figures.interval_panel(evaluation, other)]
 
 
 def _mistakes_section(name: str, mistakes: Mistakes) -> Section:
@@ -139,9 +143,10 @@ def study_charts(evaluation: Evaluation) -> dict[str, Callable[[Focus], Panel]]:
         ("settings", rank_figures.settings_panel, is_scored),
         ("sweep", sweep_figures.sweep_panel, is_scored and is_swept),
         ("clusters", sweep_figures.cluster_panel, is_scored),
-        ("classes", sweep_figures.class_panel, is_scored),
+        ("classes", sweep_figures.class_panel, is_scored and not evaluation.overlapping),
         ("stability", sweep_figures.stability_panel, is_repeated),
-        ("tree", tree_panel, is_swept),
+        ("tree", tree_panel, is_swept and not evaluation.overlapping),
+        ("calibration", lambda _: calibration_panel(evaluation), bool(evaluation.first.calibrations)),
         ("groups", lambda _: figures.group_panel(evaluation), figures.has_group_leads(evaluation)),
         ("indices", rank_figures.index_panel, is_ranked),
     ]
@@ -183,11 +188,14 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
     ]
     if evaluation.has_ranks:
         sections.append(Section("Each data set", tables=lambda: [rank_tables.score_table(evaluation)]))
+    if evaluation.first.calibrations:
+        sections.append(shares_section(evaluation, words))
     if evaluation.decider:
+        unadjusted = listed([INDICES[key].symbol for key in evaluation.usual.unadjusted])
         sections.append(
             Section(
                 "Did the index choose?",
-                "RI, JI, NMI and accuracy are not adjusted for chance, so the number of clusters alone moves them. "
+                f"{unadjusted} are not adjusted for chance, so the number of clusters alone moves them. "
                 "How they lean depends on each truth.",
                 about(words, "indices", "bias", "rivals"),
                 drawn("indices"),

@@ -20,6 +20,7 @@ from cvicore.estimation.paired import PairedComparison
 from cvicore.estimation.results import Estimate
 from cvicore.estimation.summary import Summary
 from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.calibration import Calibration
 from cvicore.evaluation.changes import Changes, Flow, Links, Tallies
 from cvicore.evaluation.datasets import Run, ScoredDataset, Truth
 from cvicore.evaluation.evaluation import Evaluation
@@ -32,7 +33,6 @@ from cvicore.evaluation.ranking import (
     Ranking,
     pick_settings,
     rank,
-    second_opinion,
     winners,
     winners_after_chance,
 )
@@ -43,7 +43,7 @@ from cvicore.indices.scoring import Skipped
 from cvicore.messages import Message, texts
 from cvicore.reports.candidates import ByIndex, Candidate, Interval, candidates_of, rivals_of
 from cvicore.reports.document import Finding, FixedWords, Words
-from cvicore.reports.shown_indices import UNADJUSTED, in_usual_order, under_each_index, with_intervals
+from cvicore.reports.shown_indices import in_usual_order, under_each_index, with_intervals
 
 FORMAT_VERSION = 1
 MAX_JSON_BYTES = 250 * 10**6
@@ -150,6 +150,8 @@ class _Mistakes:
     split_total: int
     merged: list[Overlap]
     merged_total: int
+    matches: list[Overlap] = field(default_factory=list)
+    class_sizes: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, mistakes: Mistakes) -> "_Mistakes":
@@ -192,6 +194,8 @@ class _Candidate(_Scored):
     by_policy: dict[Policy, ByIndex]
     mistakes: _Mistakes | None
     scored_clusters: int = 0
+    in_several: int = 0
+    calibration: Calibration | None = None
 
     @classmethod
     def of(cls, candidate: Candidate) -> "_Candidate":
@@ -248,15 +252,22 @@ class _Report:
     reading: str = ""
     objects_read: int = 0
     groups: GroupLeads | None = None
+    overlapping: bool = False
 
     def opened(self) -> Evaluation:
         runs = {
-            name: Run(name, "", "", run.clusters, run.unassigned, run.scored_clusters)
+            name: Run(name, "", "", run.clusters, run.unassigned, run.scored_clusters, run.in_several)
             for name, run in self.candidates.items()
         }
         truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
         data = ScoredDataset(self.objects_read or self.n, self.n, self.unassigned, truths, runs, scores)
-        evaluation = Evaluation({"": data}, model_of(self.chance_model), self.decided_by, list(self.winners))
+        evaluation = Evaluation(
+            {"": data},
+            model_of(self.chance_model),
+            self.decided_by,
+            list(self.winners),
+            overlapping=self.overlapping,
+        )
         if self.truth is None or self.decided_by is None:
             evaluation.agreement = Agreement(**vars(self.agreement))
             return evaluation
@@ -265,7 +276,7 @@ class _Report:
             _fill(data.rivals, name, "value", rival.scores, rival.score_gaps)
         for name, candidate in self.candidates.items():
             _open_candidate(data, name, candidate, with_intervals(evaluation))
-        ranking = rank(evaluation.field(), self.decided_by, "candidate", second_opinion(self.decided_by))
+        ranking = rank(evaluation.field(), self.decided_by, "candidate", evaluation.tie_break)
         evaluation.rankings = [
             replace(ranking, contenders=self.contenders, lead=self.lead, groups=self.groups)
         ]
@@ -284,6 +295,8 @@ def _open_candidate(data: ScoredDataset, name: str, candidate: _Candidate, leadi
         under_policy = data.by_policy.setdefault(policy, Scores([]))
         under_policy.runs.append(name)
         under_policy.update({(name, key, "value"): _float(values.get(key)) for key in (*leading, *values)})
+    if candidate.calibration:
+        data.calibrations[name] = candidate.calibration
     data.known_mistakes[name] = (
         candidate.mistakes.opened(data.truths[0].clusters) if candidate.mistakes else None
     )
@@ -319,6 +332,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         doubts=texts(words.doubts),
         contenders=ranking.contenders if ranking else [],
         groups=ranking.groups if ranking else None,
+        overlapping=evaluation.overlapping,
         chance_model=evaluation.model.name,
     )
     return msgspec.json.encode(report)
@@ -352,17 +366,20 @@ class _Dataset:
     bias: dict[str, Bias | None]
     sweeps: dict[str, Sweep]
     unassigned: Policy | None = None
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: ScoredDataset, keys: list[str]) -> "_Dataset":
+    def of(cls, data: ScoredDataset, evaluation: Evaluation) -> "_Dataset":
         def by_truth(quantity: Quantity) -> _ByTruth:
             return {
-                truth.name: {key: [*map(_number, scores.of(data.runs, key, quantity))] for key in keys}
+                truth.name: {
+                    key: [*map(_number, scores.of(data.runs, key, quantity))] for key in evaluation.keys
+                }
                 for truth, scores in zip(data.truths, data.scores, strict=True)
             }
 
         agreement = {run: _number(value) for run, value in data.sibling_agreement.items()}
-        labelled, bias = data.labelled if data.truths else 0, data.leaning(UNADJUSTED).bias
+        labelled, bias = data.labelled if data.truths else 0, data.leaning(evaluation.usual.unadjusted).bias
         return cls(
             data.n,
             labelled,
@@ -374,6 +391,7 @@ class _Dataset:
             bias,
             data.sweeps,
             data.policy,
+            data.calibrations,
         )
 
     def opened(self, policy: Policy) -> ScoredDataset:
@@ -390,6 +408,7 @@ class _Dataset:
         data = ScoredDataset(self.n, self.labelled or self.n, policy, self.truths, self.runs, every_scores)
         data.sibling_agreement = {run: _float(value) for run, value in self.agreement.items()}
         data.saved_leaning, data.sweeps = Leaning(self.bias, None), self.sweeps
+        data.calibrations = self.calibrations
         return data
 
 
@@ -428,13 +447,14 @@ class _Study:
     agreement: _Agreement | None = None
     reading: str = ""
     pick: Picking = "best"
+    overlapping: bool = False
 
     def opened(self) -> Evaluation:
         datasets = {
             title: data.opened(data.unassigned or self.unassigned) for title, data in self.datasets.items()
         }
         evaluation = Evaluation(
-            datasets, model_of(self.chance_model), self.decided_by, self.indices, self.pick
+            datasets, model_of(self.chance_model), self.decided_by, self.indices, self.pick, self.overlapping
         )
         key, evaluation.recommended = str(self.decided_by), self.recommended
         evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
@@ -463,12 +483,13 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
         pick=evaluation.picking,
+        overlapping=evaluation.overlapping,
         standings=[
             _Standings(**{name: getattr(ranking, name) for name in _Standings.__dataclass_fields__})
             for ranking in rankings
         ],
         by_index={key: ranking.entrants for key, ranking in under_each_index(evaluation).items()},
-        datasets={title: _Dataset.of(data, evaluation.keys) for title, data in evaluation.datasets.items()},
+        datasets={title: _Dataset.of(data, evaluation) for title, data in evaluation.datasets.items()},
         chance_model=evaluation.model.name,
         agreement=_Agreement.of(evaluation.agreement),
     )

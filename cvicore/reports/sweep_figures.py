@@ -172,9 +172,9 @@ def stability_panel(focus: Focus) -> Panel:
     ]
     return Panel(
         f"How well the runs of {focus.method} agree{focus.on_dataset}",
-        "Mean adjusted Rand index between the runs of each setting.",
+        f"Mean {focus.evaluation.between_runs} between the runs of each setting.",
         _curve(x, values, hover, "Mean"),
-        {"xaxis": xaxis, "yaxis": axis("ARI between runs")},
+        {"xaxis": xaxis, "yaxis": axis(f"{focus.evaluation.between_runs} between runs")},
         caption="At 1, every seed gives the same clustering. The band spans the runs."
         if any(len(of_runs) > 1 for of_runs in values)
         else "This method has one run for each setting.",

@@ -10,13 +10,13 @@ from cvicore.bias.status import IN_WORDS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import MERGED_ABOVE, SPLIT_BELOW, Mistakes, Overlap
-from cvicore.evaluation.ranking import best, ranked, second_opinion, winners, winners_after_chance
+from cvicore.evaluation.ranking import best, ranked, winners, winners_after_chance
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.reports.chance_words import RIVALS, scale_note
 from cvicore.reports.document import Cell, TextTable, sentences
-from cvicore.reports.shown_indices import HEADLINE, headline, in_usual_order
+from cvicore.reports.shown_indices import headline, in_usual_order
 
 _RIVALS_SHOWN = 3
 _PLAIN_HEADINGS = {"wallace_2": "Pair precision", "wallace_1": "Pair recall"}
@@ -86,8 +86,9 @@ def _heading(key: str) -> str:
 
 
 def interval_table(evaluation: Evaluation) -> TextTable:
-    keys, rows = headline(evaluation), []
-    for name in evaluation.rankings[0].names:
+    scores, names, rows = evaluation.first.scores[0], evaluation.rankings[0].names, []
+    keys = [key for key in headline(evaluation) if any(scores.interval(name, key) for name in names)]
+    for name in names:
         intervals = (evaluation.first.scores[0].interval(name, key) for key in keys)
         rows.append(
             [Cell(name), *(Cell(" to ".join(map(number, ends)) if ends else "none") for ends in intervals)]
@@ -123,7 +124,7 @@ def bias_table(evaluation: Evaluation) -> TextTable:
     bias, drift = evaluation.first.leaning(keys)
     ends = drift.scores if drift else {}
     span = "{:,} → {:,} clusters".format(*drift.clusters) if drift else "any clusters"
-    for key in dict.fromkeys([*HEADLINE, *keys]):
+    for key in dict.fromkeys([*evaluation.usual.headline, *keys]):
         status, before, after = bias[key], winners(scores, key), winners_after_chance(scores, key)
         changed = bool(before and after and not set(before) & set(after))
         rows.append(
@@ -143,7 +144,7 @@ def bias_table(evaluation: Evaluation) -> TextTable:
 
 def rival_table(evaluation: Evaluation) -> TextTable:
     data, rows = evaluation.first, []
-    for key in dict.fromkeys([*HEADLINE, *in_usual_order(evaluation)]):
+    for key in dict.fromkeys([*evaluation.usual.headline, *in_usual_order(evaluation)]):
         top = data.scores[0].of(winners(data.scores[0], key), key)
         row = [Cell(INDICES[key].title), Cell(_shown(top[0]) if top else "none")]
         for score in data.rivals.column(key).values():
@@ -159,7 +160,7 @@ def rival_table(evaluation: Evaluation) -> TextTable:
 def policy_table(evaluation: Evaluation) -> TextTable:
     """The candidates that leave objects unassigned, beside the best of their rivals."""
     data, ranking = evaluation.first, evaluation.rankings[0]
-    decider, other = INDICES[ranking.key], INDICES[second_opinion(ranking.key)]
+    decider, other = INDICES[ranking.key], INDICES[evaluation.usual.second_opinion(ranking.key)]
     rivals = [name for name in ranking.names if not data.runs[name].unassigned][:_RIVALS_SHOWN]
     names = [name for name in ranking.names if name in rivals or data.runs[name].unassigned]
     rows = {}
@@ -194,7 +195,9 @@ def agreement_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
         for name in names
     ]
     return TextTable(
-        "ARI between candidates. ★ marks the most central.", ["Candidate", "Clusters", "Mean", *names], rows
+        f"{evaluation.between_runs} between candidates. ★ marks the most central.",
+        ["Candidate", "Clusters", "Mean", *names],
+        rows,
     )
 
 
@@ -206,7 +209,7 @@ def central_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
         nearest = [Cell(other, number(others[other])) for other in best(others)[:1]] or [Cell("none")]
         mean = Cell(_shown(agreement.mean[name]), best=name == agreement.central)
         rows.append([*_named(evaluation, name), mean, *nearest])
-    caption = "ARI with the other candidates. ★ marks the most central."
+    caption = f"{evaluation.between_runs} with the other candidates. ★ marks the most central."
     return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)
 
 
@@ -247,7 +250,7 @@ def mistake_tables(mistakes: Mistakes, names: Mapping[str, str]) -> list[TextTab
             mistakes.merged_total,
         ),
         table(
-            f"{counted(mistakes.mapping_total, 'cluster')}, each with the class that most of it belongs to.",
+            f"{counted(mistakes.mapping_total, 'cluster')}, each with the class that fits it best.",
             ["Cluster", "Objects", "Main class (share of the cluster)"],
             mistakes.mapping,
             mistakes.mapping_total,
@@ -256,4 +259,14 @@ def mistake_tables(mistakes: Mistakes, names: Mapping[str, str]) -> list[TextTab
     if names:
         rows = [[*row, Cell(names.get(row[0].text, ""))] for row in mapping.rows]
         mapping = TextTable(mapping.caption, [*mapping.headers, "Name"], rows)
-    return [splits, merges, mapping]
+    if not mistakes.matches:
+        return [splits, merges, mapping]
+    rows = [
+        [Cell(match.label), Cell(f"{match.size:,}"), Cell(cluster), Cell(number(f1))]
+        for match in mistakes.matches
+        for cluster, f1 in match.parts or [("none", 0.0)]
+    ]
+    return [
+        TextTable("Each class's best match, the worst first.", ["Class", "Objects", "Cluster", "F1"], rows),
+        mapping,
+    ]

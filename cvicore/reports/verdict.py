@@ -7,12 +7,14 @@ from cvicore.arguments import PICKINGS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
 from cvicore.evaluation.scores import mean, spread
+from cvicore.evaluation.usual_indices import BRIER
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.dataset import setting_name
 from cvicore.reports.chance_words import chance_words, treatment
 from cvicore.reports.document import sentences
 from cvicore.reports.lost_classes import lost_classes
+from cvicore.reports.shares import in_the_verdict
 from cvicore.reports.shown_indices import headline
 
 
@@ -26,7 +28,10 @@ def verdict(evaluation: CountedEvaluation) -> str:
         first = ranking.names[0]
         runs = {title: ranking.picks[title][first].runs for title in ranking.datasets}
         return sentences(
-            _recommendation(evaluation), _how_few(evaluation, first, runs), lost_classes(evaluation)
+            _recommendation(evaluation),
+            _how_few(evaluation, first, runs),
+            lost_classes(evaluation),
+            in_the_verdict(evaluation),
         )
     if len(evaluation.datasets) == 1:
         return f"No {evaluation.competing} has a defined {INDICES[ranking.key].symbol}."
@@ -54,9 +59,9 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
         tie = f"{listed(ranking.firsts)} tie for best ({score})"
         return f"{tie}, and {doubt}." if close else f"{tie}."
     if ranking.copies:
-        score += (
-            f"; {listed(ranking.copies, 3)} {'are' if len(ranking.copies) > 1 else 'is'} the same clustering"
-        )
+        are, have = ("are", "have") if ranking.copies[1:] else ("is", "has")
+        same = f"{have} the same largest shares" if BRIER in evaluation.keys else f"{are} the same clustering"
+        score += f"; {listed(ranking.copies, 3)} {same}"
     groups = ranking.groups
     if close and groups and close == groups.only_here:
         here = f"these {groups.count:,} groups of “{groups.column}”"
@@ -118,10 +123,14 @@ def _most_central(evaluation: Evaluation, agreement: Agreement) -> str:
         return "No two candidates have two assigned objects in common, so they cannot be compared."
     score, (title,) = number(agreement.mean[agreement.central] or 0), evaluation.datasets
     if len(agreement.mean) == 2:
-        named, claim = list(agreement.mean), f"{listed(list(agreement.mean))} agree with ARI {score}."
+        named, claim = (
+            list(agreement.mean),
+            f"{listed(list(agreement.mean))} agree with {evaluation.between_runs} {score}.",
+        )
     else:
         named = [agreement.central]
-        claim = f"{agreement.central} is the most central candidate: its mean ARI with the others is {score}."
+        mean_score = f"its mean {evaluation.between_runs} with the others is {score}"
+        claim = f"{agreement.central} is the most central candidate: {mean_score}."
     return sentences(claim, *(_how_few(evaluation, name, {title: [name]}) for name in named))
 
 
@@ -134,7 +143,7 @@ def _most_stable(evaluation: Evaluation) -> str:
     names = [setting_name(*setting) for setting, value in steady.items() if math.isclose(value, top)]
     return (
         f"With no truth, none can be called best. {listed(names, 4)} {'are' if len(names) > 1 else 'is'} the most "
-        f"stable, with a mean ARI of {number(top)} between runs."
+        f"stable, with a mean {evaluation.between_runs} of {number(top)} between runs."
     )
 
 
@@ -147,28 +156,41 @@ def methods(evaluation: CountedEvaluation) -> str:
     else:
         parts.append("No clustering left an object unassigned.")
     if has_seeds:
-        parts.append("The stability of a setting is the mean adjusted Rand index between its runs.")
+        parts.append(f"The stability of a setting is the mean {evaluation.between_runs} between its runs.")
     if evaluation.agreement:
         parts.append(
-            "The most central is the one with the highest mean adjusted Rand index (Hubert and Arabie, 1985)."
+            f"The most central is the one with the highest mean {_cited(INDICES[evaluation.usual.adjusted])}."
         )
     if evaluation.decider is None:
         return sentences(*parts, words.in_paper_with_no_truth)
     keys = headline(evaluation) if evaluation.competing == "candidate" else evaluation.keys
     ranked_by = f"{evaluation.competing.title()}s were ranked by {INDICES[evaluation.decider].symbol}"
-    if not evaluation.chosen and evaluation.model.keeps_scale("adjusted_mutual_info"):
+    if not (evaluation.chosen or evaluation.overlapping) and evaluation.model.keeps_scale(
+        "adjusted_mutual_info"
+    ):
         ranked_by += ", which suits the balance of the reference classes (Romano et al., 2016)"
     parts += [
-        "Any object with no reference label was left out.",
         f"We report {listed([_cited(INDICES[key]) for key in keys], 9)}.",
-        "Entropies use the natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two "
-        "entropies.",
-        words.in_paper,
+        *_conventions(evaluation),
         f"{ranked_by}.",
     ]
     if has_seeds:
         parts.append("The runs of each setting were averaged, and spreads are standard deviations over runs.")
     return sentences(*parts, *_how_tested(evaluation, has_seeds))
+
+
+def _conventions(evaluation: Evaluation) -> list[str]:
+    if evaluation.overlapping:
+        return [
+            "BCubed is Amigó et al.'s (2009) extension. Chance levels assume a random permutation of the objects."
+        ]
+    return [
+        "Any object with no reference label was left out.",
+        "The indices for partitions scored each object's largest share." if BRIER in evaluation.keys else "",
+        "Entropies use the natural logarithm, and NMI and AMI are normalised by the arithmetic mean of the two "
+        "entropies.",
+        chance_words(evaluation).in_paper,
+    ]
 
 
 def _what_was_compared(evaluation: Evaluation) -> str:

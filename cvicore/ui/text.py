@@ -18,6 +18,7 @@ PAGE_WORDS = OptionWords(
     design="“The rows with a truth are”",
     missing="“Missing labels”",
     blank_truth="“A blank truth means”",
+    overlapping="“Clusters overlap”",
     noise_for="“Noise label”",
     column="“Old clusters” and “New clusters”",
     index="the choice of what decides",

@@ -10,7 +10,6 @@ from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
 import cvicore
-from cvicore import InputError
 from cvicore.cli import main
 from tests.reading.helpers import load, load_rows, upload
 
@@ -162,11 +161,9 @@ SHARES = RNG.dirichlet([1] * 4, N) * 0.4 + np.eye(4)[CLASSES] * 0.6
 )
 def test_shares_are_no_rivals(shares):
     table = BASE.join(pd.DataFrame(shares).add_prefix("cluster_"))
-    with pytest.raises(InputError, match=r"sum to 1 in each row.*largest"):
-        load(table.drop(columns="ahc"))
-    assert load(table.assign(ahc=shares.argmax(axis=1), truth=np.roll(WORDS, 3))).doubts == ()
-    data = load(table.assign(ahc=np.roll(MINE, 30)))
-    assert (data.candidates, [doubt.code for doubt in data.doubts]) == (("ahc",), ["shares"])
+    data = load(table)
+    assert (data.candidates, data.doubts) == (("ahc", "cluster"), ())
+    assert data.labeling("cluster").codes.tolist() == shares.argmax(axis=1).tolist()
 
 
 def test_two_seeds_with_swapped_labels_are_no_shares():
@@ -178,12 +175,7 @@ def test_two_seeds_with_swapped_labels_are_no_shares():
 @pytest.mark.parametrize("column", ["truth", "kmeans"])
 def test_several_labels_in_a_cell_are_a_doubt(several, column):
     labels = {"truth": CLASSES, "kmeans": MINE} | {column: [several, several, *MINE[2:]]}
-    assert "may be several labels" in " ".join(cvicore.compare(labels).doubts)
-
-
-def test_a_column_of_several_labels_is_no_rival():
-    data = load(BASE.assign(kmeans=["0;1", *map(str, CLASSES[1:])]))
-    assert (data.candidates, [doubt.about for doubt in data.doubts]) == (("ahc",), [("kmeans",)])
+    assert "is read as several labels, but could be one" in " ".join(cvicore.compare(labels).doubts)
 
 
 def test_a_comma_in_a_name_is_no_list():

@@ -265,14 +265,15 @@ def test_every_answer_settles_its_doubt(case):
 
 
 @pytest.mark.parametrize("header", [True, False])
-def test_a_node_in_two_communities_is_refused(header):
+def test_a_node_in_two_communities_overlaps(header):
     nodes = [*NUMBERS, *NUMBERS[:9]]
     files = [
         csv(name, header=header, node=nodes, group=[*labels, *[2] * 9])
         for name, labels in (("a", CLASSES), ("b", MINE))
     ]
+    assert cvicore.compare(files, strict=True).truth.in_several == 9
     with pytest.raises(InputError, match="“500” has two labels"):
-        cvicore.compare(files)
+        cvicore.compare(files, overlapping=False)
 
 
 def test_ids_that_do_not_match_never_fall_back_on_row_numbers():

@@ -16,6 +16,7 @@ from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import engines
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.formats import streaming
+from cvicore.reading.options import ReadOptions
 from cvicore.reports import objects
 from tests.reading.helpers import counts, load, noted
 
@@ -202,7 +203,7 @@ def test_a_stream_keeps_only_so_many_labels(table, tmp_path, monkeypatch):
     pq.write_table(table, tmp_path / "all.parquet")
     for name, value in {"PIECE_ROWS": 50, "PROFILED_LABELS": 100, "MAX_CELLS": 200}.items():
         monkeypatch.setattr(streaming, name, value)
-    data = load(tmp_path)
+    data = EngineDataset(streaming.as_stream(tmp_path), ReadOptions())
     assert data.candidates == load(table).candidates
     with pytest.raises(TooLargeError, match="200 combinations"):
         data.cells("truth", "pair clusters")

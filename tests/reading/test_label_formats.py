@@ -112,7 +112,7 @@ def random_clusters(rng):
     return [[spell(next(ids)) for _ in range(size)] for size in sorted(sizes, reverse=rng.random() < 0.5)]
 
 
-def test_clusters_of_any_sizes_are_read_and_an_overlap_is_refused():
+def test_clusters_of_any_sizes_are_read_even_if_they_overlap():
     rng = random.Random(0)
     for _ in range(100):
         clusters, separator = random_clusters(rng), rng.choice("\t ")
@@ -122,8 +122,7 @@ def test_clusters_of_any_sizes_are_read_and_an_overlap_is_refused():
         shared = rng.choice(first)
         second[rng.randrange(len(second))] = shared
         if first != second:
-            with pytest.raises(InputError, match=f"“{shared}” is on line".replace("|", r"\|")):
-                read_table(upload(text(clusters, separator)))
+            assert clusters_in(read_table(upload(text(clusters, separator)))) == sorted(map(sorted, clusters))
 
 
 @pytest.mark.parametrize("options", [{"header": False}, {"header": True}, {"separator": "tab"}])

@@ -1,6 +1,6 @@
 """One cluster on each line, as SNAP and MCL write: the members' ids, between tabs or spaces.
 
-Nothing marks this format. Its ids occur once and look alike, whereas a table's labels repeat down a column.
+Nothing marks this format. Its ids mostly occur once and look alike, whereas a table's labels repeat down a column.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.formats.lines import Lines, check_listed_once, split_lines
+from cvicore.reading.formats.lines import Lines, split_lines
 from cvicore.reading.table import Column, RawTable
 from cvicore.reading.values import as_numbers
 
@@ -40,8 +40,6 @@ def read_if_clusters(name: str, data: bytes, header: bool | None, separator: str
     if not (members := _as_clusters(name, data, header, separator)):
         return None
     clusters = members.clusters
-    mend = "Keep it on one line. If the file is a table, set {header}."
-    check_listed_once(name, members.ids, members.lines.numbers[clusters], mend)
     return RawTable(
         name,
         {"id": Column(members.ids), "cluster": Column(pa.array(clusters + 1))},
@@ -95,7 +93,7 @@ def _is_table(members: Members, header: bool | None) -> bool:
     codes = ids.dictionary_encode().indices.to_numpy().astype(np.int64)
     if not (repeats := _repeats(codes)):
         return bool(even and width == 2 and header is False)
-    # What remains is a table or clusters that overlap, which are refused.
+    # What remains is a table or clusters that overlap.
     if _repeats(codes * len(sizes) + clusters):
         return True
     if not is_number.all() and len(members.lines.text.unique()) < len(sizes):

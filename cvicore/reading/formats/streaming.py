@@ -25,6 +25,7 @@ from cvicore.reading.formats.parquet import (
     refusing_damage,
 )
 from cvicore.reading.formats.refusals import refuse_unreadable_folder
+from cvicore.reading.options import check_size
 from cvicore.reading.table import LISTS, Column, Profile, Role, groupable
 
 STREAMED_PAST = 250 * 10**6
@@ -111,6 +112,16 @@ class Stream:
         index = pandas_index(self._parts[0].schema)
         return index_roles(index, self.columns, lambda column: self.profile(column, ()))
 
+    def head(self, rows: int | None) -> pa.Table:
+        tables: list[pa.Table] = []
+        with refusing_damage(self.name):
+            for piece in self.pieces(self.columns, rows or PIECE_ROWS):
+                tables.append(pa.table([Column(values).raw() for values in piece], self.columns))
+                check_size(sum(table.nbytes for table in tables), self.name)
+                if rows:
+                    break
+            return pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
+
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         groups = self._groups(columns, MAX_CELLS)
         if len(groups) > MAX_CELLS:
@@ -169,11 +180,11 @@ class Stream:
                 "Shorten the labels, or if a column is no labeling, set {truth} and {candidates}.",
             )
 
-    def pieces(self, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
+    def pieces(self, columns: Sequence[str], rows: int = 0) -> Iterator[list[pa.Array]]:
         """Arrow's own scanner reads ahead without a bound, so each file is read directly."""
         for part in self._parts:
             stored = [column for column in columns if column in part.schema.names]
-            for batch in ParquetFile(part.path).batches(PIECE_ROWS, stored):
+            for batch in ParquetFile(part.path).batches(rows or PIECE_ROWS, stored):
                 batch.validate(full=True)
                 yield [
                     _plain_enough(batch[name])

@@ -23,7 +23,7 @@ from cvicore.ui.text import literal, paragraph
 UPLOADED = "uploaded"
 """In the URL while the visitor's own files are shown, so that a reload can tell that they are gone."""
 _OFFERED: dict[Purpose, tuple[str, ...]] = {
-    "compare": ("digits", "skewed", "map"),
+    "compare": ("digits", "skewed", "map", "overlapping", "soft"),
     "study": ("benchmark", "seeds"),
     "estimate": ("digits", "skewed"),
     "diff": ("versions",),
@@ -118,8 +118,8 @@ def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None)
                 "Read this text",
                 on_click=lambda: visitor.open((Upload("pasted text", st.session_state["pasted"].encode()),)),
             )
-        for slug in _OFFERED[purpose]:
-            label = f"Example: {EXAMPLES[slug].title.lower()}"
+        for position, slug in enumerate(_OFFERED[purpose]):
+            label = f"{'' if position > 1 else 'Example: '}{EXAMPLES[slug].title.lower()}"
             st.button(label, key=f"example-{slug}", on_click=lambda slug=slug: visitor.show(example(slug)))
         own, earlier = visitor.own, visitor.earlier
         if own and (latest is None or latest.files != own.files):

@@ -149,6 +149,15 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 lambda text: _change(loaded, missing=_split(text)),
             ),
         )
+        if options.overlapping is not None or (purpose != "diff" and (first is None or first.overlapping)):
+            select_or_guess(
+                f"{key}-overlapping",
+                "Clusters overlap",
+                {True: "Yes", False: "No"},
+                options.overlapping,
+                lambda answer: _change(loaded, overlapping=answer),
+                "Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.",
+            )
         if options.blank_truth or (first and first.labelled_objects() < first.accounts.read):
             select_or_guess(
                 f"{key}-blank-truth",

@@ -140,7 +140,7 @@ class LoadedFiles:
     def columns(self, purpose: Purpose) -> list[str]:
         """Of every table, once files are joined."""
         tables = (
-            source.joined(self.options.id).table if len(source.tables) > 1 else source.tables[0]
+            source.joined(self.options).table if len(source.tables) > 1 else source.folded(self.options)[0]
             for source in self.parsed.sources(purpose).values()
         )
         return list(dict.fromkeys(name for table in tables for name in table.columns))
@@ -173,6 +173,8 @@ class LoadedFiles:
         if changes.get("candidates"):
             resting = (name for name in options.candidates or () if name in self._with_a_role - taken)
             changes["candidates"] = (*changes["candidates"], *resting)
+        if "overlapping" in changes:  # It changes which columns there are.
+            freed["candidates"] = None
         if "truth" in changes:
             freed["blank_truth"] = None
         if "seeds" in changes:
@@ -220,7 +222,10 @@ class LoadedFiles:
 
 
 def _without_roles(options: ReadOptions) -> ReadOptions:
-    kept = {name: getattr(options, name) for name in ("noise", "missing", "pattern", "accepted", "seeds")}
+    kept = {
+        name: getattr(options, name)
+        for name in ("noise", "missing", "pattern", "accepted", "seeds", "overlapping")
+    }
     return ReadOptions(**kept)
 
 
@@ -234,7 +239,7 @@ def _carried_over(options: ReadOptions, old: Source, new: Source, guessed: tuple
         if holds and options.id in ("", *(name for table in new.tables for name in table.columns))
         else None
     )
-    origins = new.origins(ReadOptions(id=id))
+    origins = new.origins(ReadOptions(id=id, overlapping=options.overlapping))
     by_origin = {origin: name for name, origin in origins.items()}
     now = {name: by_origin[origin] for name, origin in old.origins(options).items() if origin in by_origin}
     candidates = [now[name] for name in options.candidates or () if name in now]

@@ -1,12 +1,16 @@
 """How a visitor wants the candidates judged. The URL holds it, and Compare and Study share it."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import streamlit as st
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Chance, Picking, Policy
 from cvicore.errors import InputError
+from cvicore.evaluation.usual_indices import OMEGA
 from cvicore.indices import INDICES, get_index
+from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
+from cvicore.labelings.dataset import Dataset
 from cvicore.reports.chance_words import TREATED
 from cvicore.ui import url
 
@@ -52,10 +56,12 @@ def picking_control() -> None:
     url.select("pick", "How to pick a setting", choices, label_visibility="collapsed", width=480)
 
 
-def chosen_index() -> str | None:
+def chosen_index(offered: Collection[str]) -> str | None:
     with suppress(InputError):
-        key = st.query_params["index"] = get_index(_kept("index", _AUTOMATIC)).key
-        return key
+        key = get_index(_kept("index", _AUTOMATIC), any_kind=True).key
+        if key in offered:
+            st.query_params["index"] = key
+            return key
     return None
 
 
@@ -70,8 +76,17 @@ def chance_control() -> None:
     url.select("chance", "Model of chance", choices, label_visibility="collapsed", width=380)
 
 
-def index_control() -> None:
-    choices = {_AUTOMATIC: "Decide by what suits the truth (ARI or AMI)"}
-    choices |= {key: f"{wish} ({INDICES[key].symbol})" for key, wish in _WISHES.items()}
-    choices |= {key: index.title for key, index in INDICES.items() if key not in _WISHES}
+def indices_for(datasets: Sequence[Dataset]) -> tuple[str, ...]:
+    if any(dataset.overlapping for dataset in datasets):
+        return OF_OVERLAPS
+    has_shares = any(dataset.is_soft(run) for dataset in datasets for run in dataset.runs)
+    return (*OF_SHARES, *INDICES) if has_shares else tuple(INDICES)
+
+
+def index_control(offered: Collection[str]) -> None:
+    choices = {
+        _AUTOMATIC: f"Decide by what suits the truth ({'Omega' if OMEGA in offered else 'ARI or AMI'})"
+    }
+    choices |= {key: f"{wish} ({INDICES[key].symbol})" for key, wish in _WISHES.items() if key in offered}
+    choices |= {key: INDICES[key].title for key in offered if key not in _WISHES}
     url.select("index", "What should decide", choices, label_visibility="collapsed", width=420)

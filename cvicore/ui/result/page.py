@@ -6,6 +6,7 @@ import streamlit as st
 
 from cvicore.arguments import Progress, part_of
 from cvicore.errors import InputError
+from cvicore.evaluation.usual_indices import OMEGA
 from cvicore.labels import NO_LABEL
 from cvicore.reading.reader import Purpose
 from cvicore.reading.table_dataset import TableDataset
@@ -63,7 +64,7 @@ def _live_result(loaded: LoadedFiles, purpose: Purpose) -> Evaluated | None:
     except InputError as error:  # The controls must stay, to choose an index that can decide.
         paragraph(error, "error")
         return None
-    if purpose == "compare" and not table.doubts and table.weights is None:
+    if purpose == "compare" and not (table.doubts or table.overlapping) and table.weights is None:
         _offer_estimates(result)
     return result
 
@@ -94,9 +95,11 @@ def _change_controls(loaded: LoadedFiles) -> None:
 
 def _controls(loaded: LoadedFiles, purpose: Purpose, result: Evaluated | None) -> None:
     table = _first_table(loaded, purpose)
+    offered = judging.indices_for(loaded.reading(purpose).datasets)
     if table.truths:
-        judging.index_control()
-    judging.chance_control()
+        judging.index_control(offered)
+    if OMEGA not in offered:
+        judging.chance_control()
     datasets = result.evaluation.datasets.values() if result else ()
     if any(run.unassigned for data in datasets for run in data.runs.values()):
         judging.policy_control()
@@ -119,8 +122,9 @@ def _first_table(loaded: LoadedFiles, purpose: Purpose) -> TableDataset:
 
 def _result(loaded: LoadedFiles, purpose: Purpose, has_truth: bool) -> Evaluated:
     """Under the URL's choices. An example's result serves every visitor, and a visitor's own is theirs alone."""
-    policy, chance = judging.chosen_policy(), judging.chosen_chance()
-    index = judging.chosen_index() if has_truth else None
+    offered = judging.indices_for(loaded.reading(purpose).datasets)
+    policy, chance = judging.chosen_policy(), "shuffle" if OMEGA in offered else judging.chosen_chance()
+    index = judging.chosen_index(offered) if has_truth else None
     pick = judging.chosen_picking() if _has_settings_to_pick(loaded, purpose) else "fair"
 
     def work(progress: Progress) -> Evaluated:
@@ -150,7 +154,9 @@ def _offer_estimates(result: Evaluated) -> None:
 
 
 def _links_onward(loaded: LoadedFiles, table: TableDataset) -> None:
-    if table.truths:
+    if table.overlapping or any(map(table.is_soft, table.runs)):
+        link("indices", "How are these indices biased? →", view="memberships")
+    elif table.truths:
         link("forgives", "Which index suits this truth? →", truth="compare")
     kind = what_names_suggest(table.candidates)
     if kind:

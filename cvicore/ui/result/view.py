@@ -127,7 +127,10 @@ def _with_chosen_indices(section: Section, result: Result) -> Section:
     return replace(
         section,
         panels=lambda: [
-            *map(panel_for, url.multiselect("indices", "Indices to plot", choices, sections.PLOTTED))
+            *map(
+                panel_for,
+                url.multiselect("indices", "Indices to plot", choices, result.evaluation.usual.plotted),
+            )
         ],
     )
 

@@ -18,6 +18,12 @@ NOTATION = r"""| Symbol | Meaning |
 | $E[I]$ | The mean of $I$ when the candidate's labels are shuffled |
 | $\sigma$ | A one-to-one matching of classes to clusters |"""
 
+FURTHER_NOTATION = (
+    "A pair shares $u$ classes and $v$ clusters. $F_{ij}$ is the F1 of class $i$ and cluster $j$, and a bar marks a "
+    "mean. Each class or cluster has an entropy, and $H_{U|V}$ sums what its best match leaves of that. $v_{ik}$ is "
+    "the share of object $i$ in cluster $k$."
+)
+
 HOW_JUDGED = (
     f"Bias is judged on random candidates of {N:,} objects, with 2 to 3r clusters. An index has **GT1 bias** "
     f"if its lean differs among truths of {listed([str(r) for r in GT1_CLASSES])} equal classes, and "
@@ -28,16 +34,17 @@ HOW_JUDGED = (
 )
 
 
-def index_entry(index: Index, profile: Behaviour) -> str:
+def index_entry(index: Index, profile: Behaviour | None = None) -> str:
     low, high = (f"{bound:g}".replace("inf", "∞").replace("-", "−") for bound in index.bounds)
     direction = "larger" if index.larger_is_better else "smaller"
-    method = "closed form" if has_closed_form(index) else "simulation"
+    facts = f"- From {low} to {high}; {direction} is better. {index.citation}. Key: `{index.key}`."
+    if profile:
+        facts += f"\n- {profile.summary}, by {'closed form' if has_closed_form(index) else 'simulation'}."
     return "\n\n".join(
         [
             f"### {index.title}",
             f"{index.advice} {index.caveat}".strip(),
             f"$$\n{index.latex}\n$$",
-            f"- From {low} to {high}; {direction} is better. {index.citation}. Key: `{index.key}`.\n"
-            f"- {profile.summary}, by {method}.",
+            facts,
         ]
     )
