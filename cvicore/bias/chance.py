@@ -14,7 +14,6 @@ from scipy.special import chdtrc, pdtrc
 from cvicore.arguments import Chance
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices import INDICES, Index
-from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.base import Summary
 from cvicore.indices.baselines import adjusted_for
 from cvicore.indices.entropies import Entropies
@@ -30,6 +29,7 @@ SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
 MOST_OBJECTS_SHUFFLED = 10**9  # numpy's limit for hypergeometric draws
+MOST_GROUPS_SHUFFLED = 20_000
 _MOST_IN_SETS = 2_000_000
 _FEW_ROWS = 200  # So few are not worth importing scipy.stats, which takes half a second.
 
@@ -117,10 +117,13 @@ class Shuffle(ChanceModel):
         return {key: np.concatenate(parts).mean(axis=0) for key, parts in scores.items()}
 
     def affords(self, table: Table) -> bool:
-        """Whether the table can be shuffled. If so, it is within every other limit too."""
+        """Whether the table can be shuffled."""
         if isinstance(table, CoverTable):
             return table.n <= _MOST_IN_SETS
-        small = table.class_count + table.cluster_count <= QUICK_TANGLE and table.n < MOST_OBJECTS_SHUFFLED
+        small = (
+            table.class_count + table.cluster_count <= MOST_GROUPS_SHUFFLED
+            and table.n < MOST_OBJECTS_SHUFFLED
+        )
         return _is_shuffle_proof(table) or bool(small and _shuffle_count(table))
 
     def p_value(self, table: Table) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cvicore.arguments import Chance
 from cvicore.bias.chance import (
+    MOST_GROUPS_SHUFFLED,
     MOST_OBJECTS_SHUFFLED,
     MOST_SHUFFLES,
     SHUFFLE,
@@ -21,7 +22,6 @@ from cvicore.bias.chance import (
 )
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices import INDICES, Index
-from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.baselines import PairsBesideChance, adjusted_for
 from cvicore.indices.ensembles import ENSEMBLES, Ensemble
 from cvicore.indices.entropies import Entropies
@@ -90,7 +90,7 @@ class RandomPartition(ChanceModel):
 
     def affords(self, table: Table) -> bool:
         clusters = self.ensemble.sizes(table.n, int(table.cluster_count))[1].sum()
-        return SHUFFLE.affords(table) and table.class_count + 2 * clusters <= QUICK_TANGLE
+        return SHUFFLE.affords(table) and table.class_count + 2 * clusters <= MOST_GROUPS_SHUFFLED
 
 
 def model_of(chance: Chance) -> ChanceModel:

@@ -189,6 +189,7 @@ class CountedEvaluation(Evaluation):
         usual = self.adjusted if self.model.keeps_scale(self.adjusted) else ARI
         self.decider = decider = self.chosen or usual
         self.keys = list(dict.fromkeys([decider, *keys]))
+        self.insist_on(decider)
         for done, data in enumerate(self.datasets.values()):
             for scores in data.scores:
                 _check_decides(scores, decider, needs_means=self.competing != "candidate")
@@ -204,6 +205,11 @@ class CountedEvaluation(Evaluation):
         self.rankings = [self._tested(decider, level, shares) for level in range(len(self.first.truths))]
         self.by_index[decider] = self.rankings[0]
         self._test_against_chance(usual)
+
+    def insist_on(self, key: str) -> None:
+        for data in self.datasets.values():
+            for scores in data.counted_scores:
+                scores.insist_on(key)
 
     def _tested(self, key: str, level: int, shares: Array | None) -> Ranking:
         """No one way to pick is fair to methods that were tuned unequally, so a lead must hold under each."""

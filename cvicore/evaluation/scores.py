@@ -82,7 +82,15 @@ class CountedScores(Scores):
         self.counted, self.model, self._keys = counted, model, keys
         self.grouped: Mapping[str, Grouped] = {}
         """Empty unless the objects come in groups."""
+        self._named: set[str] = set()
         self._without_groups: dict[tuple[str, str], Array] = {}
+
+    def insist_on(self, key: str) -> None:
+        """An index that the user has named is worked out however long it takes."""
+        self._named.add(key)
+        for run in self.runs:
+            if isinstance(self.get((run, key, "value")), Skipped):
+                del self[run, key, "value"]
 
     def without_each_group(self, run: str, key: str) -> Array:
         if (run, key) not in self._without_groups:
@@ -168,7 +176,8 @@ class CountedScores(Scores):
             if table is None:
                 return math.nan
             if quantity == "value":
-                return self.model.index(key).evaluate(table)
+                is_slow = key in self._named and INDICES[key].consumes is Table
+                return self.model.index(key).evaluate(replace(table, thorough=True) if is_slow else table)
             level = self.model.level(INDICES[key], table)
             return _without_noise(level) if stack else level
 

@@ -7,12 +7,11 @@ from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
 from cvicore.labels import Array
 
-QUICK_TANGLE, MAX_TANGLE = 20_000, 50_000
-"""The most classes and clusters that may overlap in one web with no clear partners: by default, and at all.
+QUICK_STEPS = 20_000_000
+"""What the general solver may take, about half a second, unless the user has named the index."""
 
-The time grows as their square.
-"""
-
+_MOST_ROUNDS, _FEW_ROUNDS = 40, 2
+_ROUNDS_PAST_CELLS = 3_000
 _SMALL_GRID = 1 << 16
 _SPARSEST_GRID = 20  # Past this many places for each cell, the sparse solver is the quicker.
 _NODES_IN_BATCH = 200
@@ -34,7 +33,7 @@ def best_matching(table: Table, weights: Array) -> Array:
     cells = np.flatnonzero(weights)
     rows, columns, weights = table.rows, table.columns, weights.astype(float)
     if table.shape[0] * table.shape[1] <= _SMALL_GRID:
-        return cells[_solve(rows[cells], columns[cells], weights[cells])]
+        return cells[_solve(rows[cells], columns[cells], weights[cells], thorough=True)]
     matched = []
     while len(cells):
         clear = cells[_clear_partners(rows[cells], columns[cells], weights[cells], table.shape)]
@@ -44,9 +43,9 @@ def best_matching(table: Table, weights: Array) -> Array:
         before, cells = len(cells), cells[row_free[rows[cells]] & column_free[columns[cells]]]
         if len(cells) > 0.95 * before:
             break
-    for batch in _connected_batches(rows[cells], columns[cells], table):
+    for batch in _connected_batches(rows[cells], columns[cells], table.shape):
         part = cells[batch]
-        matched.append(part[_solve(rows[part], columns[part], weights[part])])
+        matched.append(part[_solve(rows[part], columns[part], weights[part], table.thorough)])
     return np.concatenate(matched)
 
 
@@ -73,45 +72,92 @@ def _leader_and_rival(groups: Array, weights: Array, size: int) -> tuple[Array, 
     return leader, rival
 
 
-def _connected_batches(rows: Array, columns: Array, table: Table) -> list[Array]:
+def _connected_batches(rows: Array, columns: Array, shape: tuple[int, int]) -> list[Array]:
     """Split cells into groups that share no row or column. Small parts go together, to save calls."""
     from scipy.sparse import csgraph, csr_array
 
     if not len(rows):
         return []
-    shape, nodes = table.shape, sum(table.shape)
+    nodes = sum(shape)
     graph = csr_array((np.ones(len(rows), np.int8), (rows, columns + shape[0])), shape=(nodes, nodes))
     _, part_of_node = csgraph.connected_components(graph, directed=False)
     sizes = np.bincount(part_of_node)
-    if sizes.max() > (MAX_TANGLE if table.thorough else QUICK_TANGLE):
-        raise TooLargeError(
-            f"{sizes.max():,} classes and clusters overlap in one web, and matching stops at {QUICK_TANGLE:,}, "
-            f"or at {MAX_TANGLE:,} for an index that cvicore.score is asked for by name"
-        )
     batch = (np.cumsum(np.where(sizes > 1, sizes, 0)) // _NODES_IN_BATCH)[part_of_node[rows]]
     order = np.argsort(batch, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(batch[order])) + 1)
 
 
-def _solve(rows: Array, columns: Array, weights: Array) -> Array:
-    from scipy.optimize import linear_sum_assignment
-    from scipy.sparse import csgraph, csr_array
-
+def _solve(rows: Array, columns: Array, weights: Array, thorough: bool) -> Array:
     rows, columns = pd.factorize(rows)[0], pd.factorize(columns)[0]
     if rows.max() > columns.max():
         rows, columns = columns, rows
     height, width = int(rows.max()) + 1, int(columns.max()) + 1
     if height * width <= max(_SMALL_GRID, _SPARSEST_GRID * len(weights)):
+        from scipy.optimize import linear_sum_assignment
+
         grid = np.zeros((height, width))
         grid[rows, columns] = -weights
-        partner = linear_sum_assignment(grid)[1]
-    else:
-        # Each row gets a spare column, so that it may stay unmatched. The costs are whole numbers,
-        # because rounding can keep this solver from ending.
-        scale = 2.0 ** np.floor(np.log2(2**44 / weights.max()))
-        spare = np.arange(height)
-        costs = 2**45 - np.concatenate([np.rint(weights * scale), np.zeros(height)])
-        # Before scipy 1.15, the solver takes 32-bit positions only.
-        where = tuple(np.array([np.append(rows, spare), np.append(columns, width + spare)], np.int32))
-        partner = csgraph.min_weight_full_bipartite_matching(csr_array((costs, where)))[1]
+        return np.flatnonzero(linear_sum_assignment(grid)[1][rows] == columns)
+    from scipy.sparse import csgraph, csr_array
+
+    # Each row gets a spare column, so that it may stay unmatched. Before scipy 1.15, positions must have 32 bits.
+    spare = np.arange(height)
+    where = np.array([np.append(rows, spare), np.append(columns, width + spare)], np.int32)
+    # Whole numbers, because rounding can keep a solver from ending.
+    gains = np.append(np.rint(weights * 2.0 ** np.floor(np.log2(2**44 / weights.max()))), np.zeros(height))
+    partner, rounds = np.full(height, -1), _FEW_ROUNDS
+    if not (weights % 1).any():
+        rounds = height if thorough else _MOST_ROUNDS
+    if len(weights) > _ROUNDS_PAST_CELLS:
+        partner = _in_rounds(where, gains, (height, width + height), rounds)
+    left = int((partner < 0).sum())
+    if left:
+        if not thorough and left * len(weights) + height * width // 8 > QUICK_STEPS:
+            raise TooLargeError(
+                f"{height + width:,} classes and clusters overlap in one web, and matching those is slow. It is "
+                "done for the score of an index that you ask for by name"
+            )
+        partner = csgraph.min_weight_full_bipartite_matching(csr_array((2**45 - gains, tuple(where))))[1]
     return np.flatnonzero(partner[rows] == columns)
+
+
+def _in_rounds(where: Array, gains: Array, shape: tuple[int, int], most: int) -> Array:
+    """Each row's column in a best matching, unless some still have −1 after the `most` rounds.
+
+    It is the Hungarian method with all the paths of one cost at once, so few different weights take few rounds.
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    (rows, columns), (height, width) = where, shape
+    prices, partner = np.zeros(width), np.full(height, -1)
+    for done in range(1, most + 1):
+        net, best = gains - prices[columns], np.zeros(height)
+        np.maximum.at(best, rows, net)
+        slack = best[rows] - net
+        tight = csr_array(
+            (np.ones(np.count_nonzero(slack == 0), bool), tuple(where[:, slack == 0])), shape=shape
+        )
+        partner = _augmented(partner, csgraph.maximum_bipartite_matching(tight, perm_type="column"), width)
+        if partner.min() >= 0 or done == most:
+            break
+        # A column's price rises by what it costs to move its row along to a free column.
+        order = np.flatnonzero(partner[rows] >= 0)
+        order = order[columns[order].argsort(kind="stable")]
+        starts = columns[order].searchsorted(np.arange(width + 1)).astype(np.int32)
+        moves = csr_array((slack[order], partner[rows[order]].astype(np.int32), starts), shape=(width, width))
+        is_free = np.bincount(partner + 1, minlength=width + 1)[1:] == 0
+        prices += csgraph.dijkstra(moves, indices=np.flatnonzero(is_free), min_only=True).clip(max=2**45)
+    return partner
+
+
+def _augmented(partner: Array, larger: Array, width: int) -> Array:
+    """The first matching, with those paths of the second that add to it. A column with a price must stay matched."""
+    from scipy.sparse import csgraph, csr_array
+
+    height = len(partner)
+    gained, lost = (np.flatnonzero((larger != partner) & (each >= 0)) for each in (larger, partner))
+    ends = np.append(gained, lost), height + np.append(larger[gained], partner[lost])
+    links = csr_array((np.ones(len(ends[0]), bool), ends), shape=(height + width, height + width))
+    count, path = csgraph.connected_components(links, directed=False)
+    adds = np.bincount(path[gained], minlength=count) > np.bincount(path[lost], minlength=count)
+    return np.where(adds[path[:height]], larger, partner)

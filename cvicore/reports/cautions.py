@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from cvicore.arguments import POLICIES
+from cvicore.bias.chance import MOST_GROUPS_SHUFFLED
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
 from cvicore.evaluation.ranking import best, merits_of
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import counted, listed, number, percent
 from cvicore.indices import INDICES
-from cvicore.indices.assignment import QUICK_TANGLE
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
@@ -20,7 +20,7 @@ from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Finding
 
 _MANY_UNLABELLED = 0.2
-_ALWAYS_QUICK = QUICK_TANGLE // 3
+_ALWAYS_QUICK = MOST_GROUPS_SHUFFLED // 3
 """With so few objects, no table is past any limit."""
 
 

@@ -295,6 +295,7 @@ def evaluate(
     is_study = purpose == "study"
     overlapping = any(dataset.overlapping for dataset in datasets)
     overlapping |= index is not None and needs_sets([get_index(index, any_kind=True).key])
+    are_named = indices is not None
     if indices is None and is_study:
         indices = (FOR_OVERLAPS if overlapping else FOR_PARTITIONS).of_a_study
     elif indices is None:
@@ -303,6 +304,8 @@ def evaluate(
     if not overlapping and any(dataset.is_soft(run) for dataset in datasets for run in dataset.runs):
         keys += OF_SHARES
     evaluation = CountedEvaluation(datasets, keys, overlapping, unassigned, index, chance, pick, progress)
+    for key in keys if are_named else ():
+        evaluation.insist_on(key)
     return (Study if is_study else Report)(evaluation, Wording(evaluation))
 
 

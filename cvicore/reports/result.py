@@ -268,6 +268,8 @@ class Evaluated(Result):
         """The recommended entrant's mean over runs and ranked data sets, at the settings that stand for it."""
         if self.decided_by is None:
             raise InputError(f"There is no truth, so there is no {index.symbol} to test.")
+        if isinstance(self.evaluation, CountedEvaluation):
+            self.evaluation.insist_on(index.key)
         name, datasets, ranking = self.recommended, self.evaluation.datasets, self.evaluation.rankings[0]
         if name is None:
             return Measured(None, math.nan)

@@ -110,12 +110,16 @@ def every_index_table(evaluation: Evaluation) -> TextTable:
 
 
 def gap_notes(evaluation: Evaluation) -> list[str]:
-    """Why each score that is not a number is not."""
+    """Why each score that is not a number is not, and which chance levels would have taken too long."""
     scores, symbols = evaluation.first.scores[0], dict[tuple[str, str, str], list[str]]()
     for name, key in product(scores.runs, in_usual_order(evaluation)):
-        gap = scores.gap(name, key)
+        gap, of_chance = scores.gap(name, key), scores.gap(name, key, "chance")
         if gap:
             symbols.setdefault((name, gap.kind, gap.reason), []).append(INDICES[key].symbol)
+        elif of_chance and of_chance.kind == "not computed":
+            symbols.setdefault((name, "without a chance level", of_chance.reason), []).append(
+                INDICES[key].symbol
+            )
     return [f"{name}: {listed(keys, 12)} {kind}; {reason}." for (name, kind, reason), keys in symbols.items()]
 
 

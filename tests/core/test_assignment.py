@@ -6,23 +6,26 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from cvicore import score
+from cvicore import compare, score, study
 from cvicore.indices import assignment
 from cvicore.labelings.counting import count_labels
 
 
-@pytest.mark.parametrize("dense_solver", [True, False])
+@pytest.mark.parametrize(("dense_solver", "rounds"), [(True, 0), (False, 0), (False, 2), (False, 10**6)])
 @pytest.mark.parametrize("moved", [0.05, 0.4, 1])
 @pytest.mark.parametrize(("n", "classes", "clusters"), [(1500, 700, 700), (3000, 300, 900), (9000, 500, 280)])
-def test_best_matching_is_optimal(monkeypatch, dense_solver, moved, n, classes, clusters):
+def test_best_matching_is_optimal(monkeypatch, dense_solver, rounds, moved, n, classes, clusters):
     if not dense_solver:
         monkeypatch.setattr(assignment, "_SMALL_GRID", 0)
+    monkeypatch.setattr(assignment, "_ROUNDS_PAST_CELLS", 0 if rounds else math.inf)
+    monkeypatch.setattr(assignment, "_FEW_ROUNDS", rounds)
     monkeypatch.setattr(assignment, "_SPARSEST_GRID", math.inf if dense_solver else 0)
     rng = np.random.default_rng(n)
     truth = rng.integers(classes, size=n)
     candidate = np.where(rng.random(n) < moved, rng.integers(clusters, size=n), truth % clusters)
     table = count_labels(truth, candidate).sparse()
-    for weights in (table.counts, table.counts / table.class_sizes[table.rows]):
+    sizes = table.class_sizes[table.rows] + table.cluster_sizes[table.columns]
+    for weights in (table.counts, table.counts / table.class_sizes[table.rows], table.counts / sizes):
         grid = np.zeros(table.shape)
         grid[table.rows, table.columns] = weights
         cells = assignment.best_matching(table, weights)
@@ -30,12 +33,19 @@ def test_best_matching_is_optimal(monkeypatch, dense_solver, moved, n, classes, 
         assert weights[cells].sum() == pytest.approx(grid[linear_sum_assignment(grid, maximize=True)].sum())
 
 
-def test_a_tangle_too_large_to_match_says_so_and_spares_the_other_indices():
-    rng = np.random.default_rng(0)
-    with pytest.warns(UserWarning, match="accuracy was not computed.*one web"):
-        scores = score(*rng.integers(60_000, size=(2, 400_000)), ["accuracy", "purity"])
-    assert math.isnan(scores["accuracy"])
-    assert 0 < scores["purity"] < 1
+def test_slow_matching_is_left_out_unless_it_is_named(monkeypatch):
+    labels = np.random.default_rng(0).integers(1000, size=(2, 10_000))
+    whole = score(*labels)
+    monkeypatch.setattr(assignment, "QUICK_STEPS", 1000)
+    with pytest.warns(UserWarning, match="was not computed.*one web"):
+        quick = score(*labels)
+    assert [key for key, value in quick.items() if math.isnan(value)] == ["pair_sets_index", "ceaf_e"]
+    assert score(*labels, "ceaf_e")["ceaf_e"] == whole["ceaf_e"] and quick["accuracy"] == whole["accuracy"]
+    table = dict(zip(("truth", "mine"), labels, strict=True))
+    assert compare(table).candidates["mine"].score_gaps["ceaf_e"].kind == "not computed"
+    assert "CEAF-e not computed" in compare(table).to_html()
+    assert compare(table, index="ceaf_e").scores.loc["mine", "ceaf_e"] == pytest.approx(whole["ceaf_e"])
+    assert study(table, indices="ceaf_e").settings["ceaf_e"].item() == pytest.approx(whole["ceaf_e"])
 
 
 def test_accuracy_on_700_random_clusters_which_takes_the_sparse_solver():

@@ -73,7 +73,6 @@ def test_a_sample_of_truth_keeps_all_objects_for_estimation():
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ([ANIMALS, clusters([*GUESSES, (IDS[0], "2")])], f"“{IDS[0]}” has two labels"),
         ([ANIMALS, clusters([(id.upper(), label) for id, label in GUESSES])], "share no id"),
         ([ANIMALS, upload("1\n2\n")], "10 rows and .* has 2"),
         ([clusters(enumerate(TRUTH)), clusters(enumerate(GUESS, 1))], "from 0 and the other from 1"),

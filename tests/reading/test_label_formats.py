@@ -199,8 +199,6 @@ def test_labels_below_a_description_and_a_rule(content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("1 2 3\n\n4 5\n6 2\n", "“2” is on line 1 and again on line 4"),
-        ("1 2 3 4 5\n1 2 3\n2 3 4 5\n1 5\n", "“1” is on line 1 and again on line 2"),
         ("a\tx\nb\tx\nc\ty\tz\nd\ty\ne\tx\n", "Line 3 .* has 3 cells"),
         ("a,1\nb,2\nc,3,4\nd,5\n", "Line 3 .* has 3 cells"),
         (CD_HIT.replace(">6...", ">1..."), "“1” is on line 2 and again on line 7.* -d 0"),

@@ -1,7 +1,6 @@
 """The table of numbers: stacks, work put off until it is read, limits, and the intervals' coverage."""
 
 import json
-import math
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import cvicore
 from benchmarks.intervals import coverage
-from cvicore.indices import assignment
 from tests.reading.test_engines import need
 
 
@@ -44,15 +42,6 @@ def test_a_report_outlives_its_data():
     report = cvicore.compare(connection.sql("SELECT i % 2 AS truth, i % 4 AS mine FROM range(40) AS t(i)"))
     connection.close()
     assert json.loads(report.to_json())["candidates"]["mine"]["scores"]["purity"] == 1
-
-
-def test_a_tangled_matching_is_skipped_unless_it_is_asked_for_by_name(monkeypatch):
-    truth, candidate = np.random.default_rng(0).integers(700, size=(2, 7000))
-    expected = cvicore.score(truth, candidate)["accuracy"]
-    monkeypatch.setattr(assignment, "QUICK_TANGLE", 1000)
-    with pytest.warns(UserWarning, match="not computed.*by name"):
-        assert math.isnan(cvicore.score(truth, candidate)["accuracy"])
-    assert cvicore.score(truth, candidate, "accuracy")["accuracy"] == expected
 
 
 @pytest.mark.parametrize("setting", [(100, 3, False, 0.8), (300, 10, True, 0.5)])
