@@ -84,6 +84,12 @@ file_options = with_options(
         help="One character, or comma, semicolon, tab, bar or space.  [default: guessed]",
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]"),
+    click.option(
+        "--overlapping/--no-overlapping",
+        default=None,
+        help="Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.  "
+        "[default: guessed]",
+    ),
 )
 table_options = with_options(
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
@@ -103,12 +109,6 @@ table_options = with_options(
         "--blank-truth",
         type=click.Choice(["unknown", "alone"]),
         help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
-    ),
-    click.option(
-        "--overlapping/--no-overlapping",
-        default=None,
-        help="Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.  "
-        "[default: guessed]",
     ),
     file_options,
 )

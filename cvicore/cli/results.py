@@ -35,7 +35,7 @@ output_options = with_options(
         "--require",
         metavar="TEST",
         multiple=True,
-        help='Exit with 1 unless the recommended one passes. "ARI>=0.8" tests the value, and '
+        help='Exit with 1 unless the result passes. "ARI>=0.8" tests the value, and '
         '"ARI.low>=0.8" the lower end of its 95% interval. It implies --strict.',
     ),
     click.option(

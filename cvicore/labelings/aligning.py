@@ -155,7 +155,7 @@ def align(
     by_rows = [len(each.labels) for each in given.values() if each.ids is None]
     if memberships and by_rows:
         given = {
-            name: over_positions(each, by_rows[0]) if each.lists_clusters else each
+            name: over_positions(each, by_rows[0]) if each.omits_uncovered else each
             for name, each in given.items()
         }
     listings = [Listing(f"the {role(name)}", len(each.labels), each.ids) for name, each in given.items()]
@@ -188,7 +188,7 @@ def align(
         )
         # pd.Series(labels) numbers its rows afresh, while a frame that has lost rows keeps the old numbers.
         renumbered = isinstance(each.ids, pd.RangeIndex) and counts_rows(each.ids)
-        may_lack = partial or (memberships and given[name].lists_clusters)
+        may_lack = partial or (memberships and given[name].omits_uncovered)
         if not may_lack or (renumbered and other.length == each.length):
             raise InputError(f"{clash} {_BY_POSITION}")
         if renumbered:

@@ -9,7 +9,7 @@ from cvicore.contingency import Table
 from cvicore.errors import InputError
 from cvicore.labelings.aligning import align
 from cvicore.labelings.memberships import IN_NONE, CoverTable, Sets, Soft, SoftTable
-from cvicore.labels import BLOCK, NO_LABEL, Array, Labeling, as_column, blocks, encode
+from cvicore.labels import BETWEEN, BLOCK, NO_LABEL, Array, Labeling, as_column, blocks, encode
 
 _SMALL_GRID = 1 << 15
 
@@ -21,7 +21,14 @@ def count_labels(truth: Any, candidate: Any, memberships: bool = False, as_sets:
     if len(truth) < 2:
         raise InputError("Comparing clusterings takes at least two objects. Give two or more labels.")
     if as_sets or any(given.overlapping for given in aligned.given.values()):
-        return count_sets(encode(truth, "truth"), encode(candidate, "candidate"))
+        sides = encode(truth, "truth"), encode(candidate, "candidate")
+        if listing := next(
+            (name for side in sides for name in side.names if ";" in str(name).replace(BETWEEN, "")), None
+        ):
+            raise InputError(
+                f"The label “{listing}” may stand for several. Give each object's labels as a list."
+            )
+        return count_sets(*sides)
     table = _count_in_grid(truth, candidate) if _is_signed(truth) and _is_signed(candidate) else None
     if table:
         return table

@@ -35,17 +35,17 @@ class Given:
     shares: Array | None = None
     """If it is soft. Its labels are then the largest."""
     overlapping: bool = False
-    lists_clusters: bool = False
-    """Whether it came as clusters, which do not mention an object that is in none."""
+    omits_uncovered: bool = False
+    """Whether its shape need not mention an object that is in no cluster."""
 
 
 def as_given(labels: Any, role: str) -> Given:
-    """From labels, sets of labels or shares, in a sequence, a Series or `{object: …}`; or from sets of objects."""
+    """From labels, sets of labels or shares, in a sequence, a Series or `{object: …}`; or from lists of objects."""
     if isinstance(labels, pd.DataFrame) and labels.shape[1] > 1:
         return replace(_from_matrix(labels, labels.columns, role), ids=labels.index)
     if len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1:
         return _from_matrix(labels, range(labels.shape[1]), role)
-    if isinstance(labels, Mapping):
+    if is_mapping := isinstance(labels, Mapping):
         labels = pd.Series(np.fromiter(labels.values(), object), _ids(labels), dtype=object)
         # With keys such as 2, 0, 1, position 0 could be the first key or the key 0.
         shuffled = set(labels.index) == set(range(len(labels))) and not counts_rows(labels.index)
@@ -64,9 +64,11 @@ def as_given(labels: Any, role: str) -> Given:
     if any(isinstance(entry, dict) for entry in given.labels):
         raise not_labels(role)
     if given.ids is None and _are_clusters(given.labels):
-        return _from_clusters(given.labels)
+        return _from_clusters(given.labels, np.arange(len(given.labels)))
+    if is_mapping and _are_collections(given.labels) and len(set().union(*given.labels)) > len(labels):
+        return _from_clusters(given.labels, labels.index.to_numpy())
     texts = labels_of_lists(given.labels)
-    return replace(given, labels=texts, overlapping=overlaps(texts))
+    return replace(given, labels=texts, overlapping=overlaps(texts), omits_uncovered=is_mapping)
 
 
 def _holds_collections(values: Any) -> bool:
@@ -87,9 +89,13 @@ def _are_rows_of_a_matrix(rows: Any) -> bool:
     return {*first} <= {0, 1} or any(value % 1 for value in first)
 
 
+def _are_collections(entries: Any) -> bool:
+    return all(isinstance(entry, (*COLLECTIONS, Set)) for entry in entries)
+
+
 def _are_clusters(lists: Any) -> bool:
     """Or else each is one object's labels. Those repeat, and are fewer than the objects."""
-    if not all(isinstance(entry, (*COLLECTIONS, Set)) for entry in lists):
+    if not _are_collections(lists):
         return False
     distinct = {*map(frozenset, lists)}
     return len(distinct) == len(lists) or len(frozenset().union(*distinct)) >= len(lists)
@@ -108,6 +114,8 @@ def _from_matrix(matrix: Any, names: Any, role: str) -> Given:
         ) from error
     if is_crisp(numbers):
         return _from_memberships(numbers.nonzero(), clusters, len(numbers))
+    if len(numbers) < numbers.shape[1] and np.allclose(numbers.sum(axis=0), 1):
+        raise InputError(f"The {role} has a column for each object. Transpose it, with .T.")
     shares = as_shares(numbers, f"the {role}", rounding_tolerance(numbers))
     return Given(pd.Categorical.from_codes(largest_shares(shares), clusters), shares=shares)
 
@@ -133,7 +141,7 @@ def _are_repeated_labels(values: Any) -> bool:
     return len(distinct) < len(values) and sum(map(len, distinct)) == len(frozenset().union(*distinct))
 
 
-def _from_clusters(clusters: Any) -> Given:
+def _from_clusters(clusters: Any, names: Array) -> Given:
     members = [member for cluster in clusters for member in cluster]
     distinct = set(members)
     # The order within a set changes from run to run, and a seeded result must not.
@@ -141,9 +149,9 @@ def _from_clusters(clusters: Any) -> Given:
     ids = _ids(range(len(distinct)) if numbered else sorted(distinct, key=repr))
     objects, codes = ids.get_indexer(_ids(members)), np.arange(len(clusters)).repeat([*map(len, clusters)])
     if len(members) == len(ids):
-        return Given(codes[objects.argsort()], ids, numbered, lists_clusters=True)
-    given = _from_memberships((objects, codes), np.arange(len(clusters)), len(ids))
-    return replace(given, ids=ids, ordered=numbered, lists_clusters=True)
+        return Given(names[codes[objects.argsort()]], ids, numbered, omits_uncovered=True)
+    given = _from_memberships((objects, codes), names, len(ids))
+    return replace(given, ids=ids, ordered=numbered, omits_uncovered=True)
 
 
 def over_positions(given: Given, count: int) -> Given:

@@ -51,16 +51,16 @@ def from_anndata(obs: pd.DataFrame, obsm: Mapping[str, Any]) -> RawTable:
     """With the first two axes of each map as columns, such as X_umap_1."""
     table, axes = from_pandas(obs), dict[str, Column]()
     for key in (key for key in obsm if is_map(obsm[key])):
-        values = np.asarray(obsm[key], float)
+        values = np.asarray(obsm[key])[:, :2].astype(float)
         axes |= {f"{key}_{axis + 1}": Column(pa.array(values[:, axis])) for axis in (0, 1)}
     axes = {name: column for name, column in axes.items() if name not in table.columns}
     return replace(table, columns=table.columns | axes, defined=dict.fromkeys(axes, "other"))
 
 
 def is_map(values: Any) -> bool:
-    """Whether an entry of obsm has two or three numbers for each object."""
+    """Whether an entry of obsm has two numbers or more for each object."""
     is_dense = hasattr(values, "__array__") and getattr(values, "dtype", np.dtype(object)).kind in "fiu"
-    return is_dense and values.shape[1:] in ((2,), (3,))
+    return is_dense and len(values.shape) == 2 and values.shape[1] > 1
 
 
 def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:

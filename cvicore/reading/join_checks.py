@@ -137,7 +137,7 @@ def settle_repeats(
             f"In “{table.name}”, the id “{lineup.ids[objects[row]]}” has two labels in “{part.name}”: "
             f"{quoted(part.column.text()[[row, twin[row]]])}.",
             "Keep one row for each object, or correct {id}. If the files list the same objects in the same order, set "
-            "{no_id}.",
+            "{no_id}." + (" If clusters overlap, set {overlapping}." if options.overlapping is None else ""),
         )
     for part in clashing:
         part.column = gathered(table.name, part.column, objects, options, is_plain=part.role == "labeling")

@@ -22,6 +22,9 @@ from cvicore.reading.table import Column, Profile, RawTable, describe, distinct_
 from cvicore.reading.values import as_labels, as_strings, as_text
 
 _BRACKETS = "()[]{} '\","
+_CONSTRUCTOR = r"^(frozen)?set\(|^c\(|^(integer|numeric|character)\(0"
+"""As Python and R print a collection."""
+_NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
 _PLAINLY_SEVERAL = 3
 
@@ -77,9 +80,7 @@ def with_memberships(table: RawTable, options: ReadOptions) -> RawTable:
             if name in blocks:
                 stem, column = _as_one(table, blocks[name], options)
                 name = distinct_names([*(table.columns.keys() - inside), *columns, stem])[0][-1]
-                if column.about.shares is not None and not (
-                    names.truth_rank(stem) or names.is_description(stem)
-                ):
+                if column.about.shares is not None and _is_named_as_a_clustering(stem, column.about.parts):
                     defined[name] = "labeling"
             elif name in inside:
                 continue
@@ -88,6 +89,12 @@ def with_memberships(table: RawTable, options: ReadOptions) -> RawTable:
         if not (isinstance(column, MembershipColumn) or table.defined.get(name) in ("id", "other")):
             columns[name] = _from_cells(name, column, options) or column
     return table if columns == table.columns else replace(table, columns=columns, defined=defined)
+
+
+def _is_named_as_a_clustering(stem: str, parts: Sequence[str]) -> bool:
+    """Clusters are numbered. The shares of “spliced” and “unspliced” may only describe an object."""
+    is_numbered = all(re.search(r"\d", part) for part in parts) or names.is_clustering(stem)
+    return is_numbered and not (names.truth_rank(stem) or names.is_description(stem))
 
 
 def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
@@ -212,6 +219,9 @@ def _from_cells(name: str, column: Column, options: ReadOptions) -> MembershipCo
     text = as_strings(labels.names)
     if len(text) > _MOST_SPELLINGS or not pc.match_substring_regex(text, r"[;|,]|\d \d").true_count:
         return None
+    text = pc.replace_substring_regex(
+        pc.replace_substring_regex(text, _NUMPY_SCALAR, r"\1"), _CONSTRUCTOR, "["
+    )
     are_numbers = not pc.match_substring_regex(text, r"[^-\d\s;|,()\[\]{}]|\d-").true_count
     lists = pc.split_pattern_regex(pc.utf8_trim(text, _BRACKETS), r"[;|,\s]+" if are_numbers else "[;|,]")
     members = as_labels(pc.utf8_trim(lists.flatten(), _BRACKETS), ())
@@ -220,11 +230,23 @@ def _from_cells(name: str, column: Column, options: ReadOptions) -> MembershipCo
     if not len(several):
         return None
     is_alone = np.isin(members.codes[lengths[owners] > 1], members.codes[lengths[owners] == 1])
-    is_list = is_alone.mean() > 0.5 or (are_numbers and np.ptp(lengths) > 0)
-    if not (is_list or are_numbers or (options.overlapping and names.is_named_as_labels(name))):
+    is_bracketed = not pc.match_substring_regex(text, r"^[\[{]").false_count
+    # A cluster that was split into 1,0 and 1,1 is no label of its own any more.
+    parents = np.unique(members.codes[owners.searchsorted(several)])
+    are_parts = not (
+        is_bracketed or options.overlapping or np.isin(parents, members.codes[lengths[owners] == 1]).any()
+    )
+    if are_parts and pc.ends_with(text, ",0").true_count >= len(parents):
+        return None
+    is_list = not are_parts and (is_alone.mean() > 0.5 or (are_numbers and np.ptp(lengths) > 0))
+    if not (
+        is_list
+        or are_numbers
+        or is_alone.mean() > 0.5
+        or (options.overlapping and names.is_named_as_labels(name))
+    ):
         return None
     is_list, example = bool(is_list or options.overlapping), quoted([labels.names[several[0]]])
-    is_bracketed = not pc.match_substring_regex(text, r"^[\[{]").false_count
     doubt = None
     if not (options.overlapping or (is_list and (is_bracketed or len(several) >= _PLAINLY_SEVERAL))):
         readings = ["one label", "several labels"]

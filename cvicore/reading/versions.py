@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
@@ -28,6 +30,7 @@ from cvicore.reading.table_dataset import TableDataset
 _OF_A_CHANGE = {"old", "new", "stable", "status"}
 _EXPECTED = ("unmatched-ids", "many-unmatched")
 _TAIL = 200
+_OVERLAP = "A change is between partitions, and these clusters overlap. Keep each object's main one."
 
 
 class Versions(TableDataset):
@@ -70,9 +73,23 @@ class VersionSource(Source):
 
 def version_source(old: Any, new: Any, options: ReadOptions) -> VersionSource:
     given = {"old": old, "new": new}
-    if not any(map(is_table, given.values())):
+    if not any(map(_is_table, given.values())):
         return VersionSource([_of_labelings(given)])
     return VersionSource([_as_table(name, version, options) for name, version in given.items()])
+
+
+def _is_table(version: Any) -> bool:
+    """A mapping is {cluster: its objects}, unless a key is named as a column would be."""
+    if isinstance(version, Mapping) and not any(
+        names.ID.are(str(key)) or (names.is_clustering(str(key)) and not str(key)[-1].isdigit())
+        for key in islice(version, 100)
+    ):
+        return False
+    return is_table(version)
+
+
+def _is_named(name: str) -> bool:
+    return bool(names.is_clustering(name) or names.NUMBERED_CLUSTER.within(name))
 
 
 def _of_labelings(given: dict[str, Any]) -> RawTable:
@@ -89,6 +106,14 @@ def _of_labelings(given: dict[str, Any]) -> RawTable:
     if all(version.ids is not None and counts_rows(version.ids) for version in versions):
         return replace(table, doubts=(*table.doubts, *_renumbered(old.labels, new.labels)))
     return table
+
+
+def _counts_rows(table: RawTable, id: str, version: str) -> bool:
+    """From 0 or from 1."""
+    if version not in table.absent or not table.columns[id].profile(()).whole:
+        return False
+    ids = table.columns[id].numbers()[~table.absent[version]]
+    return bool(ids[0] in (0, 1) and (np.diff(ids) == 1).all())
 
 
 def _renumbered(old: Any, new: Any) -> list[Message]:
@@ -108,12 +133,22 @@ def _renumbered(old: Any, new: Any) -> list[Message]:
 def _as_table(name: str, version: Any, options: ReadOptions) -> RawTable:
     if is_file(version):
         return read_table(version, **options.parsing)
-    if not is_table(version):
+    if not _is_table(version):
         given = as_given(version, f"{name} version")
         version = pd.DataFrame({"cluster": pd.Series(given.labels, given.ids)})
-    if isinstance(version, pd.DataFrame) and version.index.name is None and version.index.dtype.kind in "iu":
-        version = version.rename_axis("")  # As the row numbers of a CSV, which serve if there is no other id.
     return replace(in_memory(version, options), name=name)
+
+
+def _with_row_numbers(table: RawTable) -> RawTable:
+    """A frame's unnamed index comes first, as in a CSV, and serves if there is no other id."""
+    if (
+        table.listed
+        or table.index is None
+        or table.index.name is not None
+        or table.index.dtype.kind not in "iu"
+    ):
+        return table
+    return replace(table, columns={"column 1": Column(pa.array(table.index.to_numpy()))} | table.columns)
 
 
 def _is_a_change(table: RawTable) -> bool:
@@ -123,7 +158,7 @@ def _is_a_change(table: RawTable) -> bool:
 def _as_a_version(table: RawTable) -> RawTable:
     """The objects of an earlier change stand for its new version, under the stable ids."""
     if not _is_a_change(table):
-        return table
+        return _with_row_numbers(table)
     id, rows = next(iter(table.columns)), np.flatnonzero(table.columns["status"].text() != "removed")
     values = {name: table.columns[name].raw().take(rows) for name in (id, "stable")}
     columns = {
@@ -142,6 +177,13 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         raise InputError(
             f"A change is between two versions, and there are {len(source.tables)} files. Give two."
         )
+    if any(
+        column.overlaps
+        for each in source.folded(options)
+        for name, column in each.columns.items()
+        if _is_named(name)
+    ):
+        raise InputError(_OVERLAP, "If each cell is one label, set {overlapping}.")
     options = replace(options, overlapping=False)
     table, id = source.folded(options)[0], None
     if source.tables[1:]:
@@ -173,9 +215,9 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         doubts=tuple(doubt for doubt in table.doubts if doubt.code not in _EXPECTED),
     )
     if any(table.columns[name].overlaps for name in chosen):
-        raise InputError(
-            "A change is between partitions, and these clusters overlap. Keep each object's main one."
-        )
+        raise InputError(_OVERLAP)
+    if id and table.absent and all(_counts_rows(table, id, name) for name in chosen):
+        doubts += (*_renumbered(*(table.columns[name].text()[~table.absent[name]] for name in chosen)),)
     if options.swapped:
         chosen, sides = chosen[::-1], sides[::-1]
     roles = Roles(None, chosen, id, doubts=doubts, needs_truth=False)
@@ -244,7 +286,7 @@ def _possible(
         return twin == title or bool(differing_rows(table.columns[title], table.columns[twin]))
 
     def is_named(title: str) -> bool:
-        return names.is_clustering(side[title]) or names.NUMBERED_CLUSTER.within(side[title])
+        return _is_named(side[title])
 
     def narrowed(titles: list[str], test: Callable[[str], bool]) -> list[str]:
         passing = [*filter(test, titles)] if len(titles) > fewest else titles

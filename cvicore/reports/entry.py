@@ -235,6 +235,7 @@ def diff(
     noise: Any = -1,
     missing: Sequence[str] | None = None,
     unassigned: Policy | None = None,
+    overlapping: bool | None = None,
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | None = None,
@@ -249,7 +250,7 @@ def diff(
         hold different objects. The `objects` of an earlier change stand for its new version, under the stable ids.
     column : str or pair of str, optional
         The column of clusters in both tables, or in the old one and in the new. By default it is found.
-    id, noise, missing, unassigned, header, separator, sheet, strict
+    id, noise, missing, unassigned, overlapping, header, separator, sheet, strict
         As for `compare`.
 
     Examples
@@ -262,7 +263,14 @@ def diff(
     {'a': '1', 'b': '1', 'c': '1', 'e': '4'}
     """
     options = read_options(
-        column=column, id=id, noise=noise, missing=missing, header=header, separator=separator, sheet=sheet
+        column=column,
+        id=id,
+        noise=noise,
+        missing=missing,
+        overlapping=overlapping,
+        header=header,
+        separator=separator,
+        sheet=sheet,
     )
     versions = versions_of(version_source(old, new, options), options)
     if strict:

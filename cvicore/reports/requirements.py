@@ -51,7 +51,7 @@ class Requirement:
             quantity,
             match[3],
             limit,
-            bool(match[5] or limit % 1),
+            bool(match[5] or limit % 1 or "." in match[4]),
         )
 
     def test(self, result: Result) -> tuple[bool, str]:

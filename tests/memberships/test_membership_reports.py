@@ -320,3 +320,60 @@ def test_the_atlas_and_compare_in_a_browser(visit):
     upload(page, "in.csv", "truth,found\n" + "a,0\nb,1\n" * 20 + "a,0;1\n")
     page.get_by_role("button", name="No", exact=True).click()
     expect(answer(page)).to_contain_text("with ARI")
+
+
+@pytest.mark.parametrize("split", [1, 5])
+def test_the_parts_of_a_split_cluster_are_labels(split):
+    truth = np.arange(600) % 6
+    leiden = [f"{label},{at // 6 % 3}" if label == split else str(label) for at, label in enumerate(truth)]
+    report = compare(file("a.csv", pd.DataFrame({"truth": truth, "leiden": leiden})), strict=True)
+    assert report.scores.loc["leiden", "adjusted_rand"] == approx(adjusted_rand_score(truth, leiden))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda row: repr(set(row)),
+        lambda row: repr(frozenset(row)),
+        lambda row: f"[{', '.join(f'np.int64({label})' for label in row)}]",
+        lambda row: "integer(0)" if not row else f"c({', '.join(map(str, row))})" if row[1:] else str(row[0]),
+    ],
+)
+def test_collections_as_python_and_r_print_them(spell):
+    table = pd.DataFrame({"id": IDS, "truth": map(spell, lists(TRUTH)), "found": map(spell, lists(GOOD))})
+    assert compare(file("a.csv", table)).scores.loc["found", "omega"] == approx(OMEGA)
+
+
+def test_a_dict_may_lead_from_clusters_to_objects_or_back():
+    by_cluster = [
+        {f"c{at}": np.array(IDS)[column > 0].tolist() for at, column in enumerate(m.T)} for m in (TRUTH, GOOD)
+    ]
+    by_object = [{id: set(row) for id, row in zip(IDS, lists(m), strict=True) if row} for m in (TRUTH, GOOD)]
+    covered = (TRUTH | GOOD).any(axis=1)
+    for sides in (by_cluster, by_object, (by_cluster[0], by_object[1])):
+        assert score(*sides)["omega"] == approx(slow_omega(TRUTH[covered], GOOD[covered]))
+
+
+def test_shares_that_describe_objects_are_not_ranked_without_a_question():
+    spliced = RNG.random(900)
+    table = pd.DataFrame(
+        {"truth": CLASSES, "kmeans": HONEST.argmax(1), "frac_spliced": spliced, "frac_unspliced": 1 - spliced}
+    )
+    report = compare(file("a.csv", table))
+    assert list(report.scores.index) == ["kmeans"] or report.doubts
+
+
+def test_shapes_that_score_cannot_take_are_named():
+    with pytest.raises(InputError, match="Transpose it"):
+        score(CLASSES, HONEST.T)
+    with pytest.raises(InputError, match="may stand for several"):
+        score(cells(TRUTH), cells(GOOD), "omega")
+
+
+def test_a_change_does_not_take_lists_for_labels_unless_told(tmp_path):
+    paths = [tmp_path / "old.csv", tmp_path / "new.csv"]
+    for path in paths:
+        pd.DataFrame({"id": IDS, "cluster": cells(GOOD)}).to_csv(path, index=False)
+    with pytest.raises(InputError, match="these clusters overlap"):
+        diff(*paths)
+    assert set(diff(*paths, overlapping=False).objects["status"]) == {"stayed"}

@@ -211,3 +211,35 @@ def test_a_saved_change_opens_whole_and_holds_no_ids():
     damaged["clusters"]["old"].pop()
     with pytest.raises(InputError, match="not a whole"):
         Change.from_json(json.dumps(damaged))
+
+
+def test_dicts_of_clusters_are_versions():
+    old, new = {"x": ["a", "b"], "y": ["c", "d"]}, {"p": ["a", "b", "c"], "q": ["d", "e"]}
+    assert (
+        diff(old, new).objects["status"].to_dict()
+        == diff(dict(zip("abcd", "xxyy", strict=True)), dict(zip("abcde", "pppqq", strict=True)))
+        .objects["status"]
+        .to_dict()
+    )
+
+
+def test_the_row_numbers_of_a_sliced_frame_survive_parquet(tmp_path):
+    frame = pd.DataFrame({"cluster": np.arange(1000) // 70})
+    frame.to_parquet(tmp_path / "old.parquet")
+    frame[100:].to_parquet(tmp_path / "new.parquet")
+    objects = diff(tmp_path / "old.parquet", tmp_path / "new.parquet").objects
+    assert objects.index[objects["status"] == "removed"].tolist() == list(range(100))
+    assert "moved" not in set(objects["status"])
+
+
+def test_files_whose_rows_were_numbered_afresh_are_doubted(tmp_path):
+    frame = pd.DataFrame({"cluster": np.random.default_rng(0).integers(8, size=1000)})
+    frame.to_csv(tmp_path / "old.csv")
+    frame.drop(range(50, 60)).reset_index(drop=True).to_csv(tmp_path / "new.csv")
+    with pytest.raises(InputError, match="seem to have shifted"):
+        diff(tmp_path / "old.csv", tmp_path / "new.csv", strict=True)
+
+
+def test_a_limit_with_a_point_is_a_share(tmp_path):
+    paths = saved(tmp_path, old=OLD, new=with_every_event())
+    assert [run("diff", *paths, "--require", f"moved<={limit}").exit_code for limit in ("1.0", "1")] == [0, 1]

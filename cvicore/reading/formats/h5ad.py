@@ -32,8 +32,8 @@ def read_obs(name: str, file: Any) -> RawTable:
     def read_maps(opened: Any, rows: int) -> dict[str, Any]:
         obsm = entry(opened, "obsm") or {}
         keys = [key for key in obsm if is_map(entry(obsm, key)) and len(obsm[key]) == rows]
-        check_size(sum(size(obsm, key) for key in keys), name)
-        return {key: obsm[key][:] for key in keys}
+        check_size(sum(2 * size(obsm, key) // obsm[key].shape[1] for key in keys), name)
+        return {key: obsm[key][:, :2] for key in keys}
 
     def size(group: Any, key: str) -> int:
         own = entry(group, key)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -122,13 +122,10 @@ def read_parquet(name: str, data: bytes) -> RawTable:
         check_width(len(file.schema), name)
         check_size(file.unpacked_size, name)
         cells = _read_columns(name, file)
-    index = pandas_index(file.schema)
-    for level in _index_levels(file.schema):
-        if (numbers := _named_range(level, len(cells))) is not None and level[
-            "name"
-        ] not in cells.column_names:
-            cells, index = cells.add_column(0, level["name"], numbers), [level["name"]]
-    table = from_arrow(cells, name)
+    index, numbers = pandas_index(file.schema), _range_index(file.schema, len(cells))
+    if numbers is not None and numbers.name and numbers.name not in cells.column_names:
+        cells, index = cells.add_column(0, numbers.name, pa.array(numbers)), [numbers.name]
+    table = replace(from_arrow(cells, name), index=numbers)
     return replace(
         table, defined=index_roles(index, list(table.columns), lambda title: table.columns[title].profile(()))
     )
@@ -150,14 +147,13 @@ def _index_levels(schema: pa.Schema) -> list[Any]:
     return []
 
 
-def _named_range(level: Any, rows: int) -> pa.Array | None:
-    """pandas stores ids that count up evenly as no column, but as their start and step."""
+def _range_index(schema: pa.Schema, rows: int) -> pd.Index | None:
+    """pandas stores an index that counts up evenly as no column, but as its start and step."""
     with suppress(LookupError, TypeError, OverflowError, ValueError):
-        if (
-            isinstance(level["name"], str)
-            and len(range(level["start"], level["stop"], level["step"])) == rows
-        ):
-            return pa.array(level["start"] + level["step"] * np.arange(rows))
+        level = _index_levels(schema)[0]
+        name = level["name"] if isinstance(level["name"], str) else None
+        numbers = pd.RangeIndex(level["start"], level["stop"], level["step"], name=name)
+        return numbers if len(numbers) == rows else None
     return None
 
 

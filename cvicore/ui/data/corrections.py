@@ -149,7 +149,7 @@ def _role_controls(loaded: LoadedFiles, purpose: Purpose, columns: list[str]) ->
                 lambda text: _change(loaded, missing=_split(text)),
             ),
         )
-        if options.overlapping is not None or (purpose != "diff" and (first is None or first.overlapping)):
+        if options.overlapping is not None or first is None or first.overlapping:
             select_or_guess(
                 f"{key}-overlapping",
                 "Clusters overlap",
