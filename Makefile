@@ -1,21 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-lowest lint benchmark
+.PHONY: run test test-lowest lint benchmark simulations
 
 run: .venv/installed
 	$(BIN)/cvicore app
 
-test: .venv/installed-for-tests
-	$(BIN)/pytest -n 2 --dist loadfile
+# On Python 3.11, AnnData would hold the main environment back at pandas 2.
+test: .venv/installed-for-tests .venv-lowest/installed
+	$(BIN)/python -m compileall -q cvicore
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/studies/test_anndata.py
+	.venv-lowest/bin/pytest tests/studies/test_anndata.py
 
 # The core on the oldest versions that requirements.txt and the extras allow.
-# AnnData is tested only here, since on Python 3.11 it would hold the other environment back at pandas 2.
 test-lowest: .venv-lowest/installed
 	.venv-lowest/bin/pytest -n 2 --dist loadfile -k "not dask and not spark and not plugin and not browser and not kaleido" \
-		tests/core tests/reading tests/report tests/studies tests/compatibility tests/test_entry_points.py tests/test_one_pipeline.py \
+		tests/core tests/reading tests/report tests/studies tests/objects tests/memberships tests/compatibility tests/test_entry_points.py tests/test_one_pipeline.py \
 		tests/estimation/test_estimators.py tests/estimation/test_answer_sheets.py \
-		--ignore tests/report/test_compare_page.py --ignore tests/studies/test_study_page.py
+		--ignore-glob '*_page*.py'
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -24,6 +26,9 @@ lint: .venv/installed-for-tests
 
 benchmark: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks
+
+simulations: .venv/installed-for-tests
+	$(BIN)/python -m benchmarks simulations
 
 .venv-lowest/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv --clear .venv-lowest

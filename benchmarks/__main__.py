@@ -1,13 +1,27 @@
-"""Run every benchmark, each in a process of its own so that none sees another's memory."""
+"""Run the speed benchmarks or the simulations, each in a process of its own so that none sees another's memory."""
 
 import pkgutil
 import subprocess
 import sys
+import time
 
 import benchmarks
 
+SIMULATIONS = {
+    "contenders",
+    "duels",
+    "entities",
+    "estimates",
+    "honest_leads",
+    "intervals",
+    "misreading",
+    "ordering",
+}
+
 if __name__ == "__main__":
-    for module in pkgutil.iter_modules(benchmarks.__path__):
-        if module.name != "__main__":
-            print(f"\n== {module.name} ==", flush=True)
-            subprocess.run([sys.executable, "-m", f"benchmarks.{module.name}"], check=True)
+    names = {module.name for module in pkgutil.iter_modules(benchmarks.__path__)} - {"__main__"}
+    for name in sorted(SIMULATIONS if sys.argv[1:] == ["simulations"] else names - SIMULATIONS):
+        print(f"\n== {name} ==", flush=True)
+        started = time.perf_counter()
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+        print(f"({time.perf_counter() - started:.0f} s in all)")

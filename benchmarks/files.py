@@ -22,7 +22,7 @@ import cvicore
 CLASSES = 20
 CLUSTERS = {"kmeans_10": 10, "kmeans_20": 20, "kmeans_50": 50, "leiden": 200}
 PIECE_ROWS = 500_000
-TARGET_RATIO, TARGET_MB = 2.5, 1500
+TARGET_RATIO, TARGET_MB = 2.5, 600
 READ_ONLY = (
     "import sys, time, pyarrow.csv; started = time.perf_counter(); "
     "pyarrow.csv.read_csv(sys.argv[1]); print(time.perf_counter() - started)"

@@ -8,15 +8,18 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from streamlit.testing.v1 import AppTest
 
 import cvicore
 from cvicore.reports.tables import headline_table
+from cvicore.resources import DASHBOARD
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -31,9 +34,11 @@ def against(title: str, ours: Callable[[], Any], peer: Callable[[], Any], target
     (mine, answer), (theirs, expected) = (
         min(runs, key=lambda run: run[0]) for runs in zip(*turns, strict=True)
     )
-    outcome = "met" if theirs / mine >= target else "MISSED"
+    ratio = f"{theirs / mine:.1f}× as fast, target {target:g}"
+    if target < 1:
+        ratio = f"{mine / theirs:.2f}× as long, target {1 / target:g}"
     print(
-        f"{title:66}{mine:7.3f} s  peer {theirs:7.3f} s {theirs / mine:6.2f}×  target {target:.2g}×: {outcome}"
+        f"{title:66}{mine:7.3f} s  peer {theirs:7.3f} s  {ratio}: {'met' if theirs / mine >= target else 'MISSED'}"
     )
     return answer, expected
 
@@ -79,6 +84,22 @@ def many_clusters() -> None:
         title, lambda: cvicore.compare(labels), lambda: peer_loop(labels, adjusted_rand_score), 0.1
     )
     assert report.recommended == f"run_{np.argmax(expected)}" and f"{np.max(expected):.3f}" in report.verdict
+    for form in ("to_json", "to_html"):
+        against(
+            f"The same, {form}",
+            lambda form=form: getattr(cvicore.compare(labels), form)(),
+            lambda: peer_loop(labels, adjusted_rand_score),
+            1 / 30,
+        )
+    guess = np.random.default_rng(1).integers(10_000, size=100_000)
+    with warnings.catch_warnings(action="ignore"):  # That two indices are left out.
+        scores, expected = against(
+            "score() of a random candidate on that truth",
+            lambda: cvicore.score(labels["truth"], guess),
+            lambda: adjusted_rand_score(labels["truth"], guess),
+            1 / 30,
+        )
+    assert abs(scores["adjusted_rand"] - expected) < 1e-12
 
 
 def joined_files() -> None:
@@ -110,6 +131,33 @@ def start() -> None:
         1 / 3,
     )
     assert b"compare" in said
+    with tempfile.TemporaryDirectory() as folder:
+        pd.read_csv(DASHBOARD / "examples/digits.csv", nrows=700).to_csv(f"{folder}/digits.csv", index=False)
+        said, _ = against(
+            "cvicore compare on 700 rows, against importing pandas",
+            lambda: subprocess.check_output([*ours[:-1], "compare", f"{folder}/digits.csv"]),
+            lambda: subprocess.check_output([sys.executable, "-c", "import pandas"]),
+            1 / 1.5,
+        )
+    assert b"is best" in said
+
+
+def known_mistakes() -> None:
+    def page(sizes: Callable[[int], str]) -> Callable[[], int]:
+        turns = count()  # Each has another truth, so that nothing is remembered.
+
+        def run() -> int:
+            test = AppTest.from_file(str(DASHBOARD / "app.py"), default_timeout=120).switch_page(
+                "pages/forgives.py"
+            )
+            test.query_params["sizes"] = sizes(next(turns))
+            assert not test.run().exception
+            return len(test.caption)
+
+        return run
+
+    many, few = page(lambda turn: f"{9 + turn}, 2x499999"), page(lambda turn: f"{600 + turn}, 300, 25x3")
+    assert all(against("/forgives on 500,000 classes, against 5: the server's work", many, few, 1 / 3))
 
 
 def tangled_scores() -> None:
@@ -122,5 +170,5 @@ def tangled_scores() -> None:
 
 
 if __name__ == "__main__":
-    for part in (many_candidates, many_clusters, joined_files, start, tangled_scores):
+    for part in (many_candidates, many_clusters, joined_files, start, known_mistakes, tangled_scores):
         part()

@@ -38,9 +38,11 @@ def _wait_for_port(port, process):
 
 @contextmanager
 def launch_chromium():
+    """The headless shell is the same engine without the browser's own windows, which take a fifth of the time."""
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=shutil.which("chromium"))) as browser,
+        closing(playwright.chromium.launch(executable_path=path)) as browser,
     ):
         yield browser
 

@@ -15,6 +15,8 @@ from cvicore.cli.sample import sample
 from cvicore.errors import InputError
 from cvicore.formatting import terminal_text
 
+_OBJECTS_BETWEEN_SWEEPS = 500_000
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -27,9 +29,12 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="cvicore")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Learn which clustering is best, and whether to trust that."""
     atexit.register(gc.freeze)  # Sweeping all that was imported would cost a tenth of a second at exit.
+    if context.invoked_subcommand != "app":
+        gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)  # As would sweeping while it is imported.
 
 
 main.add_command(app)

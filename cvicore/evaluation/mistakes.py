@@ -75,6 +75,15 @@ class Events:
         )
         return splitting
 
+    @property
+    def worst_first(self) -> tuple[Array, Array]:
+        """The classes that are split, and the clusters that merge."""
+        table = self._table
+        strays = table.class_sizes - table.by_class(np.maximum, table.counts)
+        intruders = table.cluster_sizes - table.by_cluster(np.maximum, table.counts)
+        split, merged = np.flatnonzero(self.split_costs), np.flatnonzero(self.merge_costs)
+        return _largest(split, strays, len(split)), _largest(merged, intruders, len(merged))
+
 
 @dataclass(frozen=True)
 class Mistakes:
@@ -106,26 +115,24 @@ def find_mistakes(cells: Cells) -> Mistakes | None:
     classes, named = (column.names for column in cells.columns)
     clusters = np.append(np.asarray(named, dtype=object), UNASSIGNED)
     a, b, counts = table.class_sizes, table.cluster_sizes, table.counts
-    main_part = table.by_class(np.maximum, counts)
     of_class, of_cluster = counts / a[table.rows], counts / b[table.columns]
 
     assigned = table.columns < len(named)
     events = Events(table, assigned)
-    split, merged = np.flatnonzero(events.split_costs), np.flatnonzero(events.merge_costs)
-    strays, intruders = a - main_part, b - table.by_cluster(np.maximum, counts)
+    split, merged = events.worst_first
     by_class = table.rows, table.columns, classes, clusters, a
     by_cluster = table.columns, table.rows, clusters, classes, b
-    shown_classes, shown_clusters = matched_order(table, strays)
+    shown_classes, shown_clusters = matched_order(table, a - table.by_class(np.maximum, counts))
     return Mistakes(
         [str(name) for name in classes[shown_classes]],
         [str(name) for name in clusters[shown_clusters]],
         grid_of(table, shown_classes, shown_clusters).tolist(),
         _overlaps(np.sort(_largest(np.arange(len(b)), b, LISTED_CLUSTERS)), of_cluster, 1, *by_cluster),
         len(b),
-        _overlaps(_largest(split, strays, _LISTED_MISTAKES), of_class * assigned, _LISTED_PARTS, *by_class),
+        _overlaps(split[:_LISTED_MISTAKES], of_class * assigned, _LISTED_PARTS, *by_class),
         len(split),
         _overlaps(
-            _largest(merged, intruders, _LISTED_MISTAKES),
+            merged[:_LISTED_MISTAKES],
             of_class * events.merging,
             _LISTED_PARTS,
             *by_cluster,
@@ -174,6 +181,14 @@ def confusions(cells: Cells) -> list[Confusion]:
             )
             found.append(Confusion(kind, its_classes.tolist(), its_clusters.tolist(), int(cost)))
     return sorted(found, key=lambda confusion: -confusion.objects)
+
+
+def split_and_merged(cells: Cells) -> tuple[Array, Array]:
+    """The names of the classes that are split and of the clusters that merge, the worst first."""
+    table, (classes, clusters) = Counted(cells, "cluster").table, (column.names for column in cells.columns)
+    assert table is not None
+    split, merged = Events(table, table.columns < len(clusters)).worst_first
+    return classes[split], clusters[merged]
 
 
 def _largest(among: Array, sizes: Array, most: int) -> Array:

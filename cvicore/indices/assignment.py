@@ -1,5 +1,7 @@
 """The heaviest one-to-one matching of classes to clusters, without making a large table dense."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ QUICK_STEPS = 20_000_000
 
 _MOST_ROUNDS, _FEW_ROUNDS = 40, 2
 _ROUNDS_PAST_CELLS = 3_000
+_STEPS_IN_PYTHON = 50_000  # So few take a hundredth as long as importing scipy's solver.
 _SMALL_GRID = 1 << 16
 _SPARSEST_GRID = 20  # Past this many places for each cell, the sparse solver is the quicker.
 _NODES_IN_BATCH = 200
@@ -19,13 +22,39 @@ _NODES_IN_BATCH = 200
 
 def matched_weight(table: Table, weights: Array) -> Array:
     """The total weight of the best matching, for one table or each of a stack."""
+    if math.prod((*weights.shape[:-1], *table.shape, min(table.shape))) <= _STEPS_IN_PYTHON:
+        grids = np.zeros((*weights.shape[:-1], *table.shape))
+        grids[..., table.rows, table.columns] = weights
+        totals = [*map(_weight_in_python, grids.reshape(-1, *table.shape))]
+        return np.array(totals, weights.dtype).reshape(weights.shape[:-1])[()]
     if table.counts.ndim == 1:
         return weights[best_matching(table, weights)].sum()
-    from scipy.optimize import linear_sum_assignment  # Slow to import, and a verdict does without.
+    from scipy.optimize import linear_sum_assignment
 
     grids = weights.reshape(-1, *table.shape)
     rows, columns = np.array([linear_sum_assignment(grid) for grid in -grids]).transpose(1, 0, 2)
     return grids[np.arange(len(grids))[:, None], rows, columns].sum(axis=-1).reshape(weights.shape[:-1])
+
+
+def _weight_in_python(grid: Array) -> float:
+    """Each row in turn takes the cheapest path to a free column."""
+    gains = (grid if len(grid) <= grid.shape[1] else grid.T).tolist()
+    prices, owners = [0.0] * len(gains[0]), dict[int, int]()
+    for start, own in enumerate(gains):
+        costs = {column: price - gain for column, (price, gain) in enumerate(zip(prices, own, strict=True))}
+        reached, sources = dict[int, float](), dict[int, int]()
+        while (end := min(costs, key=costs.__getitem__)) in owners:
+            reached[end], moved = costs.pop(end), gains[owners[end]]
+            so_far = reached[end] + moved[end] - prices[end]
+            for column, known in costs.items():
+                if (cost := so_far + prices[column] - moved[column]) < known:
+                    costs[column], sources[column] = cost, end
+        for column, cost in reached.items():
+            prices[column] += costs[end] - cost
+        while end in sources:
+            owners[end], end = owners[sources[end]], sources[end]
+        owners[end] = start
+    return math.fsum(gains[row][column] for column, row in owners.items())
 
 
 def best_matching(table: Table, weights: Array) -> Array:
@@ -34,7 +63,8 @@ def best_matching(table: Table, weights: Array) -> Array:
     rows, columns, weights = table.rows, table.columns, weights.astype(float)
     if table.shape[0] * table.shape[1] <= _SMALL_GRID:
         return cells[_solve(rows[cells], columns[cells], weights[cells], thorough=True)]
-    matched = []
+    is_apart = (np.bincount(rows)[rows] + np.bincount(columns)[columns] == 2)[cells]
+    matched, cells = [cells[is_apart]], cells[~is_apart]
     while len(cells):
         clear = cells[_clear_partners(rows[cells], columns[cells], weights[cells], table.shape)]
         matched.append(clear)
@@ -74,10 +104,10 @@ def _leader_and_rival(groups: Array, weights: Array, size: int) -> tuple[Array, 
 
 def _connected_batches(rows: Array, columns: Array, shape: tuple[int, int]) -> list[Array]:
     """Split cells into groups that share no row or column. Small parts go together, to save calls."""
-    from scipy.sparse import csgraph, csr_array
-
     if not len(rows):
         return []
+    from scipy.sparse import csgraph, csr_array
+
     nodes = sum(shape)
     graph = csr_array((np.ones(len(rows), np.int8), (rows, columns + shape[0])), shape=(nodes, nodes))
     _, part_of_node = csgraph.connected_components(graph, directed=False)

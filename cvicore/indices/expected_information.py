@@ -45,6 +45,9 @@ def expected_without_one(
 
 def distinct_sizes(sizes: Array, copies: Array | None) -> tuple[Array, Array]:
     """The distinct sizes, and how often each occurs in each table."""
+    if sizes.ndim == 1 and sizes.dtype.kind == "i" and copies is None and sizes.max() < 8 * len(sizes):
+        occurs = np.bincount(sizes)  # Many small sizes need no sorting.
+        return np.flatnonzero(occurs), occurs[occurs > 0]
     distinct, which = np.unique(sizes.ravel(), return_inverse=True)
     tables = sizes.size // sizes.shape[-1]
     slots = which + np.arange(tables).repeat(sizes.shape[-1]) * len(distinct)
@@ -64,8 +67,8 @@ def cell_information(n: int, class_sizes: Array, cluster_sizes: Array) -> Array:
     information[large] = _by_series(n, a[large], b[large])
     summed = np.flatnonzero((mean > 0) & ~large)
     _refuse_past_limit(18 * np.sqrt(mean[summed]).sum(), shape)
-    # Cells with like means need like numbers of terms, so they go together.
-    summed = summed[np.argsort(mean[summed])]
+    # The sums end in the order of their variances.
+    summed = summed[np.argsort((mean * (n - a) * (n - b))[summed])]
     for start in range(0, len(summed), _CHUNK):
         chunk = summed[start : start + _CHUNK]
         information[chunk] = _by_summing(n, a[chunk], b[chunk])
@@ -92,22 +95,24 @@ def _by_summing(n: int, a: Array, b: Array) -> Array:
     mean, rest = a * b / n, n - a - b
     mode = np.clip(np.floor((a + 1) * (b + 1) / (n + 2)), np.maximum(-rest, 0), np.minimum(a, b))
 
-    def gain(x: Array) -> Array:
-        # Subtracting x - mean changes no expectation, and keeps every term small and positive.
+    # Subtracting x - mean changes no expectation, and keeps every term small and positive.
+    def gain(x: Array, mean: Array) -> Array:
         return x * np.log(np.maximum(x, 1) / mean) - (x - mean)
 
-    weight, total = np.ones(len(a)), gain(mode)
-    # Few cells take many steps at once, or the time would go into calling numpy.
-    steps = np.arange(min(max(_CHUNK // len(a), 1) ** 2, 24))[:, None]
+    weight, total = np.ones(len(a)), gain(mode, mean)
     for step in (1, -1):
-        x, terms = mode + step * steps, np.ones((1, len(a)))
-        while terms[-1].max() > _NEGLIGIBLE:
-            if step > 0:
-                ratios = (a - x) * (b - x) / ((x + 1) * (rest + x + 1))
-            else:
-                ratios = x * (rest + x) / ((a - x + 1) * (b - x + 1))
-            terms = terms[-1] * (ratios.cumprod(axis=0) if len(steps) > 1 else ratios)
-            weight += terms.sum(axis=0)
-            total += (terms * gain(x + step)).sum(axis=0)
-            x += step * len(steps)
+        # The next term is the last times (p − t)(q − t) / ((r + t)(s + t)), after t steps.
+        up, down = (a - mode, b - mode), (mode, rest + mode)
+        p, q, r, s = (*up, down[0] + 1, down[1] + 1) if step > 0 else (*down, up[0] + 1, up[1] + 1)
+        last, done, taken = np.ones(len(a)), 0, 0
+        while len(last):
+            # Few cells take many steps at once, or the time would go into calling numpy.
+            t = taken + np.arange(min(max(_CHUNK // len(last), 1) ** 2, 24), dtype=float)[:, None]
+            ratios = (p[done:] - t) * (q[done:] - t) / ((r[done:] + t) * (s[done:] + t))
+            terms = last * (ratios.cumprod(axis=0) if len(t) > 1 else ratios)
+            weight[done:] += terms.sum(axis=0)
+            total[done:] += (terms * gain(mode[done:] + step * (t + 1), mean[done:])).sum(axis=0)
+            goes_on = terms[-1] > _NEGLIGIBLE
+            ended = int(goes_on.argmax()) if goes_on.any() else len(last)
+            last, done, taken = terms[-1, ended:], done + ended, taken + len(t)
     return total / weight

@@ -39,6 +39,9 @@ class Memberships:
     """Like the doubt, it is raised only if the column is scored."""
 
 
+_NONE = Memberships()
+
+
 class MembershipColumn(Column):
     """Its labels are sets of clusters, or the largest shares."""
 
@@ -67,7 +70,7 @@ class MembershipColumn(Column):
 
 
 def memberships_of(column: Column) -> Memberships:
-    return column.about if isinstance(column, MembershipColumn) else Memberships()
+    return column.about if isinstance(column, MembershipColumn) else _NONE
 
 
 def with_memberships(table: RawTable, options: ReadOptions) -> RawTable:

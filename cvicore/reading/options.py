@@ -123,6 +123,13 @@ def check_size(size: int, name: str) -> None:
         )
 
 
+def check_data_sets(count: int) -> None:
+    if count > MAX_DATA_SETS:
+        raise TooLargeError(
+            f"These are {count:,} data sets, past the limit of {MAX_DATA_SETS:,}. Study them in parts."
+        )
+
+
 def check_width(columns: int, name: str) -> None:
     if columns > MAX_COLUMNS:
         raise TooLargeError(

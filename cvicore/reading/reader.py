@@ -21,7 +21,7 @@ from cvicore.reading.frames import from_arrow
 from cvicore.reading.joining import Joined
 from cvicore.reading.matrix import most_rows
 from cvicore.reading.membership_columns import MembershipColumn, memberships_of, with_memberships
-from cvicore.reading.options import ReadOptions
+from cvicore.reading.options import ReadOptions, check_data_sets
 from cvicore.reading.probe import Probe
 from cvicore.reading.roles import Roles, assign_roles
 from cvicore.reading.row_groups import rows_of_data_sets
@@ -96,6 +96,7 @@ def datasets_of(
         options = replace(options, pattern=None, by=None, for_source={})
     if purpose == "estimate":
         options = replace(options, groups=None)
+    check_data_sets(len(sources))
     wholes: dict[tuple[str, str], TableDataset] = {}
     for done, (title, source) in enumerate(sources.items(), 1):
         its_options = replace(_for_source(options, source, sources), **options.for_source.get(title, {}))
@@ -125,6 +126,7 @@ def datasets_of(
             if purpose == "study":
                 dataset.name = f"{title} / {part}" if part and len(sources) > 1 else part or title
             datasets.append(dataset)
+    check_data_sets(len(datasets))
     if purpose == "study":
         for dataset, name in zip(datasets, distinct_names(each.name for each in datasets)[0], strict=True):
             dataset.name = name

@@ -27,7 +27,7 @@ from cvicore.reading.linkages import is_linkage, with_cuts
 from cvicore.reading.long_rows import wide_tables
 from cvicore.reading.matrix import as_long_counts
 from cvicore.reading.membership_columns import with_memberships, with_repeats_gathered
-from cvicore.reading.options import ReadOptions
+from cvicore.reading.options import ReadOptions, check_data_sets
 from cvicore.reading.pair_lists import with_pairs_grouped
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import RawTable, distinct_names
@@ -109,6 +109,8 @@ def parse(data: Any, options: ReadOptions, may_split: bool) -> dict[str, Source]
         return {ONLY_ONE: Source([in_memory(data, options)])}
     notes: list[Message] = []
     listed = [file for path in files for file in _in_folder(path, notes)] if may_split else list(files)
+    if listed != list(files):
+        check_data_sets(len(listed))
     tables = [read_table(file, **options.parsing) for file in listed]
     if notes:
         tables = [replace(table, notes=(*notes, *table.notes)) for table in tables]

@@ -152,6 +152,9 @@ class Column:
         if values.type.index_type != pa.int32():
             values = values.cast(pa.dictionary(pa.int32(), values.type.value_type))
         self._given = values.combine_chunks()  # The same values in less memory.
+        if len(self) > SAMPLED_PAST:
+            narrowest = pa.from_numpy_dtype(np.min_scalar_type(-1 - len(self._given.dictionary)))
+            self._given = self._given.cast(pa.dictionary(narrowest, values.type.value_type))
         return self._given
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cached_property
 from cvicore.arguments import CHANCES
 from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.evaluation import CountedEvaluation
-from cvicore.evaluation.mistakes import confusions
+from cvicore.evaluation.mistakes import confusions, split_and_merged
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
 from cvicore.evaluation.ranking import Pick, best, rank, winners
 from cvicore.evaluation.usual_indices import AMI, ARI, BRIER
@@ -169,10 +169,10 @@ _NO_EVENT = "neither merges nor splits a class."
 
 
 def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
-    counted_run, mistakes = data.counted_scores[0].counted[run], data.mistakes(run)
+    counted_run = data.counted_scores[0].counted[run]
     loose = f"leaves {counted(counted_run.unassigned, 'object')} unassigned" if counted_run.unassigned else ""
     assigned = replace(counted_run, policy="drop").table
-    if mistakes is None or assigned is None or assigned.identical:
+    if assigned is None or assigned.identical:
         return f"{name} {loose}, and is right on the rest." if loose else f"{name} matches the truth exactly."
     found = confusions(counted_run.blanked)
     if not found:
@@ -184,15 +184,14 @@ def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
         "stray": f"puts part of the class {quoted(classes[1:])} into the cluster {quoted(clusters)}, with the class "
         f"{quoted(classes[:1])}",
     }[kind]
-    merged = [overlap.label for overlap in mistakes.merged if (kind, [overlap.label]) != ("merge", clusters)]
-    split = [overlap.label for overlap in mistakes.split if (kind, [overlap.label]) != ("split", classes)]
+    split, merged = split_and_merged(counted_run.blanked)
     others = [
-        f"{verb} the {noun if total == 1 else plural(noun)} {quoted(labels, 4, total)}"
-        for verb, noun, labels, total in (
-            ("merges classes in", "cluster", merged, mistakes.merged_total - (kind == "merge")),
-            ("splits", "class", split, mistakes.split_total - (kind == "split")),
+        f"{verb} the {noun if len(labels) == 1 else plural(noun)} {quoted(labels[:4], 4, len(labels))}"
+        for verb, noun, labels in (
+            ("merges classes in", "cluster", merged[merged != clusters[0]] if kind == "merge" else merged),
+            ("splits", "class", split[split != classes[0]] if kind == "split" else split),
         )
-        if total
+        if len(labels)
     ]
     further = f"It also {', and '.join(others)}." if others else ""
     if kind == "stray" and not others:

@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from cvicore import compare, score, study
+from cvicore.contingency import Table
 from cvicore.indices import assignment
 from cvicore.labelings.counting import count_labels
 
@@ -54,3 +55,13 @@ def test_accuracy_on_700_random_clusters_which_takes_the_sparse_solver():
     np.add.at(grid, (truth, candidate), 1)
     expected = grid[linear_sum_assignment(grid, maximize=True)].sum() / 7000
     assert score(truth, candidate, "accuracy")["accuracy"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_small_tables_and_stacks_of_them_need_no_solver(seed):
+    rng = np.random.default_rng(seed)
+    grids = rng.poisson(rng.choice([0.3, 3, 300]), (15, *rng.integers(1, 14, size=2))) + np.eye(1, dtype=int)
+    for weights in (grids, grids / grids.sum(axis=2, keepdims=True) ** 0.5):
+        expected = [grid[linear_sum_assignment(grid, maximize=True)].sum() for grid in weights]
+        found = assignment.matched_weight(Table.from_grid(grids), weights.reshape(15, -1))
+        assert found == pytest.approx(expected, rel=1e-12)

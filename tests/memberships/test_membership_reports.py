@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 from cvicore import InputError, Report, Study, compare, diff, score, study
 from cvicore.reading.formats.files import Upload
 from cvicore.ui.teaching.membership_bias import random_cover_curves, sharpened_curves
-from tests.dashboard import drawn_traces, press_thumb, wait_until_idle
+from tests.dashboard import press_thumb, wait_until_idle
 from tests.memberships.test_membership_indices import slow_bcubed, slow_omega
 from tests.objects.test_objects import run
 from tests.visiting import answer, go_to, upload
@@ -310,7 +310,10 @@ def test_the_atlas_and_compare_in_a_browser(visit):
     page.get_by_role("tab", name="Shares").click()
     wait_until_idle(page)
     expect(page.get_by_text("The shares of cmeans are too timid").first).to_be_visible()
-    assert {"Honest", "gmm", "cmeans"} <= drawn_traces(page, 1).keys()
+    page.get_by_role("tabpanel").locator(".cvi-plot:visible").scroll_into_view_if_needed()
+    expect(page.get_by_role("tabpanel").locator(".legendtext:visible")).to_have_text(
+        ["Honest", "gmm", "cmeans"]
+    )
     page = visit("/compare?example=overlapping&index=rand&chance=same_count")
     expect(answer(page)).to_contain_text("nmf_6 is best (Omega")
     for tab, text in (("Mistakes", "best match, the worst first"), ("Map", "600 objects in all")):

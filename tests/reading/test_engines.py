@@ -13,7 +13,7 @@ import pytest
 
 import cvicore
 from cvicore.errors import InputError, TooLargeError
-from cvicore.reading import engines
+from cvicore.reading import engine_frames, engines
 from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.formats import streaming
 from cvicore.reading.options import ReadOptions
@@ -139,7 +139,7 @@ def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypat
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_objects_stream_in_order_and_equal_those_in_memory(source, table, monkeypatch):
-    monkeypatch.setattr(engines, "_PIECE_ROWS", 250)
+    monkeypatch.setattr(engine_frames, "_PIECE_ROWS", 250)
     report, expected = (cvicore.compare(rows, candidates=["res.0.4", "whole"]) for rows in (source, table))
     pd.testing.assert_frame_equal(report.objects("res.0.4"), expected.objects("res.0.4"))
     assert list(report.objects().index) == table["barcode"].to_pylist()
@@ -207,3 +207,20 @@ def test_a_stream_keeps_only_so_many_labels(table, tmp_path, monkeypatch):
     assert data.candidates == load(table).candidates
     with pytest.raises(TooLargeError, match="200 combinations"):
         data.cells("truth", "pair clusters")
+
+
+@pytest.mark.parametrize("spell", [np.int64, np.float32, str, "c{}".format])
+def test_too_many_cells_are_refused_before_they_are_counted(spell, tmp_path, monkeypatch):
+    cells = np.arange(6000) % 3000
+    columns = {"truth": cells % 50, "fine": cells // 50, "coarse": cells // 50 % 40}
+    pq.write_table(
+        pa.table({name: [*map(spell, each)] for name, each in columns.items()}), tmp_path / "a.parquet"
+    )
+    monkeypatch.setattr(streaming, "PIECE_ROWS", 50)
+    monkeypatch.setattr(streaming, "MAX_CELLS", 2000)
+    stream, held, merge = streaming.as_stream(tmp_path), [], streaming._merge
+    monkeypatch.setattr(streaming, "_merge", lambda *parts: held.append(merge(*parts)) or held[-1])
+    with pytest.raises(TooLargeError, match="2,000 combinations"):
+        stream.group(["truth", "fine"])
+    assert max(map(len, held)) < 500
+    assert len(stream.group(["truth", "coarse"])[1]) == 2000

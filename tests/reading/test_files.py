@@ -9,10 +9,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from cvicore import compare
+from cvicore import compare, study
 from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import options
-from cvicore.reading.formats import files
+from cvicore.reading.formats import delimited, files
 from cvicore.reading.formats.files import read_table
 from cvicore.resources import DASHBOARD
 from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, load, noted, read, text, upload
@@ -314,3 +314,30 @@ def test_the_products_own_report_is_not_labels(options):
 
 def test_a_column_may_be_called_candidate():
     assert cells("candidate,a,b\na,9,2\nb,0,7\n")["a"] == ["9", "0"]
+
+
+def test_a_nul_byte_is_named_with_its_line():
+    with pytest.raises(InputError, match="Line 300,002 of .* has a NUL byte"):
+        read_table(upload(b"truth,mine\n" + b"a,1\n" * 300_000 + b"b\0,2\n"))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("label", ["b", '"b\nc"'])
+def test_a_file_read_in_pieces_is_the_same(monkeypatch, end, label):
+    data = end.join(
+        ["truth,mine", *(f"{label if row % 3 else 'a'},{row % 7}" for row in range(500))]
+    ).encode()
+    whole = read_table(upload(data))
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 50)
+    for name, column in read_table(upload(data)).columns.items():
+        assert len(column) == 500 and column.text().tolist() == whole.columns[name].text().tolist()
+
+
+def test_too_many_data_sets_are_refused_however_they_come(tmp_path, monkeypatch):
+    monkeypatch.setattr(options, "MAX_DATA_SETS", 2)
+    table = pd.DataFrame({"truth": [0, 0, 1, 1] * 3, "kmeans": [0, 0, 1, 2] * 3, "ward": [0, 1, 1, 1] * 3})
+    for name in "abc":
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    for given in (tmp_path, sorted(tmp_path.iterdir()), dict.fromkeys("abc", table)):
+        with pytest.raises(TooLargeError, match="3 data sets, past the limit of 2"):
+            study(given)

@@ -28,6 +28,7 @@ from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
+PIECE_BYTES = 8 * HEAD_BYTES
 ENCODED = pa.dictionary(pa.int32(), pa.string())
 NO_SEPARATOR = "\x1f"
 
@@ -142,23 +143,24 @@ def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Tabl
         return "skip" if is_comment([row.text]) or not row.text.strip(f" \t{separator or ''}") else "error"
 
     types = {str(i): ENCODED if repeats else pa.string() for i, repeats in enumerate(repeating)}
-    body = _in_arrows_memory(data.rstrip() if width == 1 else data)[len("".join(above).encode()) :]
+    data, has_quotes = data.rstrip() if width == 1 else data, text.quoting and b'"' in data
 
     def read(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
-        return pyarrow.csv.read_csv(
-            body,
+        options = (
             pyarrow.csv.ReadOptions(
                 column_names=list(types), block_size=4 * HEAD_BYTES, use_threads=not on_ragged_row
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator or NO_SEPARATOR,
                 quote_char='"' if text.quoting else False,
-                newlines_in_values=text.quoting and b'"' in data,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=width > 1,
                 invalid_row_handler=on_ragged_row,
             ),
             pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         )
+        pieces = _copied_pieces(data, len("".join(above).encode()), has_quotes)
+        return pa.concat_tables(pyarrow.csv.read_csv(piece, *options) for piece in pieces)
 
     # Arrow's threads outlive the call, and abort a program that is ending if they hold anything of Python's.
     # So they get a copy of the bytes, and a table that needs the callback is read again without them.
@@ -170,13 +172,18 @@ def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Tabl
         raise _ragged(text, len(above) + 1, width) from error
 
 
-def _in_arrows_memory(lines: bytes) -> pa.Buffer:
-    """A copy whose last line is ended."""
-    copy = pa.BufferOutputStream()
-    copy.write(lines)
-    if not lines.endswith(b"\n"):
-        copy.write(b"\n")
-    return copy.getvalue()
+def _copied_pieces(data: bytes, start: int, has_quotes: bool) -> Iterator[pa.Buffer]:
+    """Whole rows in Arrow's memory, each with its line's end, so that the file is never held twice."""
+    while start < len(data):
+        # With quotation marks, a line may end inside a cell.
+        end = len(data) if has_quotes else data.find(b"\n", start + PIECE_BYTES) + 1 or len(data)
+        copy = pa.BufferOutputStream()
+        copy.write(memoryview(data)[start:end])
+        if data[end - 1 : end] != b"\n":
+            copy.write(b"\n")
+        yield copy.getvalue()
+        pa.default_memory_pool().release_unused()
+        start = end
 
 
 def _ragged(text: Text, first_line: int, width: int) -> InputError:

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -123,8 +125,11 @@ class Stream:
             return pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
 
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
-        groups = self._groups(columns, MAX_CELLS)
-        if len(groups) > MAX_CELLS:
+        groups = self._groups(columns, MAX_CELLS // 20)
+        # Counting so many takes far more time and memory than seeing that they are too many.
+        if len(groups) > MAX_CELLS // 20 and (
+            self._has_too_many(columns) or len(groups := self._groups(columns, MAX_CELLS)) > MAX_CELLS
+        ):
             raise TooLargeError(
                 f"{quoted(columns)} have more than the limit of {MAX_CELLS:,} combinations of labels.",
                 "If one of them is no labeling, set {truth} and {candidates}.",
@@ -167,6 +172,21 @@ class Stream:
                 parts or [pa.table([pa.array([], pa.int64())] * (len(keys) + 1), [*keys, "rows"])], keys
             )
 
+    def _has_too_many(self, columns: Sequence[str]) -> bool:
+        """Sure if true, since there are at least as many combinations as hashes of them."""
+        seen, found = np.zeros(8 * MAX_CELLS, bool), 0
+        with refusing_damage(self.name):
+            for piece in self.pieces(columns):
+                hashes = reduce(
+                    lambda first, second: first * np.uint64(1_000_003) + second, map(_hashes, piece)
+                )
+                slots = pd.unique((hashes % np.uint64(len(seen))).astype(np.intp))
+                found += int(np.count_nonzero(~seen[slots]))
+                seen[slots] = True
+                if found > MAX_CELLS:
+                    return True
+        return False
+
     def _check_spelled_out(self, groups: pa.Table, held: list[pa.Table]) -> None:
         """Each combination is about to get its own copy of its labels."""
         size = sum(table.nbytes for table in held)
@@ -192,6 +212,17 @@ class Stream:
                     else _constant(part.in_path.get(name), len(batch))
                     for name in columns
                 ]
+
+
+def _hashes(values: pa.Array) -> Array:
+    """Alike for a number in any type, since each part has its own."""
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+        return pd.util.hash_array(np.asarray(values, float))
+    column = Column(values)
+    if column.holds_integers:
+        return pd.util.hash_array(column.numbers())
+    labels = column.labels()
+    return np.append(pd.util.hash_array(labels.names, categorize=False), np.uint64(0))[labels.codes]
 
 
 def _constant(value: str | None, rows: int) -> pa.Array:

@@ -27,7 +27,13 @@ def as_utf8(name: str, data: bytes) -> bytes:
             f"“{name}” is a saved report, not labels. Give it alone to a page or a command, or open it "
             "with Report.from_json or Study.from_json."
         )
-    if b"\0" in data[:HEAD_BYTES] or re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!]|<html)', data):
+    if (at := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, at) + 1
+        raise InputError(
+            f"Line {line:,} of “{name}” has a NUL byte, so the file is damaged or is not a table that can be read. "
+            "Remove the byte, or save the file as CSV (UTF-8), Excel or Parquet."
+        )
+    if re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!]|<html)', data):
         raise InputError(
             f"“{name}” is not a table that can be read. Save it as CSV (UTF-8), Excel or Parquet."
         )
