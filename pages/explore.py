@@ -9,15 +9,13 @@ from cvicore.ui.chart import live_chart, overlay
 from cvicore.ui.progress import remembered
 from cvicore.ui.shell import page
 from cvicore.ui.teaching.curve_data import download
-from cvicore.ui.teaching.explorer import SLIDERS, Explorer
+from cvicore.ui.teaching.explorer import HEADING, SLIDERS, USUAL, Explorer
 from cvicore.ui.teaching.good_candidates import good_candidates_section
 from cvicore.ui.teaching.own_truth import pinned_truths, pins_key, sizes_field, truth_buttons
-from cvicore.ui.teaching.saved_view import offer_html
 from cvicore.ui.teaching.simulation_controls import simulation_settings
 from cvicore.ui.teaching.truth_controls import MOST_CLASSES_IN_FULL, TruthControls
 from cvicore.ui.text import paragraph
 
-USUAL = ["rand", "jaccard", "adjusted_rand"]
 CHOICES = {
     key: index.title if has_closed_form(index) else f"{index.title} · simulated"
     for key, index in INDICES.items()
@@ -28,12 +26,18 @@ truth = TruthControls.from_url(with_switch=True)
 def explore(indices: list[Index]) -> None:
     with buttons:
         settings = simulation_settings()
-        explorer = Explorer(indices, settings, truth, pins)
+        explorer = Explorer(indices, settings, truth, pins, url.read_all(SLIDERS))
         truth_buttons(truth)
     with main:
         # Like typed sizes, pinned ones may come from a visitor's file.
         public = None if pins else truth.public(*(index.key for index in indices), settings.n)
-        live_chart("curves", SLIDERS, explorer.scene, public=public)
+        live_chart(
+            "curves",
+            SLIDERS,
+            explorer.scene,
+            public=public,
+            key_to_marks=f"{settings.key_to_chart} {pins_key(pins)}",
+        )
     good_candidates_section(indices, explorer.shares, settings.n, shareable=truth.typed is None)
 
     with main:
@@ -45,15 +49,12 @@ def explore(indices: list[Index]) -> None:
             paragraph("Theory only: this is too large to simulate with so many classes and trials.", "info")
     with buttons:
         download(lambda: explorer.rows(simulated), "bias_curves")
-        offer_html("curves")
     notes.caption(explorer.notes)
 
 
 with page(
     "explore",
-    "The truth's shape decides what an index rewards",
-    "Each line is the score of a clustering made at random. A slope is a bias: credit for nothing but the "
-    "number of clusters.",
+    *HEADING,
     truth.settings,
 ):
     main = st.container(gap="xsmall")

@@ -13,19 +13,13 @@ from cvicore.ui.chart import live_chart
 from cvicore.ui.data import state
 from cvicore.ui.links import link
 from cvicore.ui.progress import remembered
-from cvicore.ui.scenes import Scene
 from cvicore.ui.shell import page
-from cvicore.ui.teaching.forgiving import WORDS, advice, fitness, panels, sizes_of, typed_sizes
+from cvicore.ui.teaching.forgiving import CLAIM, LEAD, USUAL, WORDS, fitness, scene, sizes_of, typed_sizes
 from cvicore.ui.teaching.linked_table import linked_table
-from cvicore.ui.teaching.saved_view import offer_html
-from cvicore.ui.teaching.truth_controls import FEW_STOPS, MOST_CLASSES_IN_FULL, TruthControls
+from cvicore.ui.teaching.truth_controls import FEW_STOPS, TruthControls
 from cvicore.ui.text import paragraph
 from cvicore.ui.url import Values
 
-USUAL = [
-    index.key
-    for index in select_indices(["ARI", "AMI", "RMI", "bARI", "NCA", "CEAF-e", "B3F", "accuracy", "JI", "RI"])
-]
 CHOICES = {
     key: index.title
     for key, index in INDICES.items()
@@ -53,15 +47,11 @@ def show(indices: list[Index], fear: str, sizes: Array | None) -> Damage:
     def damaged(values: Values) -> Damage:
         return Damage.of(sizes_of(truth.shares(values)), indices)
 
-    def scene(damage: Damage) -> Scene:
-        strip = damage.sizes / damage.sizes.sum() if len(damage.sizes) <= MOST_CLASSES_IN_FULL else ()
-        return Scene(panels(damage, fear), advice(damage, fear), shares=strip)
-
     resting = damaged({}) if sizes is None else own_damage("forgives", sizes, indices)
     live_chart(
         "charges",
         FEW_STOPS if sizes is None else [],
-        lambda values: scene(resting if values.items() <= truth.resting.items() else damaged(values)),
+        lambda values: scene(resting if values.items() <= truth.resting.items() else damaged(values), fear),
         public=(fear, *(index.key for index in indices)) if sizes is None else None,
     )
     return resting
@@ -81,9 +71,8 @@ hint = " Drag the first class to 80% to make the others rare." if has_sliders el
 
 with page(
     "forgives",
-    "Every index forgives something",
-    "A perfect clustering is damaged in five known ways. A bar shows what an index charges for the mistake, so **a "
-    "short bar is a mistake that it forgives**." + hint,
+    CLAIM,
+    LEAD + hint,
     truth.settings | ({"truth": "compare"} if compared else {}),
 ):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -132,7 +121,6 @@ with page(
                 link("compare", f"**Decide by {index.symbol} in Compare →**", index=index.key)
                 link("study", "or in a study →", index=index.key)
         with buttons:
-            offer_html("charges")
             everything = url.checkbox("all", f"List all {len(INDICES)} indices")
         st.caption(
             f"The truth has {damage.sizes.sum():,} objects. The star goes to the index that gives your fear the "

@@ -2,11 +2,7 @@
 
 from cvicore.ui.shell import page
 from cvicore.ui.teaching.pairs.board import pairs_board
+from cvicore.ui.teaching.pairs.lesson import HEADING
 
-with page(
-    "pairs",
-    "A score counts pairs of objects",
-    "Each shape is a true class, and each box a cluster. **Drag an object to another box**, and watch its pairs "
-    "and the scores change. Point at any number to see which pairs it counts.",
-):
+with page("pairs", *HEADING):
     pairs_board()

@@ -5,17 +5,12 @@ import streamlit as st
 from cvicore.paper.figures import FIGURES
 from cvicore.ui import url
 from cvicore.ui.shell import page
-from cvicore.ui.teaching.paper_view import show_claims, show_figure
+from cvicore.ui.teaching.paper_view import HEADING, show_claims, show_figure
 from cvicore.ui.teaching.simulation_controls import SEED
 
 CHOICES = {str(number): f"Figure {number} · {figure.title}" for number, figure in FIGURES.items()}
 
-with page(
-    "paper_figures",
-    "The paper's figures can all be made again",
-    "Lei, Bezdek, Romano, Vinh, Chan and Bailey, *Ground Truth Bias in External Cluster Validity Indices*, "
-    "rerun at its own settings.",
-):
+with page("paper_figures", *HEADING):
     left, right = st.columns([4, 1])
     with left:
         number = int(url.select("figure", "Figure", CHOICES))

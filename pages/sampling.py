@@ -1,34 +1,26 @@
 """The sampling paper's experiment: how the error of an estimate falls as the sample grows."""
 
 import dataclasses
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cvicore.arguments import Progress
 from cvicore.contingency import Table
-from cvicore.estimation.dissection import cut_squares
-from cvicore.estimation.experiment import run_experiment
 from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.from_points import LabelledPoints
-from cvicore.formatting import listed, number
+from cvicore.formatting import number
 from cvicore.indices import INDICES
-from cvicore.labels import Array
-from cvicore.plots.estimation_lab import Experiment, bias_panel, error_limits, error_panel, squares_panel
-from cvicore.resources import EXAMPLES
+from cvicore.plots.estimation_lab import bias_panel, error_limits, error_panel, squares_panel
 from cvicore.ui import url
 from cvicore.ui.chart import chart, live_chart
 from cvicore.ui.progress import shared
-from cvicore.ui.scenes import Scene
 from cvicore.ui.shell import page
 from cvicore.ui.teaching.curve_data import download
-from cvicore.ui.teaching.saved_view import offer_html
+from cvicore.ui.teaching.sampling_lab import HEADING, SIZE, TRIALS, Lab
 from cvicore.ui.teaching.simulation_controls import SEED
 from cvicore.ui.text import paragraph
 
-SIZE = url.Slider("log_t", "Answers in the sample, t", 1, 4, 2.5, 0.25, lambda power: f"{round(10**power):,}")
-SIZES = np.array([round(10**power) for power in SIZE.resting_places])
 DATA = {
     "1000": "Squares of a million points",
     "100": "Squares of 10,000 points",
@@ -37,37 +29,7 @@ DATA = {
 }
 
 
-def digit_tables() -> dict[str, Array]:
-    frame = pd.read_csv(EXAMPLES["digits"].path)
-    runs = {"Ward": "ward_10", "k-means, k = 30": "kmeans_30", "k-means, k = 2": "kmeans_2"}
-    return {name: pd.crosstab(frame["truth"], frame[column]).to_numpy() for name, column in runs.items()}
-
-
-def scene(values: url.Values) -> Scene:
-    at = SIZE.resting_places.index(values["log_t"])
-    panels = [error_panel(titles[name], each, "squared", limits, SIZES[at]) for name, each in found.items()]
-    first = next(iter(found.values()))
-    typical = [
-        f"{number(errors.squared[0, at] ** 0.5)} from {method.lower()}"
-        for method, errors in first.items()
-        if at < len(errors.sizes)
-    ]
-    if not typical:
-        return Scene(
-            panels, f"With {SIZES[at]:,} answers you could check everything, and get the exact score."
-        )
-    return Scene(
-        panels,
-        f"For “{next(iter(found))}”, {SIZES[at]:,} answers typically miss {index.symbol} by {listed(typical)}.",
-    )
-
-
-with page(
-    "sampling",
-    "Ten times the answers, a tenth of the squared error",
-    "With no full truth, a score can be estimated from a sample. Ask whether random (**uniform**) pairs belong "
-    "together, or favour pairs that the candidate joins (**stratified**), or label single **points**.",
-):
+with page("sampling", *HEADING):
     main, pictures = st.container(), st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choices = {index.key: index.title for index in LabelledPoints.estimable(None)}
@@ -77,29 +39,15 @@ with page(
             "replace", "With replacement", True, "Whether a pair or point can be drawn twice."
         )
     with st.expander("Simulation settings"), st.container(horizontal=True):
-        trials = url.number_input(url.Slider("trials", "Trials at each t", 5, 500, 50))
+        trials = url.number_input(url.Slider("trials", "Trials at each t", 5, 500, TRIALS))
         seed = url.number_input(SEED)
 
-    rng = np.random.default_rng(seed)
-    squares = {} if data == "digits" else cut_squares(int(data), rng)
-    grids = {name: pair.grid for name, pair in squares.items()} or digit_tables()
-    titles = {
-        name: f"{name}: {index.symbol} = {number(index.evaluate(Table.from_grid(grid)))}"
-        for name, grid in grids.items()
-    }
-    settings = index.key, data, replace, trials, seed
-
-    def experiments(progress: Progress) -> dict[str, Experiment]:
-        done: dict[str, Experiment] = {}
-        for name, grid in grids.items():
-            done[name] = run_experiment(grid, index, SIZES, trials, replace, rng)
-            progress(len(done) / len(grids))
-        return done
-
+    lab, settings = Lab(index, data, seed), (index.key, data, replace, trials, seed)
+    squares, grids = lab.squares, lab.grids
     with main:
-        found = shared(f"sampling {settings}", "Sampling…", experiments)
+        found = shared(f"sampling {settings}", "Sampling…", partial(lab.run, trials, replace))
         limits = error_limits(list(found.values()))
-        live_chart("errors", [SIZE], scene, public=settings)
+        live_chart("errors", [SIZE], partial(lab.scene, found), public=settings)
     with pictures:
         rand = {name: number(INDICES["rand"].evaluate(Table.from_grid(grid))) for name, grid in grids.items()}
         drawn = [squares_panel(f"{name}: the clusterings", pair) for name, pair in squares.items()]
@@ -131,6 +79,4 @@ with page(
         ],
         columns=["data", "sample", "t", "mean_squared_error", "low", "high", "bias", "variance"],
     )
-    with st.container(horizontal=True):
-        download(lambda: table, "sampling")
-        offer_html("errors")
+    download(lambda: table, "sampling")

@@ -91,6 +91,8 @@ def increasing_range(classes: Array, beta: float) -> tuple[Array, Array]:
 def flipping_shares(classes: int, beta: float) -> tuple[float, ...]:
     """The shares of the first class, in order, at which VI_β changes sides when the rest are even."""
     (low,), (high,) = increasing_range(np.array([classes]), beta)
+    if vi_beta_status(np.full(classes, 1 / classes), beta) is not Bias.NCinc:
+        return ()  # Σp^β is least for even classes, and at most touches one half.
     return tuple(float(share) for share in (low, high) if share > 1e-6)
 
 

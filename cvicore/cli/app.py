@@ -1,7 +1,10 @@
-"""`cvicore app`."""
+"""`cvicore app` and `cvicore site`."""
+
+from pathlib import Path
 
 import click
 
+from cvicore.cli.output import progress_bar, tell
 from cvicore.resources import DASHBOARD
 
 
@@ -27,3 +30,17 @@ def app(port: int | None, address: str, no_browser: bool) -> None:
     if no_browser:
         options.append("--server.headless=true")
     streamlit(["run", str(DASHBOARD / "app.py"), *options], prog_name="streamlit")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+def site(folder: Path) -> None:
+    """Write the lesson as web pages that need no server.
+
+    They work from a disk or on any web site. FOLDER must be new, empty, or written by this command.
+    """
+    from cvicore.ui.site.folder import write_site
+
+    with progress_bar("Drawing") as progress:
+        write_site(folder, progress)
+    tell([f"Open {folder / 'index.html'}, or publish the whole folder."])

@@ -52,6 +52,11 @@ output_options = with_options(
         help="Write this chart to the .svg, .pdf or .png file of --output. What it is about may follow, after commas.",
     ),
     click.option("--all", "everything", is_flag=True, help="In a table, show every section."),
+    click.option(
+        "--section",
+        metavar="WORD",
+        help="In a table, show the section with this word in its title, such as bias.",
+    ),
     click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this file."),
 )
 objects_option = click.option(
@@ -73,6 +78,7 @@ class OutputOptions:
     output: Path | None
     requirements: list["Requirement"]
     objects: Path | None
+    section: str | None
 
     @classmethod
     def take(cls, options: dict[str, Any], inputs: Sequence[Path]) -> "OutputOptions":
@@ -98,7 +104,16 @@ class OutputOptions:
         requirements = [*map(Requirement.parse, options.pop("require"))]
         form = form or _ENDINGS.get(ending, ending)
         strict = options.pop("strict") or bool(requirements)  # A gate never passes on a guess.
-        return cls(form, figure, options.pop("everything"), strict, output, requirements, objects)
+        return cls(
+            form,
+            figure,
+            options.pop("everything"),
+            strict,
+            output,
+            requirements,
+            objects,
+            options.pop("section"),
+        )
 
     @property
     def needs_every_index(self) -> bool:
@@ -135,7 +150,7 @@ class OutputOptions:
         if self.form in _EXPORTS:
             return _EXPORTS[self.form](result)
         width = min(shutil.get_terminal_size().columns, 140)
-        return terminal_text_of(result.document(), width, COMMAND_WORDS, self.everything)
+        return terminal_text_of(result.document(), width, COMMAND_WORDS, self.everything, self.section)
 
 
 def _write_objects(result: "Result", path: Path) -> None:

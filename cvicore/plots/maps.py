@@ -57,9 +57,14 @@ def threshold_map(shares: Array, beta: float, status: Bias) -> Panel:
         [*_threshold_regions(beta), *[your_truth(r, p1, status, held)] * on_it],
         {"xaxis": _CLASSES_AXIS, "yaxis": axis(_P1_TITLE, (0, 1), tickformat=".0%", showgrid=False)},
         status,
-        f"{where} The small dots are the threshold p*." if beta > 1 else where,
+        f"{where} The small dots are the threshold p*." if _has_thresholds(beta) else where,
         HEIGHT,
     )
+
+
+@lru_cache(maxsize=64)
+def _has_thresholds(beta: float) -> bool:
+    return bool(np.isfinite(increasing_range(CLASSES, beta)[1]).any())
 
 
 @lru_cache(maxsize=64)

@@ -46,12 +46,12 @@ function wrap(text, most) {
   return text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{${most}}`, "g")) ?? [];
 }
 
-function saveButtons(parent, save) {
+function saveButtons(parent, save, label = "Save") {
   const buttons = element("div", "cvi-save", parent);
   for (const format of ["svg", "png"]) {
     const button = element("button", "", buttons);
     button.textContent = format.toUpperCase();
-    button.title = button.ariaLabel = `Save as ${button.textContent}`;
+    button.title = button.ariaLabel = `${label} as ${button.textContent}`;
     button.onclick = () => save(format);
   }
 }
@@ -84,6 +84,43 @@ function savedFigure(panel, context) {
       height: top + Math.round(stretch * panel.height),
     },
   });
+}
+
+// A white page with a title and some lines of text, and the height from which it is free.
+function titledPage(title, text, width, room) {
+  const { layout: { font }, line, letters } = LOOK.saved;
+  const lines = wrap(text, letters);
+  const top = 56 + line * lines.length;
+  const height = Math.ceil(top + room + 20);
+  const page = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}`, color: font.color, fill: font.color, "font-family": font.family });
+  shape("rect", { width, height, fill: "#fff" }, page);
+  shape("text", { x: 20, y: 34, "font-size": 21 }, page, title);
+  lines.forEach((each, i) => shape("text", { x: 20, y: 60 + line * i, "font-size": font.size }, page, each));
+  return [page, top];
+}
+
+async function savePage(page, title, format) {
+  let href = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(page))}`;
+  if (format === "png") {
+    const image = Object.assign(new Image(), { src: href });
+    await image.decode();
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * image.width, height: 2 * image.height });
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    href = canvas.toDataURL();
+  }
+  Object.assign(document.createElement("a"), { href, download: `${fileName(title)}.${format}` }).click();
+}
+
+async function saveTogether(plotly, panels, { whole, context, columns }, format) {
+  const figures = panels.map((panel) => savedFigure(panel, ""));
+  const [width, height] = [LOOK.saved.panelWidth, Math.max(...figures.map((figure) => figure.layout.height))];
+  const [page, top] = titledPage(whole, context, width * columns, height * Math.ceil(panels.length / columns));
+  for (const [i, figure] of figures.entries()) {
+    const text = await plotly.toImage(figure, { format: "svg", width, height, imageDataOnly: true });
+    const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    page.append(assign(drawn, { x: width * (i % columns), y: top + height * Math.floor(i / columns) }));
+  }
+  await savePage(page, whole, format);
 }
 
 class PanelView {

@@ -56,6 +56,7 @@ LOOK: dict[str, Any] = {
         },
         "title": {"x": 0.015, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 24}},
         "margin": {"l": 70, "r": 30, "b": 72},
+        "panelWidth": 520,
         "titleLetters": 72,
         "letters": 112,
         "letterWidth": 8,

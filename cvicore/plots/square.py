@@ -51,7 +51,8 @@ def _corner(left: float, right: float, bottom: float, top: float, colour: str, o
 
 
 def _area(share: float, across: tuple[float, float], y: float) -> Trace:
-    """A corner's size, inside it where there is room and otherwise beside it."""
+    """A corner's size, inside it where there is room and otherwise pointing at it."""
     left, right = across
-    x = (left + right) / 2 if right - left >= 0.195 else right + 0.12 if left == 0 else left - 0.12
-    return label(x, max(y, 0.04), number(share))
+    if right - left >= 0.195:
+        return label((left + right) / 2, max(y, 0.04), number(share))
+    return label(right, max(y, 0.04), f"← {number(share)}", "middle right")

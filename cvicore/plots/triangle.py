@@ -30,7 +30,7 @@ def triangle_panel(shares: Array, beta: float, status: Bias) -> Panel:
         canvas((-0.02, 1.02), (-0.12, 0.98)),
         status,
         f"{held}. By {index_of_order(beta)}, "
-        + ("more clusters win inside the thick line." if bounded else "fewer clusters win everywhere."),
+        + ("more clusters win inside the thick line." if bounded else "more clusters win nowhere."),
         HEIGHT,
     )
 

@@ -41,11 +41,11 @@ def accounted(evaluation: CountedEvaluation) -> Finding:
         parts.append(counted(len({(run.method, run.setting) for _, run in runs}), "setting"))
     if len(datasets) > 1:
         parts.append(counted(len(datasets), "data set"))
-    parts += [
-        f"{counted(read, 'object')} read",
-        f"{scored:,} scored ({read - scored:,} with no truth)" if read > scored else f"{scored:,} scored",
-        f"{unmatched:,} unmatched" if unmatched else "none unmatched",
-    ]
+    parts.append(f"{counted(read, 'object')} read")
+    if read > scored:
+        parts.append(f"{scored:,} scored ({read - scored:,} with no truth)")
+    if unmatched:
+        parts.append(f"{unmatched:,} unmatched")
     truths = [truth for data in datasets for truth in data.truths[:1]]
     for count, where in (
         (sum(truth.in_several for truth in truths), "several classes"),
@@ -53,15 +53,13 @@ def accounted(evaluation: CountedEvaluation) -> Finding:
     ):
         if count:
             parts.append(f"{count:,} in {where}")
-    if not loose:
-        parts.append("none unassigned")
-    elif evaluation.competing == "candidate":
+    if loose and evaluation.competing == "candidate":
         parts.append("unassigned: " + listed([f"{count:,} in {name}" for name, count in loose], 3))
-    else:
+    elif loose:
         parts.append(f"{counted(len(loose), 'run')} with unassigned objects")
     text = "; ".join(parts) + "."
     return Finding(
-        "verdict", f"{text} {counted(skipped, 'row')} had no id or repeated another." if skipped else text
+        "accounts", f"{text} {counted(skipped, 'row')} had no id or repeated another." if skipped else text
     )
 
 
@@ -213,7 +211,7 @@ def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
     )
     if key is None:
         return
-    current = evaluation.rankings[0].firsts
+    current, is_first = evaluation.rankings[0].firsts, True
     for policy, scores in data.by_policy.items():
         merits = merits_of(data.scores[0], key) | merits_of(scores, key)
         firsts = best(merits)
@@ -225,7 +223,8 @@ def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
             )
             if policy == "drop" and name in shares:
                 text += f" It would be judged only on the {percent(1 - shares[name])} that it assigned."
-            yield Finding("unassigned", text, True)
+            yield Finding("unassigned", text, is_first)
+            is_first = False
 
 
 def is_partly_labelled(evaluation: Evaluation) -> bool:

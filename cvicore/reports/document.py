@@ -10,6 +10,7 @@ from cvicore.messages import Message
 from cvicore.plots.panel import Panel
 
 Topic = Literal[
+    "accounts",
     "verdict",
     "lead",
     "intervals",
@@ -141,7 +142,8 @@ class Section:
 class Document:
     title: str
     words: Words
-    names_a_winner: bool
+    is_clear: bool
+    """Whether it names a winner, and rules out every other."""
     opening: Callable[[], list[Panel]]
     """The chart beside the verdict."""
     brief: Section
@@ -151,17 +153,24 @@ class Document:
     """Further sections, for the HTML file and the long text."""
     notes_in_brief: int | None = 6
     has_wide_picture: bool = False
+    most_reasons: int | None = None
 
     @property
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.words.findings if finding.warning]
 
     @property
+    def accounts(self) -> str:
+        return sentences(*(finding.text for finding in about(self.words, "accounts")))
+
+    @property
     def reasons(self) -> list[Finding]:
         """What stands right under the verdict."""
-        return [
-            finding for finding in about(self.words, "verdict", "lead", "agreement") if not finding.warning
-        ]
+        return reasons(self.words)[: self.most_reasons]
+
+
+def reasons(words: Words) -> list[Finding]:
+    return [finding for finding in about(words, "verdict", "lead", "agreement") if not finding.warning]
 
 
 def about(words: Words, *topics: Topic) -> list[Finding]:

@@ -20,7 +20,7 @@ def template(name: str) -> Any:
     ).get_template(name)
 
 
-def standalone_page(document: Document) -> str:
+def standalone_page(document: Document, **in_a_site: Any) -> str:
     from plotly.offline import get_plotlyjs  # Only this export needs Plotly.
 
     sections = [*document.sections, *document.details()]
@@ -30,9 +30,9 @@ def standalone_page(document: Document) -> str:
         document=document,
         sections=sections,
         panels=[[panel.as_json() for panel in panels()] for panels in charts],
-        plotly=get_plotlyjs(),
         script=PANEL_SCRIPT,
         style=PANEL_STYLE + REPORT_STYLE,
+        **(in_a_site or {"plotly": get_plotlyjs(), "menu": ()}),
     )
 
 

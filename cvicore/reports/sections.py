@@ -11,7 +11,7 @@ from cvicore.indices import INDICES
 from cvicore.plots.panel import Panel
 from cvicore.reports import figures, rank_figures, rank_tables, sweep_figures, tables
 from cvicore.reports.chance_words import naming_model
-from cvicore.reports.document import Document, Section, TextTable, Words, about
+from cvicore.reports.document import Document, Section, TextTable, Words, about, reasons
 from cvicore.reports.focus import Focus, methods_in_order
 from cvicore.reports.shares import calibration_panel, shares_section
 from cvicore.reports.shown_indices import headline
@@ -25,6 +25,7 @@ INTERVAL_MEANING = (
 )
 
 _ROWS_IN_BRIEF, _MOST_ROWS, _MOST_DETAILS = 12, 200, 12
+_MOST_REASONS, _MOST_MISTAKES = 2, 3
 
 
 def comparison_document(evaluation: Evaluation, words: Words) -> Document:
@@ -33,18 +34,32 @@ def comparison_document(evaluation: Evaluation, words: Words) -> Document:
     decider = str(evaluation.decider)
     brief = Section(
         "Scores",
-        findings=[*about(words, "bias")[:1], *about(words, "study")],
+        findings=about(words, "study"),
         tables=lambda: [tables.short_table(evaluation, _ROWS_IN_BRIEF)],
     )
     return Document(
         "Clustering comparison",
         words,
-        evaluation.recommended is not None,
+        _is_clear(evaluation),
         lambda: [figures.interval_panel(evaluation, decider)],
         brief,
-        _comparison_sections(evaluation, words, decider),
+        _with_further_reasons(_comparison_sections(evaluation, words, decider), words),
         lambda: _mistakes_of_the_best(evaluation),
+        most_reasons=_MOST_REASONS,
     )
+
+
+def _is_clear(evaluation: Evaluation) -> bool:
+    if evaluation.recommended is None or not evaluation.beats_chance:
+        return False
+    ranking = evaluation.rankings[0]
+    return {*ranking.contenders} <= {evaluation.recommended, *ranking.copies}
+
+
+def _with_further_reasons(sections: list[Section], words: Words) -> list[Section]:
+    placed = {finding for section in sections for finding in section.findings}
+    further = [finding for finding in reasons(words)[_MOST_REASONS:] if finding not in placed]
+    return [*sections, Section("More reasons", findings=further)] if further else sections
 
 
 def _agreement_document(evaluation: Evaluation, agreement: Agreement, words: Words) -> Document:
@@ -128,7 +143,7 @@ def _mistakes_section(name: str, mistakes: Mistakes) -> Section:
 
 
 def _mistakes_of_the_best(evaluation: Evaluation) -> list[Section]:
-    best = {name: evaluation.first.mistakes(name) for name in evaluation.rankings[0].names[:_MOST_DETAILS]}
+    best = {name: evaluation.first.mistakes(name) for name in evaluation.rankings[0].names[:_MOST_MISTAKES]}
     return [_mistakes_section(name, mistakes) for name, mistakes in best.items() if mistakes]
 
 
@@ -207,17 +222,18 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
         )
     brief = Section(
         sections[0].title,
-        findings=[*remarks, *about(words, "indices")],
+        findings=about(words, "study"),
         tables=lambda: [rank_tables.leading_table(evaluation).top(_ROWS_IN_BRIEF)],
     )
     return Document(
         "Clustering study",
         words,
-        evaluation.recommended is not None,
+        _is_clear(evaluation),
         drawn(*list(charts)[:1]),
         brief,
-        sections,
+        _with_further_reasons(sections, words),
         lambda: _sweeps(evaluation) if charts else [],
+        most_reasons=_MOST_REASONS,
     )
 
 

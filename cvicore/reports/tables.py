@@ -37,7 +37,9 @@ def _scored_cells(evaluation: Evaluation, key: str) -> list[Cell]:
     starred, cells = winners(scores, key) if len(names) > 1 else [], []
     for name in names:
         level = scores[name, key, "chance"]
-        chance = "" if math.isnan(level) else f"{roughly}{number(level) if level else 0}"
+        chance = (
+            "" if math.isnan(level) or not (level or roughly) else f"{roughly}{number(level) if level else 0}"
+        )
         cells.append(Cell(_shown(scores[name, key, "value"]), chance, name in starred, "chance"))
     return cells
 
@@ -46,8 +48,8 @@ def headline_table(evaluation: Evaluation) -> TextTable:
     keys = headline(evaluation)
     columns = (_scored_cells(evaluation, key) for key in keys)
     return TextTable(
-        f"{_direction(keys)} ★ marks the winner. "
-        f"Beside each score is its chance level: the mean for {CHANCES[evaluation.model.name]} (≈ if approximate).",
+        f"{_key(evaluation, keys)} "
+        f"Beside a score is its chance level, unless that is 0: the mean for {CHANCES[evaluation.model.name]} (≈ if approximate).",
         ["Candidate", "Clusters", *map(_heading, keys)],
         [
             [*_named(evaluation, name), *cells]
@@ -68,12 +70,16 @@ def short_table(evaluation: Evaluation, most: int | None = None) -> TextTable:
     some = f"The best {len(rows):,} of {len(names):,}. " if len(rows) < len(names) else ""
     return TextTable(
         sentences(
-            f"{some}{_direction(keys)} ★ marks the winner. In brackets: the 95% interval.",
+            f"{some}{_key(evaluation, keys)} In brackets: the 95% interval.",
             scale_note(evaluation, keys),
         ),
         ["Candidate", "Clusters", *map(_heading, keys)],
         rows,
     )
+
+
+def _key(evaluation: Evaluation, keys: Sequence[str]) -> str:
+    return sentences(_direction(keys), "★ marks the winner." if evaluation.rankings[0].names[1:] else "")
 
 
 def _direction(keys: Sequence[str]) -> str:

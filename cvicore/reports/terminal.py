@@ -5,15 +5,18 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from cvicore.formatting import terminal_text
+from cvicore.errors import InputError
+from cvicore.formatting import quoted, terminal_text
 from cvicore.messages import OptionWords, texts
-from cvicore.reports.document import Cell, Document, TextTable, column_blocks
+from cvicore.reports.document import Cell, Document, Section, TextTable, column_blocks, sentences
 
 _GUTTER = "  "
 
 
-def terminal_text_of(document: Document, width: int, options: OptionWords, everything: bool = False) -> str:
-    """The verdict, the warnings and one table. With `everything`, every section."""
+def terminal_text_of(
+    document: Document, width: int, options: OptionWords, everything: bool = False, only: str | None = None
+) -> str:
+    """The verdict, the warnings and one table. Or else `everything`, or `only` the sections with that in their title."""
     words, width = document.words, max(width, 40)
 
     def paragraphs(parts: Iterable[str], mark: str = "") -> list[str]:
@@ -21,17 +24,21 @@ def terminal_text_of(document: Document, width: int, options: OptionWords, every
         return [wrapper.fill(terminal_text(text)) for text in parts if text]
 
     def titled(title: str, lines: list[str]) -> list[str]:
-        return [*paragraphs([title]), "=" * min(len(title), width), *lines] if everything and lines else lines
+        return (
+            [*paragraphs([title]), "=" * min(len(title), width), *lines]
+            if (everything or only) and lines
+            else lines
+        )
 
     blocks = [
-        paragraphs([words.reading]),
+        paragraphs([sentences(words.reading, document.accounts)]),
         paragraphs((f"Doubt: {text}" for text in texts(words.doubts, options)), "? "),
         paragraphs([words.verdict]),
         paragraphs(finding.text for finding in document.reasons),
         paragraphs((finding.text for finding in document.warnings), "! "),
     ]
     said = {*document.reasons, *document.warnings}
-    for section in [*document.sections, *document.details()] if everything else [document.brief]:
+    for section in _chosen(document, only) if everything or only else [document.brief]:
         remarks = [finding.text for finding in section.findings if finding not in said] + section.notes()
         parts = [
             paragraphs([section.intro]),
@@ -39,6 +46,8 @@ def terminal_text_of(document: Document, width: int, options: OptionWords, every
             paragraphs(remarks, "- "),
         ]
         blocks.append(titled(section.title, _with_blank_lines(parts).splitlines()))
+    if only:
+        return _with_blank_lines(blocks) + "\n"
     notes = words.notes if everything else words.notes[: document.notes_in_brief]
     blocks.append(titled("Notes", paragraphs(texts(notes, options), "- ")))
     if everything:
@@ -47,6 +56,15 @@ def terminal_text_of(document: Document, width: int, options: OptionWords, every
         more = f"{len(words.notes) - len(notes):,} more notes and " if len(notes) < len(words.notes) else ""
         blocks[-1] += paragraphs([f"The HTML report and --all have {more}every table."])
     return _with_blank_lines(blocks) + "\n"
+
+
+def _chosen(document: Document, word: str | None) -> list[Section]:
+    sections = [*document.sections, *document.details()]
+    chosen = [section for section in sections if (word or "").casefold() in section.title.casefold()]
+    if not chosen:
+        titles = quoted((section.title for section in sections), 20)
+        raise InputError(f"No section has “{word}” in its title. They are {titles}.")
+    return chosen
 
 
 def _with_blank_lines(blocks: Iterable[list[str]]) -> str:

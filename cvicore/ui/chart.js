@@ -14,6 +14,9 @@ class LiveChart {
     this.sentence.setAttribute("role", "status");
     this.grid = element("div", "cvi-panels", this.root);
     this.views = [];
+    this.whole = element("div", "cvi-whole", this.root);
+    this.whole.append("Save the whole figure:");
+    saveButtons(this.whole, (format) => saveTogether(this.plotly, this.scene.panels, this.data, format), "Save the whole figure");
     shared.plotly.then((plotly) => {
       this.plotly = plotly;
       this.redraw();
@@ -41,8 +44,8 @@ class LiveChart {
     // Before any change, after which a measurement would have the page laid out again.
     const top = this.sliders.held && this.head.getBoundingClientRect().bottom;
     this.views.forEach((view) => view.noteIfHidden(top));
-    const { scene: resting, key, stamp, context } = this.data;
-    const found = this.sliders.scene(resting);
+    const found = this.sliders.scene(this.data.scene);
+    const { scene: resting, key, stamp, context, keyToMarks } = this.data;
     // Until the server answers, the last scene stays, dimmed.
     this.root.setAttribute("aria-busy", !found);
     const scene = (this.scene = found ?? this.scene ?? resting);
@@ -55,7 +58,8 @@ class LiveChart {
     const truth = this.drawShares(scene.shares);
     const panels = scene.panels.map((panel, i) => (overlay?.layer[i] ? layered(panel, overlay.layer[i], resting.panels[i]) : panel));
     // A chart with a verdict of its own needs only its truth to stand alone.
-    this.drawPanels(panels, (panel) => (panel.status && truth) || `${context || sentence} ${truth}`.trim());
+    this.drawPanels(panels, (panel) => `${(panel.status && truth) || `${context || sentence} ${truth}`} ${keyToMarks ?? ""}`.trim());
+    this.whole.hidden = !this.data.whole || panels.length < 2;
   }
 
   drawShares(shares) {

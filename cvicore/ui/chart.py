@@ -32,14 +32,16 @@ def chart(
     narrowest: int = 230,
     context: str = "",
     choosable: bool = False,
+    whole: str = "",
 ) -> dict[str, Any] | None:
     """Panels in a grid of at most `columns`, each at least `narrowest` pixels wide.
 
     The `context` is what the page says elsewhere and a saved picture needs. If it is `choosable`, returns the
     row and column of the `cell` that was clicked in a heat map, or the ranges `x` and `y` of a region.
+    With a title for the `whole`, all panels can be saved as one picture.
     """
     shown = {"key": key, "columns": columns, "narrowest": narrowest, "context": context, "sliders": []}
-    shown |= {"scene": Scene(panels).parts, "choosable": choosable}
+    shown |= {"scene": Scene(panels).parts, "choosable": choosable, "whole": whole}
     return _mount(key, shown, on_chosen_change=lambda: None).chosen
 
 
@@ -52,12 +54,13 @@ def live_chart(
     narrowest: int = 230,
     public: object = None,
     links: Sequence[Sequence[Link]] = (),
+    key_to_marks: str = "",
 ) -> Values:
     """Sliders and the scene that follows them. Returns the values, which the URL holds.
 
     `scene` is called for every position of every slider, so it must be quick. Give `public` to let all
     visitors share the result: it must name everything else that `scene` depends on, and never a user's data.
-    `links` has a row for each panel.
+    `links` has a row for each panel. Saved pictures get the `key_to_marks`.
     """
     values, name = read_all(sliders), None if public is None else f"{key} {public!r}"
     resting = scene(values)
@@ -74,13 +77,14 @@ def live_chart(
         "columns": columns,
         "narrowest": narrowest,
         "scene": shown,
+        "keyToMarks": key_to_marks,
         "stamp": zlib.crc32(shown),
         "sliders": [
             control(each, sliders, scene, values, name, live=each.key not in resting.fixed)
             for each in sliders
         ],
     }
-    shown_in(key)[:] = [data]
+    st.session_state[f"{key}-stamp"] = data["stamp"]
     visit = {
         "answers": (st.session_state.get(key, {}).get("moved") or {}).get("number", 0),
         "links": [[(each.label, each.address) for each in row] for row in links],
@@ -98,14 +102,8 @@ def overlay(key: str, layer: Sequence[Panel], sentence: str = "") -> None:
     """
     every = (panel.parts for panel in layer)
     parts = as_sent([{name: each[name] for name in ("data", "status", "caption", "alt")} for each in every])
-    data = {"key": key, "stamp": shown_in(key)[0]["stamp"], "layer": parts, "sentence": sentence}
-    shown_in(key).append(data)
+    data = {"key": key, "stamp": st.session_state[f"{key}-stamp"], "layer": parts, "sentence": sentence}
     _mount(f"unseen-{key}", data)
-
-
-def shown_in(key: str) -> list[dict[str, Any]]:
-    """What a live chart was last sent, and then its overlay. It is the same list from run to run."""
-    return st.session_state.setdefault(f"{key}-shown", [])
 
 
 def load_plotly() -> None:

@@ -61,9 +61,9 @@ def control(
     if not live:
         track = ""
     elif public is None:
-        track = _track(slider, sliders, scene, others)
+        track = track_of(slider, sliders, scene, others)
     else:
-        track = _shared_track(f"{public} {others}", lambda: _track(slider, sliders, scene, others))
+        track = _shared_track(f"{public} {others}", lambda: track_of(slider, sliders, scene, others))
     step = round(places[1] - places[0], 10)
     even = np.allclose(np.diff(places), step)
     return {
@@ -85,7 +85,7 @@ def _shared_track(public: str, _make: Callable[[], str]) -> str:
     return _make()
 
 
-def _track(slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, others: Values) -> str:
+def track_of(slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, others: Values) -> str:
     """Deflated JSON in base 64. Scenes are so alike that this is a small part of their size."""
 
     def scene_at(value: float) -> dict[str, Any] | None:

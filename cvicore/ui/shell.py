@@ -63,7 +63,6 @@ def page(slug: str, claim: str, lead: str = "", truth: Mapping[str, Any] | None 
 def _open(slug: str, claim: str, lead: str, truth: Mapping[str, Any] | None) -> None:
     st.set_page_config(f"{PAGES[slug].title} · cvicore", _ICON, layout="wide", initial_sidebar_state=210)
     st.html(f"<style>{_STYLE}</style>")
-    st.session_state["heading"] = claim, lead
     if truth is not None:
         carry(truth)
     _menu()

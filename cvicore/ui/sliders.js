@@ -3,7 +3,9 @@ const KEYBOARD_PAUSE_MS = 180;
 
 // A comma groups thousands on a slider that writes them so, and is a decimal mark on any other.
 function typedNumber(text, grouped) {
-  return parseFloat(text.replaceAll(",", grouped ? "" : ".").replace(/[^\d.]/g, ""));
+  const plain = text.replaceAll(",", grouped ? "" : ".").replace("−", "-").replace(/[\s%±]/g, "");
+  const [over, under = 1, ...more] = plain.split("/").map((part) => Number(part || NaN));
+  return more.length ? NaN : over / under;
 }
 
 function nearest(values, wanted) {
@@ -15,9 +17,14 @@ function nearest(values, wanted) {
 function typedValue({ values, readouts }, text) {
   const grouped = readouts.some((each) => each.includes(","));
   const [typed, ...shown] = [text, ...readouts].map((each) => typedNumber(each, grouped));
-  if (typed < shown[0] && typed >= values[0] && typed <= values.at(-1) && !text.includes("%") && readouts[0].includes("%")) return typed;
+  const isShare = text.includes("/") || (typed < shown[0] && typed >= values[0] && typed <= values.at(-1));
+  if (!Number.isFinite(typed) || (isShare && !text.includes("%") && readouts[0].includes("%"))) return typed;
   const i = Math.min(nearest(shown, typed), shown.length - 2);
   return +(values[i] + ((typed - shown[i]) * (values[i + 1] - values[i])) / (shown[i + 1] - shown[i])).toFixed(10);
+}
+
+function scenesOf(track) {
+  return inflated(Uint8Array.from(atob(track), (letter) => letter.charCodeAt(0))).json();
 }
 
 class Sliders {
@@ -26,9 +33,9 @@ class Sliders {
     Object.assign(this, { redraw, inputs: {}, tracks: {}, moved: {}, unsent: new Set(), sent: 0 });
   }
 
-  // With no `send` there is no server.
-  update({ sliders, answers = 0 }, send) {
-    Object.assign(this, { sliders, answers, send });
+  // With no server, `lookUp` gives the scene for any values at the stops.
+  update({ sliders, answers = 0, lookUp }, send) {
+    Object.assign(this, { sliders, answers, lookUp, send });
     const shape = JSON.stringify(sliders.map(({ key, label, range }) => [key, label, range]));
     if (shape !== this.shape) this.build(shape);
     for (const { key, track } of sliders) {
@@ -36,7 +43,7 @@ class Sliders {
       if (answers >= this.sent && !this.unsent.has(key)) delete this.moved[key];
       if (track === this.tracks[key]?.track) continue;
       const kept = (this.tracks[key] = { track });
-      if (track) inflated(Uint8Array.from(atob(track), (letter) => letter.charCodeAt(0))).json().then((scenes) => this.redraw(Object.assign(kept, { scenes })));
+      if (track) scenesOf(track).then((scenes) => this.redraw(Object.assign(kept, { scenes })));
     }
   }
 
@@ -71,13 +78,18 @@ class Sliders {
     Object.assign(readout, { type: "text", tabIndex: -1, inputMode: "decimal", ariaLabel: `Type a value: ${label}`, title: "Type a value" });
     readout.onfocus = () => readout.select();
     readout.oninput = () => (readout.typing = true);
-    readout.addEventListener("keydown", (event) => event.key === "Enter" && this.inputs[key].input.focus());
+    readout.addEventListener("keydown", (event) => {
+      if (event.key === "Escape") readout.typing = false;
+      if (event.key === "Enter" || event.key === "Escape") this.inputs[key].input.focus();
+    });
     readout.onblur = () => {
       const [slider, typed] = [this.slider(key), readout.typing];
       const value = typedValue(slider, readout.value);
       readout.typing = false;
       if (typed && Number.isFinite(value)) {
-        this.move(key, this.send ? value : slider.values[nearest(slider.values, value)]);
+        const within = this.lookUp ? slider.values[nearest(slider.values, value)] : value;
+        this.makeRoom(slider, within);
+        this.move(key, within);
         this.reportAfter(0);
       }
       this.redraw();
@@ -97,8 +109,16 @@ class Sliders {
     return this.moved[key] ?? this.slider(key).value;
   }
 
+  // A thumb stops at its neighbour, but a typed value pushes that along.
+  makeRoom(own, value) {
+    for (const other of this.sliders) {
+      const at = this.value(other.key);
+      if (own.above === other.key && value <= at) this.move(other.key, other.values.findLast((each) => each < value) ?? other.values[0]);
+      if (other.above === own.key && value >= at) this.move(other.key, other.values.find((each) => each > value) ?? other.values.at(-1));
+    }
+  }
+
   move(key, value) {
-    if (!this.send) this.moved = {};
     const own = this.slider(key);
     for (const other of this.sliders) {
       const limit = this.value(other.key);
@@ -114,7 +134,7 @@ class Sliders {
   reportAfter(delay) {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      if (!this.send || !this.unsent.size || !this.root.isConnected) return;
+      if (!this.unsent.size || !this.root.isConnected) return;
       this.unsent.clear();
       this.sent = Math.max(this.sent, this.answers) + 1;
       this.send("moved", { number: this.sent, values: { ...this.moved } });
@@ -123,6 +143,7 @@ class Sliders {
 
   // The scene where the thumbs are: `resting` itself if none has moved, and none if only the server can tell.
   scene(resting) {
+    if (this.lookUp) return this.lookUp(this.sliders.map(({ key }) => this.value(key)));
     const [first, second] = this.sliders.filter(({ key, value }) => this.value(key) !== value);
     if (!first) return resting;
     return second ? null : this.tracks[first.key].scenes?.[first.values.indexOf(this.value(first.key))];

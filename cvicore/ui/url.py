@@ -101,7 +101,12 @@ def multiselect(
         paragraph(f"The link also names {quoted(left_out)}, which this box cannot take.", "warning")
         value = value or list(default)
     return st.multiselect(
-        label, choices, format_func=choices.__getitem__, **options, **_bind(key, value, ",".join)
+        label,
+        choices,
+        format_func=choices.__getitem__,
+        select_all=False,
+        **options,
+        **_bind(key, value, ",".join),
     )
 
 

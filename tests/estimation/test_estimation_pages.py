@@ -28,7 +28,7 @@ def sheet_of(test):
 def test_the_lab_runs_at_its_edges(app, settings):
     test = app("sampling", **settings)
     assert 'cvi-error"' not in text_of(test)
-    assert [each.label for each in test.get("download_button")] == ["Download the data", "Save view as HTML"]
+    assert [each.label for each in test.get("download_button")] == ["Download the data"]
 
 
 def test_pairs_are_answered_skipped_and_undone(app):

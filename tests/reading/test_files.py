@@ -317,7 +317,7 @@ def test_a_column_may_be_called_candidate():
 
 
 def test_a_nul_byte_is_named_with_its_line():
-    with pytest.raises(InputError, match="Line 300,002 of .* has a NUL byte"):
+    with pytest.raises(InputError, match=r"Line 300,002 of .* has a NUL byte"):
         read_table(upload(b"truth,mine\n" + b"a,1\n" * 300_000 + b"b\0,2\n"))
 
 

@@ -45,7 +45,7 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
     expect(page.locator(".cvi-answer")).to_contain_text(verdict)
     expect(page.locator(".cvi-answer")).to_be_in_viewport()
 
-    exported = visit(download(page, "Download HTML report", tmp_path).as_uri(), offline=True)
+    exported = visit(download(page, "HTML report", tmp_path).as_uri(), offline=True)
     expect(exported.locator(".cvi-answer")).to_contain_text(verdict)
     exported.locator("summary", has_text="Bias").click()
     exported.locator("details[open] .cvi-plot").first.scroll_into_view_if_needed()
@@ -74,7 +74,7 @@ def test_a_doubt_is_a_question_above_a_provisional_verdict(visit, tmp_path):
     question = page.get_by_text("Which column holds the true classes?")
     expect(answer(page)).to_contain_text("Provisional:")
     assert question.bounding_box()["y"] < answer(page).bounding_box()["y"] < 720
-    exported = visit(download(page, "Download HTML report", tmp_path).as_uri())
+    exported = visit(download(page, "HTML report", tmp_path).as_uri())
     assert exported.locator(".cvi-doubt").last.bounding_box()["y"] < answer(exported).bounding_box()["y"]
     assert "(--" not in page.locator("[data-testid=stMain]").inner_text()
     page.get_by_role("button", name=f"“{MARKUP}”").click()
@@ -184,7 +184,7 @@ def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_pat
         "**marks**.csv",
         pd.DataFrame({"truth": labels * 5, MARKUP: ["7", "007", "7.0"] * 5}).to_csv(index=False),
     )
-    exported = visit(download(page, "Download HTML report", tmp_path).as_uri())
+    exported = visit(download(page, "HTML report", tmp_path).as_uri())
     page.get_by_role("tab", name="Mistakes").click()
     exported.locator("summary", has_text="goes wrong").click()
     for view in (page, exported):

@@ -203,6 +203,7 @@ def test_the_commands_take_the_model_and_the_json_keeps_it(tmp_path, command, ki
 @pytest.mark.parametrize("path", ["/compare", "/study"])
 def test_the_pages_take_the_model_in_a_browser(visit, path, tmp_path):
     page = visit(path)
+    page.get_by_role("button", name="Advanced").click()
     page.get_by_role("combobox", name="Model of chance").click()
     page.get_by_role("option", name="any partition at all").click()
     page.wait_for_url("**chance=any_partition*")

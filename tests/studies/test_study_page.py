@@ -42,7 +42,7 @@ def test_several_files_are_data_sets_and_stay_with_their_visitor(visit, tmp_path
     expect(page.get_by_text("Read as:")).to_contain_text("“good_k2_s0” is method good, setting 2 and run 0")
     stored = download(page, "JSON", tmp_path)
     assert found(Study.from_json(stored)) == pytest.approx(expected(TABLES))
-    exported = visit(download(page, "Download HTML report", tmp_path).as_uri(), offline=True)
+    exported = visit(download(page, "HTML report", tmp_path).as_uri(), offline=True)
     expect(exported.locator(".cvi-plot .point").first).to_be_visible()
 
     go_to(page, "Compare", "Study")

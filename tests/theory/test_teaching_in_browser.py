@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard import drawn_traces, press_thumb, wait_until_idle
-from tests.visiting import download, go_to, words_of_saved_picture
+from tests.visiting import go_to, words_of_saved_picture
 
 
 def rand_ends_at(page, value):
@@ -191,16 +191,6 @@ def test_a_held_thumbs_sentence_calls_a_limit_a_limit(visit):
     expect(sentence).to_contain_text("have no preference in the limit of large N.")
     page.mouse.up()
     expect(sentence).to_contain_text("slightly favour more clusters.")
-
-
-def test_a_view_saved_as_html_works_with_no_server(visit, tmp_path):
-    saved = visit(download(visit("/explore?r=4&indices=rand,purity"), "Save view as HTML", tmp_path).as_uri())
-    saved.wait_for_function("document.querySelector('.cvi-plot')?.data")
-    assert "Simulation" in drawn_traces(saved) and "truth's shape" in saved.locator("h1").inner_text()
-    press_thumb(saved, saved.get_by_role("slider", name="p1"))((0.7 - 0.01) / 0.98)
-    saved.mouse.up()
-    rand_ends_at(saved, 0.48 + 0.04 / 15)
-    expect(saved.locator(".cvi-sentence")).to_contain_text("rewards fewer clusters")
 
 
 @pytest.mark.parametrize(

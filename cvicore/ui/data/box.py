@@ -119,7 +119,7 @@ def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None)
                 on_click=lambda: visitor.open((Upload("pasted text", st.session_state["pasted"].encode()),)),
             )
         for position, slug in enumerate(_OFFERED[purpose]):
-            label = f"{'' if position > 1 else 'Example: '}{EXAMPLES[slug].title.lower()}"
+            label = f"{'' if position and len(_OFFERED[purpose]) > 2 else 'Example: '}{EXAMPLES[slug].title.lower()}"
             st.button(label, key=f"example-{slug}", on_click=lambda slug=slug: visitor.show(example(slug)))
         own, earlier = visitor.own, visitor.earlier
         if own and (latest is None or latest.files != own.files):

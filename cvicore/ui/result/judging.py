@@ -73,7 +73,7 @@ def policy_control() -> None:
 
 def chance_control() -> None:
     choices = {str(key): f"Chance is {words}" for key, words in CHANCES.items()}
-    url.select("chance", "Model of chance", choices, label_visibility="collapsed", width=380)
+    url.select("chance", "Model of chance", choices, width=380)
 
 
 def indices_for(datasets: Sequence[Dataset]) -> tuple[str, ...]:

@@ -35,6 +35,7 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
     with st.container(gap="xsmall"):
         questions, verdict = st.container(gap="xsmall"), st.container(gap="xsmall")
     controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    downloads = controls.container(width="content")
     result = loaded.parsed.saved
     if result is None and purpose == "diff":
         with questions:
@@ -52,7 +53,8 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
     with verdict:
         # The doubts of a saved result can no longer be answered, so they are only stated.
         show_verdict(document, result.qualifiers, with_doubts=loaded.parsed.saved is not None)
-    download_buttons(result)
+    with downloads:
+        download_buttons(result)
     show_details(result, document)
 
 
@@ -98,13 +100,14 @@ def _controls(loaded: LoadedFiles, purpose: Purpose, result: Evaluated | None) -
     offered = judging.indices_for(loaded.reading(purpose).datasets)
     if table.truths:
         judging.index_control(offered)
-    if OMEGA not in offered:
-        judging.chance_control()
     datasets = result.evaluation.datasets.values() if result else ()
     if any(run.unassigned for data in datasets for run in data.runs.values()):
         judging.policy_control()
     if table.truths and _has_settings_to_pick(loaded, purpose):
         judging.picking_control()
+    if OMEGA not in offered:
+        with st.popover("Advanced"):
+            judging.chance_control()
     if purpose == "compare":
         _links_onward(loaded, table)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -43,7 +42,7 @@ def download_buttons(result: Result) -> None:
     stem = {"comparison": "report"}.get(result.kind, result.kind)
     # Each export is made only when its button is pressed. The mark before a CSV tells Excel that it is UTF-8.
     exports: list[tuple[str, Callable[[], str | bytes], str, str]] = [
-        ("Download HTML report", result.to_html, ".html", "text/html"),
+        ("HTML report", result.to_html, ".html", "text/html"),
         ("CSV", lambda: "\ufeff" + result.to_csv(), ".csv", "text/csv"),
         ("Wide CSV", lambda: "\ufeff" + result.to_csv(wide=True), "-wide.csv", "text/csv"),
         ("LaTeX", result.to_latex, ".tex", "application/x-tex"),
@@ -54,10 +53,11 @@ def download_buttons(result: Result) -> None:
         exports.insert(
             1, (label, lambda: objects_csv(result, result.iter_objects()), "-objects.csv", "text/csv")
         )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.popover("Download", type="primary"):
         for label, export, ending, mime in exports:
-            kind: Any = "primary" if ending == ".html" else "secondary"
-            st.download_button(label, export, f"cvicore-{stem}{ending}", mime, on_click="ignore", type=kind)
+            st.download_button(
+                label, export, f"cvicore-{stem}{ending}", mime, on_click="ignore", width="stretch"
+            )
 
 
 def show_details(result: Result, document: Document) -> None:

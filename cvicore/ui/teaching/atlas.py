@@ -26,7 +26,6 @@ from cvicore.ui.links import Link
 from cvicore.ui.progress import remembered, shared
 from cvicore.ui.scenes import Scene
 from cvicore.ui.teaching.explorer import ALL_CLUSTERS
-from cvicore.ui.teaching.saved_view import offer_html
 from cvicore.ui.teaching.truth_controls import FEW_STOPS, R, TruthControls
 from cvicore.ui.text import paragraph
 from cvicore.ui.url import Values
@@ -127,7 +126,6 @@ class Atlas:
         live_chart("atlas", FEW_STOPS, scene, columns=4, public=public, links=links)
         exact = all(map(has_closed_form, indices))
         overlay("atlas", [] if exact else with_kinds([self._layer[index.key] for index in indices]))
-        offer_html("atlas")
 
     def _drawable(self, indices: Iterable[Index]) -> list[Index]:
         return [index for index in indices if has_closed_form(index) or len(self._shares) <= R.highest]

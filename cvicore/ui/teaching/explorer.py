@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,14 @@ from cvicore.ui.teaching.curve_data import curve_rows
 from cvicore.ui.teaching.sentences import concentration_sentence, leans_sentence, threshold_sentence
 from cvicore.ui.teaching.simulation_controls import Simulation
 from cvicore.ui.teaching.truth_controls import BALANCED, P1, R, TruthControls
-from cvicore.ui.url import Slider, Values, read_all
+from cvicore.ui.url import Slider, Values
 
+HEADING = (
+    "The truth's shape decides what an index rewards",
+    "Each line is the score of a clustering made at random. A slope is a bias: credit for nothing but the "
+    "number of clusters.",
+)
+USUAL = ["rand", "jaccard", "adjusted_rand"]
 ALL_CLUSTERS = np.arange(2, 151)
 _LADDER = (*range(2, 17), 18, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150)
 SLIDERS = [
@@ -43,11 +50,8 @@ class Explorer:
     settings: Simulation
     truth: TruthControls
     pins: dict[str, Array]
-
-    @cached_property
-    def values(self) -> Values:
-        """The sliders at rest."""
-        return read_all(SLIDERS)
+    values: Values
+    """The sliders at rest."""
 
     @cached_property
     def shares(self) -> Array:
@@ -160,14 +164,21 @@ class Explorer:
         ]
 
     def _pin_traces(self, row: int, clusters: Array) -> list[Trace]:
-        traces = []
-        for i, (name, curves) in enumerate(zip(self.pins, self._pinned_curves, strict=True)):
-            curve = curves[row, clusters - ALL_CLUSTERS[0]]
-            # Between two dots, and apart from each other, so that the letters of equal curves can be read.
-            at = (len(clusters) - 1) * (7 - 2 * i) // 8
-            traces.append(line(clusters, curve, GREEN, f"Pin {name}", dash="dot", width=2))
-            traces.append(label(clusters[at : at + 2].mean(), curve[at], name, "top center"))
-        return traces
+        pinned = enumerate(zip(self.pins, self._pinned_curves, strict=True))
+        return [
+            trace
+            for number, (name, curves) in pinned
+            for trace in pin_traces(name, clusters, curves[row, clusters - ALL_CLUSTERS[0]], number)
+        ]
+
+
+def pin_traces(name: str, clusters: Any, curve: Any, number: int) -> list[Trace]:
+    # Between two dots, and apart from each other, so that the letters of equal curves can be read.
+    at = (len(clusters) - 1) * (7 - 2 * number) // 8
+    return [
+        line(clusters, curve, GREEN, f"Pin {name}", dash="dot", width=2),
+        label(np.mean(clusters[at : at + 2]), curve[at], name, "top center"),
+    ]
 
 
 @lru_cache(maxsize=1024)

@@ -9,10 +9,22 @@ from cvicore.bias.size_lists import listed_sizes
 from cvicore.bias.truths import whole_sizes
 from cvicore.errors import TooLargeError
 from cvicore.formatting import counted, number, percent
+from cvicore.indices import select_indices
 from cvicore.labels import Array
 from cvicore.plots.charges import charges_panel
 from cvicore.plots.panel import Panel
+from cvicore.ui.scenes import Scene
+from cvicore.ui.teaching.truth_controls import MOST_CLASSES_IN_FULL
 
+CLAIM = "Every index forgives something"
+LEAD = (
+    "A perfect clustering is damaged in five known ways. A bar shows what an index charges for the mistake, so **a "
+    "short bar is a mistake that it forgives**."
+)
+USUAL = [
+    index.key
+    for index in select_indices(["ARI", "AMI", "RMI", "bARI", "NCA", "CEAF-e", "B3F", "accuracy", "JI", "RI"])
+]
 N = 10_000
 MOST_OBJECTS = 10**12
 _PERCENTS = 100
@@ -82,6 +94,11 @@ def _within_limits(sizes: Array) -> Array:
             f"This truth takes over {MOST_OBJECTS:,} objects. Give smaller or more even sizes."
         )
     return sizes
+
+
+def scene(damage: Damage, fear: str) -> Scene:
+    strip = damage.sizes / damage.sizes.sum() if len(damage.sizes) <= MOST_CLASSES_IN_FULL else ()
+    return Scene(panels(damage, fear), advice(damage, fear), shares=strip)
 
 
 def panels(damage: Damage, fear: str) -> list[Panel]:

@@ -13,33 +13,29 @@ from cvicore.ui import url
 from cvicore.ui.chart import live_chart
 from cvicore.ui.links import link
 from cvicore.ui.scenes import Scene
-from cvicore.ui.teaching.saved_view import offer_html
 from cvicore.ui.teaching.truth_controls import R
 from cvicore.ui.text import bullets, paragraph
 
 KEPT = url.Slider("kept", "Labels kept from the truth", 0, 1, 0.5, 0.02, percent)
-_TITLE = "Good candidates are misjudged too"
-_LEAD = (
+TITLE = "Good candidates are misjudged too"
+LEAD = (
     "Real algorithms do better than chance. These candidates merge or split the true classes to reach "
     "c clusters, keep some of those labels, and draw the rest at random."
 )
 
 
 def good_candidates_section(indices: list[Index], shares: Array, n: int, shareable: bool) -> None:
-    st.header(_TITLE, anchor="good-candidates")
-    st.markdown(_LEAD)
+    st.header(TITLE, anchor="good-candidates")
+    st.markdown(LEAD)
     if len(shares) > R.highest:
         paragraph(f"This chart takes truths of up to {R.highest} classes.", "info")
     else:
         candidates = GoodCandidates(shares)
         public = (*(index.key for index in indices), n, *shares.tolist()) if shareable else None
         values = live_chart(
-            "good", [KEPT], lambda at: _scene(candidates, indices, at["kept"], n), public=public
+            "good", [KEPT], lambda at: scene(candidates, indices, at["kept"], n), public=public
         )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            offer_html("good", _TITLE, _LEAD)
-            all_picks = url.checkbox("all_picks", f"Show what all {len(INDICES)} indices pick")
-        if all_picks:
+        if url.checkbox("all_picks", f"Show what all {len(INDICES)} indices pick"):
             every = list(INDICES.values())
             curves = candidates.curves(every, values["kept"], n)
             best = [candidates.picks(*each, n) for each in zip(every, curves, strict=True)]
@@ -48,7 +44,7 @@ def good_candidates_section(indices: list[Index], shares: Array, n: int, shareab
     link("compare", "See it happen to real k-means runs on handwritten digits →", example="digits")
 
 
-def _scene(candidates: GoodCandidates, indices: list[Index], kept: float, n: int) -> Scene:
+def scene(candidates: GoodCandidates, indices: list[Index], kept: float, n: int) -> Scene:
     curves, r = candidates.curves(indices, kept, n), len(candidates.shares)
     best = [candidates.picks(*each, n) for each in zip(indices, curves, strict=True)]
     panels = [

@@ -67,7 +67,7 @@ def truth_buttons(truth: TruthControls) -> None:
 def pins_key(pins: dict[str, Array]) -> str:
     """What the letters on the pinned curves stand for."""
     return " ".join(
-        f"Pin {name}: {counted(len(shares), 'class')}, the largest holding {percent(shares.max())}."
+        f"Pin {name}, dotted: {counted(len(shares), 'class')}, the largest holding {percent(shares.max())}."
         for name, shares in pins.items()
     )
 

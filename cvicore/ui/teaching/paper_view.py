@@ -2,6 +2,7 @@
 
 import html
 from collections import Counter
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -18,6 +19,11 @@ from cvicore.ui.teaching.curve_data import curve_rows, download
 from cvicore.ui.teaching.simulation_controls import Simulation
 from cvicore.ui.text import paragraph
 
+HEADING = (
+    "The paper's figures can all be made again",
+    "Lei, Bezdek, Romano, Vinh, Chan and Bailey, *Ground Truth Bias in External Cluster Validity Indices*, "
+    "rerun at its own settings.",
+)
 _STYLE = f"<style>{asset('teaching/paper_view.css')}</style>"
 _VERDICTS = {Standing.HOLDS: "✓ Holds", Standing.ROUGHLY: "≈ Holds roughly", Standing.WRONG: "✗ Wrong"}
 _DIAGRAM_FIGURE = 3
@@ -32,6 +38,15 @@ _DIAGRAM = """
   </div>
 </div>
 """
+
+
+def credit(number: int, seed: int) -> dict[str, Any]:
+    """What a saved picture of a figure says about itself."""
+    source = f"Figure {number} of Lei et al. (2017), rerun by cvicore with seed {seed}"
+    return {
+        "whole": f"Figure {number}: {FIGURES[number].title}",
+        "context": f"{FIGURES[number].claim} {source}. Lines are theory, and dots simulation.",
+    }
 
 
 def show_figure(number: int, seed: int) -> None:
@@ -50,7 +65,7 @@ def _curves(number: int, seed: int) -> None:
     figure = FIGURES[number]
     dots = shared(f"figure {number} {seed}", "Simulating…", lambda progress: figure.simulate(seed, progress))
     panels = figure_panels(figure, dots)
-    chart(f"figure-{number}", panels, columns=min(len(panels), 3), context=figure.claim)
+    chart(f"figure-{number}", panels, columns=min(len(panels), 3), **credit(number, seed))
     settings = Simulation(figure.experiments[0].n, TRIALS, seed)
 
     def rows() -> pd.DataFrame:
@@ -76,7 +91,7 @@ def _curves(number: int, seed: int) -> None:
 
 def _threshold(seed: int) -> None:
     found = shared(f"thresholds {seed}", "Simulating…", lambda progress: simulated_thresholds(seed, progress))
-    chart("thresholds", [threshold_figure(found)], columns=1, context=FIGURES[THRESHOLD_FIGURE].claim)
+    chart("thresholds", [threshold_figure(found)], columns=1, **credit(THRESHOLD_FIGURE, seed))
     rows = pd.DataFrame({"r": THRESHOLD_CLASSES, "theory": p_star(THRESHOLD_CLASSES), "simulated": found})
     with st.container(horizontal=True, vertical_alignment="center"):
         download(lambda: rows.assign(n=N, trials=TRIALS, seed=seed), f"figure_{THRESHOLD_FIGURE}")

@@ -60,7 +60,7 @@ def beta_sentence(shares: Array, beta: float) -> str:
     if not is_skewed_form(shares):
         return verdict
     if not (flips := flipping_shares(r, beta)):
-        return f"{verdict} With {r} classes there is no threshold p*."
+        return f"{verdict} With {r} classes it never flips."
     *lower, upper = (_threshold(each, shares[0], status) for each in flips)
     again = "".join(f", and again at {each}" for each in lower)
     return f"{verdict} With {r} classes it flips at p* = {upper}{again}."

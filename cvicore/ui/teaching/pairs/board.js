@@ -1,9 +1,10 @@
 // The whole lesson. It shows what Python worked out for an arrangement, named "classes-clusters".
 const HOW = "Drag an object, or tap it and then a box. With the keyboard, Tab to it and press ← or →.";
+const SOLVED = "cvicore-challenges";
 
 class Board {
   constructor(parent, { formulas, challenges, actions }) {
-    Object.assign(this, { sent: 0, waiting: [], solved: new Set() });
+    Object.assign(this, { sent: 0, waiting: [], solved: new Set(JSON.parse(sessionStorage.getItem(SOLVED))) });
     this.root = element("div", "cvi-board", parent);
     const buttons = element("div", "cvi-actions", this.root);
     this.buttons = actions.map(() => element("button", "", buttons));
@@ -72,7 +73,6 @@ class Board {
 
   update(data, send) {
     Object.assign(this, { data, send });
-    data.solved.forEach((each) => this.solved.add(each));
     // A reply to an earlier move must not undo a later one.
     if (data.answers >= this.sent) this.now = data.now;
     this.draw();
@@ -127,6 +127,7 @@ class Board {
     }
     this.drawTable(lesson.table, classes, clusters);
     lesson.met.forEach((each) => this.solved.add(each));
+    sessionStorage.setItem(SOLVED, JSON.stringify([...this.solved]));
     this.challenges.forEach((item, i) => {
       const [task, moral] = challenges[i];
       setText(item, item.classList.toggle("cvi-solved", this.solved.has(i)) ? `${task} ✓ Solved. ${moral}` : task);
@@ -150,6 +151,6 @@ class Board {
   }
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function mount({ parentElement, data, setStateValue }) {
   (parentElement.board ??= new Board(parentElement, data)).update(data, setStateValue);
 }

@@ -14,24 +14,23 @@ from cvicore.ui.text import paragraph
 
 START = Arrangement(EVEN_CLASSES, "00001111112222033332")
 
-_SCRIPT = PANEL_SCRIPT + asset(
+SCRIPT = PANEL_SCRIPT + asset(
     "teaching/pairs/drawing.js",
     "teaching/pairs/objects.js",
     "teaching/pairs/grid.js",
     "teaching/pairs/board.js",
 )
-_STYLE = PANEL_STYLE + asset("teaching/pairs/board.css")
+STYLE = PANEL_STYLE + asset("teaching/pairs/board.css")
+PARTS = {"names": CLUSTER_NAMES, "kinds": KINDS, "formulas": FORMULAS, "challenges": [*map(list, CHALLENGES)]}
 
 
 def pairs_board() -> None:
-    now, solved = _from_url(), st.session_state.setdefault("pairs-solved", set())
-    index = _linked_index()
+    now, index = _from_url(), _linked_index()
     # Always one element, so that the board does not move and remount.
     with st.container(gap="xsmall"):
         example = show_counterexample(index, st.query_params.get("property", ""), now) if index else None
     actions = _actions(now, example or START, np.random.default_rng())
     scored = lessons([*{now, *now.one_move_away(), *actions.values()}], index)
-    solved.update(scored["-".join(now)]["met"])
 
     def store() -> None:
         classes, _, clusters = st.session_state["pairs"]["moved"]["to"].partition("-")
@@ -42,14 +41,14 @@ def pairs_board() -> None:
         "answers": (st.session_state.get("pairs", {}).get("moved") or {}).get("number", 0),
         "lessons": scored,
         "actions": [(label, "-".join(each)) for label, each in actions.items()],
-        "names": CLUSTER_NAMES,
-        "kinds": KINDS,
-        "formulas": FORMULAS,
-        "challenges": [(each.task, each.moral) for each in CHALLENGES],
-        "solved": sorted(solved),
+        **PARTS,
     }
-    board = st.components.v2.component("cvicore_pairs", js=_SCRIPT, css=_STYLE, isolate_styles=False)
+    board = st.components.v2.component("cvicore_pairs", js=SCRIPT, css=STYLE, isolate_styles=False)
     board(key="pairs", data=data, on_moved_change=store)
+    if index:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.button("Start the challenges", on_click=st.query_params.clear)
+            paragraph(f"They are off while this link's arrangement and {index.symbol} are shown.", "quiet")
 
 
 def _linked_index() -> Index | None:

@@ -31,25 +31,10 @@ function picture(title, parent, verdict) {
   return svg;
 }
 
-async function savePicture(svg, title, verdict, format) {
-  const { layout: { width, font }, letters, line } = LOOK.saved;
-  const lines = wrap(verdict, letters);
-  const top = 56 + line * lines.length;
-  const drawn = svg.viewBox.baseVal;
-  const inner = Math.min(((width - 40) * drawn.height) / drawn.width, 520);
-  const height = Math.ceil(top + inner + 20);
-  const page = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}`, color: font.color, fill: font.color, "font-family": font.family });
-  shape("rect", { width, height, fill: "#fff" }, page);
-  shape("text", { x: 20, y: 34, "font-size": 21 }, page, title);
-  lines.forEach((text, i) => shape("text", { x: 20, y: 60 + line * i, "font-size": font.size }, page, text));
-  page.append(assign(svg.cloneNode(true), { x: 20, y: top, width: width - 40, height: inner }));
-  let href = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(page))}`;
-  if (format === "png") {
-    const image = Object.assign(new Image(), { src: href });
-    await image.decode();
-    const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * height });
-    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    href = canvas.toDataURL();
-  }
-  Object.assign(document.createElement("a"), { href, download: `${fileName(title)}.${format}` }).click();
+function savePicture(svg, title, verdict, format) {
+  const [width, drawn] = [LOOK.saved.layout.width, svg.viewBox.baseVal];
+  const height = Math.min(((width - 40) * drawn.height) / drawn.width, 520);
+  const [page, top] = titledPage(title, verdict, width, height);
+  page.append(assign(svg.cloneNode(true), { x: 20, y: top, width: width - 40, height }));
+  return savePage(page, title, format);
 }

@@ -1,7 +1,7 @@
 """What the page says of an arrangement: its pairs, its table, three scores and three challenges."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -48,30 +48,44 @@ FORMULAS = [
 
 _SHOWN = [get_index(formula["symbol"]) for formula in FORMULAS]
 _BLIND = 0.05
+HEADING = (
+    "A score counts pairs of objects",
+    "Each shape is a true class, and each box a cluster. **Drag an object to another box**, and watch its pairs "
+    "and the scores change. Point at any number to see which pairs it counts.",
+)
+SENTENCE = "Of the {} pairs, {} are rightly joined or parted, so Rand is {}. Jaccard is {}, and ARI {}."
+ON_PERFECTION = " A perfect match scores 1, even where a formula reads 0/0."
 
 
 class Challenge(NamedTuple):
     task: str
     moral: str
-    met: Callable[[float, float, float], bool]
-    """By RI, JI and ARI."""
+    above: dict[str, float]
+    below: dict[str, float]
+
+    def is_met(self, scores: dict[str, float]) -> bool:
+        is_above = all(scores[symbol] > limit for symbol, limit in self.above.items())
+        return is_above and all(scores[symbol] < limit for symbol, limit in self.below.items())
 
 
 CHALLENGES = [
     Challenge(
         f"Pass Rand 0.75 without looking at the classes. To show that, keep ARI under {_BLIND}.",
         "Most pairs are truly apart, so parting all of them pays.",
-        lambda rand, _, adjusted: rand > 0.75 and adjusted < _BLIND,
+        {"RI": 0.75},
+        {"ARI": _BLIND},
     ),
     Challenge(
         f"Pass Jaccard 0.6, again with ARI under {_BLIND}. You will need another truth.",
         "Now most pairs are truly together, so joining them pays.",
-        lambda _, jaccard, adjusted: jaccard > 0.6 and adjusted < _BLIND,
+        {"JI": 0.6},
+        {"ARI": _BLIND},
     ),
     Challenge(
         "Do worse than luck: bring ARI below −0.15.",
         "To keep classmates apart that well, you had to look at the classes.",
-        lambda _, __, adjusted: adjusted < -0.15,
+        {},
+        {"ARI": -0.15},
     ),
 ]
 
@@ -115,17 +129,13 @@ def _stacked(arrangements: Sequence[Arrangement], also: Index | None) -> dict[st
 
 @lru_cache(maxsize=4096)
 def _scores(k: PairCounts) -> dict[str, Any]:
-    scores = [index.evaluate(k) for index in _SHOWN]
+    scores = {index.symbol: index.evaluate(k) for index in _SHOWN}
+    shown = [*map(number, scores.values())]
     by_luck = (k.k11 + k.k10) * (k.k11 + k.k01) / k.total
     return {
         "terms": {**k._asdict(), "E": f"{by_luck:.2f}"},
-        "scores": [*map(number, scores)],
-        "sentence": f"Of the {k.total} pairs, {k.k11 + k.k00} are rightly joined or parted, so Rand is "
-        f"{number(scores[0])}. Jaccard is {number(scores[1])}, and ARI {number(scores[2])}."
-        + (
-            " A perfect match scores 1, even where a formula reads 0/0."
-            if k.identical and not k.k11 * k.k00
-            else ""
-        ),
-        "met": [at for at, challenge in enumerate(CHALLENGES) if challenge.met(*scores)],
+        "scores": shown,
+        "sentence": SENTENCE.format(k.total, k.k11 + k.k00, *shown)
+        + ON_PERFECTION * (k.identical and not k.k11 * k.k00),
+        "met": [at for at, challenge in enumerate(CHALLENGES) if challenge.is_met(scores)],
     }

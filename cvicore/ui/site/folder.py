@@ -1,0 +1,64 @@
+"""Write the site's files, and over none but its own."""
+
+from pathlib import Path
+
+from plotly.offline import get_plotlyjs
+
+from cvicore.arguments import Progress
+from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.reports.entry import compare
+from cvicore.reports.html import standalone_page, template
+from cvicore.resources import EXAMPLES
+from cvicore.ui.chart import CHART_SCRIPT, CHART_STYLE, asset
+from cvicore.ui.shell import PAGES
+from cvicore.ui.site.parts import PARTS
+from cvicore.ui.teaching.pairs import board
+
+# A comment in HTML and in a script alike.
+_MARK = "\n<!-- Written by cvicore site, which may replace it. -->\n"
+_FILES = {slug: "index.html" if slug == "start" else f"{slug}.html" for slug in (*PARTS, "compare")}
+_MENU = [
+    (file, "A real comparison" if slug == "compare" else PAGES[slug].title) for slug, file in _FILES.items()
+]
+
+
+def write_site(folder: Path, progress: Progress) -> None:
+    try:
+        _refuse_other_files(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        texts = {"plotly.js": get_plotlyjs()}
+        for slug, file in _FILES.items():
+            texts[file] = _page(slug)
+            progress((len(texts) - 1) / len(_FILES))
+        for file, text in texts.items():
+            (folder / file).write_bytes((text + _MARK).encode())
+    except OSError as error:
+        raise InputError(f"Cannot write to “{folder}”: {error.strerror}.") from error
+
+
+def _refuse_other_files(folder: Path) -> None:
+    """Hidden ones, such as .git, are never in the way."""
+    others = [
+        path.name
+        for path in (sorted(folder.iterdir()) if folder.exists() else ())
+        if not path.name.startswith(".")
+        and (
+            path.is_symlink() or not path.is_file() or _MARK.strip().encode() not in path.read_bytes()[-100:]
+        )
+    ]
+    if others:
+        raise InputError(f"“{folder}” holds other files: {quoted(others)}. Name a new or empty folder.")
+
+
+def _page(slug: str) -> str:
+    frame = {"plotly": "", "menu": _MENU, "here": _FILES[slug]}
+    if slug == "compare":
+        return standalone_page(compare(EXAMPLES["digits"].path).document(), **frame)
+    script, style = CHART_SCRIPT + asset("site/address.js", "site/charts.js"), CHART_STYLE
+    if slug == "pairs":
+        script, style = board.SCRIPT + asset("site/address.js", "site/counting.js"), board.STYLE
+    parts, following = PARTS[slug](), _MENU[list(_FILES).index(slug) + 1]
+    return template("site.html").render(
+        title=parts[0].title, parts=parts, next=following, script=script, style=style, **frame
+    )
