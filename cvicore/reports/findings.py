@@ -302,7 +302,7 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
         cause = f"the {truth.clusters:,} true classes {shape} ({sizes} objects each)"
         if has_rare:
             cause += ", but it hardly notices the smallest"
-    return f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because {cause}."
+    return f"{index.title}, 0 for guessing and 1 for a perfect match, decides because {cause}."
 
 
 def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:

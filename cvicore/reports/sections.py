@@ -16,6 +16,7 @@ from cvicore.reports.focus import Focus, methods_in_order
 from cvicore.reports.shares import calibration_panel, shares_section
 from cvicore.reports.shown_indices import headline
 from cvicore.reports.tree_figure import tree_panel
+from cvicore.reports.verdict import COULD_BE_LUCK
 
 INTERVAL_MEANING = (
     "An interval shows how far the score could move on another sample of as many objects from the same source, "
@@ -34,13 +35,12 @@ def comparison_document(evaluation: Evaluation, words: Words) -> Document:
     decider = str(evaluation.decider)
     brief = Section(
         "Scores",
-        findings=about(words, "study"),
         tables=lambda: [tables.short_table(evaluation, _ROWS_IN_BRIEF)],
     )
     return Document(
         "Clustering comparison",
         words,
-        _is_clear(evaluation),
+        _is_clear(evaluation, words),
         lambda: [figures.interval_panel(evaluation, decider)],
         brief,
         _with_further_reasons(_comparison_sections(evaluation, words, decider), words),
@@ -49,8 +49,9 @@ def comparison_document(evaluation: Evaluation, words: Words) -> Document:
     )
 
 
-def _is_clear(evaluation: Evaluation) -> bool:
-    if evaluation.recommended is None or not evaluation.beats_chance:
+def _is_clear(evaluation: Evaluation, words: Words) -> bool:
+    # A saved result has only the words for that.
+    if evaluation.recommended is None or COULD_BE_LUCK in words.verdict:
         return False
     ranking = evaluation.rankings[0]
     return {*ranking.contenders} <= {evaluation.recommended, *ranking.copies}
@@ -81,6 +82,7 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
     sections = [
         Section(
             "Scores",
+            findings=[finding for finding in about(words, "study") if not finding.warning],
             tables=lambda: [tables.headline_table(evaluation)],
             notes=lambda: [f"{INDICES[key].title}. {INDICES[key].advice}" for key in headline(evaluation)],
         ),
@@ -228,7 +230,7 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
     return Document(
         "Clustering study",
         words,
-        _is_clear(evaluation),
+        _is_clear(evaluation, words),
         drawn(*list(charts)[:1]),
         brief,
         _with_further_reasons(sections, words),

@@ -49,7 +49,8 @@ def headline_table(evaluation: Evaluation) -> TextTable:
     columns = (_scored_cells(evaluation, key) for key in keys)
     return TextTable(
         f"{_key(evaluation, keys)} "
-        f"Beside a score is its chance level, unless that is 0: the mean for {CHANCES[evaluation.model.name]} (≈ if approximate).",
+        f"Beside a score is its chance level, unless that is 0: "
+        f"the mean for {CHANCES[evaluation.model.name]} (≈ if approximate).",
         ["Candidate", "Clusters", *map(_heading, keys)],
         [
             [*_named(evaluation, name), *cells]

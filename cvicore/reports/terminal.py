@@ -16,7 +16,7 @@ _GUTTER = "  "
 def terminal_text_of(
     document: Document, width: int, options: OptionWords, everything: bool = False, only: str | None = None
 ) -> str:
-    """The verdict, the warnings and one table. Or else `everything`, or `only` the sections with that in their title."""
+    """The verdict, the warnings and one table. Or `everything`, or the sections with `only` in their title."""
     words, width = document.words, max(width, 40)
 
     def paragraphs(parts: Iterable[str], mark: str = "") -> list[str]:
@@ -54,7 +54,7 @@ def terminal_text_of(
         blocks.append(titled("Methods", paragraphs([words.methods])))
     elif document.notes_in_brief:
         more = f"{len(words.notes) - len(notes):,} more notes and " if len(notes) < len(words.notes) else ""
-        blocks[-1] += paragraphs([f"The HTML report and --all have {more}every table."])
+        blocks[-1] += paragraphs([f"--all adds {more}every table."])
     return _with_blank_lines(blocks) + "\n"
 
 

@@ -17,6 +17,8 @@ from cvicore.reports.lost_classes import lost_classes
 from cvicore.reports.shares import in_the_verdict
 from cvicore.reports.shown_indices import headline
 
+COULD_BE_LUCK = "on so few objects a lucky guess could do as well"
+
 
 def verdict(evaluation: CountedEvaluation) -> str:
     if evaluation.agreement:
@@ -48,7 +50,7 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
             return f"No {evaluation.competing} is better than {rival}: the best, {first}, has {score}."
         return f"{first} {comes_first} ({score}), yet is no better than {rival}, so none is recommended."
     if not evaluation.beats_chance:
-        return f"{first} {comes_first} ({score}), but on so few objects a lucky guess could do as well."
+        return f"{first} {comes_first} ({score}), but {COULD_BE_LUCK}."
     if len(ranking.entrants) == 1:
         return f"{first} is better than chance, with {score}."
     close = [name for name in ranking.contenders if name not in ranking.firsts]

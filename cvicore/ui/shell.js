@@ -17,7 +17,7 @@ if (!window.cvicoreHistory) {
     document.addEventListener(action, () => (hasActed = true), { capture: true });
   }
   document.addEventListener("click", (event) => {
-    const link = event.target.closest('a[data-testid="stPageLink-NavLink"]');
+    const link = event.target.closest('a[data-testid="stPageLink-NavLink"], .cvi-linked a, .cvi-links a');
     const here = !(event.ctrlKey || event.metaKey || event.shiftKey);
     leaving = link && here && link.pathname !== location.pathname ? location.pathname : null;
   }, { capture: true });
@@ -29,4 +29,13 @@ if (!window.cvicoreHistory) {
     leaving = null;
     hasActed = false;
   };
+}
+
+// A server that has restarted knows no control yet, and would ignore the first that is used. So the page runs once more.
+if (!window.cvicoreConnection) {
+  const app = document.querySelector('[data-testid="stApp"]');
+  window.cvicoreConnection = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") dispatchEvent(new PopStateEvent("popstate"));
+  });
+  window.cvicoreConnection.observe(app, { attributeFilter: ["data-test-connection-state"] });
 }

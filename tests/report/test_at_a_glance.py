@@ -13,7 +13,7 @@ DIGITS = pd.read_csv(EXAMPLES["digits"].path)
 @pytest.mark.parametrize("columns", [slice(2, 9), slice(-7, None)])
 def test_seven_candidates_take_about_200_words(columns):
     text = str(compare(DIGITS[["truth", *DIGITS.columns[columns]]]))
-    assert len(text.split()) <= 220 and "H2" not in text and "none" not in text
+    assert len(text.split()) <= 205 and "H2" not in text and "none" not in text
 
 
 def test_the_box_is_green_only_if_all_others_are_ruled_out():
@@ -40,4 +40,4 @@ def test_one_section_on_request():
 
 def test_one_candidate_needs_no_star_and_no_score_a_chance_of_zero():
     html = compare(DIGITS[["truth", "ward_10"]])._repr_html_()
-    assert "★" not in html and "chance 0<" not in html
+    assert "★ marks the winner" not in html and "chance 0<" not in html

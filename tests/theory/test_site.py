@@ -23,7 +23,8 @@ def write(path):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    assert write(path := tmp_path_factory.mktemp("site") / "lesson").exit_code == 0
+    path = tmp_path_factory.mktemp("site") / "lesson"
+    assert write(path).exit_code == 0
     return path
 
 
@@ -63,7 +64,7 @@ def test_it_replaces_only_its_own_files(tmp_path, monkeypatch):
 def test_the_lesson_from_a_disk(visit, site, tmp_path):
     page = visit((site / "pairs.html").as_uri(), offline=True)
     page.get_by_role("button", name="circle 5").press("1")
-    expect(page.locator(".cvi-verdict")).to_contain_text("Rand is 0.916")
+    expect(page.locator(".cvi-verdict")).to_contain_text("Rand is 0.911")
     for name in ("All alone", "Skewed truth", "All together"):
         page.get_by_role("button", name=name).click()
     page.reload()

@@ -67,7 +67,9 @@ def plan_first_sample(items: Items, name: str, index: Index, as_rivals: bool) ->
             if rivals:
                 offer_sample(items, rivals, chosen_policy(), name)
     with st.expander("Candidates and sampling"):
-        names = st.multiselect("Candidates to judge, all with the same answers", every, every) or list(every)
+        names = st.multiselect(
+            "Candidates to judge, all with the same answers", every, every, select_all=False
+        ) or list(every)
         with st.container(horizontal=True):
             stratify = url.select("sampling", "How pairs are drawn", _SAMPLING) == "stratified"
             url.select("unassigned", "Unassigned items count as", _UNASSIGNED)
