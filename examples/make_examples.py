@@ -8,6 +8,8 @@ from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import load_digits
 from sklearn.manifold import TSNE
 
+from cvicore.estimation.demo import listings
+
 
 def clusterings(rows: np.ndarray) -> pd.DataFrame:
     digits = load_digits()
@@ -37,6 +39,13 @@ def versions() -> dict[str, pd.DataFrame]:
     return tables
 
 
+def without_truth() -> pd.DataFrame:
+    """The Estimate page's duplicate listings, with each rule's clusters numbered."""
+    table = pd.DataFrame(listings())
+    rules = zip(("matcher_a", "matcher_b", "matcher_c"), table.columns[3:], strict=True)
+    return table[["id", "listing"]].assign(**{name: table[rule].factorize()[0] for name, rule in rules})
+
+
 def main() -> None:
     target = load_digits().target
     rng = np.random.default_rng(0)
@@ -46,7 +55,7 @@ def main() -> None:
     skewed = np.sort(np.concatenate([np.flatnonzero(target == 3), *others]))
     tables = {"digits": clusterings(np.arange(len(target))), "digits_skewed": clusterings(skewed)}
     tables |= {"digits_map": with_map()} | {f"versions/{name}": table for name, table in versions().items()}
-    for name, table in tables.items():
+    for name, table in (tables | {"listings": without_truth()}).items():
         table.to_csv(Path(__file__).parent / f"{name}.csv", index=False)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cvicore._version import __version__
-from cvicore.cli.app import app, site
+from cvicore.cli.app import app, examples, site
 from cvicore.cli.compare import compare, diff, study
 from cvicore.cli.estimate import estimate
 from cvicore.cli.output import COMMAND_WORDS
@@ -39,6 +39,7 @@ def main(context: click.Context) -> None:
 
 main.add_command(app)
 main.add_command(site)
+main.add_command(examples)
 main.add_command(compare)
 main.add_command(study)
 main.add_command(diff)

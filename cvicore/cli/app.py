@@ -1,10 +1,12 @@
-"""`cvicore app` and `cvicore site`."""
+"""`cvicore app`, `cvicore site` and `cvicore examples`: the commands that take no labels."""
 
+import shutil
 from pathlib import Path
 
 import click
 
 from cvicore.cli.output import progress_bar, tell
+from cvicore.errors import InputError
 from cvicore.resources import DASHBOARD
 
 
@@ -44,3 +46,14 @@ def site(folder: Path) -> None:
     with progress_bar("Drawing") as progress:
         write_site(folder, progress)
     tell([f"Open {folder / 'index.html'}, or publish the whole folder."])
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path), default="examples")
+def examples(folder: Path) -> None:
+    """Copy the manual's example files to a new FOLDER, by default ./examples."""
+    try:
+        shutil.copytree(DASHBOARD / "examples", folder, ignore=shutil.ignore_patterns("*.py", "__pycache__"))
+    except OSError as error:
+        raise InputError(f"Cannot write to “{folder}”: {error.strerror}.") from error
+    tell([f"Try: cvicore compare {folder / 'digits.csv'}"])

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 
@@ -41,8 +42,7 @@ def mistyped_fruit() -> TableDataset:
     )
 
 
-@cache
-def listed_products() -> TableDataset:
+def listings() -> dict[str, Any]:
     """A catalogue in which some products are listed again with slips, and three rules to find those."""
     rng = np.random.default_rng(0)
     made = np.unravel_index(
@@ -63,8 +63,13 @@ def listed_products() -> TableDataset:
         "same model code": [text[-4:] for text in plain],
         "brand's start and code": [text[:3] + text[-4:] for text in plain],
     }
-    table = {"id": np.arange(1, len(truth) + 1), "truth": truth, "listing": titles, **rules}
-    return read_items(table, read_options(truth="truth", candidates=list(rules), id="id"))
+    return {"id": np.arange(1, len(truth) + 1), "truth": truth, "listing": titles, **rules}
+
+
+@cache
+def listed_products() -> TableDataset:
+    table = listings()
+    return read_items(table, read_options(truth="truth", candidates=list(table)[3:], id="id"))
 
 
 def answered_by_truth(sheet: Sheet, items: Items, count: int) -> Sheet:

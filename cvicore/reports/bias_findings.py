@@ -213,7 +213,11 @@ def among_entrants(evaluation: Evaluation) -> Iterator[Finding]:
             effect = f"{rise} {_cause(evaluation, ranking, gainer, rival)}"
         yield Finding("bias", sentences(_lean(evaluation, key), effect, _moved_settings(evaluation, ranking)))
     if changed:
-        others = listed([f"{INDICES[key].symbol} puts {name} first" for key, name in changed.items()])
+        firsts = {
+            name: [INDICES[key].symbol for key in changed if changed[key] == name]
+            for name in changed.values()
+        }
+        others = "; ".join(f"{name} is first by {listed(symbols)}" for name, symbols in firsts.items())
         is_ruled_out = not {*changed.values()} <= {*usual.contenders}
         yield Finding("indices", f"The winner depends on the index: {others}.", is_ruled_out)
     else:

@@ -219,11 +219,11 @@ def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
             name, index = firsts[0], INDICES[key]
             text = (
                 f"The policy for unassigned objects changes the winner: with them {POLICIES[policy]}, {name} "
-                f"({index.symbol} {number(index.sign * merits[name])}) would beat {current[0]}."
+                f"({index.symbol} {number(index.sign * merits[name])}) would beat {current[0]}"
             )
             if policy == "drop" and name in shares:
-                text += f" It would be judged only on the {percent(1 - shares[name])} that it assigned."
-            yield Finding("unassigned", text, is_first)
+                text += f", on just the {percent(1 - shares[name])} that it assigned"
+            yield Finding("unassigned", f"{text}.", is_first)
             is_first = False
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
-from cvicore.formatting import counted, listed, quoted
+from cvicore.formatting import listed, quoted
 from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.plots.panel import Panel
@@ -74,7 +74,7 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
     judged = role("candidate" if len(scored) == 1 else f"{len(scored):,} candidates,", scored, 3)
     if place.setting or place.run:
         fields = [f"{field} {value}" for field, value in place._asdict().items() if value]
-        judged = f"{counted(len(runs), 'run')}, of which “{name}” is {listed(fields)}"
+        judged = f"runs such as “{name}”, which is {listed(fields)}"
     parts = [
         role("truth", (truth for dataset in datasets for truth in dataset.truths)) or "no truth",
         role("id", (dataset.id for dataset in datasets)),

@@ -224,7 +224,7 @@ def study_document(evaluation: Evaluation, words: Words) -> Document:
         )
     brief = Section(
         sections[0].title,
-        findings=about(words, "study"),
+        findings=about(words, "indices", "study"),
         tables=lambda: [rank_tables.leading_table(evaluation).top(_ROWS_IN_BRIEF)],
     )
     return Document(

@@ -80,7 +80,11 @@ def short_table(evaluation: Evaluation, most: int | None = None) -> TextTable:
 
 
 def _key(evaluation: Evaluation, keys: Sequence[str]) -> str:
-    return sentences(_direction(keys), "★ marks the winner." if evaluation.rankings[0].names[1:] else "")
+    return sentences(_direction(keys), _star_key(evaluation))
+
+
+def _star_key(evaluation: Evaluation) -> str:
+    return "★ marks the winner." if evaluation.rankings[0].names[1:] else ""
 
 
 def _direction(keys: Sequence[str]) -> str:
@@ -111,8 +115,8 @@ def every_index_table(evaluation: Evaluation) -> TextTable:
         ]
         for key in in_usual_order(evaluation)
     ]
-    caption = "Each score with its chance level (≈ if approximate). ★ marks the winner."
-    caption = sentences(caption, scale_note(evaluation, evaluation.keys))
+    caption = "Each score with its chance level (≈ if approximate)."
+    caption = sentences(caption, _star_key(evaluation), scale_note(evaluation, evaluation.keys))
     return TextTable(caption, ["Index", *evaluation.rankings[0].names], rows)
 
 
@@ -188,7 +192,8 @@ def policy_table(evaluation: Evaluation) -> TextTable:
             beside = f"{other.symbol} {_shown(scores[name][name, other.key, 'value'])}"
             rows[name].append(Cell(_shown(values[name]), beside, name in starred))
     headers = ["Candidate", "Unassigned", *(POLICIES[policy].capitalize() for policy in data.policies)]
-    return TextTable(f"{decider.symbol} under each policy. ★ marks the winner.", headers, list(rows.values()))
+    caption = sentences(f"{decider.symbol} under each policy.", _star_key(evaluation))
+    return TextTable(caption, headers, list(rows.values()))
 
 
 def _most_central_first(agreement: Agreement) -> list[str]:

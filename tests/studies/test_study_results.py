@@ -214,7 +214,7 @@ def test_the_study_says_who_gains_from_rands_bias():
     assert "The winner depends on the index" in str(result)
     assert (result.recommended, result.by_index["rand"][0].name) == ("merging", "shattering")
     assert said(result, "Rand", "favours more clusters on 3 of 3", "shattering rises", "Bias helps it")
-    assert said(result, "The winner depends on the index", "RI puts shattering first")
+    assert said(result, "The winner depends on the index", "shattering is first by RI")
 
 
 def test_the_class_map_and_the_tree_follow_a_sweep():

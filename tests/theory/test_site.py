@@ -85,7 +85,9 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
     type_in(page, "p1", "80")
     says(page, "rewards fewer clusters")
     page.reload()
-    page.wait_for_function("document.querySelector('.cvi-plot').data?.some(({ name }) => name === 'Pin A')")
+    page.wait_for_function(
+        "() => document.querySelector('.cvi-plot').data?.some(({ name }) => name === 'Pin A')"
+    )
     ends = {name: trace["y"][-1] for name, trace in drawn_traces(page).items()}
     assert [ends["Pin A"], ends["Theory"]] == approx([0.77, 0.365], abs=1e-5)
     assert ends["Simulation"] == approx(0.365, abs=1e-3)

@@ -205,6 +205,7 @@ def _study_controls(loaded: LoadedFiles, roles: Roles, columns: list[str]) -> No
         list(dict.fromkeys([*truths, *columns])),
         placeholder="No truth" if guessed == {()} else "Automatic",
         help="One column, or several levels of annotation. The first decides.",
+        select_all=False,
         **bind(f"{key}-truths", list(truths), change_truths),
     )
     select_or_guess(

@@ -41,7 +41,11 @@ def choose_shown(items: Items, sheet: Sheet) -> list[str]:
         return []
     with st.popover("Columns"):
         return st.multiselect(
-            "Columns that describe an item", offered, items.describing(None, names), width=320
+            "Columns that describe an item",
+            offered,
+            items.describing(None, names),
+            width=320,
+            select_all=False,
         )
 
 
