@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from cvicore.bias.all_partitions import MOST_OBJECTS
 from cvicore.bias.profile import Behaviour, profiles
 from cvicore.bias.properties import counterexamples
 from cvicore.indices import INDICES
 from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
 from cvicore.ui.teaching.index_text import FURTHER_NOTATION, HOW_JUDGED, NOTATION, index_entry
-from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
+from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, Verdict, verdicts
 
 PAGE = Path(__file__).with_name("indices.md")
 
@@ -43,17 +44,22 @@ _PROPERTIES = "\n\n".join(
     [
         "## Properties",
         "\n".join(f"- **{each.title}.** {each.meaning}" for each in PROPERTIES.values()),
-        f"{HOW_SEARCHED} In the atlas, at `/indices?view=properties`, each failure opens its smallest counterexample. "
+        f"{HOW_SEARCHED} “Fails at 4” gives the objects in the smallest counterexample, which the atlas opens at "
+        "`/indices?view=properties`. "
         "[Choosing an index](choosing.md#properties) compares the table with published results.",
     ]
 )
+
+
+def _briefly(verdict: Verdict) -> str:
+    return verdict.text.removesuffix(f" up to n = {MOST_OBJECTS}").replace(" at n = ", " at ")
 
 
 def _property_table(found: dict[str, Behaviour]) -> str:
     rows = [["Index", *HEADINGS], ["---"] * (1 + len(HEADINGS))]
     for key, index in INDICES.items():
         cells = verdicts(index, counterexamples(index), found[key])
-        rows.append([index.symbol, *(" or ".join(each.text for each in cell) for cell in cells)])
+        rows.append([index.symbol, *(" or ".join(map(_briefly, cell)) for cell in cells)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -7,20 +7,30 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from cvicore.cli import main
+from cvicore.estimation.demo import listings
 from cvicore.resources import DASHBOARD
 
 README = DASHBOARD / "README.md"
 PAGES = [README, *sorted((DASHBOARD / "docs").glob("*.md"))]
+OTHER_PAGES = [DASHBOARD / "CHANGELOG.md", *sorted((DASHBOARD / "benchmarks").glob("*.md"))]
 
 
 @pytest.fixture(autouse=True)
 def beside_the_examples(tmp_path, monkeypatch):
-    shutil.copytree(DASHBOARD / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(main, ["examples"]).exit_code == 0
+
+
+def test_the_examples_replace_nothing(tmp_path):
+    (tmp_path / "examples" / "digits.csv").write_text("mine")
+    refused = CliRunner().invoke(main, ["examples"])
+    assert refused.exit_code == 2 and "exists" in refused.output
+    assert (tmp_path / "examples" / "digits.csv").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -34,12 +44,26 @@ def test_python_examples(page):
 
 
 def test_the_readmes_commands(tmp_path):
-    commands = re.findall(r"^cvicore ((?:compare|study) .*)$", README.read_text("utf-8"), re.MULTILINE)
-    results = [CliRunner().invoke(main, shlex.split(command)) for command in commands]
-    assert [result.exit_code for result in results] == [0, 0, 0]
-    assert "\n\nward_10 is best" in results[0].stdout
-    assert "scored as singletons" in (tmp_path / "report.html").read_text("utf-8")
+    commands = re.findall(r"^cvicore ((?!site).*)$", README.read_text("utf-8").split("## One")[1], re.MULTILINE)
+    printed = {}
+    for command in commands:
+        name, *arguments = shlex.split(command, comments=True)
+        if name == "estimate":
+            _answer(tmp_path / "sheet.csv")
+        result = CliRunner().invoke(main, [name, *arguments])
+        assert result.exit_code == 0 and "Provisional" not in result.stdout, result.output
+        printed.setdefault(name, result.stdout)
+    assert "\n\nward_10 is best" in printed["compare"] and "18.5% moved" in printed["diff"]
+    assert "matcher_c is better" in printed["estimate"]
+    assert "too sure" in (tmp_path / "report.html").read_text("utf-8")
     assert r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")
+
+
+def _answer(path):
+    sheet, table = pd.read_csv(path), pd.DataFrame(listings()).set_index("id")
+    duplicates = [table.index[table.truth == table.truth[record]].drop(record) for record in sheet.record]
+    sheet[sheet.columns[1]] = [";".join(map(str, ids)) or "none" for ids in duplicates]
+    sheet.to_csv(path, index=False)
 
 
 def test_the_example_of_adding_an_index_works_and_leaves_the_papers_26(tmp_path):
@@ -60,7 +84,7 @@ print(cvicore.predict_bias("Gap", [0.5, 0.5]), len(claims.TABLE_3))
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     linked = set()
-    for page in PAGES:
+    for page in [*PAGES, *OTHER_PAGES]:
         for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
             path = (page.parent / target).resolve() if target else page
             assert path.exists(), (page.name, target)

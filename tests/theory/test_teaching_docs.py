@@ -22,6 +22,6 @@ def test_the_theory_pages_examples_run():
 
 
 def test_the_lessons_answers():
-    assert cvicore.predict_bias("RI", [0.6, 0.3, 0.1]) == "NCinc"
+    assert cvicore.predict_bias("RI", [0.6, 0.2, 0.2]) == "NCinc"
     assert cvicore.expected_curve("RI", [0.1] * 10, [20]) == pytest.approx([0.86])
     assert [copied_status(copied_truth(0.2, second, 5)) for second in (0.43, 0.44)] == ["NCinc", "NCdec"]
