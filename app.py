@@ -32,5 +32,5 @@ with page("start", flip.CLAIM, flip.lead(truth), truth.settings):
         link("compare", "**Compare your clusterings →**")
         st.caption("This bias can pick your winner. Upload labels to see which is really best.")
     with no_truth:
-        link("estimate", "No true labels? →")
+        link("estimate", "**No true labels? →**")
         st.caption("Answer a few hundred questions and get estimated scores with honest intervals.")

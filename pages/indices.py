@@ -37,7 +37,7 @@ PROPERTIES_HEADING = (
 )
 MEMBERSHIPS_HEADING = (
     "Indices for overlapping and soft clusterings are biased too",
-    "Drag each slider. On the left every clustering is a guess, and on the right the clusters never change.",
+    "Drag each slider. In the first chart all clusterings are guesses. In the second the clusters never change.",
 )
 HEADINGS = {"properties": PROPERTIES_HEADING, "memberships": MEMBERSHIPS_HEADING}
 EVERY = list(INDICES.values())

@@ -44,7 +44,7 @@ def test_python_examples(page):
 
 
 def test_the_readmes_commands(tmp_path):
-    commands = re.findall(r"^cvicore ((?!site).*)$", README.read_text("utf-8").split("## One")[1], re.MULTILINE)
+    commands = re.findall(r"^cvicore ((?!site).*)$", README.read_text("utf-8").split("## ")[1], re.MULTILINE)
     printed = {}
     for command in commands:
         name, *arguments = shlex.split(command, comments=True)
@@ -54,7 +54,7 @@ def test_the_readmes_commands(tmp_path):
         assert result.exit_code == 0 and "Provisional" not in result.stdout, result.output
         printed.setdefault(name, result.stdout)
     assert "\n\nward_10 is best" in printed["compare"] and "18.5% moved" in printed["diff"]
-    assert "matcher_c is better" in printed["estimate"]
+    assert "“matcher_c” is better" in printed["estimate"]
     assert "too sure" in (tmp_path / "report.html").read_text("utf-8")
     assert r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")
 

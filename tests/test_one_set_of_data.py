@@ -98,7 +98,7 @@ def test_a_methods_noise_label_and_the_policy_hold_on_both_pages(visit):
     choose(page, "Noise label in", "dbs")
     page.get_by_role("textbox", name="Noise label").fill("0")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("unassigned: ").first).to_contain_text("in dbs_s1")
+    expect(page.locator(".cvi-verdict")).to_contain_text("2 runs with unassigned objects")
     choose(page, "Unassigned objects", "Unassigned objects: left out")
     go_to(page, "Compare")
     expect(answer(page)).to_have_text(compare(table, noise={"dbs_*": 0}, unassigned="drop").verdict)

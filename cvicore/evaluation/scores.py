@@ -18,6 +18,7 @@ from cvicore.evaluation.intervals import score_interval
 from cvicore.indices import INDICES
 from cvicore.indices.registry import check_for_overlaps, needs_sets
 from cvicore.indices.scoring import Skipped, unless_too_slow
+from cvicore.indices.soft import Degrees
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array
 
@@ -179,7 +180,8 @@ class CountedScores(Scores):
                 is_slow = key in self._named and INDICES[key].consumes is Table
                 return self.model.index(key).evaluate(replace(table, thorough=True) if is_slow else table)
             level = self.model.level(INDICES[key], table)
-            return _without_noise(level) if stack else level
+            # One table's pair counts are exact, whereas those of stacks and shares are floats.
+            return _without_noise(level) if stack or INDICES[key].consumes is Degrees else level
 
         self._store(runs, key, quantity, unless_too_slow(compute))
 

@@ -93,6 +93,7 @@ def _with_no_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
 def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     ranking, winner = evaluation.rankings[0], evaluation.recommended
     has_contest = winner is not None and len(ranking.entrants) > 1
+    yield from about_model(evaluation)  # First, since it changes what every score means.
     if winner and len(evaluation.datasets) == 1:
         yield from _about_winner(evaluation, winner)
     elif winner:
@@ -113,7 +114,6 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
         yield from bias_findings.among_candidates(evaluation)
     elif has_contest:
         yield from bias_findings.among_entrants(evaluation)
-    yield from about_model(evaluation)
     if has_contest and not evaluation.overlapping:
         # The models are compared by AMI only if it already decides under one that it does not suit.
         key = ARI if evaluation.model.keeps_scale(ranking.key) else ranking.key

@@ -54,7 +54,7 @@ def _is_clear(evaluation: Evaluation, words: Words) -> bool:
     if evaluation.recommended is None or COULD_BE_LUCK in words.verdict:
         return False
     ranking = evaluation.rankings[0]
-    return {*ranking.contenders} <= {evaluation.recommended, *ranking.copies}
+    return {*ranking.contenders} - {*ranking.copies} == {evaluation.recommended}
 
 
 def _with_further_reasons(sections: list[Section], words: Words) -> list[Section]:

@@ -248,6 +248,7 @@ class _Report:
     candidates: dict[str, _Candidate]
     doubts: list[str] = field(default_factory=list)
     contenders: list[str] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)
     chance_model: Chance = "shuffle"
     reading: str = ""
     objects_read: int = 0
@@ -278,7 +279,9 @@ class _Report:
             _open_candidate(data, name, candidate, with_intervals(evaluation))
         ranking = rank(evaluation.field(), self.decided_by, "candidate", evaluation.tie_break)
         evaluation.rankings = [
-            replace(ranking, contenders=self.contenders, lead=self.lead, groups=self.groups)
+            replace(
+                ranking, contenders=self.contenders, copies=self.copies, lead=self.lead, groups=self.groups
+            )
         ]
         evaluation.recommended = self.recommended
         return evaluation
@@ -331,6 +334,7 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
         doubts=texts(words.doubts),
         contenders=ranking.contenders if ranking else [],
+        copies=ranking.copies if ranking else [],
         groups=ranking.groups if ranking else None,
         overlapping=evaluation.overlapping,
         chance_model=evaluation.model.name,

@@ -89,7 +89,7 @@ def _star_key(evaluation: Evaluation) -> str:
 
 def _direction(keys: Sequence[str]) -> str:
     smaller = [INDICES[key].symbol for key in keys if not INDICES[key].larger_is_better]
-    return f"Higher is better, but for {listed(smaller)}." if smaller else "Higher is better."
+    return f"Higher is better, except for {listed(smaller)}." if smaller else "Higher is better."
 
 
 def _heading(key: str) -> str:

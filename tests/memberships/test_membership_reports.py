@@ -14,6 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, Report, Study, compare, diff, score, study
 from cvicore.reading.formats.files import Upload
+from cvicore.resources import EXAMPLES
 from cvicore.ui.teaching.membership_bias import random_cover_curves, sharpened_curves
 from tests.dashboard import press_thumb, wait_until_idle
 from tests.memberships.test_membership_indices import slow_bcubed, slow_omega
@@ -300,6 +301,10 @@ def test_the_lessons_hold():
     assert (soft_ari[8], brier[8]) == approx((0.318, 0.177), abs=0.015)
 
 
+def test_soft_ari_is_exactly_zero_at_chance():
+    assert compare(EXAMPLES["soft"].path).chance["soft_adjusted_rand"].tolist() == [0, 0, 0]
+
+
 def test_the_atlas_and_compare_in_a_browser(visit):
     page = visit("/indices?view=memberships")
     press_thumb(page, page.get_by_role("slider", name="Sharpness"))(0.99)
@@ -322,7 +327,7 @@ def test_the_atlas_and_compare_in_a_browser(visit):
     go_to(page, "Study", "What indices forgive", "Explore the bias", "Compare")
     upload(page, "in.csv", "truth,found\n" + "a,0\nb,1\n" * 20 + "a,0;1\n")
     page.get_by_role("button", name="No", exact=True).click()
-    expect(answer(page)).to_contain_text("with ARI")
+    expect(answer(page)).to_contain_text("with RI 0.976")
 
 
 @pytest.mark.parametrize("split", [1, 5])

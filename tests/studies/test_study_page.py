@@ -39,7 +39,9 @@ def test_several_files_are_data_sets_and_stay_with_their_visitor(visit, tmp_path
     page, verdict = visit("/study"), study(TABLES, pattern=PATTERN).verdict
     add(page, FILES, box=0)
     expect(answer(page)).to_have_text(verdict)
-    expect(page.get_by_text("Read as:")).to_contain_text("“good_k2_s0” is method good, setting 2 and run 0")
+    expect(page.get_by_text("Read as:")).to_contain_text(
+        "“good_k2_s0”, which is method good, setting 2 and run 0"
+    )
     stored = download(page, "JSON", tmp_path)
     assert found(Study.from_json(stored)) == pytest.approx(expected(TABLES))
     exported = visit(download(page, "HTML report", tmp_path).as_uri(), offline=True)
@@ -97,5 +99,7 @@ def test_compare_hands_a_sweep_over(visit):
     upload(page, "cells.csv", wide().to_csv(index=False))
     page.get_by_role("link", name="open them as a study").click()
     expect(answer(page)).to_have_text(study(wide(), pattern=PATTERN).verdict, timeout=30_000)
-    expect(page.get_by_text("Read as:")).to_contain_text("“good_k2_s0” is method good, setting 2 and run 0")
+    expect(page.get_by_text("Read as:")).to_contain_text(
+        "“good_k2_s0”, which is method good, setting 2 and run 0"
+    )
     expect(visit(page.url).get_by_text("Your upload is gone")).to_be_visible()

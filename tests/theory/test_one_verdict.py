@@ -64,7 +64,7 @@ def test_the_threshold_is_stated_for_other_orders(app):
     assert (skewed_shares(float(stated) / 100, 5) ** 3).sum() == pytest.approx(0.5, abs=1e-3)
     assert flipping_shares(5, 2) == pytest.approx([cvicore.p_star(5)])
     assert flipping_shares(2, 3) == pytest.approx([0.5 - 12**-0.5, 0.5 + 12**-0.5])
-    assert "no threshold" in scene(app("threshold", beta=1.2), "map")["sentence"]
+    assert "never flips" in scene(app("threshold", beta=1.2), "map")["sentence"]
 
 
 def test_two_trials_are_too_few_to_tell(app):
@@ -151,7 +151,7 @@ def test_a_fourth_pin_leaves_the_others_their_letters(app):
     for p1 in 0.3, 0.5, 0.7, 0.9:
         page.query_params["p1"] = str(p1)
         click(page.run(), "Pin these curves")
-    assert re.findall(r"Pin (\w): 5 classes, the largest holding (\d+)", words(page)) == [
+    assert re.findall(r"Pin (\w), dotted: 5 classes, the largest holding (\d+)", words(page)) == [
         ("B", "50"),
         ("C", "70"),
         ("D", "90"),

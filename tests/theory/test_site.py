@@ -1,5 +1,7 @@
 """The static site, with the lesson done in it from a disk."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -96,7 +98,7 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
     page.get_by_role("switch", name="Balanced").check()
     expect(page.get_by_text("Theory: 0.500 → 0.860")).to_be_visible()
     type_in(page, "Labels kept", "72")
-    says(page, "RI, JI and ARI pick 5", chart=1)
+    says(page, "RI, JI and ARI pick c = 5", chart=1)
 
     open_from_menu(page, "The threshold")
     type_in(page, "p1", "75")
@@ -120,7 +122,9 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
 
     open_from_menu(page, "Paper figures")
     whole = download(page, "Save the whole figure as SVG", tmp_path).read_text()
-    assert "Figure 1 of Lei et al. (2017), rerun by cvicore with seed 0" in whole
+    assert "Figure 1 of Lei et al. (2017), rerun by cvicore with seed 0" in " ".join(
+        ElementTree.fromstring(whole).itertext()
+    )
     assert (
         whole.count('class="main-svg"') == page.locator(".cvi-chart").first.locator(".cvi-plot").count() > 1
     )

@@ -110,7 +110,7 @@ def panels(damage: Damage, fear: str) -> list[Panel]:
     ]
     return [
         charges_panel(
-            WORDS[name].title + (" (your fear)" if name == fear else ""),
+            WORDS[name].title + (" (most feared)" if name == fear else ""),
             WORDS[name].detail.format(counted(int(damage.moves[name][2].sum()), "object"))
             + _KEY * (name == fear),
             damage.indices,
