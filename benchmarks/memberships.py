@@ -60,7 +60,7 @@ def inputs(n: int) -> dict[str, tuple[Any, Any, str]]:
     }
 
 
-def main() -> None:
+def against_peers() -> None:
     truth, found, key = inputs(10_000)["Omega"]
     ours, value = min(timed(lambda: cvicore.score(truth, found, key)[key]) for _ in range(5))
     for package, peer in (("cdlib", by_cdlib), ("clusim", by_clusim)):
@@ -72,18 +72,25 @@ def main() -> None:
         print(
             f"Omega at 10,000: {1e3 * ours:.0f} ms, {package} {theirs:.1f} s, {theirs / ours:,.0f}×; target 10×"
         )
+
+
+def growth() -> None:
     measured: dict[str, list[tuple[float, float]]] = {}
     for n in (10**4, 10**5, 10**6):
         for title, arguments in inputs(n).items():
             work = partial(cvicore.score, *arguments)
             measured.setdefault(title, []).append((min(timed(work)[0] for _ in range(3)), peak(work)))
     for title, figures in measured.items():
-        growth = (np.array(figures[1:]) / figures[:-1]).max(axis=0)
+        time, memory = (np.array(figures[1:]) / figures[:-1]).max(axis=0)
         print(
             f"{title:32} at 10⁶: {figures[-1][0]:.2f} s, {figures[-1][1]:.0f} MB. Ten times the objects: at most "
-            f"{growth[0]:.1f}× the time and {growth[1]:.1f}× the memory; target 12×"
+            f"{time:.1f}× the time and {memory:.1f}× the memory; target 12×"
         )
+    values = np.random.default_rng(0).random(10**6)
+    sorts = np.array([min(timed(partial(np.sort, values[: 10**k]))[0] for _ in range(9)) for k in (4, 5, 6)])
+    print(f"numpy's sort, on which soft ARI rests: at most {max(sorts[1:] / sorts[:-1]):.1f}× the time")
 
 
 if __name__ == "__main__":
-    main()
+    growth()
+    against_peers()

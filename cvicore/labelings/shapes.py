@@ -145,9 +145,10 @@ def _from_clusters(clusters: Any, names: Array) -> Given:
     members = [member for cluster in clusters for member in cluster]
     distinct = set(members)
     # The order within a set changes from run to run, and a seeded result must not.
-    numbered = distinct == set(range(len(distinct)))
+    numbered = all(map(distinct.__contains__, range(len(distinct))))
     ids = _ids(range(len(distinct)) if numbered else sorted(distinct, key=repr))
-    objects, codes = ids.get_indexer(_ids(members)), np.arange(len(clusters)).repeat([*map(len, clusters)])
+    objects = np.fromiter(members, np.intp) if numbered else ids.get_indexer(_ids(members))
+    codes = np.arange(len(clusters)).repeat([*map(len, clusters)])
     if len(members) == len(ids):
         return Given(names[codes[objects.argsort()]], ids, numbered, omits_uncovered=True)
     given = _from_memberships((objects, codes), names, len(ids))
