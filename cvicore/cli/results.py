@@ -103,6 +103,8 @@ class OutputOptions:
             )
         requirements = [*map(Requirement.parse, options.pop("require"))]
         form = form or _ENDINGS.get(ending, ending)
+        if options["section"] and form != "table":
+            raise InputError("--section goes with the printed table, and no other format.")
         strict = options.pop("strict") or bool(requirements)  # A gate never passes on a guess.
         return cls(
             form,

@@ -27,6 +27,8 @@ _CONSTRUCTOR = r"^(frozen)?set\(|^c\(|^(integer|numeric|character)\(0"
 _NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
 _PLAINLY_SEVERAL = 3
+_SURE_PERCENT = 30
+"""Among shares in percent, some object has at least this much in one cluster."""
 
 
 @dataclass(frozen=True)
@@ -108,13 +110,30 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
         profile = column.profile(options.missing_labels)
         return profile.numeric and (not profile.whole or (profile.low >= 0 and profile.high <= 1))
 
+    def sampled(titles: list[str]) -> Array:
+        values = np.array([table.columns[name].sample(rows).numbers() for name in titles])
+        return np.nan_to_num(values[:, ~np.isnan(values).all(axis=0)], posinf=0, neginf=0)
+
+    def are_percents(titles: list[str]) -> bool:
+        profiles = [table.columns[name].profile(options.missing_labels) for name in titles]
+        if not all(profile.numeric and profile.high <= 100 for profile in profiles):
+            return False
+        is_high = any(profile.high >= _SURE_PERCENT for profile in profiles)
+        return is_high and _size_of_shares(titles, sampled(titles) / 100, table.header) == len(titles)
+
     rows = np.unique(np.linspace(0, len(table) - 1, _SAMPLED_ROWS).astype(np.intp))
-    for is_possible, neighbours in groupby(table.columns, may_be_share):
+    # Whole percents look like labels, so only their names can tell where a block starts.
+    namesakes = [list(titles) for _, titles in groupby(table.columns, _stem)]
+    percents = [titles for titles in namesakes if len(titles) > 1 and are_percents(titles)]
+    yield from percents
+    taken = {name for titles in percents for name in titles}
+    for is_possible, neighbours in groupby(
+        table.columns, lambda name: name not in taken and may_be_share(name)
+    ):
         titles = list(neighbours)
         if not is_possible or len(titles) < 2:
             continue
-        values = np.array([table.columns[name].sample(rows).numbers() for name in titles])
-        values = np.nan_to_num(values[:, ~np.isnan(values).all(axis=0)], posinf=0, neginf=0)
+        values = sampled(titles)
         is_whole_table, start = len(titles) >= len(table.columns) - 1, 0
         while values.size and start < len(titles) - 1:
             rest = titles[start:], values[start:]
@@ -126,10 +145,13 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
             start += size or 1
 
 
+def _stem(title: str) -> str:
+    return re.sub(r"\d+$", "", title)
+
+
 def _namesakes(titles: Sequence[str]) -> int:
     """How many of the first names differ only in a final number."""
-    stems = (re.sub(r"\d+$", "", title) for title in titles)
-    return 1 if names.has_seed(titles[0]) else len(list(next(groupby(stems))[1]))
+    return 1 if names.has_seed(titles[0]) else len(list(next(groupby(titles, _stem))[1]))
 
 
 def _size_of_shares(titles: Sequence[str], values: Array, header: bool) -> int:
@@ -184,6 +206,9 @@ def _as_one(table: RawTable, block: list[str], options: ReadOptions) -> tuple[st
         np.column_stack([table.columns[name].numbers() for name in block]),
         Memberships(parts=tuple(block)),
     )
+    totals = np.nansum(matrix[~np.isnan(matrix).all(axis=1)], axis=1)
+    if not memberships.is_crisp(np.nan_to_num(matrix)) and np.median(totals) > _SURE_PERCENT:
+        matrix = matrix / 100
     if memberships.is_crisp(np.nan_to_num(matrix)):
         rows, codes = np.nonzero(matrix == 1)
         is_plain = options.overlapping or (table.header and names.NUMBERED_CLUSTER.within(stem))

@@ -10,6 +10,7 @@ import numpy as np
 
 from cvicore.contingency import PairCounts
 from cvicore.labelings.cells import Cells, count_cells
+from cvicore.labelings.memberships import overlaps
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array, Labeling, without
 from cvicore.reading import names
@@ -163,7 +164,11 @@ class Probe:
         return alike and self.are_nested(first, second)
 
     def are_nested(self, first: str, second: str) -> bool:
-        table = Counted(self.together(first, second), "drop").table
+        """Whether one merges or divides the other. Where clusters overlap, only a relabelling counts."""
+        cells = self.together(first, second)
+        table = Counted(cells, "drop").table
+        if table and any(overlaps(labels.names) for labels in cells.columns):
+            return bool(table.cell_count == table.class_count == table.cluster_count)
         return bool(table and table.cell_count in (table.class_count, table.cluster_count))
 
     def is_grid_position(self, name: str) -> bool:

@@ -183,7 +183,8 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         for name, column in each.columns.items()
         if _is_named(name)
     ):
-        raise InputError(_OVERLAP, "If each cell is one label, set {overlapping}.")
+        remedy = "" if options.overlapping else "If each cell is one label, say so with {overlapping}."
+        raise InputError(_OVERLAP, remedy)
     options = replace(options, overlapping=False)
     table, id = source.folded(options)[0], None
     if source.tables[1:]:

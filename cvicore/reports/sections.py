@@ -138,7 +138,7 @@ def _lead_panels(evaluation: Evaluation, decider: str) -> list[Panel]:
 
 def _mistakes_section(name: str, mistakes: Mistakes) -> Section:
     return Section(
-        f"Where {name} goes wrong",
+        f"Mistakes of {name}",
         panels=lambda: [figures.mistakes_panel(name, mistakes)],
         tables=lambda: tables.mistake_tables(mistakes, {}),
     )

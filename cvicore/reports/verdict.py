@@ -58,7 +58,8 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
     if ranking.lead is None and not several:
         doubt = "there is no interval to tell whether that would hold on new objects"
     if len(ranking.firsts) > 1 + len(ranking.copies):
-        tie = f"{listed(ranking.firsts)} tie for best ({score})"
+        shared = f"mean rank {ranking.entrants[0].mean_rank:.2f}" if several else score
+        tie = f"{listed(ranking.firsts)} tie for best ({shared})"
         return f"{tie}, and {doubt}." if close else f"{tie}."
     if ranking.copies:
         are, have = ("are", "have") if ranking.copies[1:] else ("is", "has")

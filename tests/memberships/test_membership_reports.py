@@ -301,6 +301,27 @@ def test_the_lessons_hold():
     assert (soft_ari[8], brier[8]) == approx((0.318, 0.177), abs=0.015)
 
 
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_shares_in_percent_are_shares(decimals):
+    table = pd.read_csv(EXAMPLES["soft"].path)
+    shares = table.select_dtypes(float).round(2 + decimals)
+    percents = (100 * shares).round(decimals).astype(float if decimals else int)
+    given, expected = (
+        compare(file("a.csv", table.assign(**each)), strict=True) for each in (percents, shares)
+    )
+    assert given.recommended == "gmm" and list(given.candidates) == ["kmeans", "gmm", "cmeans"]
+    pd.testing.assert_frame_equal(given.scores, expected.scores)
+
+
+def test_a_partition_is_neither_a_copy_nor_a_level_of_a_cover():
+    truth = ["0", "0", "0;1", "0;2", "1", "1", "1;2", "2", "2", "2"] * 6
+    table = pd.DataFrame({"truth": truth, "lfm": np.roll(truth, 1), "b": [cell[0] for cell in truth]})
+    assert compare(file("a.csv", table), strict=True).recommended == "b"
+    in_words = table.assign(b=table["b"].map({"0": "red", "1": "green", "2": "blue"}))
+    with pytest.warns(UserWarning, match="“b”"):
+        assert compare(file("a.csv", in_words)).verdict.startswith("Provisional")
+
+
 def test_soft_ari_is_exactly_zero_at_chance():
     assert compare(EXAMPLES["soft"].path).chance["soft_adjusted_rand"].tolist() == [0, 0, 0]
 

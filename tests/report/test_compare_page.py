@@ -186,7 +186,7 @@ def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_pat
     )
     exported = visit(download(page, "HTML report", tmp_path).as_uri())
     page.get_by_role("tab", name="Mistakes").click()
-    exported.locator("summary", has_text="goes wrong").click()
+    exported.locator("summary", has_text="Mistakes of").click()
     for view in (page, exported):
         expect(view.locator(".cvi-answer")).to_contain_text(MARKUP)
         plot = view.locator(".cvi-plot[aria-label^='Heat map']")

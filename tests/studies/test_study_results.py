@@ -13,6 +13,7 @@ from sklearn import metrics
 from benchmarks.contenders import comparison, coverage, seeds
 from cvicore import study
 from cvicore.evaluation import rank_tests
+from cvicore.resources import EXAMPLES
 from tests.studies.helpers import PATTERN, data_sets, expected, found, noisy, said, wide
 
 
@@ -215,6 +216,11 @@ def test_the_study_says_who_gains_from_rands_bias():
     assert (result.recommended, result.by_index["rand"][0].name) == ("merging", "shattering")
     assert said(result, "Rand", "favours more clusters on 3 of 3", "shattering rises", "Bias helps it")
     assert said(result, "The winner depends on the index", "shattering is first by RI")
+
+
+def test_a_tie_in_rank_gives_no_one_methods_score():
+    files = [EXAMPLES["benchmark"].path / f"{name}.csv" for name in ("iris", "wine", "digits_even")]
+    assert "gmm and kmeans tie for best (mean rank 2.17)," in study(files).verdict
 
 
 def test_the_class_map_and_the_tree_follow_a_sweep():
