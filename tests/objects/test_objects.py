@@ -152,9 +152,11 @@ def test_a_study_gives_the_middle_run_and_keeps_the_order_of_a_split_table():
 
 
 def test_reports_hold_no_ids_and_a_saved_one_says_so(tmp_path):
-    table = pd.read_csv(MAP).assign(id=lambda rows: "secret" + rows["id"].astype(str))
+    table = pd.read_csv(MAP).assign(id=lambda rows: "patient-x" + rows["id"].astype(str))
     report = compare(table)
-    assert "secret" not in report.to_json() + report.to_html() + report.to_csv()
+    assert [text.count("patient-x") for text in (report.to_json(), report.to_html(), report.to_csv())] == [
+        0
+    ] * 3
     saved = Report.from_json(report.to_json())
     assert "map" in report.figures and "map" not in saved.figures
     for ask in (saved.objects, lambda: saved.figure("map")):

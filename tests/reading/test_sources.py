@@ -26,7 +26,9 @@ def test_one_repeated_obs_name_does_not_make_files_join_by_row(tmp_path):
         anndata.AnnData(obs=obs[["truth"]]).write_h5ad(tmp_path / "a.h5ad")
         anndata.AnnData(obs=obs[["kmeans"]][::-1].copy()).write_h5ad(tmp_path / "b.h5ad")
     with pytest.raises(InputError, match="the id “cell0” has two labels"):
-        compare([tmp_path / "a.h5ad", tmp_path / "b.h5ad"])
+        compare([tmp_path / "a.h5ad", tmp_path / "b.h5ad"], overlapping=False)
+    with pytest.raises(InputError, match=r"1 id with several rows .* could be a slip"):
+        compare([tmp_path / "a.h5ad", tmp_path / "b.h5ad"], strict=True)
 
 
 def test_mudata_is_refused_by_name(tmp_path):
