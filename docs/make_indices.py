@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from cvicore.bias.all_partitions import MOST_OBJECTS
 from cvicore.bias.profile import Behaviour, profiles
 from cvicore.bias.properties import counterexamples
 from cvicore.indices import INDICES
 from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
 from cvicore.ui.teaching.index_text import FURTHER_NOTATION, HOW_JUDGED, NOTATION, index_entry
-from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, Verdict, verdicts
+from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 
 PAGE = Path(__file__).with_name("indices.md")
 
@@ -51,15 +50,13 @@ _PROPERTIES = "\n\n".join(
 )
 
 
-def _briefly(verdict: Verdict) -> str:
-    return verdict.text.removesuffix(f" up to n = {MOST_OBJECTS}").replace(" at n = ", " at ")
-
-
 def _property_table(found: dict[str, Behaviour]) -> str:
     rows = [["Index", *HEADINGS], ["---"] * (1 + len(HEADINGS))]
     for key, index in INDICES.items():
         cells = verdicts(index, counterexamples(index), found[key])
-        rows.append([index.symbol, *(" or ".join(map(_briefly, cell)) for cell in cells)])
+        rows.append(
+            [index.symbol, *(" or ".join(each.short or each.text for each in cell) for cell in cells)]
+        )
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

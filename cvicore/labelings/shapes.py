@@ -145,7 +145,7 @@ def _from_clusters(clusters: Any, names: Array) -> Given:
     members = [member for cluster in clusters for member in cluster]
     distinct = set(members)
     # The order within a set changes from run to run, and a seeded result must not.
-    numbered = all(map(distinct.__contains__, range(len(distinct))))
+    numbered = distinct.issuperset(range(len(distinct)))
     ids = _ids(range(len(distinct)) if numbered else sorted(distinct, key=repr))
     objects = np.fromiter(members, np.intp) if numbered else ids.get_indexer(_ids(members))
     codes = np.arange(len(clusters)).repeat([*map(len, clusters)])

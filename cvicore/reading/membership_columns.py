@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from os.path import commonprefix
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -78,12 +79,12 @@ def memberships_of(column: Column) -> Memberships:
 def with_memberships(table: RawTable, options: ReadOptions) -> RawTable:
     """The same table if it has none."""
     columns, defined = dict(table.columns), dict(table.defined)
-    blocks = {} if table.listed else {block[0]: block for block in _blocks(table, options)}
+    blocks = {} if table.listed else {block.titles[0]: block for block in _blocks(table, options)}
     if blocks:
-        inside, columns = {name for block in blocks.values() for name in block}, {}
+        inside, columns = {name for block in blocks.values() for name in block.titles}, {}
         for name, column in table.columns.items():
             if name in blocks:
-                stem, column = _as_one(table, blocks[name], options)
+                stem, column = _as_one(table, *blocks[name], options)
                 name = distinct_names([*(table.columns.keys() - inside), *columns, stem])[0][-1]
                 if column.about.shares is not None and _is_named_as_a_clustering(stem, column.about.parts):
                     defined[name] = "labeling"
@@ -102,7 +103,13 @@ def _is_named_as_a_clustering(stem: str, parts: Sequence[str]) -> bool:
     return is_numbered and not (names.truth_rank(stem) or names.is_description(stem))
 
 
-def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
+class _Block(NamedTuple):
+    titles: list[str]
+    whole: int = 1
+    """What stands for a whole object: 100 where the shares are in percent."""
+
+
+def _blocks(table: RawTable, options: ReadOptions) -> Iterator[_Block]:
     def may_be_share(name: str) -> bool:
         column = table.columns[name]
         if column.is_boolean:
@@ -125,7 +132,7 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
     # Whole percents look like labels, so only their names can tell where a block starts.
     namesakes = [list(titles) for _, titles in groupby(table.columns, _stem)]
     percents = [titles for titles in namesakes if len(titles) > 1 and are_percents(titles)]
-    yield from percents
+    yield from (_Block(titles, 100) for titles in percents)
     taken = {name for titles in percents for name in titles}
     for is_possible, neighbours in groupby(
         table.columns, lambda name: name not in taken and may_be_share(name)
@@ -141,7 +148,7 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[list[str]]:
                 *rest, table.header
             )
             if size:
-                yield titles[start : start + size]
+                yield _Block(titles[start : start + size])
             start += size or 1
 
 
@@ -196,19 +203,16 @@ def _size_of_cover(titles: Sequence[str], values: Array, is_whole_table: bool, o
     return size if is_apart else 0
 
 
-def _as_one(table: RawTable, block: list[str], options: ReadOptions) -> tuple[str, MembershipColumn]:
+def _as_one(
+    table: RawTable, block: list[str], whole: int, options: ReadOptions
+) -> tuple[str, MembershipColumn]:
     prefix = commonprefix(block)  # noqa: RUF071  These are names, not paths.
     is_numbered = all(name[len(prefix) :][:1].isdigit() or name == prefix for name in block)
     prefix = re.sub(r"\d+$" if is_numbered else r"[^\W_]+$", "", prefix)
     stem, clusters = prefix.strip(" _.-"), np.array([name[len(prefix) :] or name for name in block], object)
     title = stem if table.header and stem else "memberships"
-    matrix, about = (
-        np.column_stack([table.columns[name].numbers() for name in block]),
-        Memberships(parts=tuple(block)),
-    )
-    totals = np.nansum(matrix[~np.isnan(matrix).all(axis=1)], axis=1)
-    if not memberships.is_crisp(np.nan_to_num(matrix)) and np.median(totals) > _SURE_PERCENT:
-        matrix = matrix / 100
+    matrix = np.column_stack([table.columns[name].numbers() for name in block]) / whole
+    about = Memberships(parts=tuple(block))
     if memberships.is_crisp(np.nan_to_num(matrix)):
         rows, codes = np.nonzero(matrix == 1)
         is_plain = options.overlapping or (table.header and names.NUMBERED_CLUSTER.within(stem))

@@ -33,7 +33,10 @@ def _row(index: Index, found: Mapping[str, Counterexample], profile: Behaviour) 
             "pairs", text, {"index": index.key, "property": fails, **found[fails][0].arrangement._asdict()}
         )
 
-    return [[index.title], *([shown(*each) for each in cell] for cell in verdicts(index, found, profile))]
+    return [
+        [index.title],
+        *([shown(each.text, each.fails) for each in cell] for cell in verdicts(index, found, profile)),
+    ]
 
 
 def _search(progress: Progress) -> dict[str, dict[str, Counterexample]]:

@@ -72,6 +72,8 @@ class Verdict(NamedTuple):
     text: str
     fails: str = ""
     """The property whose counterexample shows it."""
+    short: str = ""
+    """For the manual, which explains it once above its table."""
 
 
 def verdicts(index: Index, found: Mapping[str, Counterexample], profile: Behaviour) -> list[list[Verdict]]:
@@ -79,10 +81,11 @@ def verdicts(index: Index, found: Mapping[str, Counterexample], profile: Behavio
 
     def verdict(name: str) -> Verdict:
         if name in found:
-            return Verdict(f"fails at n = {len(found[name][0].arrangement.classes)}", name)
-        return Verdict(
-            f"none found up to n = {MOST_OBJECTS}" if applies(index, name) else "no fixed best score"
-        )
+            n = len(found[name][0].arrangement.classes)
+            return Verdict(f"fails at n = {n}", name, f"fails at {n}")
+        if applies(index, name):
+            return Verdict(f"none found up to n = {MOST_OBJECTS}", short="none found")
+        return Verdict("no fixed best score")
 
     return [*([verdict(name)] for name in PROPERTIES), [*_leans(found, profile)]]
 
