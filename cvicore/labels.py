@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,11 @@ class Labeling:
 
     codes: Array
     names: Array
+
+    @cached_property
+    def blanks(self) -> int:
+        """How many codes are NO_LABEL."""
+        return int(np.count_nonzero(self.codes == NO_LABEL))
 
     @property
     def has_noise(self) -> bool:

@@ -20,7 +20,7 @@ from cvicore.indices.registry import check_for_overlaps, needs_sets
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.indices.soft import Degrees
 from cvicore.labelings.unassigned import Counted
-from cvicore.labels import NO_LABEL, Array
+from cvicore.labels import Array
 
 Quantity = Literal["value", "chance", "low", "high"]
 Entry = tuple[str, str, Quantity]
@@ -195,7 +195,7 @@ class CountedScores(Scores):
         by_shape = defaultdict(list)
         for run, counted in self.counted.items():
             classes, clusters = (len(column.names) for column in counted.cells.columns)
-            is_plain = counted.policy == "cluster" or counted.cells.columns[1].codes.min() != NO_LABEL
+            is_plain = counted.policy == "cluster" or not counted.cells.columns[1].blanks
             if is_plain and not counted.as_sets and classes * clusters <= _SMALL_TABLE:
                 by_shape[classes, max(1 << clusters.bit_length(), 32)].append(run)
         stacks: dict[str, tuple[list[str], Table]] = {}

@@ -11,7 +11,9 @@ MAX_TERMS = 10**9
 # From this mean count on, a cell's series in its moments is right to 1e-12 of MI and replaces the sum.
 _SERIES_FROM = 5_000
 _NEGLIGIBLE = 1e-17
-_CHUNK = 1 << 12
+_CHUNK, _AT_ONCE = 1 << 11, 1 << 14
+_COUNTS = np.arange(2 * _SERIES_FROM)
+_X_LOG_X = _COUNTS * np.log(_COUNTS.clip(1))
 
 
 def expected_mutual_information(
@@ -94,25 +96,26 @@ def _by_summing(n: int, a: Array, b: Array) -> Array:
     """Walk outward from the mode by the ratio of terms. Dividing by their sum replaces all factorials."""
     mean, rest = a * b / n, n - a - b
     mode = np.clip(np.floor((a + 1) * (b + 1) / (n + 2)), np.maximum(-rest, 0), np.minimum(a, b))
-
-    # Subtracting x - mean changes no expectation, and keeps every term small and positive.
-    def gain(x: Array, mean: Array) -> Array:
-        return x * np.log(np.maximum(x, 1) / mean) - (x - mean)
-
-    weight, total = np.ones(len(a)), gain(mode, mean)
+    at = mode.astype(np.intp)
+    weight, total = np.ones(len(a)), np.zeros(len(a))
     for step in (1, -1):
         # The next term is the last times (p − t)(q − t) / ((r + t)(s + t)), after t steps.
         up, down = (a - mode, b - mode), (mode, rest + mode)
         p, q, r, s = (*up, down[0] + 1, down[1] + 1) if step > 0 else (*down, up[0] + 1, up[1] + 1)
         last, done, taken = np.ones(len(a)), 0, 0
         while len(last):
-            # Few cells take many steps at once, or the time would go into calling numpy.
-            t = taken + np.arange(min(max(_CHUNK // len(last), 1) ** 2, 24), dtype=float)[:, None]
-            ratios = (p[done:] - t) * (q[done:] - t) / ((r[done:] + t) * (s[done:] + t))
-            terms = last * (ratios.cumprod(axis=0) if len(t) > 1 else ratios)
+            t = np.arange(taken, taken + min(max(_AT_ONCE // len(last), 1), 16), dtype=float)[:, None]
+            terms, divisors = p[done:] - t, r[done:] + t
+            terms *= q[done:] - t
+            divisors *= s[done:] + t
+            terms /= divisors
+            for row in terms:  # Quicker than cumprod, which takes one cell at a time.
+                last = np.multiply(row, last, out=row)
+            gains = _X_LOG_X.take(at[done:] + step * (t.astype(np.intp) + 1), mode="clip")
+            gains -= _X_LOG_X[at[done:]]
             weight[done:] += terms.sum(axis=0)
-            total[done:] += (terms * gain(mode[done:] + step * (t + 1), mean[done:])).sum(axis=0)
-            goes_on = terms[-1] > _NEGLIGIBLE
+            total[done:] += np.einsum("ij,ij->j", terms, gains)
+            goes_on = last > _NEGLIGIBLE
             ended = int(goes_on.argmax()) if goes_on.any() else len(last)
-            last, done, taken = terms[-1, ended:], done + ended, taken + len(t)
-    return total / weight
+            last, done, taken = last[ended:], done + ended, taken + len(t)
+    return total / weight + (_X_LOG_X[at] - mean * np.log(mean))

@@ -39,12 +39,10 @@ def count_cells(labelings: Sequence[Labeling], weights: Array | None, keep: Arra
 
 
 def count_against(truth: Labeling, runs: Sequence[Labeling]) -> list[Cells]:
-    """What `count_cells` gives for each run, in one pass. Every object has a truth, and every name is in use."""
+    """What `count_cells` gives for each run. Every object has a truth, and every name is in use."""
     height, width = len(truth.names), 1 + max(len(run.names) for run in runs)
-    keys = np.array([run.codes for run in runs], np.intp)
-    keys += truth.codes * width + 1
-    keys += np.arange(len(runs))[:, None] * (height * width)
-    counts = np.bincount(keys.ravel())
+    starts = truth.codes.astype(np.intp) * width + 1
+    counts = np.concatenate([np.bincount(starts + run.codes, minlength=height * width) for run in runs])
     (filled,) = counts.nonzero()
     counts, (which, classes, clusters) = counts[filled], np.unravel_index(filled, (len(runs), height, width))
     clusters, ends = clusters - 1, which.searchsorted(np.arange(len(runs) + 1)).tolist()

@@ -39,7 +39,7 @@ def plainest(policy: Policy, runs: Sequence[Labeling]) -> Policy:
     """The plainest policy that scores these runs in the same way."""
     if policy != "mixed":
         return policy
-    if not any((run.codes == NO_LABEL).any() for run in runs):
+    if not any(run.blanks for run in runs):
         return "cluster"
     return "mixed" if any(run.has_noise for run in runs) else "singletons"
 
@@ -59,6 +59,12 @@ def noise_blanked(cells: Cells) -> Cells:
     columns = [*map(_noise_blanked, cells.columns)]
     squares = None if cells.squares is None else count_cells(columns, cells.squares, None).counts
     return replace(count_cells(columns, cells.counts, None), squares=squares, rows=cells.rows)
+
+
+def _unlabelled(cells: Cells) -> int:
+    """How many objects have NO_LABEL in the last column."""
+    labels = cells.columns[-1]
+    return int(cells.counts @ (labels.codes == NO_LABEL)) if labels.blanks else 0
 
 
 def _under(policy: Policy, labels: Labeling) -> Labeling:
@@ -121,7 +127,7 @@ class Counted:
 
     @cached_property
     def unassigned(self) -> int:
-        return int(self.blanked.counts @ (self.blanked.columns[-1].codes == NO_LABEL))
+        return _unlabelled(self.blanked)
 
     @cached_property
     def clusters(self) -> int:
@@ -142,7 +148,7 @@ class Counted:
         labels = self.cells.columns[-1]
         if self.policy == "drop":
             return self.clusters if self.as_sets else len(np.unique(labels.codes[self.kept]))
-        loose = int(self.cells.counts @ (labels.codes == NO_LABEL))
+        loose = _unlabelled(self.cells)
         return self.clusters + labels.has_noise + (loose if self.policy in _ALONE else min(loose, 1))
 
     def _scattered(self, side: int) -> Array:

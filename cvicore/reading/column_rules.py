@@ -59,7 +59,7 @@ class Judge:
         if label is None or is_noise(np.array([label], object), probe.noise)[0]:
             return False
         is_first_cluster = probe.make(name) == "numbers" and not probe.profile(name).high > 1
-        return not (is_first_cluster and (probe.is_clustering(name) or probe.namesakes[name] > 1))
+        return not (is_first_cluster and (probe.is_clustering(name) or len(probe.namesakes[name]) > 1))
 
     def differs_throughout(self, name: str) -> bool:
         column = self.probe.profile(name)
@@ -90,12 +90,12 @@ class Judge:
 
     def may_be_copy(self, name: str) -> bool:
         """An algorithm or one of its seeds may well be perfect. A column that is merely called cluster is suspect."""
-        is_run = self.probe.namesakes[name] > 2 or names.is_clustering(re.sub("(?i)cluster", "", name))
+        is_run = self.probe.is_in_sweep(name) or names.is_clustering(re.sub("(?i)cluster", "", name))
         return len(self.peers) > 1 and not is_run and self.repeats_truth(name)
 
     def merges_classes(self, name: str) -> bool:
         """Exactly, as a recording does its speakers."""
-        if not self.truth or len(self.peers) < 2 or self.probe.namesakes[name] > 2:
+        if not self.truth or len(self.peers) < 2 or self.probe.is_in_sweep(name):
             return False
         is_coarser = 1 < self.probe.profile(name).distinct < self.probe.profile(self.truth).distinct
         return is_coarser and self.probe.has_few_labels(name) and self.probe.are_nested(self.truth, name)
@@ -111,10 +111,12 @@ class Judge:
         return bool(self.truth and is_worded and self.probe.are_nested(self.truth, name))
 
     def is_unrelated(self, name: str) -> bool:
+        """A sweep is judged as a whole, since its ends are often no better than chance."""
         probe = self.probe
         if not (self.truth and self._named) or probe.profile(name).distinct == 1:
             return False
-        return not probe.are_related(self.truth, name)
+        sweep = probe.namesakes[name] if probe.is_in_sweep(name) else [name]
+        return not any(probe.are_related(self.truth, run) for run in sweep if run in self.peers)
 
     def is_unrelated_and_odd(self, name: str) -> bool:
         if not self.is_unrelated(name):

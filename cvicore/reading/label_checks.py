@@ -52,7 +52,7 @@ def slips(name: str, labels: Array) -> list[Message]:
 
 def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -> list[Message]:
     """Classes of the truth that may mean "not labelled"."""
-    if not len(labels):
+    if all(label.isdecimal() and label != options.noise for label in labels):
         return []
     sizes = sizes[:-1]
     numbers, lower = as_numbers(labels), pc.utf8_lower(as_strings(labels))

@@ -1,5 +1,6 @@
 """A contingency table laid out wide: a row for each class and a column for each cluster."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +9,18 @@ import pyarrow as pa
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.table import Column, RawTable
-from cvicore.reading.values import as_numbers, is_whole
+from cvicore.reading.values import NUMBER, as_numbers, is_whole
 
 MAX_CLASSES = 10_000
 
 
 def most_rows(columns: list[str]) -> int:
     """How long such a matrix can be, going by the names of its columns."""
-    return (
-        MAX_CLASSES
-        if is_whole(as_numbers([str(name) for name in columns[1:-1]])).all() and columns[2:]
-        else len(columns)
+    inner = [str(name) for name in columns[1:-1]]
+    are_numbered = (
+        inner and all(re.match(NUMBER, name) for name in inner) and is_whole(as_numbers(inner)).all()
     )
+    return MAX_CLASSES if are_numbered else len(columns)
 
 
 def as_long_counts(table: RawTable) -> RawTable | None:

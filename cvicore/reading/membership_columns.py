@@ -111,11 +111,10 @@ class _Block(NamedTuple):
 
 def _blocks(table: RawTable, options: ReadOptions) -> Iterator[_Block]:
     def may_be_share(name: str) -> bool:
-        column = table.columns[name]
-        if column.is_boolean:
-            return True
-        profile = column.profile(options.missing_labels)
-        return profile.numeric and (not profile.whole or (profile.low >= 0 and profile.high <= 1))
+        profile = table.columns[name].profile(options.missing_labels)
+        if not profile.numeric:
+            return table.columns[name].is_boolean
+        return not profile.whole or (profile.low >= 0 and profile.high <= 1)
 
     def sampled(titles: list[str]) -> Array:
         values = np.array([table.columns[name].sample(rows).numbers() for name in titles])
@@ -128,7 +127,7 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[_Block]:
         is_high = any(profile.high >= _SURE_PERCENT for profile in profiles)
         return is_high and _size_of_shares(titles, sampled(titles) / 100, table.header) == len(titles)
 
-    rows = np.unique(np.linspace(0, len(table) - 1, _SAMPLED_ROWS).astype(np.intp))
+    rows = np.linspace(0, len(table) - 1, min(len(table), _SAMPLED_ROWS)).round().astype(np.intp)
     # Whole percents look like labels, so only their names can tell where a block starts.
     namesakes = [list(titles) for _, titles in groupby(table.columns, _stem)]
     percents = [titles for titles in namesakes if len(titles) > 1 and are_percents(titles)]

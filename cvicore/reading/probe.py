@@ -1,7 +1,7 @@
 """The evidence on a column's role, gathered once and only if asked for, wherever the rows are kept."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Literal
@@ -61,10 +61,16 @@ class Probe:
         return 5 if self.defined.get(name) == "truth" else names.truth_rank(name)
 
     @cached_property
-    def namesakes(self) -> dict[str, int]:
-        """For each column, how many have its name but for the numbers in it."""
-        sizes = Counter(map(names.without_numbers, self.columns))
-        return {name: sizes[names.without_numbers(name)] if self.header else 1 for name in self.columns}
+    def namesakes(self) -> dict[str, list[str]]:
+        """For each column, those that have its name but for the numbers in it."""
+        stems = {name: names.without_numbers(name) if self.header else name for name in self.columns}
+        families = defaultdict(list)
+        for name, stem in stems.items():
+            families[stem].append(name)
+        return {name: families[stem] for name, stem in stems.items()}
+
+    def is_in_sweep(self, name: str) -> bool:
+        return len(self.namesakes[name]) > 2
 
     def is_row_numbers(self, name: str) -> bool:
         """Whole numbers with no name of their own, as pandas and R put before a table."""
@@ -175,7 +181,7 @@ class Probe:
         """Whether it and a neighbour place the objects, so that their pairs repeat far less than by chance."""
 
         def may_be(other: str) -> bool:
-            is_named = self.is_clustering(other) or self.truth_rank(other) > 1 or self.namesakes[other] > 2
+            is_named = self.is_clustering(other) or self.truth_rank(other) > 1 or self.is_in_sweep(other)
             return (
                 not (is_named or names.ID.are(other))
                 and self.profile(other).whole

@@ -24,7 +24,7 @@ def with_runs_defined(table: RawTable, options: ReadOptions) -> RawTable:
     runs = [
         name
         for name in table.columns
-        if (place := pattern.split(name)) and place.setting + place.run and judge.probe.namesakes[name] > 1
+        if (place := pattern.split(name)) and place.setting + place.run and judge.probe.namesakes[name][1:]
         if names.truth_rank(name) < 2 and not judge.is_scattered(name)
     ]
     return replace(table, defined={**dict.fromkeys(runs, "labeling"), **table.defined})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,8 +32,7 @@ Role = Literal["id", "labeling", "truth", "field", "other"]
 """A field describes the objects. It may be their truth, and "other" is not even that."""
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     """What the roles are guessed from. Any engine can work this out without handing over rows."""
 
     filled: int
@@ -201,9 +200,9 @@ class Column:
 
     def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
         assert self._integers
-        numbers = self._integers.names
-        if len(numbers) and any(numbers[0] <= code <= numbers[-1] for code in numbers_among(missing)):
-            return without(self._integers, np.isin(numbers, numbers_among(missing)))
+        numbers, codes = self._integers.names, numbers_among(missing)
+        if codes and len(numbers) and numbers[0] <= max(codes):
+            return without(self._integers, np.isin(numbers, codes))
         return self._integers
 
     def ids(self) -> pd.Index:
@@ -269,7 +268,7 @@ class Column:
         integers = self._integers_without(missing) if self._integers and repeats is None else None
         if integers and len(integers.names):
             low, high = int(integers.names[0]), int(integers.names[-1])
-            filled = int(np.count_nonzero(integers.codes != NO_LABEL))
+            filled = len(self) - integers.blanks
             return Profile(
                 filled, len(integers.names), True, True, low, high, str(low) if low == high else None
             )

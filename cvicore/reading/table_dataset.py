@@ -114,7 +114,7 @@ class TableDataset(Dataset):
     def with_noise(self, name: str) -> Labeling:
         """The same, but only blanks have NO_LABEL."""
         labels = self.labeling(name)
-        if name in self.truths or labels.codes.min() != NO_LABEL:
+        if name in self.truths or not labels.blanks:
             return labels
         written = self.table.columns[name].labels(self.options.missing_labels)
         if len(written.names) == len(labels.names):
@@ -268,7 +268,7 @@ class TableDataset(Dataset):
             notes.append(Message("memberships", f"{quoted(parts, 3)} are read as the clusters of “{name}”."))
         if column.overlaps:
             return notes
-        if self.labeling(name).codes.min() == NO_LABEL:
+        if self.labeling(name).blanks:
             spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
             scored = None if name in self.truths else self._labelled.get(self.truth or "")
             sizes = self._sizes(column.labels(missing), scored)

@@ -126,7 +126,7 @@ def is_comment(row: Row) -> bool:
 
 
 def _used(row: Row) -> int:
-    return max((position for position, cell in enumerate(row, 1) if cell), default=0)
+    return next((position for position in range(len(row), 0, -1) if row[position - 1]), 0)
 
 
 def _is_above_names(row: Row, rows: list[Row]) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
@@ -144,9 +144,8 @@ class Stream:
         groups = self._groups([column], PROFILED_LABELS)
         if len(groups) > PROFILED_LABELS:
             filled = groups.drop_null()["rows"].to_numpy()
-            return replace(
-                Column(groups[0][:1000]).tally(missing), filled=int(filled.sum()), distinct=len(filled)
-            )
+            first = Column(groups[0][:1000]).tally(missing)
+            return first._replace(filled=int(filled.sum()), distinct=len(filled))
         return Column(groups[0]).tally(missing, groups["rows"].to_numpy())
 
     def _groups(self, columns: Sequence[str], most: int) -> pa.Table:
