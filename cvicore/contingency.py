@@ -97,22 +97,27 @@ class Table:
             return reduced
         return combine.reduce(per_cell.reshape(*per_cell.shape[:-1], *self.shape), axis=-1 - kept_axis)
 
-    def _with_copies(self, per_cell: Array) -> Array:
+    def with_copies(self, per_cell: Array) -> Array:
         return per_cell if self.copies is None else per_cell * self.copies[self.columns]
 
     def sum_cells(self, per_cell: Array) -> Number:
-        return self._with_copies(per_cell).sum(axis=-1)
+        return self.with_copies(per_cell).sum(axis=-1)
 
     def sum_clusters(self, per_column: Array) -> Number:
         return (per_column if self.copies is None else per_column * self.copies).sum(axis=-1)
 
     @cached_property
     def class_sizes(self) -> Array:
-        return self.by_class(np.add, self._with_copies(self.counts))
+        return self.by_class(np.add, self.with_copies(self.counts))
 
     @cached_property
     def cluster_sizes(self) -> Array:
         return self.by_cluster(np.add, self.counts)
+
+    @cached_property
+    def margins(self) -> tuple[Array, Array]:
+        """For each cell, the size of its class and of its cluster."""
+        return self.class_sizes.take(self.rows, axis=-1), self.cluster_sizes.take(self.columns, axis=-1)
 
     @cached_property
     def n(self) -> int:

@@ -1,6 +1,6 @@
 """What each index charges for a known mistake: the truth itself as a candidate, damaged in one way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -118,29 +118,37 @@ class Damage:
     @cached_property
     def _losses(self) -> Array:
         """After the mistakes come the two trivial rivals."""
-        r, own = len(self.sizes), np.arange(len(self.sizes))
-        lumped, unharmed = (own[1:], own[1:] * 0, self.sizes[1:]), (own[:0],) * 3
-        cells = [self._cells(*each) for each in (unharmed, *self.moves.values(), lumped)]
-        if r * r > _SMALL_GRID:
-            tables = [Table.from_cells(*each) for each in cells]
-        else:
-            grids = np.zeros((len(cells), r, r + 1), np.int64)
-            for grid, (rows, columns, counts) in zip(grids, cells, strict=True):
-                grid[rows, columns] = counts
-            tables = [Table.from_grid(grids)]
-        tables.append(Table.from_cells(own, own, np.ones(r, np.int64), copies=self.sizes))
-        scores = np.array(
+        scores = np.column_stack(
             [
-                index.sign * np.hstack([unless_too_slow(partial(index.evaluate, each)) for each in tables])
-                for index in self.indices
+                [index.sign * unless_too_slow(partial(index.evaluate, table)) for index in self.indices]
+                for table in self._tables()
             ]
         )
         with np.errstate(invalid="ignore"):
             losses = scores[:, :1] - scores[:, 1:]
         return np.where(np.abs(losses) < 1e-12 * np.abs(scores[:, :1]), 0.0, losses)
 
+    def _tables(self) -> Iterator[Table]:
+        """Small ones come as a stack. Large ones come one at a time, so that each reuses the last one's memory."""
+        r, own = len(self.sizes), np.arange(len(self.sizes))
+        lumped, unharmed = (own[1:], own[1:] * 0, self.sizes[1:]), (own[:0],) * 3
+        moves = unharmed, *self.moves.values(), lumped
+        if r * r > _SMALL_GRID:
+            yield from (Table.from_cells(*self._cells(*move)) for move in moves)
+        else:
+            grids = np.zeros((len(moves), r, r + 1), np.int64)
+            for grid, move in zip(grids, moves, strict=True):
+                rows, columns, counts = self._cells(*move)
+                grid[rows, columns] = counts
+            yield Table.from_grid(grids)
+        yield Table.from_cells(own, own, np.ones(r, np.int64), copies=self.sizes)
+
     def _cells(self, source: Array, target: Array, counts: Array) -> Moves:
-        own = np.arange(len(self.sizes))
-        stay = self.sizes - np.bincount(source, counts, len(own)).astype(np.int64)
-        rows, columns, counts = np.append(own, source), np.append(own, target), np.append(stay, counts)
-        return rows[counts > 0], columns[counts > 0], counts[counts > 0]
+        stay = self.sizes.copy()
+        np.subtract.at(stay, source, counts)
+        kept, moved = np.flatnonzero(stay), counts > 0
+        return (
+            np.append(kept, source[moved]),
+            np.append(kept, target[moved]),
+            np.append(stay[kept], counts[moved]),
+        )

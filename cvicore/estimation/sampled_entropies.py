@@ -8,7 +8,7 @@ from scipy.special import entr
 
 from cvicore.contingency import Number, Table
 from cvicore.indices.entropies import Entropies
-from cvicore.indices.expected_information import expected_mutual_information
+from cvicore.indices.expected_information import distinct_sizes, expected_mutual_information
 from cvicore.labels import Array
 
 
@@ -44,7 +44,9 @@ def extremes(table: Table, n: int) -> Entropies:
     @cache
     def expected_mutual() -> Number:
         classes, clusters = np.floor(table.class_sizes * scale), np.floor(table.cluster_sizes * scale)
-        of_seen = expected_mutual_information(n, classes, clusters, None)
+        of_seen = expected_mutual_information(
+            n, distinct_sizes(classes, None), distinct_sizes(clusters, None)
+        )
         # No shuffle can raise the joint entropy past log n, however many clusters went unseen.
         return np.maximum(of_seen, truth + candidate - np.log(n))
 

@@ -77,7 +77,7 @@ def effective_size(counts: Array, squares: Array | None) -> float:
 
 def _sizes(table: Table) -> tuple[Array, Array, Array]:
     """The sizes of each cell's class and cluster, and its own."""
-    return table.class_sizes[table.rows], table.cluster_sizes[table.columns], table.counts
+    return *table.margins, table.counts
 
 
 def pairs_without_one(table: Table) -> PairCounts:

@@ -28,12 +28,40 @@ def matched_weight(table: Table, weights: Array) -> Array:
         totals = [*map(_weight_in_python, grids.reshape(-1, *table.shape))]
         return np.array(totals, weights.dtype).reshape(weights.shape[:-1])[()]
     if table.counts.ndim == 1:
-        return weights[best_matching(table, weights)].sum()
+        return _weight_of_one(table, weights)
     from scipy.optimize import linear_sum_assignment
 
     grids = weights.reshape(-1, *table.shape)
     rows, columns = np.array([linear_sum_assignment(grid) for grid in -grids]).transpose(1, 0, 2)
     return grids[np.arange(len(grids))[:, None], rows, columns].sum(axis=-1).reshape(weights.shape[:-1])
+
+
+def _weight_of_one(table: Table, weights: Array) -> Array:
+    if min(table.shape) == 1:
+        return weights.max()
+    shared = table.derived(_shared_cells)
+    if not len(shared):
+        return weights.sum()
+    sides, contested = (table.rows[shared], table.columns[shared]), weights[shared]
+    # If every class can have its heaviest cell, or every cluster can, no matching is heavier.
+    for side in np.argsort(table.shape, kind="stable"):
+        own, other = sides[side], sides[1 - side]
+        heaviest = np.zeros(table.shape[side], weights.dtype)
+        np.maximum.at(heaviest, own, contested)
+        leaders = np.flatnonzero(contested == heaviest[own])[::-1]
+        favourite = np.full(len(heaviest), -1, np.int32)
+        favourite[own[leaders]] = other[leaders]
+        wanted, is_taken = favourite[favourite >= 0], np.zeros(table.shape[1 - side], bool)
+        is_taken[wanted] = True
+        if np.count_nonzero(is_taken) == len(wanted):
+            return weights.sum() - contested.sum() + heaviest.sum()
+    return weights[best_matching(table, weights)].sum()
+
+
+def _shared_cells(table: Table) -> Array:
+    """Those that are not alone in their row and column."""
+    classes, clusters = table.margins
+    return np.flatnonzero((classes > table.with_copies(table.counts)) | (clusters > table.counts))
 
 
 def _weight_in_python(grid: Array) -> float:

@@ -68,10 +68,12 @@ class Index:
         """The score of a Table, or of the summary that the formula takes. A stack gives an array."""
         if isinstance(counts, Table):
             counts = self.consumes.of(counts)
+        if self.best is not None and np.ndim(counts.identical) == 0 and counts.identical:
+            return float(self.best)
         value = self.formula(counts)
         if isinstance(value, np.ndarray) and value.ndim:
             return np.where(counts.identical, self.best, value) if self.best is not None else value
-        return float(self.best if self.best is not None and counts.identical else value)
+        return float(value)
 
 
 def ratio(numerator: Number, denominator: Number, undefined: float = math.nan) -> Number:
@@ -80,14 +82,11 @@ def ratio(numerator: Number, denominator: Number, undefined: float = math.nan) -
         if denominator:
             return numerator / denominator
         return math.copysign(math.inf, numerator) if numerator else undefined
-    numerator, denominator = np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float)
     with np.errstate(divide="ignore", invalid="ignore"):
-        quotient = numerator / denominator
-    return (
-        quotient
-        if math.isnan(undefined)
-        else np.where((numerator == 0) & (denominator == 0), undefined, quotient)
-    )
+        quotient = np.divide(numerator, denominator, dtype=float, casting="unsafe")
+    if math.isnan(undefined) or not np.isnan(quotient).any():
+        return quotient
+    return np.where(np.equal(numerator, 0) & np.equal(denominator, 0), undefined, quotient)
 
 
 def root(value: Number) -> Number:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import entr
 
 from cvicore.contingency import Number, Table
-from cvicore.indices.expected_information import expected_mutual_information
+from cvicore.indices.expected_information import distinct_sizes, expected_mutual_information, sizes_in
+from cvicore.labels import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +30,12 @@ class Entropies:
     def _measured(cls, table: Table) -> "Entropies":
         n = table.n
         # The closure holds the sizes alone: holding the table that caches it would make a cycle.
-        sizes = table.class_sizes, table.cluster_sizes, table.copies
+        sizes = table.derived(sizes_in)
         return cls.from_parts(
             n,
-            (
-                entr(table.class_sizes / n).sum(axis=-1),
-                table.sum_clusters(entr(table.cluster_sizes / n)),
-                table.sum_cells(entr(table.counts / n)),
-            ),
+            [_entropy(n, *side) for side in sizes],
             (table.class_count, table.cluster_count, table.cell_count),
-            lambda: expected_mutual_information(n, *sizes),
+            lambda: expected_mutual_information(n, distinct_sizes(*sizes[0]), distinct_sizes(*sizes[1])),
         )
 
     @classmethod
@@ -69,3 +66,7 @@ class Entropies:
         """The same two entropies, sharing only the information that a shuffle would."""
         expected = self.expected_mutual()
         return replace(self, mutual=expected, identical=self.identical & (expected == self.mutual))
+
+
+def _entropy(n: int, sizes: Array, copies: Array | None) -> Number:
+    return (entr(sizes / n) if copies is None else entr(sizes / n) * copies).sum(axis=-1)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cvicore.contingency import Number
+from cvicore.contingency import Number, Table
 from cvicore.errors import TooLargeError
-from cvicore.labels import Array
+from cvicore.labels import BLOCK, Array
 
 MAX_TERMS = 10**9
 
@@ -16,12 +16,13 @@ _COUNTS = np.arange(2 * _SERIES_FROM)
 _X_LOG_X = _COUNTS * np.log(_COUNTS.clip(1))
 
 
-def expected_mutual_information(
-    n: int, class_sizes: Array, cluster_sizes: Array, copies: Array | None
-) -> Number:
+Sizes = tuple[Array, Array]
+"""The distinct sizes, and how often each occurs in each table."""
+
+
+def expected_mutual_information(n: int, classes: Sizes, clusters: Sizes) -> Number:
     """E[MI] in nats, for one table or a stack. Each distinct pair of sizes is summed once."""
-    a, a_occurs = distinct_sizes(class_sizes, None)
-    b, b_occurs = distinct_sizes(cluster_sizes, copies)
+    (a, a_occurs), (b, b_occurs) = classes, clusters
     return ((a_occurs @ cell_information(n, a, b)) * b_occurs).sum(axis=-1) / n
 
 
@@ -45,16 +46,24 @@ def expected_without_one(
     return (row_weights @ by_row + change) / (n - 1)
 
 
-def distinct_sizes(sizes: Array, copies: Array | None) -> tuple[Array, Array]:
-    """The distinct sizes, and how often each occurs in each table."""
-    if sizes.ndim == 1 and sizes.dtype.kind == "i" and copies is None and sizes.max() < 8 * len(sizes):
-        occurs = np.bincount(sizes)  # Many small sizes need no sorting.
+def distinct_sizes(sizes: Array, copies: Array | None) -> Sizes:
+    if sizes.ndim == 1 and sizes.dtype.kind == "i" and sizes.max() < 8 * len(sizes):
+        occurs = np.bincount(sizes, copies)  # Many small sizes need no sorting.
         return np.flatnonzero(occurs), occurs[occurs > 0]
     distinct, which = np.unique(sizes.ravel(), return_inverse=True)
     tables = sizes.size // sizes.shape[-1]
     slots = which + np.arange(tables).repeat(sizes.shape[-1]) * len(distinct)
     occurs = np.bincount(slots, copies, tables * len(distinct))
     return distinct, occurs.reshape(*sizes.shape[:-1], -1)
+
+
+def sizes_in(table: Table) -> list[tuple[Array, Array | None]]:
+    """Of the classes, the clusters and the cells, each with its copies. A long table's are given once each."""
+    of_cells = None if table.copies is None else table.copies[table.columns]
+    sizes = [(table.class_sizes, None), (table.cluster_sizes, table.copies), (table.counts, of_cells)]
+    if table.counts.ndim == 1 and len(table.counts) > BLOCK and table.counts.dtype.kind == "i":
+        return [distinct_sizes(*side) for side in sizes]
+    return sizes
 
 
 def cell_information(n: int, class_sizes: Array, cluster_sizes: Array) -> Array:

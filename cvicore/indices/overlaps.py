@@ -25,7 +25,9 @@ class Overlaps(NamedTuple):
 
 def mean_overlap(t: Table, out_of: Array) -> Number:
     """`out_of` has a size for each cell. Only an empty cell can have 0."""
-    return t.sum_cells(t.counts * (t.counts / (out_of + (out_of == 0)))) / t.n
+    shares = ratio(t.counts, out_of, undefined=0)
+    shares *= t.counts
+    return t.sum_cells(shares) / t.n
 
 
 def overlaps_in_cells(table: CoverTable) -> list[Array]:
@@ -44,5 +46,5 @@ def _overlaps(t: Table) -> Overlaps:
             np.nansum(t.counts * each) / max(t.counts @ ~np.isnan(each), 1) for each in overlaps_in_cells(t)
         )
         return Overlaps(next(means), next(means))
-    sizes = t.cluster_sizes[..., t.columns], t.class_sizes[..., t.rows]
-    return Overlaps(mean_overlap(t, sizes[0]), mean_overlap(t, sizes[1]), t.identical)
+    classes, clusters = t.margins
+    return Overlaps(mean_overlap(t, clusters), mean_overlap(t, classes), t.identical)

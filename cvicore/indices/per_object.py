@@ -41,9 +41,7 @@ INDICES = (
         "element_centric",
         "ECS",
         "Element-centric similarity",
-        formula=lambda t: mean_overlap(
-            t, np.maximum(t.class_sizes[..., t.rows], t.cluster_sizes[..., t.columns])
-        ),
+        formula=lambda t: mean_overlap(t, np.maximum(*t.margins)),
         latex=r"\frac1N\sum_{ij}\frac{n_{ij}^2}{\max(a_i,b_j)}",
         citation="Gates et al. (2019)",
         advice="Use it when each object should be marked by the worse of its precision and recall.",

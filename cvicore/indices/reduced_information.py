@@ -9,7 +9,7 @@ from scipy.special import gammaln
 
 from cvicore.contingency import Number, Table
 from cvicore.indices.base import ratio
-from cvicore.indices.expected_information import distinct_sizes
+from cvicore.indices.expected_information import distinct_sizes, sizes_in
 from cvicore.labels import Array
 
 # α runs from 1e-4 to 1e4, as in the authors' package. A length is smooth in log α, so it is worked out on a coarse
@@ -28,9 +28,8 @@ _INTERPOLATE = np.array(
 
 def reduced_mutual_information(t: Table) -> Number:
     """As a share of what the truth tells about itself, or 0 if that is nothing."""
-    by_class, by_cluster = distinct_sizes(t.class_sizes, None), distinct_sizes(t.cluster_sizes, t.copies)
-    classes = _log_rising(*by_class, _ALPHAS)
-    cells = _log_rising(*distinct_sizes(t.counts, None if t.copies is None else t.copies[t.columns]), _ALPHAS)
+    by_class, by_cluster, by_cell = (distinct_sizes(*side) for side in t.derived(sizes_in))
+    classes, cells = _log_rising(*by_class, _ALPHAS), _log_rising(*by_cell, _ALPHAS)
     alone, given_itself, given_clusters = np.zeros((3, *cells.shape))
     for r in set(t.class_count.flat):
         own, total = t.class_count == r, r * _ALPHAS

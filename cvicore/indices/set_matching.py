@@ -18,7 +18,7 @@ def _inverse_purity(t: Table) -> Number:
 
 
 def _f1_of_cells(t: Table) -> Number:
-    return ratio(2 * t.counts, t.class_sizes[..., t.rows] + t.cluster_sizes[..., t.columns], undefined=0)
+    return ratio(2 * t.counts, np.add(*t.margins), undefined=0)
 
 
 def _f_measure(t: Table) -> Number:
@@ -26,13 +26,12 @@ def _f_measure(t: Table) -> Number:
 
 
 def _normalized_clustering_accuracy(t: Table) -> Number:
-    recalls = matched_weight(t, ratio(t.counts, t.class_sizes[..., t.rows], undefined=0))
+    recalls = matched_weight(t, ratio(t.counts, t.margins[0], undefined=0))
     return ratio(recalls - 1, t.class_count - 1)
 
 
 def _pair_sets_index(t: Table) -> Number:
-    larger = np.maximum(t.class_sizes[..., t.rows], t.cluster_sizes[..., t.columns])
-    overlap = matched_weight(t, ratio(t.counts, larger, undefined=0))
+    overlap = matched_weight(t, ratio(t.counts, np.maximum(*t.margins), undefined=0))
     clusters = t.cluster_sizes
     if t.copies is not None:
         clusters = clusters.repeat(np.minimum(t.copies, t.shape[0]))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cvicore.labels import BLOCK, Array, Labeling, blocks, only_used
+from cvicore.labels import Array, Labeling, blocks, only_used
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +64,14 @@ def tally(keys: Array, size: int, weights: Array | None) -> Array:
 
 
 def _count_densely(codes: list[Array], shape: list[int], weights: Array | None) -> tuple[list[Array], Array]:
-    keys = codes[0] + 1
-    for column, width in zip(codes[1:], shape[1:], strict=True):
-        keys *= width
-        keys += column
-        keys += 1
-    size = math.prod(shape)
-    is_small = weights is None and len(keys) <= BLOCK
-    counts = np.bincount(keys, minlength=size) if is_small else tally(keys, size, weights)
+    counts = np.zeros(math.prod(shape), np.int64 if weights is None else weights.dtype)
+    for block in blocks(len(codes[0])):
+        keys = np.add(codes[0][block], 1, dtype=np.intp)
+        for column, width in zip(codes[1:], shape[1:], strict=True):
+            keys *= width
+            keys += column[block]
+            keys += 1
+        np.add.at(counts, keys, 1 if weights is None else weights[block])
     (filled,) = counts.nonzero()
     return [cell - 1 for cell in np.unravel_index(filled, shape)], counts[filled]
 

@@ -134,10 +134,8 @@ class Column:
         spelled = plain_integers(encoded.dictionary if is_text else as_text(encoded.dictionary))
         if spelled is None:
             return None
-        ranks = _ranked(spelled) if len(spelled) else Labeling(spelled, spelled)
-        return only_used(
-            Labeling(np.append(ranks.codes, NO_LABEL).astype(np.int32)[_positions(encoded)], ranks.names)
-        )
+        ranks = _ranked(spelled) if len(spelled) else Labeling(spelled.astype(np.int32), spelled)
+        return only_used(Labeling(_spread(ranks.codes, NO_LABEL, _positions(encoded)), ranks.names))
 
     @property
     def holds_integers(self) -> bool:
@@ -166,11 +164,7 @@ class Column:
         ) else encoded.dictionary
 
     def _spread(self, per_value: Array, absent: Any) -> Array:
-        lookup, positions = np.append(per_value, np.array([absent], per_value.dtype)), self._encoded[0]
-        spread = np.empty(len(positions), lookup.dtype)
-        for block in blocks(len(positions)):
-            lookup.take(positions[block], out=spread[block], mode="wrap")
-        return spread
+        return _spread(per_value, absent, self._encoded[0])
 
     def text(self) -> Array:
         """Each row's trimmed text, empty where there is none."""
@@ -302,6 +296,14 @@ def _ranked(numbers: Array) -> Labeling:
         return only_used(Labeling(positions, np.arange(low, high + 1)))
     distinct, positions = np.unique(numbers, return_inverse=True)
     return Labeling(positions.astype(np.int32), distinct)
+
+
+def _spread(per_value: Array, absent: Any, positions: Array) -> Array:
+    lookup = np.append(per_value, np.array([absent], per_value.dtype))
+    spread = np.empty(len(positions), lookup.dtype)
+    for block in blocks(len(positions)):
+        lookup.take(positions[block], out=spread[block], mode="wrap")
+    return spread
 
 
 def _positions(encoded: pa.DictionaryArray) -> Array:
