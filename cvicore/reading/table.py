@@ -152,6 +152,8 @@ class Column:
         if len(self) > SAMPLED_PAST:
             narrowest = pa.from_numpy_dtype(np.min_scalar_type(-1 - len(self._given.dictionary)))
             self._given = self._given.cast(pa.dictionary(narrowest, values.type.value_type))
+            del values
+            pa.default_memory_pool().release_unused()  # numpy cannot reuse what Arrow keeps.
         return self._given
 
     @cached_property
@@ -254,7 +256,7 @@ class Column:
         if self.holds_lists:
             return LISTS
         if missing not in self._profiles:
-            self._profiles[missing] = self._profile_if_all_differ(missing) or self.tally(missing)
+            self._profiles[missing] = self._profile_from_sample(missing) or self.tally(missing)
         return self._profiles[missing]
 
     def tally(self, missing: tuple[str, ...], repeats: Array | None = None) -> Profile:
@@ -275,17 +277,21 @@ class Column:
         filled = int(np.count_nonzero(labelled) if repeats is None else repeats[labelled].sum())
         return describe(labels, filled, len(labels))
 
-    def _profile_if_all_differ(self, missing: tuple[str, ...]) -> Profile | None:
+    def _profile_from_sample(self, missing: tuple[str, ...]) -> Profile | None:
+        text = self._sample_if_all_differ if len(self) > SAMPLED_PAST else None
+        if text is None or is_among(text, ("", *missing)).any():
+            return None
+        return describe(text, len(self), len(self))
+
+    @cached_property
+    def _sample_if_all_differ(self) -> pa.Array | None:
         """Spare hashing millions of ids: were 1% of n rows repeats, 60√n of them would show about 36."""
-        rows = len(self)
-        if rows <= SAMPLED_PAST or len(groupable(self._values[:2000]).unique()) < 2000:
+        if len(groupable(self._values[:2000]).unique()) < 2000:
             return None
-        drawn = np.zeros(rows, bool)
-        drawn[np.random.default_rng(0).integers(rows, size=60 * math.isqrt(rows))] = True
+        drawn = np.zeros(len(self), bool)
+        drawn[np.random.default_rng(0).integers(len(self), size=60 * math.isqrt(len(self)))] = True
         text = as_text(groupable(self._values.filter(drawn)).unique())
-        if len(text) < drawn.sum() or is_among(text, ("", *missing)).any():
-            return None
-        return describe(text, rows, rows)
+        return text if len(text) == drawn.sum() else None
 
 
 def _ranked(numbers: Array) -> Labeling:

@@ -28,7 +28,7 @@ from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
-PIECE_BYTES = 16 * HEAD_BYTES
+PIECE_BYTES = 8 * HEAD_BYTES
 ENCODED = pa.dictionary(pa.int32(), pa.string())
 NO_SEPARATOR = "\x1f"
 
