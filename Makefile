@@ -28,6 +28,7 @@ benchmark: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks
 
 simulations: .venv/installed-for-tests
+	$(BIN)/pytest -n 2 benchmarks/checks.py
 	$(BIN)/python -m benchmarks simulations
 
 .venv-lowest/installed: requirements.txt pyproject.toml

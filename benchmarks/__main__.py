@@ -19,7 +19,7 @@ SIMULATIONS = {
 }
 
 if __name__ == "__main__":
-    names = {module.name for module in pkgutil.iter_modules(benchmarks.__path__)} - {"__main__"}
+    names = {module.name for module in pkgutil.iter_modules(benchmarks.__path__)} - {"__main__", "checks"}
     for name in sorted(SIMULATIONS if sys.argv[1:] == ["simulations"] else names - SIMULATIONS):
         print(f"\n== {name} ==", flush=True)
         started = time.perf_counter()

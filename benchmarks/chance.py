@@ -12,7 +12,7 @@ from benchmarks.scores import labels, quickest
 from cvicore.indices import ensembles
 
 MODELS = {"same_count": "num1", "any_partition": "all1"}
-PATIENCE = 10
+PATIENCE = 5
 
 
 def afresh(data: tuple[Any, Any], key: str, chance: Any) -> float:

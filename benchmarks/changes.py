@@ -52,8 +52,8 @@ def main() -> None:
                 ("frames", frames, frames),
                 ("CSV", files, files),
             ):
-                mine, value = min(timed(partial(ours, *given)) for _ in range(3))
-                theirs, expected = min(timed(partial(peer, *tables)) for _ in range(3))
+                mine, value = min(timed(partial(ours, *given)) for _ in range(2))
+                theirs, expected = min(timed(partial(peer, *tables)) for _ in range(2))
                 assert abs(value - expected) < 1e-12
                 outcome = "met" if mine <= TARGET * theirs else "MISSED"
                 print(

@@ -31,7 +31,7 @@ DRAG = """async (input) => {
     const look = () => [...chart.querySelectorAll(".js-line, .point")].map(outline).join();
     const stride = Math.ceil((input.max - input.min) / input.step / 50);
     let [last, redraws, way, started] = [look(), 0, 1, performance.now()];
-    while (performance.now() - started < 3000) {
+    while (performance.now() - started < 1500) {
         const before = input.value;
         for (const turn of [1, -1]) {
             if (input.value !== before) break;
@@ -60,7 +60,7 @@ def rates_down_the_page(slider: Locator) -> Iterator[float]:
     height = slider.evaluate("input => input.closest('.cvi-long')?.offsetHeight ?? 0")
     for down in range(0, max(height - SCREEN, 1), SCREEN):
         slider.evaluate(SCROLL, down)
-        slider.page.wait_for_timeout(1000)
+        slider.page.wait_for_timeout(500)
         yield slider.evaluate(DRAG)
 
 

@@ -29,8 +29,10 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def against(title: str, ours: Callable[[], Any], peer: Callable[[], Any], target: float) -> tuple[Any, Any]:
-    """The quickest of five turns each, taken alternately. Returns both answers."""
-    turns = [(timed(ours), timed(peer)) for _ in range(5)]
+    """The quickest of the turns that fit in six seconds, and at least two, taken alternately. Returns both answers."""
+    turns, end = [], time.perf_counter() + 6
+    while len(turns) < 2 or (len(turns) < 7 and time.perf_counter() < end):
+        turns.append((timed(ours), timed(peer)))
     (mine, answer), (theirs, expected) = (
         min(runs, key=lambda run: run[0]) for runs in zip(*turns, strict=True)
     )

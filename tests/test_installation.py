@@ -12,20 +12,44 @@ from cvicore.resources import DASHBOARD
 from cvicore.ui.shell import PAGES
 from tests.dashboard import running_dashboard, wait_until_idle
 
+PIP = [sys.executable, "-m", "pip", "--quiet"]
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_dashboard(browser, tmp_path, monkeypatch, source):
-    pip, target = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site"
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, DASHBOARD], check=True)
-        package = next(tmp_path.glob("*.whl"))
-    elif (DASHBOARD / ".git").exists():
-        package = f"git+{DASHBOARD.as_uri()}"
-    else:
-        pytest.skip("this copy is not a git checkout")
-    subprocess.run([*pip, "install", "--no-deps", "--target", target, package], check=True)
+
+def installed(package, target):
+    subprocess.run([*PIP, "install", "--no-deps", "--no-compile", "--target", target, package], check=True)
     assert (target / "cvicore" / "py.typed").exists()
+    return target
 
+
+def test_git_installs_every_file_that_it_tracks_of_the_dashboard(tmp_path):
+    if not (DASHBOARD / ".git").exists():
+        pytest.skip("this copy is not a git checkout")
+    package = installed(f"git+{DASHBOARD.as_uri()}", tmp_path) / "cvicore"
+    listing = [
+        "git",
+        "ls-tree",
+        "-r",
+        "--name-only",
+        "HEAD",
+        "cvicore",
+        "app.py",
+        "pages",
+        "examples",
+        ".streamlit",
+    ]
+    tracked = subprocess.check_output(listing, cwd=DASHBOARD, text=True).splitlines()
+    found = [path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file()]
+    assert {name.removeprefix("_dashboard/") for name in found} == {
+        name.removeprefix("cvicore/") for name in tracked
+    }
+    assert subprocess.check_output([tmp_path / "bin" / "cvicore", "--version"], text=True).startswith(
+        "cvicore"
+    )
+
+
+def test_installed_dashboard(browser, tmp_path, monkeypatch):
+    subprocess.run([*PIP, "wheel", "--no-deps", "-w", tmp_path, DASHBOARD], check=True)
+    target = installed(next(tmp_path.glob("*.whl")), tmp_path / "site")
     monkeypatch.setitem(os.environ, "PYTHONPATH", str(target))
     where = [sys.executable, "-c", "from cvicore.resources import DASHBOARD; print(DASHBOARD)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).startswith(str(target))

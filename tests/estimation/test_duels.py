@@ -73,18 +73,6 @@ def test_the_boundary_holds_a_random_walk_at_all_times():
     assert 0.02 < crossed[0] <= 0.05 < 0.4 < crossed[1]
 
 
-def test_looking_often_names_no_winner_among_equals_where_plain_intervals_do():
-    case = bench.equals(bench.twins(0, 5_000))
-    a, b = (cvicore.score(case.truth, labels, "ARI")["ARI"] for labels in case.labelings)
-    assert a == pytest.approx(b, abs=1e-15)
-    runs = [bench.coming_in(case, "difference", 60, np.random.default_rng(seed)) for seed in range(16)]
-    safe, hasty = (
-        sum(bench.first_winner(case, run, anytime, 60)[0] < np.inf for run in runs)
-        for anytime in (True, False)
-    )
-    assert safe <= 1 < 3 <= hasty
-
-
 @pytest.mark.parametrize("method", ["stratified", "points"])
 def test_an_open_duel_says_about_how_many_answers_settle_it(method):
     case = bench.twins(0.05, 20_000)

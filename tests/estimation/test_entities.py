@@ -57,12 +57,6 @@ def test_resolving_every_entity_gives_the_exact_scores(weights):
         assert [each.low, each.value, each.high] == pytest.approx([exact[key]] * 3), key
 
 
-@pytest.mark.parametrize("draw", bench.DRAWS)
-def test_intervals_cover(draw):
-    coverage = np.array([bench.measure(case, draw, 200, 25).coverage for case in CASES.values()])
-    assert coverage.mean(axis=0).min() >= 0.93
-
-
 def test_entities_that_are_in_every_sample_do_not_skew_the_value():
     case = dict(bench.cases())["heavier tail"]
     drawn = np.random.default_rng(0).choice(case.truth, 2000)

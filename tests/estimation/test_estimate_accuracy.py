@@ -22,25 +22,6 @@ def experiment(grid, index, sizes, replace=True, trials=1000):
     return run_experiment(grid, get_index(index), np.array(sizes), trials, replace, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("method", bench.METHODS)
-def test_intervals_cover(method):
-    cases = [bench.standard_case(5, False, 10_000), bench.standard_case(100, True, 10_000), *HARD.values()]
-    coverage = np.array([bench.measure(case, method, 200, 60).coverage for case in cases])
-    assert coverage.mean() >= 0.93
-    assert coverage.min() >= 0.85
-
-
-@pytest.mark.parametrize("method", bench.METHODS[1:])
-def test_paired_intervals_cover(method):
-    cases = [case for case in HARD.values() if len(case.labelings) > 1]
-    assert np.mean([bench.measure_difference(case, method, 300, 50).coverage for case in cases]) >= 0.93
-
-
-def test_information_intervals_cover_in_a_sparse_table():
-    case = bench.standard_case(100, False, 10_000)
-    assert bench.measure(case, "points", 500, 30, bench.INFORMATION).coverage.min() >= 0.93
-
-
 @pytest.mark.parametrize("index", bench.PAIR_INDICES)
 def test_the_error_falls_as_one_over_t(index):
     for errors in experiment(table_of(bench.standard_case(5, True)), index, [500, 5000]).values():

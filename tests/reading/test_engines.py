@@ -84,6 +84,9 @@ def source(request, table, tmp_path_factory):
         need("pyspark", "java")
         settings = {"driver.host": LOOPBACK, "driver.bindAddress": LOOPBACK, "ui.enabled": False}
         settings |= {"sql.shuffle.partitions": 2, "sql.warehouse.dir": str(folder / "warehouse")}
+        # On so few rows, compiling and planning would take most of the time.
+        settings |= {"sql.codegen.wholeStage": False, "sql.codegen.factoryMode": "NO_CODEGEN"}
+        settings |= {"sql.adaptive.enabled": False, "driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("SPARK_LOCAL_IP", LOOPBACK)
             builder = need("pyspark.sql").SparkSession.builder.master("local[2]")

@@ -8,7 +8,6 @@ from pytest import approx
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import cvicore
-from benchmarks.intervals import coverage
 from tests.reading.test_engines import need
 
 
@@ -42,10 +41,3 @@ def test_a_report_outlives_its_data():
     report = cvicore.compare(connection.sql("SELECT i % 2 AS truth, i % 4 AS mine FROM range(40) AS t(i)"))
     connection.close()
     assert json.loads(report.to_json())["candidates"]["mine"]["scores"]["purity"] == 1
-
-
-@pytest.mark.parametrize("setting", [(100, 3, False, 0.8), (300, 10, True, 0.5)])
-def test_the_reports_intervals_cover(setting):
-    """With 800 samples a share has a standard error of 0.8 points, so these ends are three away from 94.5%."""
-    for name, share in coverage(*setting, samples=800).items():
-        assert 0.92 <= share <= 0.985, name

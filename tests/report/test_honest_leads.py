@@ -12,7 +12,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.honest_leads import CASES, redrawn, share_clear
+from benchmarks.honest_leads import redrawn
 from benchmarks.intervals import weighted_coverage
 from cvicore import InputError, Report, Study, compare, study
 from cvicore.cli import main
@@ -37,13 +37,6 @@ CELLS = pd.DataFrame(
 
 def ari(table, name):
     return adjusted_rand_score(table["truth"], table[name])
-
-
-@pytest.mark.parametrize("case", ["8 donors, 4,000 cells", "20 settings against 2", "Ten 80% subsamples"])
-def test_equals_rarely_get_a_clear_lead_and_a_real_one_is_found(case):
-    """Tested as independent objects or data sets, half get one. benchmarks.honest_leads has trials enough for 5%."""
-    assert share_clear(CASES[case], False, 40) < 0.25
-    assert share_clear(CASES[case], True, 10) >= 0.8
 
 
 def test_intervals_leave_out_a_group_at_a_time():
