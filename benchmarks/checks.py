@@ -52,9 +52,7 @@ def test_information_intervals_cover_in_a_sparse_table():
 
 @pytest.mark.parametrize("draw", entities.DRAWS)
 def test_intervals_from_entities_cover(draw):
-    shares = np.array(
-        [entities.measure(case, draw, 200, 25).coverage for case in dict(entities.cases(20_000)).values()]
-    )
+    shares = np.array([entities.measure(case, draw, 200, 25).coverage for _, case in entities.cases(20_000)])
     assert shares.mean(axis=0).min() >= 0.93
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ NOISE = ""
 BETWEEN = ";\u2009"
 """Between the clusters of an object that is in several. No user's label holds it, because of the thin space."""
 BLOCK = 1 << 16
+_FIRST_FEW = 256
 MAX_OBJECTS = 4_000_000_000
 COLLECTIONS = (list, set, dict, np.ndarray)
 """What a cell holds when an object has several labels, or a vector."""
@@ -32,11 +33,12 @@ class Labeling:
 
     codes: Array
     names: Array
+    is_complete: bool = False
+    """Whether every object is known to have a label."""
 
-    @cached_property
+    @property
     def blanks(self) -> int:
-        """How many codes are NO_LABEL."""
-        return int(np.count_nonzero(self.codes == NO_LABEL))
+        return 0 if self.is_complete else int(np.count_nonzero(self.codes == NO_LABEL))
 
     @property
     def has_noise(self) -> bool:
@@ -121,8 +123,8 @@ def encode(labels: Any, role: str = "labeling") -> Labeling:
 def only_used(labeling: Labeling) -> Labeling:
     """The same labels without the names that no object has."""
     used = np.zeros(len(labeling.names) + 1, bool)
-    for start in range(0, len(labeling.codes), BLOCK):
-        used[labeling.codes[start : start + BLOCK].astype(np.intp, copy=False)] = True
+    for start, end in pairwise([0, *range(_FIRST_FEW, len(labeling.codes), BLOCK), None]):
+        used[labeling.codes[start:end].astype(np.intp, copy=False)] = True
         if np.count_nonzero(used[:-1]) == len(labeling.names):
             return labeling
     return without(labeling, ~used[:-1])

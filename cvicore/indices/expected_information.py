@@ -11,7 +11,7 @@ MAX_TERMS = 10**9
 # From this mean count on, a cell's series in its moments is right to 1e-12 of MI and replaces the sum.
 _SERIES_FROM = 5_000
 _NEGLIGIBLE = 1e-17
-_CHUNK, _AT_ONCE = 1 << 11, 1 << 14
+_CHUNK, _AT_ONCE = 1 << 12, 1 << 14
 _COUNTS = np.arange(2 * _SERIES_FROM)
 _X_LOG_X = _COUNTS * np.log(_COUNTS.clip(1))
 

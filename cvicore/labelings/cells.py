@@ -48,7 +48,10 @@ def count_against(truth: Labeling, runs: Sequence[Labeling]) -> list[Cells]:
     clusters, ends = clusters - 1, which.searchsorted(np.arange(len(runs) + 1)).tolist()
     return [
         Cells(
-            (Labeling(classes[start:end], truth.names), Labeling(clusters[start:end], run.names)),
+            (
+                Labeling(classes[start:end], truth.names),
+                Labeling(clusters[start:end], run.names, run.is_complete),
+            ),
             counts[start:end],
         )
         for run, (start, end) in zip(runs, pairwise(ends), strict=True)

@@ -34,13 +34,14 @@ def from_arrow(table: pa.Table, name: str = NAME) -> RawTable:
 def from_pandas(frame: pd.DataFrame) -> RawTable:
     check_width(frame.shape[1], NAME)
     columns: dict[int, Column] = {}
-    if frame.shape[1] > _MANY_COLUMNS and len(frame) < _FEW_ROWS:
+    if frame.shape[1] > _MANY_COLUMNS and 0 < len(frame) < _FEW_ROWS:
         # Here pandas takes longer to hand out a column than to copy it.
-        for kind in (kind for kind in {*frame.dtypes} if isinstance(kind, np.dtype) and kind.kind == "i"):
-            alike = np.flatnonzero(frame.dtypes == kind)
+        kinds = frame.dtypes.to_numpy()
+        for kind in (kind for kind in {*kinds} if isinstance(kind, np.dtype) and kind.kind == "i"):
+            alike = np.flatnonzero(kinds == kind)
             block = np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T)
-            columns |= {at: Column(labels) for at, labels in zip(alike.tolist(), block, strict=True)}
-    names = list(frame.columns)
+            columns.update(zip(alike.tolist(), Column.of_block(block), strict=True))
+    names = frame.columns.tolist()
     each = [
         columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -386,6 +387,7 @@ class _Layout:
         return [[column(run, value) for value in self.values] for run in range(len(self.run_rows))]
 
 
+@lru_cache(4096)
 def _place_of(name: str) -> str | None:
     """The field of `RunName` that a column is named like."""
     for field, words in zip(RunName._fields, (names.METHOD, names.SETTING, names.RUN), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from os.path import commonprefix
+from string import digits
 from typing import NamedTuple
 
 import numpy as np
@@ -152,7 +153,7 @@ def _blocks(table: RawTable, options: ReadOptions) -> Iterator[_Block]:
 
 
 def _stem(title: str) -> str:
-    return re.sub(r"\d+$", "", title)
+    return title.rstrip(digits)
 
 
 def _namesakes(titles: Sequence[str]) -> int:

@@ -1,7 +1,7 @@
 """Columns' names taken apart by a pattern that the user gives."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from cvicore.errors import InputError
 from cvicore.labelings.dataset import RunName
@@ -58,7 +58,7 @@ class Pattern:
             )
         ]
 
-        self.split = cache(self._split)  # Data sets repeat each other's names.
+        self.split = lru_cache(4096)(self._split)  # Data sets repeat each other's names.
 
     def _split(self, name: str) -> RunName | None:
         for form in self._forms if len(name) <= _LONGEST_NAME else ():
@@ -66,6 +66,9 @@ class Pattern:
             if match:
                 return RunName(**{"method": self._only_method} | match.groupdict())
         return None
+
+
+pattern_of = lru_cache(8)(Pattern)
 
 
 def _lead(text: str) -> str:

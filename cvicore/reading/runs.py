@@ -9,7 +9,7 @@ from cvicore.labelings.dataset import RunName, in_sweep_order
 from cvicore.reading import names
 from cvicore.reading.column_rules import EMPTY, Judge
 from cvicore.reading.options import ReadOptions
-from cvicore.reading.patterns import Pattern
+from cvicore.reading.patterns import pattern_of
 from cvicore.reading.probe import Probe
 from cvicore.reading.run_names import read_names
 from cvicore.reading.table import RawTable
@@ -20,7 +20,7 @@ def with_runs_defined(table: RawTable, options: ReadOptions) -> RawTable:
     """Columns in which the user's pattern finds a number are runs, unless they are plainly none."""
     if not options.pattern:
         return table
-    pattern, judge = Pattern(options.pattern), Judge(Probe.of(table, options.missing_labels))
+    pattern, judge = pattern_of(options.pattern), Judge(Probe.of(table, options.missing_labels))
     runs = [
         name
         for name in table.columns
@@ -32,7 +32,7 @@ def with_runs_defined(table: RawTable, options: ReadOptions) -> RawTable:
 
 def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> Iterator[TableDataset]:
     """The names of all tables are read together, so that a number is a seed in all or in none."""
-    pattern = Pattern(options.pattern) if options.pattern else None
+    pattern = pattern_of(options.pattern) if options.pattern else None
     probes = [Probe.of(whole.table, options.missing_labels, options.noise) for whole in wholes]
     by_layout = [
         {

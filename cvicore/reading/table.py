@@ -1,7 +1,7 @@
 """Parsed input before any column has a role."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
@@ -91,6 +91,14 @@ class Column:
         self.holds_lists = not isinstance(values, np.ndarray) and pa.types.is_nested(values.type)
         self._labels: dict[tuple[str, ...], Labeling] = {}
         self._profiles: dict[tuple[str, ...], Profile] = {}
+
+    @classmethod
+    def of_block(cls, block: Array) -> Iterator["Column"]:
+        """From a row of signed integers for each. Short ones are ranked far quicker together."""
+        for numbers, ranks in zip(block, _ranked_rows(block), strict=True):
+            column = cls(numbers)
+            column._integers = ranks
+            yield column
 
     def __len__(self) -> int:
         return self._length
@@ -190,9 +198,14 @@ class Column:
             labels = as_labels(self.spellings(), missing)
             return Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
         labels = self._integers_without(missing)
-        if missing and labels is self._integers:
-            return self.labels()
-        return Labeling(labels.codes, np.array([*map(str, labels.names.tolist())], object))
+        if labels is self._integers:
+            return self._spelled_integers
+        return Labeling(labels.codes, _spelled(labels.names))
+
+    @cached_property
+    def _spelled_integers(self) -> Labeling:
+        assert self._integers
+        return Labeling(self._integers.codes, _spelled(self._integers.names), self._integers.is_complete)
 
     def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
         assert self._integers
@@ -294,14 +307,24 @@ class Column:
         return text if len(text) == drawn.sum() else None
 
 
+def _spelled(numbers: Array) -> Array:
+    return np.fromiter(map(str, numbers.tolist()), object, len(numbers))
+
+
 def _ranked(numbers: Array) -> Labeling:
+    return next(_ranked_rows(numbers[None]))
+
+
+def _ranked_rows(block: Array) -> Iterator[Labeling]:
     """Whole numbers that lie close together need no sorting: each is its own position."""
-    low, high = int(np.minimum.reduce(numbers)), int(np.maximum.reduce(numbers))
-    if high - low < 2 * len(numbers) and max(-low, high) < 2**30:
-        positions = np.subtract(numbers, low, dtype=np.int32, casting="unsafe")
-        return only_used(Labeling(positions, np.arange(low, high + 1)))
-    distinct, positions = np.unique(numbers, return_inverse=True)
-    return Labeling(positions.astype(np.int32), distinct)
+    lows, highs = block.min(axis=1), block.max(axis=1)
+    shifted = np.subtract(block, lows[:, None], dtype=np.int32, casting="unsafe")
+    for numbers, positions, low, high in zip(block, shifted, lows.tolist(), highs.tolist(), strict=True):
+        if high - low < 2 * len(numbers) and max(-low, high) < 2**30:
+            yield only_used(Labeling(positions, np.arange(low, high + 1), is_complete=True))
+        else:
+            distinct, positions = np.unique(numbers, return_inverse=True)
+            yield Labeling(positions.astype(np.int32), distinct, is_complete=True)
 
 
 def _spread(per_value: Array, absent: Any, positions: Array) -> Array:
