@@ -66,7 +66,7 @@ def sweeps(
         methods.setdefault(method, {})[setting] = runs
     by_method = {}
     for method, sweep in methods.items():
-        maps = {truth: _class_map(against, list(sweep.values())) for truth, against in counted.items()}
+        maps = {truth: class_map(against, list(sweep.values())) for truth, against in counted.items()}
         # The most typical run stands for a setting. The best one would be the luckiest.
         typical = {
             setting: ranked({run: agreement[run] for run in runs})[0] for setting, runs in sweep.items()
@@ -75,7 +75,7 @@ def sweeps(
     return by_method
 
 
-def _class_map(counted: Mapping[str, Counted], settings: Sequence[Sequence[str]]) -> ClassMap:
+def class_map(counted: Mapping[str, Counted], settings: Sequence[Sequence[str]]) -> ClassMap:
     any_run = counted[settings[0][0]].cells
     truth = any_run.columns[0]
     sizes = np.bincount(truth.codes, any_run.counts)

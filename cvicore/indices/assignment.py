@@ -9,8 +9,8 @@ from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
 from cvicore.labels import Array
 
-QUICK_STEPS = 20_000_000
-"""What the general solver may take, about half a second, unless the user has named the index."""
+QUICK_STEPS, QUICK_DENSE_STEPS = 20_000_000, 10**10
+"""What the general solvers may take, about a second, unless the user has named the index."""
 
 _MOST_ROUNDS, _FEW_ROUNDS = 40, 2
 _ROUNDS_PAST_CELLS = 3_000
@@ -150,7 +150,8 @@ def _solve(rows: Array, columns: Array, weights: Array, thorough: bool) -> Array
     if rows.max() > columns.max():
         rows, columns = columns, rows
     height, width = int(rows.max()) + 1, int(columns.max()) + 1
-    if height * width <= max(_SMALL_GRID, _SPARSEST_GRID * len(weights)):
+    is_dense = height * width <= max(_SMALL_GRID, _SPARSEST_GRID * len(weights))
+    if is_dense and (thorough or height * height * width <= QUICK_DENSE_STEPS):
         from scipy.optimize import linear_sum_assignment
 
         grid = np.zeros((height, width))

@@ -15,7 +15,7 @@ from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
-from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, plain_integers
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise
 
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
 _NO_CLASS = (
@@ -25,29 +25,36 @@ _NO_CLASS = (
 )
 
 
+def _with_equal(keys: pa.Array, labels: Array) -> Array:
+    """The labels whose key another has too, with those of one key together."""
+    encoded = keys.dictionary_encode()
+    if len(encoded.dictionary) == len(keys) - keys.null_count:
+        return labels[:0]
+    groups = pd.Series(encoded.indices.to_numpy(zero_copy_only=False)).dropna()
+    return labels[groups[groups.duplicated(keep=False)].sort_values(kind="stable").index]
+
+
+def _plainly_spelled(text: pa.Array) -> pa.Array:
+    """With plain spaces and characters. Most labels have nothing else, and a search is quicker than a change."""
+    if not pc.match_substring_regex(text, r"[^ -~]|  ").true_count:
+        return text
+    return pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"\s+", " ")
+
+
 def slips(name: str, labels: Array) -> list[Message]:
     """Words that differ only as a slip of the keyboard would make them."""
-    text = as_strings(labels)
-    if plain_integers(text) is not None:
+    suspects = _with_equal(pc.utf8_rtrim(pc.utf8_lower(_plainly_spelled(as_strings(labels))), "."), labels)
+    if not len(suspects):
         return []
-    plain = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
-    plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\s+", " "), r"(\pL)\.$", r"\1")
+    text = pc.utf8_normalize(as_strings(suspects), "NFKD")
+    plain = pc.replace_substring_regex(pc.utf8_lower(_plainly_spelled(text)), r"(\pL)\.$", r"\1")
     # In short codes, such as a and A or Aa and AA, the case is the point.
-    keys = pc.if_else(
-        pc.match_substring_regex(plain, r"\pL{3}|\pL \pL"), plain, pc.utf8_normalize(text, "NFKD")
+    alike = _with_equal(pc.if_else(pc.match_substring_regex(plain, r"\pL{3}|\pL \pL"), plain, text), suspects)
+    said = (
+        f"In “{name}”, {quoted(alike)} differ only in letter case, spacing, a final full stop or the "
+        "form of a character, and are scored as different labels. If they are one, write them alike."
     )
-    groups = pd.Series(keys.dictionary_encode().indices.to_numpy())
-    alike = groups[groups.duplicated(keep=False)].sort_values(kind="stable").index
-    if not len(alike):
-        return []
-    return [
-        Message(
-            "slips",
-            f"In “{name}”, {quoted(labels[alike])} differ only in letter case, spacing, a final full stop or the "
-            "form of a character, and are scored as different labels. If they are one, write them alike.",
-            about=(name,),
-        )
-    ]
+    return [Message("slips", said, about=(name,))] if len(alike) else []
 
 
 def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -> list[Message]:
@@ -140,16 +147,13 @@ def missing_notes(name: str, sizes: Array, spelled: list[str], is_truth: bool) -
 
 def look_alike_notes(name: str, labels: Array) -> list[Message]:
     text = as_strings(labels)
-    if plain_integers(text) is not None:
-        return []
     lower, numbers, notes = pc.utf8_lower(text), as_numbers(text), []
-    plain = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"\s+", " ")
     for keys, difference in (
-        (pd.Series(plain.dictionary_encode().indices.to_numpy()), "spacing or the form of a character"),
-        (pd.Series(lower.dictionary_encode().indices.to_numpy()), "letter case"),
-        (pd.Series(numbers)[np.abs(numbers) < EXACT_FLOATS], "how the number is written"),
+        (_plainly_spelled(text), "spacing or the form of a character"),
+        (lower, "letter case"),
+        (pa.array(numbers + 0, mask=~(np.abs(numbers) < EXACT_FLOATS)), "how the number is written"),
     ):
-        alike = labels[keys.index[keys.duplicated(keep=False)]]
+        alike = _with_equal(keys, labels)
         if len(alike):
             said = f"In “{name}”, labels that differ only in {difference} stay apart: {quoted(alike)}."
             notes.append(Message("look-alikes", said))

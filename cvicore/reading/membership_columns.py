@@ -247,10 +247,11 @@ def _from_cells(name: str, column: Column, options: ReadOptions) -> MembershipCo
     )  # With a decimal comma.
     if is_amount or names.ID.are(name) or (profile.one_per_row and profile.filled > _SAMPLED_ROWS):
         return None
+    spellings = column.spellings()
+    if len(spellings) > _MOST_SPELLINGS or not pc.match_substring_regex(spellings, r"[;|,]|\d \d").true_count:
+        return None
     labels = column.labels(options.missing_labels)
     text = as_strings(labels.names)
-    if len(text) > _MOST_SPELLINGS or not pc.match_substring_regex(text, r"[;|,]|\d \d").true_count:
-        return None
     text = pc.replace_substring_regex(
         pc.replace_substring_regex(text, _NUMPY_SCALAR, r"\1"), _CONSTRUCTOR, "["
     )

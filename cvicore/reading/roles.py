@@ -106,9 +106,11 @@ def assign_roles(
         rules = {name: objections.get(name) or judge.rule_for(name) for name in free}
         chosen = _chosen(rules, fewest, notes, doubts)
         doubts += check(probe, against, rules, chosen) if len(chosen) >= fewest else []
+    scored = set(chosen)
+    unused = [name for name in free if name not in scored]
     if options.groups is None and need_truth and truth:
-        groups = _guess_groups(probe, [name for name in free if name not in chosen])
-    aside = {name: rule for name, rule in rules.items() if name not in chosen and name != groups}
+        groups = _guess_groups(probe, unused)
+    aside = {name: rules[name] for name in unused if name in rules and name != groups}
     if len(chosen) < fewest:
         raise _too_few(columns, truth, chosen, aside)
     if aside:

@@ -89,7 +89,7 @@ class Column:
         """Signed integers may come as a numpy array."""
         self._given, self._length = values, len(values)
         self.holds_lists = not isinstance(values, np.ndarray) and pa.types.is_nested(values.type)
-        self._labels: dict[tuple[str, ...], Labeling] = {}
+        self._labels: dict[tuple[str, ...] | bytes, Labeling] = {}
         self._profiles: dict[tuple[str, ...], Profile] = {}
 
     @classmethod
@@ -195,8 +195,12 @@ class Column:
 
     def _cleaned(self, missing: tuple[str, ...]) -> Labeling:
         if self._integers is None:
-            labels = as_labels(self.spellings(), missing)
-            return Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
+            # Ordering many texts is slow, and most lists of missing labels leave the same ones.
+            absent = is_among(self.spellings(), missing).tobytes()
+            if absent not in self._labels:
+                labels = as_labels(self.spellings(), missing)
+                self._labels[absent] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
+            return self._labels[absent]
         labels = self._integers_without(missing)
         if labels is self._integers:
             return self._spelled_integers

@@ -35,7 +35,9 @@ def guess_truth(
 ) -> TruthGuess:
     """Among the `free` columns of one table, beside so many `chosen` candidates."""
     plain = [name for name in free if name not in objections]
-    named = [name for name in free if name in plain or _name_outweighs(objections[name], name, need_truth)]
+    named = [
+        name for name in free if name not in objections or _name_outweighs(objections[name], name, need_truth)
+    ]
     best = max(named, key=lambda name: (probe.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
     rank = probe.truth_rank(best)
     if rank >= _PLAINLY or (rank and (need_truth or chosen + len(plain) > 1)):

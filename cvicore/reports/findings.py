@@ -10,6 +10,7 @@ from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.evaluation.mistakes import confusions, split_and_merged
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
 from cvicore.evaluation.ranking import Pick, best, rank, winners
+from cvicore.evaluation.sweeps import class_map
 from cvicore.evaluation.usual_indices import AMI, ARI, BRIER
 from cvicore.formatting import counted, listed, number, plural, quoted
 from cvicore.indices import INDICES
@@ -204,19 +205,16 @@ def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
 
 
 def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:
-    method, setting = pick.setting
-    sweep, truth = data.sweeps[method], data.truths[0]
-    class_map, position, faults = sweep.classes[truth.name], sweep.settings.index(setting), []
+    truth, fared, faults = data.truths[0], class_map(data.counted_scores[0].counted, [pick.runs]), []
     for verb, fates in (
         ("merges", ("merged", "split and merged")),
         ("splits", ("split", "split and merged")),
         ("leaves out", ("unassigned",)),
     ):
-        rows = zip(class_map.classes, class_map.fates, strict=True)
-        classes = [label for label, row in rows if row[position] in fates]
+        classes = [label for label, (fate,) in zip(fared.classes, fared.fates, strict=True) if fate in fates]
         if classes:
             faults.append(f"{verb} {counted(len(classes), 'class')} ({quoted(classes, 4)})")
-    among = f" among the {len(class_map.classes)} largest" if len(class_map.classes) < truth.clusters else ""
+    among = f" among the {len(fared.classes)} largest" if len(fared.classes) < truth.clusters else ""
     return f"{name} {listed(faults) or 'recovers every class'}{among} in most runs."
 
 

@@ -53,7 +53,8 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
         return f"{first} {comes_first} ({score}), but {COULD_BE_LUCK}."
     if len(ranking.entrants) == 1:
         return f"{first} is better than chance, with {score}."
-    close = [name for name in ranking.contenders if name not in ranking.firsts]
+    firsts = set(ranking.firsts)
+    close = [name for name in ranking.contenders if name not in firsts]
     doubt = f"{listed(close, 4)} cannot be ruled out"
     if ranking.lead is None and not several:
         doubt = "there is no interval to tell whether that would hold on new objects"

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import normalized_mutual_info_score
 
 from cvicore import compare, score, study
 from cvicore.contingency import Table
@@ -65,3 +66,41 @@ def test_small_tables_and_stacks_of_them_need_no_solver(seed):
         expected = [grid[linear_sum_assignment(grid, maximize=True)].sum() for grid in weights]
         found = assignment.matched_weight(Table.from_grid(grids), weights.reshape(15, -1))
         assert found == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_crowded_table_is_budgeted_by_its_cost_too(monkeypatch):
+    labels = np.random.default_rng(0).integers(400, size=(2, 40_000))
+    whole = score(*labels)
+    monkeypatch.setattr(assignment, "QUICK_STEPS", 1000)
+    assert score(*labels) == whole
+    monkeypatch.setattr(assignment, "QUICK_DENSE_STEPS", 10**6)
+    with pytest.warns(UserWarning, match="was not computed.*one web"):
+        quick = score(*labels)
+    assert math.isnan(quick["ceaf_e"]) and quick["accuracy"] == whole["accuracy"]
+    assert score(*labels, "ceaf_e")["ceaf_e"] == whole["ceaf_e"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_weight_is_the_best_whether_or_not_each_class_can_have_its_heaviest_cell(monkeypatch, seed):
+    monkeypatch.setattr(assignment, "_STEPS_IN_PYTHON", 0)
+    rng = np.random.default_rng(seed)
+    classes, clusters = rng.choice([1, 5, 40, 60], 2)
+    truth = rng.integers(classes, size=120)
+    moved = rng.random(120) < rng.choice([0, 0.03, 0.1, 0.5])
+    table = count_labels(truth, np.where(moved, rng.integers(clusters, size=120), truth % clusters)).sparse()
+    for weights in (table.counts, table.counts / table.margins[0], table.counts / np.add(*table.margins)):
+        grid = np.zeros(table.shape)
+        grid[table.rows, table.columns] = weights
+        best = grid[linear_sum_assignment(grid, maximize=True)].sum()
+        assert assignment.matched_weight(table, weights) == pytest.approx(best, rel=1e-12)
+
+
+def test_long_tables_of_tiny_clusters_keep_their_entropies():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(80_000, size=160_000)
+    candidate = np.where(rng.random(len(truth)) < 0.1, -1, truth)
+    alone = np.where(candidate < 0, -1 - np.arange(len(truth)), candidate)
+    expected = normalized_mutual_info_score(truth, alone)
+    report = compare({"truth": truth, "a": candidate, "b": alone + 10**6}, unassigned="singletons")
+    found = [report.candidates[name].score("normalized_mutual_info") for name in "ab"]
+    assert found == pytest.approx([expected] * 2, abs=1e-12)

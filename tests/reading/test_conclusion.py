@@ -221,3 +221,13 @@ def test_every_view_opens_with_the_reading(tmp_path):
     arguments = ["estimate", str(tmp_path / "data.csv")]
     assert CliRunner().invoke(main, arguments).stdout.startswith(line)
     assert json.loads(CliRunner().invoke(main, [*arguments, "--format", "json"]).stdout)["reading"] == line
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+def test_a_sweep_is_judged_as_a_whole(read):
+    """Its finest run is unrelated to the truth and far finer than the rest, as a description would be."""
+    rng = np.random.default_rng(2)
+    sweep = {"genie_4": MINE, "genie_8": 2 * MINE + ROWS % 2, "genie_25": rng.integers(25, size=N)}
+    table = BASE.rename(columns={"ahc": "kmeans"})
+    assert read(table.assign(**sweep)).candidates == ("kmeans", *sweep)
+    assert read(table.assign(shelf=sweep["genie_25"])).candidates == ("kmeans",)
