@@ -101,6 +101,11 @@ def test_long_tables_of_tiny_clusters_keep_their_entropies():
     candidate = np.where(rng.random(len(truth)) < 0.1, -1, truth)
     alone = np.where(candidate < 0, -1 - np.arange(len(truth)), candidate)
     expected = normalized_mutual_info_score(truth, alone)
-    report = compare({"truth": truth, "a": candidate, "b": alone + 10**6}, unassigned="singletons")
+    report = compare(
+        {"truth": truth, "a": candidate, "b": alone},
+        noise={"b": None},
+        candidates=["a", "b"],
+        unassigned="singletons",
+    )
     found = [report.candidates[name].score("normalized_mutual_info") for name in "ab"]
     assert found == pytest.approx([expected] * 2, abs=1e-12)
