@@ -20,7 +20,7 @@ GROUPED_DIGITS = r"[1-9]\d{0,2}[.,]\d{3}"
 
 def as_counts(column: Column, name: str, repeats: Array | None) -> Array:
     """A column's numbers of objects, refusing anything that is not plainly one."""
-    spelled = column.spellings()
+    spelled = column.spellings
     numbers = as_numbers(spelled)
     grouped = pc.match_substring_regex(spelled, f"^{GROUPED_DIGITS}$").to_numpy(zero_copy_only=False)
     wrong = spelled.filter(~is_whole(numbers) | (numbers < 0) | grouped)
@@ -52,17 +52,9 @@ def guess_count(
             return name, []
         if labels != others:
             continue  # Rows that have measurements of their own are single objects.
-        answers = {"The number of objects in each row": {"count": name}, "Something else": {"count": ""}}
-        doubt = Message(
-            "repeated-count",
-            f"“{name}” is named like a count, but some rows repeat the same labels. Each row is taken as "
-            f"{'that many objects' if possible else 'one object'}.",
-            "Set {count}.",
-            (name,),
-            f"What is “{name}”?",
-            answers if possible else dict(reversed(answers.items())),
-        )
-        return name if possible else None, [doubt]
+        taken = "that many objects" if possible else "one object"
+        text = f"“{name}” is named like a count, but some rows repeat the same labels. Each row is taken as {taken}."
+        return name if possible else None, [_doubt("repeated-count", text, name, is_count=possible)]
     return None, _unnamed_count(probe, free, columns)
 
 
@@ -80,17 +72,17 @@ def _unnamed_count(probe: Probe, free: Sequence[str], columns: Sequence[str]) ->
         or probe.together(*labels).counts.max() > 1
     ):
         return []
-    return [
-        Message(
-            "unnamed-count",
-            f"No two rows have the same {quoted(labels)}, as in a table of counts with the numbers in “{name}”, but "
-            "each row is taken as one object.",
-            "If that column holds each row's number of objects, set {count}.",
-            (name,),
-            f"What is “{name}”?",
-            {"Something else": {"count": ""}, "The number of objects in each row": {"count": name}},
-        )
-    ]
+    text = (
+        f"No two rows have the same {quoted(labels)}, as in a table of counts with the numbers in “{name}”, but "
+        "each row is taken as one object."
+    )
+    return [_doubt("unnamed-count", text, name, is_count=False)]
+
+
+def _doubt(code: str, text: str, name: str, is_count: bool) -> Message:
+    answers = [("Something else", {"count": ""}), ("The number of objects in each row", {"count": name})]
+    in_order = dict(reversed(answers) if is_count else answers)
+    return Message(code, text, "Say which with {count}.", (name,), f"What is “{name}”?", in_order)
 
 
 def is_weight(probe: Probe, count: str, id: str | None, labelings: Sequence[str]) -> bool:

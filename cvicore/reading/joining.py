@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,19 +25,31 @@ from cvicore.reading.table import Column, RawTable, Role, distinct_names
 from cvicore.reading.values import plain_integers
 
 
-@dataclass(frozen=True, eq=False)
-class Joined:
+class Origin(NamedTuple):
+    file: int
+    name: str
+    """The column's, in that file."""
+    rank: int
+    """How surely that name, or the file's, is a truth's."""
+
+
+class Joined(NamedTuple):
     table: RawTable
     id: str | None
-    first: tuple[str, ...]  # The columns from the first file, among which is the truth.
-    aliases: dict[str, str]  # From a column's name in its own file to its name here.
-    ranks: dict[str, int]  # How surely a column's own name, or its file's, is a truth's.
-    origins: dict[str, tuple[str, str]]  # Each column's file, and its name there.
-    files: dict[str, int]  # The position of that file.
+    origins: dict[str, Origin]
+    leading: int
+    """The truth is in one of so many first files."""
+
+    def title_of(self, name: str) -> str:
+        """A user may call a column by its name in its own file."""
+        titles = [
+            title for title, origin in self.origins.items() if origin.name.casefold() == name.casefold()
+        ]
+        return titles[0] if len(titles) == 1 and name not in self.table.columns else name
 
 
 def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_alike: bool) -> Joined:
-    """Every object of every file, those of the first file first. The truth is in one of the `leading` files."""
+    """Every object of every file, those of the first file first."""
     id = options.id
     keys = join_keys(files, id)
     notes = [note for table in files for note in table.notes]
@@ -45,7 +58,7 @@ def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_ali
     listings = [Listing(f"“{table.name}”", len(table), own) for table, own in zip(tables, ids, strict=True)]
     lineup = Lineup(listings, "Give each file the same ids, or check {id} and {header}.")
     parts = [part for file, table in enumerate(tables) for part in _parts(file, table, keys[file])]
-    about = RawTable(", ".join(table.name for table in tables), {})
+    skipped = 0
     if id is None:
         doubts += order_doubts(tables, keys, parts, lineup)
     if any(keys):
@@ -60,7 +73,6 @@ def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_ali
             for file, rows in enumerate(lineup.rows)
         )
         skipped = int(sum(map(len, files)) - sum(used))
-        about = replace(about, skipped=skipped)
         parts = [replace(part, column=part.column.take(lineup.rows[part.file])) for part in parts]
     by_id = [key.name for key in keys if key]
     if len({*by_id}) > 1:
@@ -76,34 +88,26 @@ def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_ali
     own = [[part.name for part in parts if part.file == file] for file in range(len(tables))]
     titles, renamed = distinct_names(by_id[:1] + column_names(tables, own, sole))
     columns = {titles.pop(0): Column(_typed_ids(lineup, keys))} if by_id else {}
-    id_name, stems, uses = (
-        next(iter(columns), None),
-        file_names(tables),
-        Counter(part.name.casefold() for part in parts),
-    )
-    defined: dict[str, Role] = {}
-    first, aliases, ranks, origins, places = [], {}, {}, {}, {}
+    id_name, stems = next(iter(columns), None), file_names(tables)
+    lacking = [rows < 0 for rows in lineup.rows] if by_id else []
+    defined, origins, places, absent = dict[str, Role](), {}, {}, {}
     for title, part in zip(titles, parts, strict=True):
-        table, is_sole = tables[part.file], part.name == sole[part.file] or len(own[part.file]) == 1
-        columns[title], origins[title] = part.column, (table.name, part.name)
-        ranks[title] = _rank(part, stems[part.file] if is_sole else "", leading)
+        is_sole = part.name == sole[part.file] or len(own[part.file]) == 1
+        columns[title] = part.column
+        origins[title] = Origin(
+            part.file, part.name, _rank(part, stems[part.file] if is_sole else "", leading)
+        )
         if part.role or is_sole:
             defined[title] = part.role or "labeling"
-        if part.name in table.places:
-            places[title] = table.places[part.name]
-        if uses[part.name.casefold()] == 1:
-            aliases[part.name.casefold()] = title
-        if part.file < leading:
-            first.append(title)
-    in_file = {title: part.file for title, part in zip(titles, parts, strict=True)}
-    lacking = [rows < 0 for rows in lineup.rows] if by_id else []
-    absent = {title: lacking[file] for title, file in in_file.items() if lacking}
-    about = replace(
-        about, columns=columns, defined=defined, places=places, doubts=tuple(doubts), absent=absent
+        if part.name in tables[part.file].places:
+            places[title] = tables[part.file].places[part.name]
+        if lacking:
+            absent[title] = lacking[part.file]
+    table = RawTable(
+        ", ".join(table.name for table in tables), columns, (*notes, *renamed), doubts=(*doubts,)
     )
-    return Joined(
-        replace(about, notes=(*notes, *renamed)), id_name, tuple(first), aliases, ranks, origins, in_file
-    )
+    table = replace(table, defined=defined, places=places, absent=absent, skipped=skipped)
+    return Joined(table, id_name, origins, leading)
 
 
 def _typed_ids(lineup: Lineup, keys: Sequence[Key | None]) -> pa.Array:

@@ -53,7 +53,7 @@ class MembershipColumn(Column):
         super().__init__(values)
         self.about, self.overlaps = (
             about,
-            bool(pc.match_substring(self.spellings(), BETWEEN).true_count),
+            bool(pc.match_substring(self.spellings, BETWEEN).true_count),
         )
 
     @classmethod
@@ -247,7 +247,7 @@ def _from_cells(name: str, column: Column, options: ReadOptions) -> MembershipCo
     )  # With a decimal comma.
     if is_amount or names.ID.are(name) or (profile.one_per_row and profile.filled > _SAMPLED_ROWS):
         return None
-    spellings = column.spellings()
+    spellings = column.spellings
     if len(spellings) > _MOST_SPELLINGS or not pc.match_substring_regex(spellings, r"[;|,]|\d \d").true_count:
         return None
     labels = column.labels(options.missing_labels)
@@ -291,7 +291,7 @@ def _from_cells(name: str, column: Column, options: ReadOptions) -> MembershipCo
 
 def _from_arrow_lists(column: Column) -> MembershipColumn | None:
     """Lists of floats are embeddings, and lists in which an entry repeats are no sets."""
-    lists = column.nested().combine_chunks()
+    lists = column.values.combine_chunks()
     kind = getattr(lists.type, "value_type", pa.null())
     if not (pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string())):
         return None

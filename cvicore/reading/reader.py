@@ -18,7 +18,6 @@ from cvicore.reading.engine_dataset import EngineDataset
 from cvicore.reading.engines import as_engine
 from cvicore.reading.formats.streaming import as_stream
 from cvicore.reading.frames import from_arrow
-from cvicore.reading.joining import Joined
 from cvicore.reading.matrix import most_rows
 from cvicore.reading.membership_columns import MembershipColumn, memberships_of, with_memberships
 from cvicore.reading.options import ReadOptions, check_data_sets
@@ -210,7 +209,7 @@ def _with_roles(source: Source, table: RawTable, options: ReadOptions, purpose: 
         roles = Roles("truth", ("candidate",), count="count")
     elif len(source.tables) > 1:
         joined = source.joined(options)
-        options = _in_names_of(joined, options)
+        options = _renamed(options, joined.title_of)
         settled = replace(options, id=joined.id or "", count=options.count or "")
         roles = assign_roles(probe, settled, need_truth, joined if need_truth else None)
     else:
@@ -254,12 +253,7 @@ def _with_blocks_named(table: RawTable, options: ReadOptions) -> ReadOptions:
     return replace(options, truth=options.truth and meant(options.truth)[0], candidates=candidates)
 
 
-def _in_names_of(joined: Joined, options: ReadOptions) -> ReadOptions:
-    """A user may call a column by its name in its own file."""
-
-    def known_as(name: str) -> str:
-        return name if name in joined.table.columns else joined.aliases.get(name.casefold(), name)
-
+def _renamed(options: ReadOptions, known_as: Callable[[str], str]) -> ReadOptions:
     return replace(
         options,
         truth=options.truth and known_as(options.truth),

@@ -88,8 +88,9 @@ def assign_roles(
     judged = free if options.candidates is None or seek_truth else []
     objections = {name: rule for name in judged if (rule := alone.rule_for(name)).role != "candidate"}
     if seek_truth and joined:
-        ranks = {name: rank for name, rank in joined.ranks.items() if name in free}
-        guess = truth_of_files([name for name in ranks if name in joined.first], objections, ranks)
+        ranks = {name: joined.origins[name].rank for name in free if name in joined.origins}
+        first = [name for name in ranks if joined.origins[name].file < joined.leading]
+        guess = truth_of_files(first, objections, ranks)
     elif seek_truth:
         guess = guess_truth(probe, free, objections, len(chosen), need_truth)
     if seek_truth and (guess.name or need_truth):

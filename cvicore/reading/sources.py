@@ -92,7 +92,8 @@ class Source:
     def origins(self, options: ReadOptions) -> dict[str, tuple[str, str]]:
         """For each column of the one table, its file and its name there."""
         if len(self.tables) > 1:
-            return self.joined(options).origins
+            origins = self.joined(options).origins.items()
+            return {title: (self.tables[origin.file].name, origin.name) for title, origin in origins}
         return {name: (self.tables[0].name, name) for name in self.shaped(options)[""].columns}
 
 

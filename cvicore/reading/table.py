@@ -69,15 +69,8 @@ def describe(text: pa.Array, filled: int, distinct: int) -> Profile:
     words_first = len(text) > 100 and np.isnan(as_numbers(text[:100])).any()
     if not len(text) or words_first or np.isnan(numbers := as_numbers(text)).any():
         return Profile(filled, distinct, only_label=only_label)
-    return Profile(
-        filled,
-        distinct,
-        True,
-        bool((numbers == np.floor(numbers)).all()),
-        numbers.min(),
-        numbers.max(),
-        only_label,
-    )
+    is_whole = bool((numbers == np.floor(numbers)).all())
+    return Profile(filled, distinct, True, is_whole, numbers.min(), numbers.max(), only_label)
 
 
 class Column:
@@ -95,7 +88,7 @@ class Column:
     @classmethod
     def of_block(cls, block: Array) -> Iterator["Column"]:
         """From a row of signed integers for each. Short ones are ranked far quicker together."""
-        for numbers, ranks in zip(block, _ranked_rows(block), strict=True):
+        for numbers, ranks in zip(block, _ranked(block), strict=True):
             column = cls(numbers)
             column._integers = ranks
             yield column
@@ -112,17 +105,14 @@ class Column:
     def is_boolean(self) -> bool:
         if not self.holds_text or self.holds_lists:
             return getattr(self._given, "type", None) == pa.bool_()
-        return {str(text).lower() for text in self._values[:20].to_pylist()} <= {"true", "false"}
-
-    def nested(self) -> pa.ChunkedArray:
-        return self._values
+        return {str(text).lower() for text in self.values[:20].to_pylist()} <= {"true", "false"}
 
     def sample(self, rows: Array) -> "Column":
         """These rows, without hashing the others."""
-        return Column(groupable(self._values.take(rows)))
+        return Column(groupable(self.values.take(rows)))
 
     @property
-    def _values(self) -> pa.ChunkedArray:
+    def values(self) -> pa.ChunkedArray:
         return self._given if isinstance(self._given, pa.ChunkedArray) else pa.chunked_array([self._given])
 
     @cached_property
@@ -136,13 +126,13 @@ class Column:
                 parsed = plain_integers(numbers)
                 numbers = numbers if parsed is None else parsed
         if isinstance(numbers, np.ndarray) and len(numbers):
-            return _ranked(numbers)
+            return next(_ranked(numbers[None]))
         encoded = self._dictionary
         is_text = pa.types.is_string(encoded.type.value_type)
         spelled = plain_integers(encoded.dictionary if is_text else as_text(encoded.dictionary))
         if spelled is None:
             return None
-        ranks = _ranked(spelled) if len(spelled) else Labeling(spelled.astype(np.int32), spelled)
+        ranks = next(_ranked(spelled[None])) if len(spelled) else Labeling(spelled.astype(np.int32), spelled)
         return only_used(Labeling(_spread(ranks.codes, NO_LABEL, _positions(encoded)), ranks.names))
 
     @property
@@ -151,7 +141,7 @@ class Column:
 
     @cached_property
     def _dictionary(self) -> pa.DictionaryArray:
-        values = self._values
+        values = self.values
         if not pa.types.is_dictionary(values.type) or pa.types.is_string_view(values.type.value_type):
             values = groupable(values).dictionary_encode()
         if values.type.index_type != pa.int32():
@@ -169,23 +159,19 @@ class Column:
         """Each row's position, or NO_LABEL, among the values that occur."""
         encoded = self._dictionary
         used = only_used(Labeling(_positions(encoded), np.arange(len(encoded.dictionary))))
-        return used.codes, encoded.dictionary.take(used.names) if len(used.names) < len(
-            encoded.dictionary
-        ) else encoded.dictionary
+        is_whole = len(used.names) == len(encoded.dictionary)
+        return used.codes, encoded.dictionary if is_whole else encoded.dictionary.take(used.names)
 
     def _spread(self, per_value: Array, absent: Any) -> Array:
         return _spread(per_value, absent, self._encoded[0])
 
     def text(self) -> Array:
         """Each row's trimmed text, empty where there is none."""
-        return self._spread(self.spellings().to_numpy(zero_copy_only=False), "")
-
-    def spellings(self) -> pa.Array:
-        """The text of the values that occur, missing ones too."""
-        return self._spellings
+        return self._spread(self.spellings.to_numpy(zero_copy_only=False), "")
 
     @cached_property
-    def _spellings(self) -> pa.Array:
+    def spellings(self) -> pa.Array:
+        """The text of the values that occur, missing ones too."""
         return as_text(self._encoded[1])
 
     def labels(self, missing: tuple[str, ...] = ()) -> Labeling:
@@ -196,9 +182,9 @@ class Column:
     def _cleaned(self, missing: tuple[str, ...]) -> Labeling:
         if self._integers is None:
             # Ordering many texts is slow, and most lists of missing labels leave the same ones.
-            absent = is_among(self.spellings(), missing).tobytes()
+            absent = is_among(self.spellings, missing).tobytes()
             if absent not in self._labels:
-                labels = as_labels(self.spellings(), missing)
+                labels = as_labels(self.spellings, missing)
                 self._labels[absent] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
             return self._labels[absent]
         labels = self._integers_without(missing)
@@ -224,7 +210,7 @@ class Column:
         return pd.Index(pd.arrays.ArrowExtensionArray(text))
 
     def raw(self) -> pa.ChunkedArray:
-        return groupable(self._values)
+        return groupable(self.values)
 
     def as_index(self) -> pd.Index:
         """Each row's value, to join on. Whole numbers stay numbers unless they came as text."""
@@ -235,18 +221,16 @@ class Column:
 
     @property
     def is_typed_as_integers(self) -> bool:
-        kind = self._values.type
-        return pa.types.is_integer(getattr(kind, "value_type", kind)) and not self._values.null_count
+        kind = self.values.type
+        return pa.types.is_integer(getattr(kind, "value_type", kind)) and not self.values.null_count
 
     def numbers(self) -> Array:
         """Each row's number, or NaN."""
-        if pa.types.is_floating(self._values.type):
-            return self._values.cast(pa.float64()).to_numpy()
+        if pa.types.is_floating(self.values.type):
+            return self.values.cast(pa.float64()).to_numpy()
         if self.is_boolean:
-            return self._spread(
-                pc.equal(pc.utf8_lower(self.spellings()), "true").to_numpy(False) * 1.0, np.nan
-            )
-        return self._spread(as_numbers(self.spellings()), np.nan)
+            return self._spread(pc.equal(pc.utf8_lower(self.spellings), "true").to_numpy(False) * 1.0, np.nan)
+        return self._spread(as_numbers(self.spellings), np.nan)
 
     def take(self, rows: Array) -> "Column":
         """These rows, with an empty cell for each -1."""
@@ -254,7 +238,7 @@ class Column:
             codes = self._integers.codes[rows]
             if codes.min() != NO_LABEL:
                 return Column(self._integers.names[codes])
-        values = self._values if self.holds_lists else self._dictionary
+        values = self.values if self.holds_lists else self._dictionary
         return Column(values.take(pa.array(rows, mask=rows < 0)))
 
     def with_blanks_alone(self, missing: tuple[str, ...]) -> "Column":
@@ -265,9 +249,6 @@ class Column:
             f"(row {row + 1})" for row in np.flatnonzero(labels.codes == NO_LABEL)
         ]
         return Column(as_strings(text))
-
-    def head(self, rows: int) -> "Column":
-        return Column(groupable(self._values[:rows]))
 
     def profile(self, missing: tuple[str, ...]) -> Profile:
         if self.holds_lists:
@@ -285,10 +266,10 @@ class Column:
             return Profile(
                 filled, len(integers.names), True, True, low, high, str(low) if low == high else None
             )
-        text = self.spellings()
+        text = self.spellings
         present = ~is_among(text, ("", *missing))
         labels = (text if present.all() else text.filter(present)).unique()
-        if repeats is None and present.all() and not self._values.null_count:
+        if repeats is None and present.all() and not self.values.null_count:
             return describe(labels, len(self), len(labels))
         labelled = self._spread(present, False)
         filled = int(np.count_nonzero(labelled) if repeats is None else repeats[labelled].sum())
@@ -303,11 +284,11 @@ class Column:
     @cached_property
     def _sample_if_all_differ(self) -> pa.Array | None:
         """Spare hashing millions of ids: were 1% of n rows repeats, 60√n of them would show about 36."""
-        if len(groupable(self._values[:2000]).unique()) < 2000:
+        if len(groupable(self.values[:2000]).unique()) < 2000:
             return None
         drawn = np.zeros(len(self), bool)
         drawn[np.random.default_rng(0).integers(len(self), size=60 * math.isqrt(len(self)))] = True
-        text = as_text(groupable(self._values.filter(drawn)).unique())
+        text = as_text(groupable(self.values.filter(drawn)).unique())
         return text if len(text) == drawn.sum() else None
 
 
@@ -315,12 +296,8 @@ def _spelled(numbers: Array) -> Array:
     return np.fromiter(map(str, numbers.tolist()), object, len(numbers))
 
 
-def _ranked(numbers: Array) -> Labeling:
-    return next(_ranked_rows(numbers[None]))
-
-
-def _ranked_rows(block: Array) -> Iterator[Labeling]:
-    """Whole numbers that lie close together need no sorting: each is its own position."""
+def _ranked(block: Array) -> Iterator[Labeling]:
+    """Each row of integers. Those that lie close together need no sorting: each is its own position."""
     lows, highs = block.min(axis=1), block.max(axis=1)
     shifted = np.subtract(block, lows[:, None], dtype=np.int32, casting="unsafe")
     for numbers, positions, low, high in zip(block, shifted, lows.tolist(), highs.tolist(), strict=True):
@@ -402,10 +379,7 @@ def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[Message, ...]
             copy += 1
             unique = f"{first} ({copy})"
         if name and unique != name:
-            notes.append(
-                Message(
-                    "renamed", f"The name “{name}” is used more than once, so a repeat is called “{unique}”."
-                )
-            )
+            text = f"The name “{name}” is used more than once, so a repeat is called “{unique}”."
+            notes.append(Message("renamed", text))
         taken[unique] = None
     return list(taken), tuple(notes)

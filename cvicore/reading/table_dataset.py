@@ -269,7 +269,7 @@ class TableDataset(Dataset):
         if column.overlaps:
             return notes
         if self.labeling(name).blanks:
-            spelled = [text for text in missing if is_among(column.spellings(), (text,)).any()]
+            spelled = [text for text in missing if is_among(column.spellings, (text,)).any()]
             scored = None if name in self.truths else self._labelled.get(self.truth or "")
             sizes = self._sizes(column.labels(missing), scored)
             notes += label_checks.missing_notes(name, sizes, spelled, name in self.truths)

@@ -48,13 +48,9 @@ def as_text(values: pa.Array) -> pa.Array:
 
 
 def _spell(value: object) -> str:
-    return (
-        ""
-        if value is None
-        else value.decode(errors="backslashreplace")
-        if isinstance(value, bytes)
-        else str(value)
-    )
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return "" if value is None else str(value)
 
 
 def plain_integers(text: pa.Array) -> Array | None:

@@ -191,7 +191,7 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
         joined = source.joined(options)
         table, id = joined.table, joined.id
         sides = [
-            {title: joined.origins[title][1] for title in joined.files if joined.files[title] == file}
+            {title: origin.name for title, origin in joined.origins.items() if origin.file == file}
             for file in (0, 1)
         ]
     elif table.listed:
@@ -225,7 +225,7 @@ def versions_of(source: VersionSource, options: ReadOptions) -> Versions:
     versions = Versions(table, roles, options)
     versions.set_aside, versions.retired = versions.others, source.retired
     versions.sides = sides
-    versions.files = [source.joined(options).origins[title][0] for title in chosen if source.tables[1:]]
+    versions.files = [source.origins(options)[title][0] for title in chosen if source.tables[1:]]
     return versions
 
 

@@ -11,12 +11,16 @@ from typing import Any
 from cvicore.errors import InputError
 from cvicore.reading.formats import arff, cami, cd_hit, infomap, pajek
 from cvicore.reading.formats.cluster_lines import read_if_clusters
-from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_delimited
 from cvicore.reading.formats.h5ad import HDF5, read_obs
 from cvicore.reading.formats.parquet import PARQUET, read_parquet
 from cvicore.reading.formats.preamble import without_preamble
-from cvicore.reading.formats.refusals import refuse_own_report, refuse_time_spans, refuse_unreadable_folder
+from cvicore.reading.formats.refusals import (
+    damaged,
+    refuse_own_report,
+    refuse_time_spans,
+    refuse_unreadable_folder,
+)
 from cvicore.reading.formats.separators import one_character
 from cvicore.reading.formats.text import as_utf8, head_lines
 from cvicore.reading.formats.workbooks import OLD_EXCEL, ZIP, read_workbook

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from cvicore.errors import InputError
-from cvicore.reading.formats.damage import damaged
+from cvicore.reading.formats.refusals import damaged
 from cvicore.reading.frames import from_anndata, is_map
 from cvicore.reading.options import check_size
 from cvicore.reading.table import RawTable

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cvicore.reading.formats.damage import damaged
+from cvicore.reading.formats.refusals import damaged
 from cvicore.reading.frames import from_arrow
 from cvicore.reading.names import is_named_as_labels
 from cvicore.reading.options import check_size, check_width

@@ -1,4 +1,4 @@
-"""Input that would pass for labels, or fail for a cause that hides the real one."""
+"""Input that is damaged, would pass for labels, or would fail for a cause that hides the real one."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,10 @@ SCORE_COLUMNS = (
     {"candidate", "index", "value", "low", "high"},
     {"method", "index", "value", "chance"},
 )
+
+
+def damaged(name: str, kind: str, cause: Exception | str) -> InputError:
+    return InputError(f"“{name}” cannot be read as {kind} ({cause}). Save it again, or export it as CSV.")
 
 
 def refuse_time_spans(name: str, head: list[str]) -> None:

@@ -14,8 +14,8 @@ from pathlib import Path
 from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import quoted
 from cvicore.messages import Message
-from cvicore.reading.formats.damage import damaged
 from cvicore.reading.formats.delimited import read_cells
+from cvicore.reading.formats.refusals import damaged
 from cvicore.reading.options import check_size
 from cvicore.reading.table import RawTable
 

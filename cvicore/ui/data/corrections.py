@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -64,7 +65,9 @@ def correction_controls(loaded: LoadedFiles, purpose: Purpose) -> None:
 
 def _first_rows(table: RawTable) -> None:
     columns = list(table.columns.items())[:_PREVIEW_COLUMNS]
-    cells = pd.DataFrame({name: column.head(_PREVIEW_ROWS).text() for name, column in columns})
+    cells = pd.DataFrame(
+        {name: column.sample(np.arange(min(len(column), _PREVIEW_ROWS))).text() for name, column in columns}
+    )
     st.dataframe(cells, hide_index=True, row_height=28)
     if len(table.columns) > _PREVIEW_COLUMNS:
         st.caption(f"The first {_PREVIEW_COLUMNS} of {len(table.columns):,} columns.")
