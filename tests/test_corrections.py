@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from cvicore import compare
 from tests.dashboard import wait_until_idle
+from tests.reading.test_duplicates import BASE as DUPLICATES
+from tests.reading.test_duplicates import singles_as
 from tests.studies.helpers import noisy
 from tests.visiting import add, answer, choose, go_to, open_panel, upload
 
@@ -118,3 +120,13 @@ def test_resolving_is_offered_where_blank_means_no_duplicate(visit):
         pd.DataFrame({"id": rows, "matcher": np.where(rows < 600, rows // 2, -1)}).to_csv(index=False),
     )
     expect(page.get_by_role("button", name="Resolve")).to_be_visible()
+
+
+def test_a_label_for_no_duplicate_is_settled_by_a_button(visit):
+    table = DUPLICATES.assign(tamr=singles_as(0, DUPLICATES["tamr"].to_numpy()))
+    page = visit("/compare")
+    upload(page, "matches.csv", table.to_csv(index=False))
+    expect(answer(page)).to_contain_text("Provisional: zingg is best")
+    page.get_by_role("button", name="No duplicate").click()
+    expect(answer(page)).to_have_text(compare(table, noise={"tamr": 0}, strict=True).verdict)
+    expect(answer(page)).to_contain_text("tamr is best")

@@ -119,6 +119,8 @@ def _differs(column: Column, is_labelled: Array) -> bool:
         return False
     labels = column.labels()
     codes = labels.codes + 1
+    if not codes[~is_labelled].any():
+        return False  # It was filled in along with the truth.
     if profile.numeric and profile.distinct > 20:  # The codes are in the order of the numbers.
         codes = np.searchsorted(np.quantile(codes, [0.2, 0.4, 0.6, 0.8]), codes)
     totals, share = np.bincount(codes), is_labelled.mean()

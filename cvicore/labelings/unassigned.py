@@ -23,6 +23,11 @@ def are_tiny(sizes: Array) -> bool:
     return bool(len(sizes) ** 2 > sizes.sum() and np.median(sizes) < _TINY_BELOW)
 
 
+def has_no_singles(sizes: Array) -> bool:
+    """Whether these are tiny groups, but none of one object: only the duplicates have been labelled."""
+    return are_tiny(sizes) and not (sizes == 1).any()
+
+
 def cluster_sizes(labels: Labeling, weights: Array | None = None) -> Array:
     """Of the clusters proper, without blanks and noise."""
     sizes = np.bincount(labels.codes + 1, weights, len(labels.names) + 1)

@@ -70,7 +70,8 @@ class Judge:
         """Cluster numbers start near zero or leave few gaps. Measured whole numbers do neither."""
         column = self.probe.profile(name)
         has_gaps = not column.starts_low and column.high - column.low > 1.2 * column.distinct
-        return column.whole and column.distinct > FEW_LABELS and has_gaps
+        is_spread = column.whole and column.distinct > FEW_LABELS and has_gaps
+        return is_spread and not self.probe.labels_only_duplicates(name)
 
     def is_annotation(self, name: str) -> bool:
         if not self.truth or self.probe.is_clustering(name):
@@ -161,6 +162,7 @@ SCATTERED = Rule(Judge.is_scattered, "aside", "assumed", "looks like measurement
 DATA_SETS = Rule(lambda _, name: names.DATA_SET.are(name), "aside", "known", "names data sets")
 FREE_TEXT = Rule(Judge.is_free_text, "aside", "likely", "is free text")
 LEVEL = Rule(Judge.is_level, "aside", "known", "merges or divides the truth's classes in words")
+SAMPLE_AGAIN = Rule(Judge.repeats_truth, "aside", "known", "repeats the truth, and is as empty")
 RULES = (
     Rule(Judge.is_no_labeling, "never", "known", "is no labeling in its file's format"),
     EMPTY,

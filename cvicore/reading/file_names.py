@@ -39,5 +39,6 @@ def file_names(tables: Sequence[RawTable]) -> list[str]:
                 result.append(parts[-depth])
                 break
         else:
-            result.append("/".join(parts))
+            own = [part for part in parts if not all(part in other for other in namesakes)]
+            result.append("/".join(own or parts))
     return result

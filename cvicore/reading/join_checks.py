@@ -98,7 +98,10 @@ def _sorted_since(key: Key | None, own: Column, other: Column) -> str:
 
 
 def _other_order(first: RawTable, second: RawTable) -> str:
-    """Texts that repeat too often for ids can still show that the rows do not match."""
+    """Columns that are no ids, such as times, positions or texts, can still show that the rows do not match."""
+    for name in first.columns if first.header and second.header else ():
+        if name in second.columns and _are_rearranged(name, first.columns[name], second.columns[name]):
+            return f"have the values of “{name}” in different rows"
     texts = [
         {name: table.columns[name].ids() for name in table.columns if _may_name_objects(table, name)}
         for table in (first, second)
@@ -107,6 +110,13 @@ def _other_order(first: RawTable, second: RawTable) -> str:
         if not own.equals(other) and own.isin(other).mean() > 0.5:
             return f"have the texts of “{name}” in different rows"
     return ""
+
+
+def _are_rearranged(name: str, first: Column, second: Column) -> bool:
+    if names.is_named_as_labels(name) or first.holds_lists or second.holds_lists:
+        return False
+    codes, others = first.labels().codes, second.labels().codes_in(first.labels())
+    return not np.array_equal(codes, others) and np.array_equal(np.sort(codes), np.sort(others))
 
 
 def _may_name_objects(table: RawTable, name: str) -> bool:

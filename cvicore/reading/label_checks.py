@@ -3,6 +3,8 @@
 `sizes` has the number of objects with each label, and last those with none.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,13 +12,14 @@ import pyarrow.compute as pc
 
 from cvicore.formatting import counted, percent, quoted
 from cvicore.labelings.dataset import Dataset
-from cvicore.labelings.unassigned import are_tiny, cluster_sizes, noise_blanked
+from cvicore.labelings.unassigned import are_tiny, cluster_sizes, has_no_singles, noise_blanked
 from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
 from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise
 
+_FAR_LARGER = 4
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
 _NO_CLASS = (
     r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
@@ -87,6 +90,30 @@ def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -
             },
         )
     ]
+
+
+def lumped(name: str, labels: Array, sizes: Array, options: ReadOptions, is_truth: bool) -> list[Message]:
+    """Among tiny clusters some objects are alone. If none is, one far larger cluster may hold all of those."""
+    if sizes[-1] or not has_no_singles(sizes[:-1]):
+        return []
+    second, largest = np.partition(sizes, -2)[-2:]
+    if largest < _FAR_LARGER * second:
+        return []
+    label = labels[sizes.argmax()]
+    as_alone: dict[str, Any] = {"noise_for": (*options.noise_for, (name, label))}
+    remedy = "If it does, give it as the noise label with {noise_for}."
+    if is_truth:
+        as_alone = {"missing": (*options.missing_labels, label), "blank_truth": "alone"}
+        remedy = "If it does, add it to {missing} and set {blank_truth}."
+    text = (
+        f"In “{name}”, {quoted([label])} is scored as one group of {largest:,} objects. No other has over "
+        f"{second:,} and none has just one, so it may mean that there is no duplicate."
+    )
+    question, answers = (
+        f"What does {quoted([label])} mean?",
+        {"It is one group": {}, "No duplicate": as_alone},
+    )
+    return [Message("lumped", text, remedy, (name, label), question, answers)]
 
 
 def blank_truth(dataset: Dataset, options: ReadOptions) -> list[Message]:

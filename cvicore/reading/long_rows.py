@@ -158,7 +158,9 @@ class _Layout:
     def _names_runs(self, name: str) -> bool:
         """Whether most objects have each value, and those that have it have it equally often."""
         objects, column = len(self.object_rows), self.probe.profile(name)
-        if not self.id or self.probe.truth_rank(name) or 2 * column.filled <= objects * column.distinct:
+        if not self.id or self.probe.truth_rank(name) or names.names_groups(name):
+            return False
+        if 2 * column.filled <= objects * column.distinct:
             return False
         codes = self.table.columns[name].labels(self.options.missing_labels).codes.astype(np.int64)
         counts = np.bincount((codes + 1) * objects + self.objects, minlength=(codes.max() + 2) * objects)
@@ -369,6 +371,12 @@ class _Layout:
         for key in keys:
             fields[_place_of(key) or ("setting" if numeric[key] else "method")].append(key)
 
+        # A number under an unknown name may be a seed. The titles are then read as the names of a wide table are.
+        is_unclear = not fields["run"] and not all(map(_place_of, fields["setting"]))
+        is_unclear &= set(fields["method"]) <= set(self.keys) and all(
+            numeric[key] for key in fields["setting"]
+        )
+
         def spelled(run: int, among: Sequence[str], with_names: bool) -> str:
             parts = (
                 f"{key}={texts[key][run]}" if with_names and numeric[key] else texts[key][run]
@@ -382,7 +390,7 @@ class _Layout:
             method, setting, seed = (spelled(run, among, len(among) > 1) for among in fields.values())
             if len(self.values) > 1:
                 return f"{title}: {value}", RunName(f"{method} {value}".strip(), setting, seed)
-            return title, RunName(method or value, setting, seed)
+            return title, RunName(title) if is_unclear and method else RunName(method or value, setting, seed)
 
         return [[column(run, value) for value in self.values] for run in range(len(self.run_rows))]
 

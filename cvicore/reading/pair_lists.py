@@ -1,4 +1,4 @@
-"""A list of matching pairs, the usual truth in deduplication, as a labeling of all the records."""
+"""Links between records, as deduplication lists them in pairs or in a column, turned into labelings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from cvicore.formatting import quoted
+from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading import names
+from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role
 
@@ -48,13 +50,10 @@ def _id_columns(table: RawTable) -> tuple[list[str], bool]:
 
 def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     """`records` starts with the pairs' first ends and then their second ones."""
-    from scipy.sparse import coo_array, csgraph  # Slow to import, and rarely needed.
-
     codes, ids = records.where(records != "").factorize()
     pairs = codes[: 2 * len(table)].reshape(2, -1)
     pairs = pairs[:, pairs.min(axis=0) >= 0]
-    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(ids), len(ids)))
-    groups = csgraph.connected_components(links)[1]
+    groups = _connected(pairs, len(ids))
     text = (
         f"“{table.name}” is read as matching pairs. Connected records form a group, and all others are alone."
     )
@@ -78,3 +77,39 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     columns = {"id": Column(pa.array(ids)), "cluster": Column(groups)}
     defined: dict[str, Role] = {"id": "id", "cluster": "labeling"}
     return replace(table, columns=columns, notes=notes, doubts=doubts, header=False, defined=defined)
+
+
+def _connected(pairs: Array, records: int) -> Array:
+    from scipy.sparse import coo_array, csgraph  # Slow to import, and rarely needed.
+
+    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(records, records))
+    return csgraph.connected_components(links)[1]
+
+
+def with_pointers_followed(table: RawTable, options: ReadOptions) -> RawTable:
+    """In a column such as duplicate_of, the record that others point to has no label, yet is in their cluster."""
+    probe = Probe.of(table, options.missing_labels)
+    columns = {name: probe.profile(name) for name in table.columns}
+    sparse = [name for name, column in columns.items() if column.filled < min(len(table), column.distinct**2)]
+    given = names.matching(options.id or "", table.columns)
+    id = next(iter(given or probe.possible_ids(probe.columns[:3], 0.99)), None) if sparse else None
+    if id is None or options.id == "" or not table.columns[id].ids().is_unique:
+        return table
+    ids = table.columns[id].ids()
+    for name in (name for name in sparse if name != id and not columns[name].holds_lists):
+        labels = table.columns[name].labels(options.missing_labels)
+        targets, rows = ids.get_indexer(labels.names), np.flatnonzero(labels.codes != NO_LABEL)
+        if targets.min() < 0 or (targets[labels.codes[rows]] == rows).any():
+            continue
+        # Numbered clusters fit numbered records by chance.
+        if (columns[name].numeric or probe.make(name) == "numbers") and not names.POINTER.within(name):
+            continue
+        pairs = np.array([rows, targets[labels.codes[rows]]])
+        groups = _connected(pairs, len(table))
+        first_rows = np.unique(groups, return_index=True)[1][groups]
+        column = table.columns[id].take(np.where(np.bincount(groups)[groups] > 1, first_rows, NO_LABEL))
+        text = f"In “{table.name}”, “{name}” points to other records, which are put into the same cluster."
+        table = replace(
+            table, columns=table.columns | {name: column}, notes=(*table.notes, Message("pointers", text))
+        )
+    return table

@@ -11,7 +11,7 @@ import numpy as np
 from cvicore.contingency import PairCounts
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.memberships import overlaps
-from cvicore.labelings.unassigned import Counted
+from cvicore.labelings.unassigned import Counted, cluster_sizes, has_no_singles
 from cvicore.labels import NO_LABEL, Array, Labeling, without
 from cvicore.reading import names
 from cvicore.reading.table import Profile, RawTable
@@ -118,6 +118,13 @@ class Probe:
         own = (members.names[members.codes] == clusters.names[clusters.codes]) & (clusters.codes != NO_LABEL)
         return bool(own.sum() >= np.count_nonzero(~is_noise(clusters.names, self.noise)))
 
+    def labels_only_duplicates(self, name: str) -> bool:
+        column = self.profile(name)
+        if not (column.whole and column.filled >= 2 * column.distinct > 2 * FEW_LABELS):
+            return False
+        cells = self.together(name)
+        return bool(cells.columns[0].blanks) and has_no_singles(cluster_sizes(cells.columns[0], cells.counts))
+
     def has_few_labels(self, name: str) -> bool:
         """Whether its labels repeat as classes do, unlike names or addresses."""
         column = self.profile(name)
@@ -129,11 +136,8 @@ class Probe:
     def _make(self, name: str, truth: str | None = None) -> Make:
         column = self.profile(name)
         if column.numeric:
-            return (
-                "amounts"
-                if column.has_wide_gaps or (not column.starts_low and column.high > 12)
-                else "numbers"
-            )
+            is_spread = column.has_wide_gaps or (not column.starts_low and column.high > 12)
+            return "amounts" if is_spread and not self.labels_only_duplicates(name) else "numbers"
         if column.one_per_row or column.holds_lists:
             return "words"
         *others, own = (labels.names[:1000] for labels in self.together(*filter(None, [truth, name])).columns)

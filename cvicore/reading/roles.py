@@ -12,6 +12,7 @@ from cvicore.reading.column_rules import (
     ANNOTATION,
     CONSTANT,
     OTHER_LEVEL,
+    SAMPLE_AGAIN,
     Judge,
     Rule,
     explain,
@@ -103,6 +104,8 @@ def assign_roles(
         # A sample of the truth is too little to judge a column by.
         most = max((probe.profile(name).filled for name in free), default=0)
         against = truth if truth and (need_truth or 2 * probe.profile(truth).filled > most) else None
+        if truth and not against:
+            objections |= {name: SAMPLE_AGAIN for name in free if probe.are_twins(truth, name)}
         judge = Judge(probe, id, against, [name for name in free if name not in objections])
         rules = {name: objections.get(name) or judge.rule_for(name) for name in free}
         chosen = _chosen(rules, fewest, notes, doubts)

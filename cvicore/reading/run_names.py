@@ -16,9 +16,11 @@ from cvicore.reading.probe import Probe
 
 _NUMBER = re.compile(r"(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
 _WORDS_BEFORE = re.compile(r"(?:[^\W\d_]+[ _.-])?(?P<last>[^\W\d_]+)(?P<gap>[ _.=-]*)$")
+_KEYWORD = re.compile(r"(?<=[ (,])[^\W\d][\w.]*=$")
+_LETTERED = re.compile(r"(?P<key>[A-Z]?[a-z]+)(?:[ _.-]|(?=[A-Z]))(?P<letter>[A-Za-z]|[ivxIVX]{2,4})$")
 _SEPARATORS = " _.,;-/()[]"
 _LONGEST_NAME = 200
-_SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.05, 0.15
+_NO_MATTER, _SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.005, 0.05, 0.15
 
 Evidence = Sequence[tuple[Probe, str | None]]
 """Each table, with its truth."""
@@ -34,7 +36,7 @@ class _Field(NamedTuple):
 
     @property
     def is_seed(self) -> bool:
-        return names.has_seed(f"{self.key} {self.number}")
+        return names.has_seed(f"{self.key} 0")
 
 
 def _fields(name: str) -> list[_Field]:
@@ -43,12 +45,18 @@ def _fields(name: str) -> list[_Field]:
     fields, done = [], 0
     for match in re.finditer(r"\d+" if is_dotted else _NUMBER, name if len(name) <= _LONGEST_NAME else ""):
         start, words = match.start(), _WORDS_BEFORE.search(name, done, match.start())
-        if words and _is_parameter(words[0]):
+        keyword = _KEYWORD.search(name, done, start)
+        if keyword:
+            start = keyword.start()
+        elif words and _is_parameter(words[0]):
             start = words.start()
         elif words and (_is_parameter(words["last"]) or words["gap"] in ("", "=") or done):
             start = words.start("last")
         key, done = name[start : match.start()].strip(_SEPARATORS + "="), match.end()
         fields.append(_Field(key, match[0], start, done))
+    lettered = _LETTERED.search(name, done) if len(name) <= _LONGEST_NAME else None
+    if lettered and names.has_seed(f"{lettered['key']} 0"):
+        fields.append(_Field(lettered["key"], lettered["letter"], lettered.start(), len(name)))
     return fields
 
 
@@ -72,14 +80,17 @@ def read_names(
     seeds, doubts = dict[str, list[_Field]](), list[Message]()
     for kind, family in families.items():
         named = {name: [field for field in family[name] if field.is_seed] for name in family}
-        position = 0
-        if not all(named.values()):
-            position, unclear = _find_seed(family, evidence)
+        position, numbered = 0, {name: fields for name, fields in family.items() if fields}
+        if numbered and not all(named.values()):
+            position, unclear = _find_seed(numbered, evidence)
             if answers and kind in answers:
                 position = answers[kind]
             elif unclear:
-                doubts.append(_seed_or_setting(kind, family, unclear, is_seed=bool(position)))
-        seeds |= {name: [family[name][position]] if position else named[name] for name in family}
+                doubts.append(_seed_or_setting(kind, numbered, unclear, is_seed=bool(position)))
+        seeds |= {
+            name: [family[name][position]] if position and name in numbered else named[name]
+            for name in family
+        }
     return _places(seeds), doubts
 
 
@@ -112,7 +123,8 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         return names.RUN.are(key) and has_setting, True
     is_other_word = bool(key) and not is_named
     are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
-    if not evidence or (is_other_word and are_round and not counts_off):
+    is_like_a_setting = is_other_word and are_round and not counts_off
+    if not evidence:
         return counts_off and (has_setting or is_named), True
     runs = pd.DataFrame(
         [
@@ -125,8 +137,10 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     )
     alike, by_value = pd.factorize(runs["alike"])[0], runs["value"]
     moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
+    if is_like_a_setting and runs["clusters"].groupby(alike).nunique().max() > 1:
+        return False, True
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
-        is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
+        is_trend = _is_trend(moved)
         return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
     if counts_off and is_named:
         return True, True
@@ -134,6 +148,10 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
     moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
+    if is_like_a_setting:
+        best = by_value[scores.groupby(alike).idxmax()]
+        is_alike_beside_all = len(best) > 1 and best.nunique() == 1
+        return False, bool(is_alike_beside_all or _is_trend(moved) or np.ptp(moved) < _NO_MATTER)
     is_likely = not is_other_word and (values[0] == 0 or is_named or (has_setting and has_no_gaps))
     # A setting moves the score beside every other setting, and a lucky seed beside one.
     ranges = scores.groupby(alike).agg(lambda values: values.max() - values.min())
@@ -144,8 +162,24 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 
 
+def _is_trend(values: pd.Series) -> bool:
+    return values.is_monotonic_increasing or values.is_monotonic_decreasing
+
+
+def _without_seeds(seeds: Mapping[str, list[_Field]]) -> dict[str, str]:
+    """The word before a seed goes with it, unless it leads the name or tells methods apart, as in kmeans0 and gmm0."""
+    rest, words = {name: _without(name, fields) for name, fields in seeds.items()}, defaultdict(set)
+    worded = {name: field for name in seeds for field in seeds[name] if not _is_parameter(field.key)}
+    for name, field in worded.items():
+        words[rest[name]].add(field.key)
+    for name, field in worded.items():
+        if not field.start or len(words[rest[name]]) > 1:
+            rest[name] = _without(name, [field._replace(start=field.end - len(field.number))])
+    return rest
+
+
 def _places(seeds: Mapping[str, list[_Field]]) -> dict[str, RunName]:
-    rest = {name: _without(name, fields) for name, fields in seeds.items()}
+    rest = _without_seeds(seeds)
     fields = {text: _fields(text) for text in {*rest.values()}}
     glued = defaultdict(set)
     for first, *_ in filter(None, fields.values()):

@@ -28,7 +28,7 @@ from cvicore.reading.long_rows import wide_tables
 from cvicore.reading.matrix import as_long_counts
 from cvicore.reading.membership_columns import with_memberships, with_repeats_gathered
 from cvicore.reading.options import ReadOptions, check_data_sets
-from cvicore.reading.pair_lists import with_pairs_grouped
+from cvicore.reading.pair_lists import with_pairs_grouped, with_pointers_followed
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import RawTable, distinct_names
 
@@ -50,9 +50,11 @@ class Source:
 
     def folded(self, options: ReadOptions) -> list[RawTable]:
         """With one column for each overlapping or soft clustering."""
-        key = options.overlapping, options.missing, options.overlapping and (options.id, options.by)
+        key = options.overlapping, options.missing, options.id, options.overlapping and options.by
         if key not in self._folded:
-            tables = [with_memberships(table, options) for table in self.tables]
+            tables = [
+                with_pointers_followed(with_memberships(table, options), options) for table in self.tables
+            ]
             self._folded[key] = tables if tables[1:] else [with_repeats_gathered(tables[0], options)]
         return self._folded[key]
 

@@ -21,6 +21,7 @@ from cvicore.reading.coordinates import guess_coordinates, named_coordinates
 from cvicore.reading.counts import as_counts
 from cvicore.reading.membership_columns import memberships_of
 from cvicore.reading.options import ReadOptions, check_size
+from cvicore.reading.probe import FEW_LABELS
 from cvicore.reading.roles import Roles
 from cvicore.reading.row_groups import row_groups
 from cvicore.reading.table import RawTable
@@ -253,8 +254,12 @@ class TableDataset(Dataset):
     def label_doubts(self, name: str) -> list[Message]:
         labels, doubts = self.labeling(name), []
         # A user who has said what is missing is not asked.
-        if name in self.truths and (self.options.missing is None or self.options.keeps_asking):
-            doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
+        if self.options.missing is None or self.options.keeps_asking:
+            is_truth = name in self.truths
+            if is_truth:
+                doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
+            if not doubts and len(labels.names) > FEW_LABELS and self.noise_in(name) == ReadOptions.noise:
+                doubts += label_checks.lumped(name, labels.names, self._sizes(labels), self.options, is_truth)
         column = self.table.columns[name]
         if not column.holds_integers:
             doubts += label_checks.slips(name, labels.names)

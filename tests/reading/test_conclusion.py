@@ -231,3 +231,24 @@ def test_a_sweep_is_judged_as_a_whole(read):
     table = BASE.rename(columns={"ahc": "kmeans"})
     assert read(table.assign(**sweep)).candidates == ("kmeans", *sweep)
     assert read(table.assign(shelf=sweep["genie_25"])).candidates == ("kmeans",)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"start": ROWS * 1.37}, {"x": ROWS // 20, "y": ROWS % 20}, {"recording": WORDS, "segment": ROWS % 60}],
+)
+def test_files_that_list_the_same_places_in_another_order_are_asked_about(keys):
+    truth, order = csv("truth", **keys, truth=MINE), np.argsort(MINE, kind="stable")
+    in_order = cvicore.compare([truth, csv("vbx", **keys, cluster=(MINE + 1) % 3)], strict=True)
+    assert in_order.scores.loc["vbx", "adjusted_rand"] == approx(adjusted_rand_score(MINE, (MINE + 1) % 3))
+    by_cluster = csv("vbx", **{name: values[order] for name, values in keys.items()}, cluster=MINE[order])
+    assert "order-unknown" in [doubt.code for doubt in load([truth, by_cluster]).doubts]
+
+
+def test_a_files_name_makes_no_candidate_of_its_second_id():
+    order = np.random.default_rng(3).permutation(N)
+    files = [
+        csv("truth", id=ROWS, node=BASE["id"], truth=CLASSES),
+        csv("infomap", id=ROWS, node=BASE["id"].to_numpy()[order], cluster=MINE[order]),
+    ]
+    assert cvicore.compare(files, strict=True).scores["adjusted_rand"].to_dict() == approx({"infomap": ARI})

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, study
 from cvicore.labelings.dataset import RunName
@@ -54,6 +55,8 @@ def test_every_style_gives_the_same_study(style):
         {"res0.8_seed0_leiden": ("leiden", "0.8", "0"), "res1_seed0_leiden": ("leiden", "1", "0")},
         {"seed0/leiden/res0.8": ("leiden", "0.8", "0")},
         {"db_eps5": ("db", "eps5", ""), "db_min5": ("db", "min5", "")},
+        {"km_repA": ("km", "", "A"), "km_run_ii": ("km", "", "ii"), "km_run": ("km_run", "", "")},
+        {"KMeans(n_init=5, random_state=0)": ("KMeans", "5", "0")},
     ],
 )
 def test_names_are_taken_apart(places):
@@ -112,3 +115,34 @@ def test_a_cut_is_named_by_the_clusters_that_it_has():
     assert fcluster(tree, 3, "maxclust").max() == 1
     settings = study({"truth": TRUTH[:40], "complete": tree}, cuts=[2, 3, 4, 10]).settings
     assert (settings["setting"].tolist(), settings["adjusted_rand"].tolist()) == (["1", "4"], approx([0, 1]))
+
+
+@pytest.mark.parametrize(
+    "style",
+    ["{}{}", "umap_{}{}", "{}_rep{letter}", "{}{suffix}", "runs/{}/seed{}/labels", "{} params.seed={}"],
+)
+def test_runs_of_two_methods_are_neither_merged_nor_rivals(style):
+    runs = {
+        style.format(method, seed, letter="ABCD"[seed], suffix=f".{seed}" if seed else ""): noisy(share)
+        for method, share in (("kmeans", 0.1), ("gmm", 0.5))
+        for seed in range(4)
+    }
+    result = study({"truth": TRUTH, **runs, "ward": noisy(0.3)})
+    scores = [adjusted_rand_score(TRUTH, labels) for labels in runs.values()]
+    assert "kmeans" in result.recommended and sorted(result.settings["runs"]) == [1, 4, 4]
+    assert result.settings["adjusted_rand"].max() == approx(np.mean(scores[:4]))
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+@pytest.mark.parametrize(("shares", "is_asked"), [((0.3, 0.05, 0.3), True), ((0.05, 0.2, 0.4), False)])
+def test_a_number_that_moves_only_one_score_may_be_a_lucky_seed(is_long, shares, is_asked):
+    runs = {("kmeans", value): noisy(share) for value, share in zip((100, 200, 300), shares, strict=True)}
+    runs["ward", 100] = noisy(0.15)
+    data = {"truth": TRUTH, **{f"{method}_rng{value}": run for (method, value), run in runs.items()}}
+    if is_long:
+        data = pd.concat(
+            pd.DataFrame({"id": range(N), "truth": TRUTH, "method": method, "rng": value, "cluster": run})
+            for (method, value), run in runs.items()
+        )
+    doubts = study(data).doubts
+    assert [doubt.startswith("Among “kmeans") for doubt in doubts] == ([True] if is_asked else [])
