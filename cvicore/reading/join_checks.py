@@ -100,7 +100,7 @@ def _sorted_since(key: Key | None, own: Column, other: Column) -> str:
 def _other_order(first: RawTable, second: RawTable) -> str:
     """Columns that are no ids, such as times, positions or texts, can still show that the rows do not match."""
     for name in first.columns if first.header and second.header else ():
-        if name in second.columns and _are_rearranged(name, first.columns[name], second.columns[name]):
+        if name in second.columns and _are_rearranged(name, first, second):
             return f"have the values of “{name}” in different rows"
     texts = [
         {name: table.columns[name].ids() for name in table.columns if _may_name_objects(table, name)}
@@ -112,10 +112,13 @@ def _other_order(first: RawTable, second: RawTable) -> str:
     return ""
 
 
-def _are_rearranged(name: str, first: Column, second: Column) -> bool:
-    if names.is_named_as_labels(name) or first.holds_lists or second.holds_lists:
+def _are_rearranged(name: str, first: RawTable, second: RawTable) -> bool:
+    """Labels may be so too, and they mostly come last."""
+    own, other = first.columns[name], second.columns[name]
+    is_last = name == list(second.columns)[-1] and not other.profile(()).one_per_row
+    if is_last or names.is_named_as_labels(name) or own.holds_lists or other.holds_lists:
         return False
-    codes, others = first.labels().codes, second.labels().codes_in(first.labels())
+    codes, others = own.labels().codes, other.labels().codes_in(own.labels())
     return not np.array_equal(codes, others) and np.array_equal(np.sort(codes), np.sort(others))
 
 

@@ -164,7 +164,7 @@ def _parts(file: int, table: RawTable, key: Key | None) -> Iterator[FileColumn]:
     for name, column in table.columns.items():
         if not (key and name == key.name) and not (probe.is_row_numbers(name) and len(table.columns) > 1):
             role = table.defined.get(name)
-            is_second_id = role == "id" or (key and names.ID.are(name) and len(table.columns) > 2)
+            is_second_id = role == "id" or (key and names.ID.are(name) and probe.profile(name).one_per_row)
             yield FileColumn(file, name, column, "other" if is_second_id else role)
 
 

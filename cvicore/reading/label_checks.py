@@ -19,7 +19,7 @@ from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
 from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise
 
-_FAR_LARGER = 4
+_FAR_LARGER, _FEWEST_SINGLES = 4, 0.1
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
 _NO_CLASS = (
     r"^([^\pL\pN+]+|[#<(]?(n/?a|nan|null)[>)]?|#(nv|value!|ref!)|\\n"
@@ -97,7 +97,7 @@ def lumped(name: str, labels: Array, sizes: Array, options: ReadOptions, is_trut
     if sizes[-1] or not has_no_singles(sizes[:-1]):
         return []
     second, largest = np.partition(sizes, -2)[-2:]
-    if largest < _FAR_LARGER * second:
+    if largest < max(_FAR_LARGER * second, _FEWEST_SINGLES * sizes.sum()):
         return []
     label = labels[sizes.argmax()]
     as_alone: dict[str, Any] = {"noise_for": (*options.noise_for, (name, label))}

@@ -158,7 +158,9 @@ class _Layout:
     def _names_runs(self, name: str) -> bool:
         """Whether most objects have each value, and those that have it have it equally often."""
         objects, column = len(self.object_rows), self.probe.profile(name)
-        if not self.id or self.probe.truth_rank(name) or names.names_groups(name):
+        # Each recording or sample may number its own objects.
+        is_group = names.names_groups(name) and not (self.id_is_named or self.named_keys)
+        if not self.id or self.probe.truth_rank(name) or is_group:
             return False
         if 2 * column.filled <= objects * column.distinct:
             return False

@@ -74,7 +74,7 @@ EMBEDDINGS = [
 """What numbered axes may be called, the best for a map first."""
 OLDER = Words("old before prev(ious)? baseline yesterday")
 NEWER = Words("new after next latest today")
-POINTER = Words("of master parent canonical original")
+POINTER = Words("(is_)?dup(licate|e)?_of(_id)? same_as")
 QUALITY_FLAG = Words("doublets? dbl qc")
 DESCRIPTION = Words(
     "sex gender condition phase replicate "

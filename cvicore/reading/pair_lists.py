@@ -102,7 +102,7 @@ def with_pointers_followed(table: RawTable, options: ReadOptions) -> RawTable:
         if targets.min() < 0 or (targets[labels.codes[rows]] == rows).any():
             continue
         # Numbered clusters fit numbered records by chance.
-        if (columns[name].numeric or probe.make(name) == "numbers") and not names.POINTER.within(name):
+        if (columns[name].numeric or probe.make(name) == "numbers") and not names.POINTER.are(name):
             continue
         pairs = np.array([rows, targets[labels.codes[rows]]])
         groups = _connected(pairs, len(table))

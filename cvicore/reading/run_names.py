@@ -55,7 +55,7 @@ def _fields(name: str) -> list[_Field]:
         key, done = name[start : match.start()].strip(_SEPARATORS + "="), match.end()
         fields.append(_Field(key, match[0], start, done))
     lettered = _LETTERED.search(name, done) if len(name) <= _LONGEST_NAME else None
-    if lettered and names.has_seed(f"{lettered['key']} 0"):
+    if lettered and lettered.start() and names.has_seed(f"{lettered['key']} 0"):
         fields.append(_Field(lettered["key"], lettered["letter"], lettered.start(), len(name)))
     return fields
 
@@ -123,9 +123,10 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         return names.RUN.are(key) and has_setting, True
     is_other_word = bool(key) and not is_named
     are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
-    is_like_a_setting = is_other_word and are_round and not counts_off
+    is_keyword = any("=" in name[field.start : field.end] for name, field in fields.items())
+    is_like_a_setting = is_other_word and (is_keyword or (are_round and not counts_off))
     if not evidence:
-        return counts_off and (has_setting or is_named), True
+        return counts_off and (has_setting or is_named) and not is_like_a_setting, True
     runs = pd.DataFrame(
         [
             (probe, truth, name, (probe, rest[name]), int(field.number), probe.profile(name).distinct)
@@ -140,18 +141,17 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     if is_like_a_setting and runs["clusters"].groupby(alike).nunique().max() > 1:
         return False, True
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
-        is_trend = _is_trend(moved)
+        is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
         return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
     if counts_off and is_named:
         return True, True
     # With no truth, a run is scored against the first of its kind.
     against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
-    moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
+    gains = scores - scores.groupby(alike).transform("mean")
+    moved = gains.groupby(by_value).mean()
     if is_like_a_setting:
-        best = by_value[scores.groupby(alike).idxmax()]
-        is_alike_beside_all = len(best) > 1 and best.nunique() == 1
-        return False, bool(is_alike_beside_all or _is_trend(moved) or np.ptp(moved) < _NO_MATTER)
+        return False, _is_more_than_luck(gains, moved, groups=alike.max() + 1)
     is_likely = not is_other_word and (values[0] == 0 or is_named or (has_setting and has_no_gaps))
     # A setting moves the score beside every other setting, and a lucky seed beside one.
     ranges = scores.groupby(alike).agg(lambda values: values.max() - values.min())
@@ -162,8 +162,11 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 
 
-def _is_trend(values: pd.Series) -> bool:
-    return values.is_monotonic_increasing or values.is_monotonic_decreasing
+def _is_more_than_luck(gains: pd.Series, by_value: pd.Series, groups: int) -> bool:
+    """A setting moves the score steadily, up to one peak, or alike beside all others. A seed does neither."""
+    turns = np.count_nonzero(np.diff(np.sign(np.diff(by_value))))
+    is_shared = groups > 1 and by_value.var(ddof=0) >= min(3 / groups, 0.8) * gains.var(ddof=0)
+    return bool(is_shared or turns <= (1 if len(by_value) > 3 else 0) or np.ptp(by_value) < _NO_MATTER)
 
 
 def _without_seeds(seeds: Mapping[str, list[_Field]]) -> dict[str, str]:

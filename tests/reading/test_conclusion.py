@@ -252,3 +252,13 @@ def test_a_files_name_makes_no_candidate_of_its_second_id():
         csv("infomap", id=ROWS, node=BASE["id"].to_numpy()[order], cluster=MINE[order]),
     ]
     assert cvicore.compare(files, strict=True).scores["adjusted_rand"].to_dict() == approx({"infomap": ARI})
+
+
+def test_labels_are_taken_for_neither_a_place_nor_an_id():
+    files = [csv("old", group=CLASSES), csv("new", group=3 - CLASSES)]
+    assert cvicore.diff(*files, strict=True).scores["ARI"] == 1
+    files = [
+        csv("truth", id=BASE["id"], truth=CLASSES),
+        csv("km", id=BASE["id"], idx=MINE, gap=RNG.random(N)),
+    ]
+    assert cvicore.compare(files).scores["adjusted_rand"].tolist() == approx([ARI])

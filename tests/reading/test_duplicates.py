@@ -92,6 +92,13 @@ def test_numbers_point_only_under_a_name_that_says_so():
     assert found["tamr"] == approx(adjusted_rand_score(TRUTH[300:], GOOD[300:]))
 
 
+@pytest.mark.parametrize("name", ["original_label", "parent_class", "class_of_cell"])
+def test_numbered_classes_with_a_few_blanks_point_nowhere(name):
+    classes = (np.arange(N) + 1) % 30
+    table = pd.DataFrame({"id": range(N), name: np.where(np.arange(N) < 25, np.nan, classes), "km": classes})
+    assert scores(cvicore.compare(table, truth=name, strict=True)) == {"km": 1}
+
+
 def test_a_copy_of_a_sample_of_the_truth_is_no_candidate_and_no_sign_of_bias(tmp_path):
     classes = np.where(RNG.random(N) < 0.3, TRUTH % 4, np.nan)
     table = pd.DataFrame({"id": IDS, "truth": classes, "truth_code": classes + 1, "kmeans": GOOD % 4})

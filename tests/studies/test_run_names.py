@@ -146,3 +146,18 @@ def test_a_number_that_moves_only_one_score_may_be_a_lucky_seed(is_long, shares,
         )
     doubts = study(data).doubts
     assert [doubt.startswith("Among “kmeans") for doubt in doubts] == ([True] if is_asked else [])
+
+
+@pytest.mark.parametrize("key", ["batch", "min_samples"])
+def test_a_long_tables_own_parameter_stays_a_setting(key):
+    rows = pd.concat(
+        pd.DataFrame(
+            {"id": range(N), "truth": TRUTH, "method": method, key: value, "cluster": noisy(share * value)}
+        )
+        for method, share in (("km", 0.15), ("gmm", 0.25))
+        for value in (1, 2, 3)
+    )
+    assert study(rows, strict=True).recommended == "km 1"
+    assert (
+        study({"truth": TRUTH, "run_a": noisy(0.1), "run_b": noisy(0.7)}, strict=True).recommended == "run_a"
+    )

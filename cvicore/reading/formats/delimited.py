@@ -28,7 +28,7 @@ from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
-PIECE_BYTES = 8 * HEAD_BYTES
+PIECE_BYTES = 16 * HEAD_BYTES
 ENCODED = pa.dictionary(pa.int32(), pa.string())
 NO_SEPARATOR = "\x1f"
 
@@ -148,7 +148,7 @@ def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Tabl
     def read(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
         options = (
             pyarrow.csv.ReadOptions(
-                column_names=list(types), block_size=2 * HEAD_BYTES, use_threads=not on_ragged_row
+                column_names=list(types), block_size=4 * HEAD_BYTES, use_threads=not on_ragged_row
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator or NO_SEPARATOR,
