@@ -88,11 +88,14 @@ def _not_a_random_part(items: Items, labelled: Array, is_by_entity: bool) -> lis
     positions = np.flatnonzero(in_file)
     if is_by_entity:
         positions = items.rows_of(labelled[np.unique(items.truth[labelled], return_index=True)[1]])
+    in_order = in_file
+    if rows.table.file_order is not None and len(rows.table.file_order) == len(items):
+        in_order, positions = in_file[rows.table.file_order], np.argsort(rows.table.file_order)[positions]
     cause = ""
     reach = (np.ptp(positions) + 1) / len(items)
     is_block = len(positions) * np.log(reach) < np.log(_BY_CHANCE / len(positions)) and reach < 0.9
     # Kolmogorov and Smirnov's test, for a block with a few strays.
-    lag = np.abs(in_file.cumsum() / len(positions) - np.arange(1, len(items) + 1) / len(items)).max()
+    lag = np.abs(in_order.cumsum() / len(positions) - np.arange(1, len(items) + 1) / len(items)).max()
     is_bunched = 2 * lag**2 * len(positions) / (1 - in_file.mean()) > np.log(2 / _BY_CHANCE)
     if is_block:
         cause = f"all lie in rows {positions.min() + 1:,} to {positions.max() + 1:,} of {len(items):,}"

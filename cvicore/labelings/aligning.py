@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from reprlib import repr as shown
 from typing import Any, NamedTuple
@@ -131,6 +131,17 @@ class Aligned:
         ]
 
 
+def _with_levels_in_one_order(given: dict[Any, Given]) -> dict[Any, Given]:
+    """Named levels are matched by their names, as pandas does."""
+    indexes = {name: each.ids for name, each in given.items() if isinstance(each.ids, pd.MultiIndex)}
+    order = next((list(ids.names) for ids in indexes.values()), [None])
+    return given | {
+        name: replace(given[name], ids=ids.reorder_levels(order))
+        for name, ids in indexes.items()
+        if None not in order and len(order) == ids.nlevels == len({*order} & {*ids.names})
+    }
+
+
 def align(
     labelings: Mapping[Any, Any],
     role: Callable[[Any], str] = "labeling “{}”".format,
@@ -158,6 +169,7 @@ def align(
             name: over_positions(each, by_rows[0]) if each.omits_uncovered else each
             for name, each in given.items()
         }
+    given = _with_levels_in_one_order(given)
     listings = [Listing(f"the {role(name)}", len(each.labels), each.ids) for name, each in given.items()]
     lineup = Lineup(listings, "Give each one label for every object, under the same index if it has one.")
     leader, keyed = lineup.leader, [each for each in listings if each.ids is not None]

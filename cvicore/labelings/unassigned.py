@@ -15,6 +15,7 @@ from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, NOISE, Array, Labeling
 
 _TINY_BELOW = 6
+_HARDLY_ANY = 0.05
 _ALONE: tuple[Policy, ...] = ("singletons", "mixed")
 
 
@@ -24,8 +25,8 @@ def are_tiny(sizes: Array) -> bool:
 
 
 def has_no_singles(sizes: Array) -> bool:
-    """Whether these are tiny groups, but none of one object: only the duplicates have been labelled."""
-    return are_tiny(sizes) and not (sizes == 1).any()
+    """Whether these are tiny groups, but hardly any of one object: only the duplicates have been labelled."""
+    return are_tiny(sizes) and bool(np.mean(sizes == 1) < _HARDLY_ANY)
 
 
 def cluster_sizes(labels: Labeling, weights: Array | None = None) -> Array:

@@ -9,6 +9,7 @@ from cvicore.reading.probe import UNRELATED_BELOW, Probe, adjusted_rand, deviati
 
 _FAR_FINER = _MOST_REFERENCES = 20
 _BEYOND_LUCK = 3
+_FEWEST_IN_A_PART = 20
 _USUAL_AGREEMENT = 0.6
 """With no truth, what stands in for the best score."""
 
@@ -32,17 +33,33 @@ def check(
     if left_out:
         cause = f"{explain(left_out)}. It is set aside, yet as a clustering it could change the verdict"
         yield candidate_doubt("left-out", cause, left_out, chosen)
-    pooled = tuple(name for name, rule in rules.items() if rule is DATA_SETS)
-    if pooled:
-        text = (
-            f"The column {quoted(pooled)} suggests that several data sets are pooled here, and they are scored as "
-            "one. If each was clustered alone, make a study, which splits them."
-        )
-        remedy, answers = (
-            "If not, name the candidates with {candidates}.",
-            {"Yes": {"candidates": tuple(chosen)}},
-        )
-        yield Message("pooled", text, remedy, pooled, "Were all the rows clustered together?", answers)
+
+
+def pooled(
+    probe: Probe, truth: str | None, rules: Mapping[str, Rule], chosen: Sequence[str]
+) -> list[Message]:
+    """A column may tell data sets apart, going by its name or by runs that fit the truth only within each."""
+
+    def divides(name: str) -> bool:
+        column = probe.profile(name)
+        if column.holds_lists or not (
+            truth and probe.is_small and 1 < column.distinct <= column.filled / _FEWEST_IN_A_PART
+        ):
+            return False
+        return all(probe.agree_only_within(name, truth, run) for run in chosen[:3])
+
+    parts = [
+        name
+        for name, rule in rules.items()
+        if rule is DATA_SETS or (rule.role != "candidate" and divides(name))
+    ]
+    text = (
+        f"The column {quoted(parts)} suggests that several data sets are pooled here, and they are scored as "
+        "one. If each was clustered alone, make a study that is split by it."
+    )
+    remedy, answers = "If not, name the candidates with {candidates}.", {"Yes": {"candidates": tuple(chosen)}}
+    question = "Were all the rows clustered together?"
+    return [Message("pooled", text, remedy, (*parts,), question, answers)] if parts else []
 
 
 def _could_contend(probe: Probe, truth: str | None, chosen: Sequence[str], name: str, rule: Rule) -> bool:

@@ -16,7 +16,7 @@ from cvicore.labelings.shapes import Given
 from cvicore.labels import COLLECTIONS, as_column
 from cvicore.reading.membership_columns import MembershipColumn, Memberships
 from cvicore.reading.options import check_width
-from cvicore.reading.table import Column, RawTable, distinct_names
+from cvicore.reading.table import Column, RawTable, Role, distinct_names
 from cvicore.reading.values import as_strings
 
 NAME = "the table"
@@ -72,20 +72,26 @@ def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
     table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
     titles = list(table.columns)[-len(labelings) :]
     absent = {title: rows < 0 for title, rows in zip(titles, aligned.rows or (), strict=False)}
-    return replace(table, doubts=aligned.doubts, listed=True, absent=absent)
+    levels: dict[str, Role] = dict.fromkeys(list(table.columns)[: -len(labelings)], "other")
+    defined = levels if isinstance(aligned.ids, pd.MultiIndex) else {}
+    return replace(table, doubts=aligned.doubts, listed=True, absent=absent, defined=defined)
 
 
 def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> RawTable:
     """Put the index first, as a CSV would have it, unless it only numbers the rows."""
     if any(name is not None for name in index.names):
         levels = [level for level, name in enumerate(index.names) if name is not None and name not in names]
+    elif index.nlevels > 1:  # The keys of pd.concat.
+        levels = [0] if index.levels[0].inferred_type == "string" else []
     else:
-        is_text = index.nlevels == 1 and index.inferred_type not in ("integer", "empty")
+        is_text = index.inferred_type not in ("integer", "empty")
         levels = [0] if is_text and (index.is_unique or index.nunique() ** 2 > len(index)) else []
     leading = [index.get_level_values(level) for level in levels]
     titles = ["" if level.name is None else level.name for level in leading] + names
     table = _table(titles, [_column(level, level.name) for level in leading] + columns, NAME)
-    return replace(table, index=index if len(index) else None)
+    is_key = index.nlevels > 1 and levels and leading[0].name is None
+    defined: dict[str, Role] = {next(iter(table.columns)): "other"} if is_key else {}
+    return replace(table, index=index if len(index) else None, defined=defined)
 
 
 def _given_column(given: Given, name: Any) -> Column:

@@ -69,6 +69,15 @@ def _joined_on_numbers(
                 "no id in common. If those name the objects, write them alike."
             )
             yield Message("joined-by-row-numbers", text, "If not, set {id}.", about)
+        if first.counts_rows and second.counts_rows and len(first.ids) != len(second.ids):
+            text = (
+                f"{files} are joined on numbers that only count their {len(first.ids):,} and {len(second.ids):,} "
+                "rows. If rows were dropped before the rest were numbered, they no longer match."
+            )
+            remedy = "Give the files ids or, if only the last rows are missing, name those numbers with {id}."
+            yield Message(
+                "counted-rows", text, remedy, about, "Do the numbers match?", {"Yes": {"id": first.name}}
+            )
     may_count = any(key.unnamed_numbers or key.counts_rows for key in (first, second))
     if (
         may_count

@@ -107,6 +107,8 @@ def join(files: Sequence[RawTable], options: ReadOptions, leading: int, keep_ali
         ", ".join(table.name for table in tables), columns, (*notes, *renamed), doubts=(*doubts,)
     )
     table = replace(table, defined=defined, places=places, absent=absent, skipped=skipped)
+    if by_id:
+        table = replace(table, file_order=max(lineup.objects, key=len))
     return Joined(table, id_name, origins, leading)
 
 

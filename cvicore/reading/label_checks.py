@@ -72,7 +72,8 @@ def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -
         suspect = suspect & (labels != "-")
     if not (len(labels) == 2 and 1 in numbers) and (numbers < 0).sum() <= 1:
         suspect = suspect | is_noise(labels, options.noise) | (numbers < 0)
-    suspect = suspect | ((lower.to_numpy(zero_copy_only=False) == "none") & (3 * sizes > sizes.sum()))
+    stands_out = (3 * sizes > sizes.sum()) | (np.isnan(numbers).sum() == 1)
+    suspect = suspect | ((lower.to_numpy(zero_copy_only=False) == "none") & stands_out)
     if not suspect.any():
         return []
     found, count = labels[suspect].tolist(), int(sizes[suspect].sum())
@@ -107,7 +108,7 @@ def lumped(name: str, labels: Array, sizes: Array, options: ReadOptions, is_trut
         remedy = "If it does, add it to {missing} and set {blank_truth}."
     text = (
         f"In “{name}”, {quoted([label])} is scored as one group of {largest:,} objects. No other has over "
-        f"{second:,} and none has just one, so it may mean that there is no duplicate."
+        f"{second:,} and hardly any has just one, so it may mean that there is no duplicate."
     )
     question, answers = (
         f"What does {quoted([label])} mean?",

@@ -131,6 +131,11 @@ def is_clustering(name: str) -> bool:
     return CLUSTERING.within(name) or has_seed(name)
 
 
+def names_a_method(name: str) -> bool:
+    """Unlike cluster or y_pred, which say only what the column holds."""
+    return is_clustering(re.sub(r"(?i)cluster|pred[a-z]*", "", name))
+
+
 def is_measured(name: str) -> bool:
     return MEASUREMENT.within(name) or COUNT.are(name)
 

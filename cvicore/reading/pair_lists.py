@@ -24,9 +24,7 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
     if len(ends) < 2 or id == "" or id in ends or table.defined:
         return table
     first, second = (table.columns[name].ids() for name in ends[:2])
-    foreign = (
-        other.columns[name].ids() for other in files if other is not table for name in _id_columns(other)[0]
-    )
+    foreign = (ids for other in files if other is not table for ids in _records_in(other))
     least = 0.1 if are_sides else 0.9
     records = [ids for ids in foreign if min(first.isin(ids).mean(), second.isin(ids).mean()) > least]
     if not records:
@@ -37,6 +35,12 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
         records[0].isin(end).mean() for end in (first, second)
     ) > 0.9
     return table if is_labeling and not are_sides else _grouped(table, ends, first.append([second, *records]))
+
+
+def _records_in(table: RawTable) -> list[pd.Index]:
+    columns, are_sides = _id_columns(table)
+    ids = [table.columns[name].ids() for name in columns]
+    return [ids[0].append(ids[1])] if are_sides else ids
 
 
 def _id_columns(table: RawTable) -> tuple[list[str], bool]:
@@ -66,7 +70,7 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     verdicts = [
         name
         for name, column in others.items()
-        if column.distinct in (2, 3) or column.low < min(column.high, 0.5)
+        if column.distinct + (column.filled < len(table)) in (2, 3) or column.low < min(column.high, 0.5)
     ]
     if verdicts:
         text = f"Each row of “{table.name}” counts as a match, whatever {quoted(verdicts)} says. Keep only the matches."

@@ -40,7 +40,7 @@ class Probe:
         self.columns, self.profile, self.together = columns, profile, together
         self.defined, self.noise = defined, noise
         self.header, self.listed = (table.header, table.listed) if table else (True, False)
-        self._is_small = table is not None and len(table) <= _CHEAP_TO_COUNT
+        self.is_small = table is not None and len(table) <= _CHEAP_TO_COUNT
         self.pairs, self.make = cache(self._pairs), cache(self._make)
 
     @classmethod
@@ -112,7 +112,7 @@ class Probe:
         column, ids = self.profile(name), self.profile(id)
         if not 1 < column.distinct < column.filled or column.numeric != ids.numeric or column.high > ids.high:
             return False
-        if not (self._is_small and ids.filled):
+        if not (self.is_small and ids.filled):
             return False
         members, clusters = self.together(id, name).columns
         own = (members.names[members.codes] == clusters.names[clusters.codes]) & (clusters.codes != NO_LABEL)
@@ -180,6 +180,23 @@ class Probe:
         if table and any(overlaps(labels.names) for labels in cells.columns):
             return bool(table.cell_count == table.class_count == table.cluster_count)
         return bool(table and table.cell_count in (table.class_count, table.cluster_count))
+
+    def agree_only_within(self, parts: str, truth: str, run: str) -> bool:
+        """Whether all parts use the same labels, but a cluster stands for another class in each."""
+        cells = self.together(parts, truth, run)
+
+        def joined(*sides: int) -> float:
+            sizes = count_cells([cells.columns[side] for side in sides], cells.counts, None).counts.astype(
+                float
+            )
+            return float(sizes @ (sizes - 1)) / 2
+
+        n = float(cells.counts.sum())
+        within = np.array([joined(0, 1, 2), joined(0, 1), joined(0, 2), joined(0)])
+        across = np.array([joined(1, 2), joined(1), joined(2), n * (n - 1) / 2]) - within
+        are_reused = (2 * across[1:3] * within[3] > within[1:3] * across[3]).all()
+        inside, between = (adjusted_rand(PairCounts.from_margins(*pairs)) for pairs in (within, across))
+        return bool(are_reused and inside > max(2 * between, between + 0.25))
 
     def is_grid_position(self, name: str) -> bool:
         """Whether it and a neighbour place the objects, so that their pairs repeat far less than by chance."""

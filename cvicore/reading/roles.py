@@ -17,7 +17,7 @@ from cvicore.reading.column_rules import (
     Rule,
     explain,
 )
-from cvicore.reading.conclusion import candidate_doubt, check
+from cvicore.reading.conclusion import candidate_doubt, check, pooled
 from cvicore.reading.coordinates import named_coordinates
 from cvicore.reading.counts import guess_count, is_weight
 from cvicore.reading.joining import Joined
@@ -109,7 +109,11 @@ def assign_roles(
         judge = Judge(probe, id, against, [name for name in free if name not in objections])
         rules = {name: objections.get(name) or judge.rule_for(name) for name in free}
         chosen = _chosen(rules, fewest, notes, doubts)
-        doubts += check(probe, against, rules, chosen) if len(chosen) >= fewest else []
+        if len(chosen) >= fewest:
+            doubts += [
+                *check(probe, against, rules, chosen),
+                *pooled(probe, None if by else against, rules, chosen),
+            ]
     scored = set(chosen)
     unused = [name for name in free if name not in scored]
     if options.groups is None and need_truth and truth:

@@ -56,11 +56,19 @@ def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> It
     ]
     evidence = [(probe, whole.truth) for probe, whole in zip(probes, wholes, strict=True)]
     by_name, doubts = read_names(list(dict.fromkeys(unread)), evidence, options.seeds)
+    spellings: dict[str, str] = {}
     for whole, probe, places in zip(wholes, probes, by_layout, strict=True):
-        for name, known in places.items():
-            place = split.get(known.method) or by_name.get(name) or RunName(known.method)
+        read = {
+            name: split.get(known.method) or by_name.get(name) or RunName(known.method)
+            for name, known in places.items()
+        }
+        own = {place.method for place in read.values()}
+        for name, place in read.items():
+            # Another table may have the method in other letter case.
+            method = spellings.setdefault(place.method.casefold(), place.method)
+            known, method = places[name], place.method if method in own else method
             setting, run = (" ".join(filter(None, pair)) for pair in zip(place[1:], known[1:], strict=True))
-            places[name] = RunName(place.method, setting, run)
+            places[name] = RunName(method, setting, run)
         # An empty column must not pull down the mean of its setting.
         empty = {
             name: place

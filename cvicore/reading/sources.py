@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from cvicore.reading.engines import as_engine
 from cvicore.reading.file_names import EXTENSIONS, file_names
 from cvicore.reading.formats.files import is_file, read_table
 from cvicore.reading.formats.refusals import refuse_unreadable_folder
+from cvicore.reading.join_keys import possible_keys
 from cvicore.reading.joining import Joined, join
 from cvicore.reading.linkages import is_linkage, with_cuts
 from cvicore.reading.long_rows import wide_tables
@@ -124,7 +125,13 @@ def grouped(tables: Sequence[RawTable], may_split: bool, ordered: bool) -> dict[
     """Files as a data set each, or side by side. A browser or a folder gives no control over their order."""
     if may_split and (len(tables) == 1 or are_data_sets(tables)):
         titles, _ = distinct_names(file_names(tables))
-        return {title: Source([table]) for title, table in zip(titles, tables, strict=True)}
+        truths = [*map(_objects_of_unnamed_run, tables)] if tables[1:] else [None]
+        uses = Counter(filter(None, truths))
+        twins = [title for title, truth in zip(titles, truths, strict=True) if truth and uses[truth] > 1]
+        return {
+            title: Source([_with_doubt_if_methods(table, twins)])
+            for title, table in zip(titles, tables, strict=True)
+        }
     if len(tables) == 1:
         return {ONLY_ONE: Source(tables)}
     ranks = {table: _truth_rank(table, file) for table, file in zip(tables, file_names(tables), strict=True)}
@@ -181,11 +188,17 @@ def is_table(value: Any) -> bool:
         are_lists_of_labels = len(lengths) > 1 and max(lengths) < len(value)
         return bool(columns) and not (are_lists_of_labels or isinstance(columns[0], Set))
     if isinstance(value, list | tuple):
-        return any(isinstance(each, os.PathLike) for each in value[:1])
+        first = next(iter(value), None)
+        is_path = isinstance(first, str) and _is_named_as_a_table(first) and os.path.isfile(first)  # noqa: PTH113
+        return is_path or isinstance(first, os.PathLike)
     in_engine = hasattr(value, "columns") and as_engine(value) is not None
     return (
         is_file(value) or isinstance(value, pd.DataFrame | pa.Table) or frames.is_anndata(value) or in_engine
     )
+
+
+def _is_named_as_a_table(name: str) -> bool:
+    return re.sub(EXTENSIONS, "", name.lower()) != name.lower()
 
 
 def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
@@ -204,11 +217,7 @@ def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
             f"“{file}” is one Parquet table in parts, and a study takes each file of a folder for a data set. "
             "Save it as one file, or load it as a data frame."
         )
-    tables = [
-        path
-        for path in entries
-        if path.is_file() and re.sub(EXTENSIONS, "", path.name.lower()) != path.name.lower()
-    ]
+    tables = [path for path in entries if path.is_file() and _is_named_as_a_table(path.name)]
     if not tables:
         raise InputError(f"The folder “{file}” holds no tables. Put a file for each data set right into it.")
     ignored = [path.name for path in entries if path not in tables]
@@ -220,9 +229,41 @@ def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
 def are_data_sets(tables: Sequence[RawTable]) -> bool:
     """Data sets repeat each other's methods. The files of one data set each bring a truth or runs of their own."""
     own = [_without_id(table) for table in tables]
+    if any(names.are_sides(*[*table.columns, "", ""][:2]) for table in tables if table.header):
+        return False  # Lists of pairs.
+    first, *others = map(_objects_of_unnamed_run, tables)
+    if first and first.ids and all(first == other for other in others):
+        return False
     uses = Counter(name for columns in own for name in columns if names.truth_rank(name) < 2)
     alike = [columns for columns in own if columns[1:] and any(uses[name] > 1 for name in columns)]
     return len(alike) == len(tables) or sum(max(map(names.truth_rank, columns)) > 1 for columns in alike) > 1
+
+
+class _Objects(NamedTuple):
+    """In a form that does not depend on their order."""
+
+    classes: tuple[tuple[str, int], ...]
+    ids: int
+    """A hash, or 0 if they are only numbered."""
+
+
+def _objects_of_unnamed_run(table: RawTable) -> _Objects | None:
+    """For a file with a truth and one run that goes by the file's name, as y_true and y_pred do."""
+    labelings = sorted(filter(names.is_named_as_labels, table.columns), key=names.truth_rank)
+    if len(labelings) != 2 or names.truth_rank(labelings[1]) < 2 or names.names_a_method(labelings[0]):
+        return None
+    truth = table.columns[labelings[1]].labels()
+    classes = tuple(zip(truth.names, np.bincount(truth.codes + 1)[1:].tolist(), strict=True))
+    key = next((key for key in possible_keys(table) if key.is_text and key.unique), None)
+    return _Objects(classes, int(pd.util.hash_array(key.ids.to_numpy(object)).sum()) if key else 0)
+
+
+def _with_doubt_if_methods(table: RawTable, twins: Sequence[str]) -> RawTable:
+    text = (
+        f"{quoted(twins)} have the same truth and one run each. They are read as data sets, but may be methods. "
+        "If so, put the runs on each data set into one file, or give the columns their methods' names."
+    )
+    return replace(table, doubts=(*table.doubts, Message("methods-as-data-sets", text))) if twins else table
 
 
 def _without_id(table: RawTable) -> list[str]:

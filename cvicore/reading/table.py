@@ -351,6 +351,8 @@ class RawTable:
     """Whether the user picked the columns one by one, so that a name does not speak against numbered labels."""
     absent: Mapping[str, Array] = field(default_factory=dict)
     """For a column of a file or a Series that was joined by id, the objects that it had no row for."""
+    file_order: Array | None = None
+    """Joining puts the truth's objects first. These are the rows in the order of the longest file."""
     skipped: int = 0
     """How many of their rows had no id, or repeated another."""
     places: Mapping[str, RunName] = field(default_factory=dict)

@@ -28,7 +28,7 @@ from cvicore.reading.table import Column, RawTable
 from cvicore.reading.table_dataset import TableDataset
 
 _OF_A_CHANGE = {"old", "new", "stable", "status"}
-_EXPECTED = ("unmatched-ids", "many-unmatched")
+_EXPECTED = ("unmatched-ids", "many-unmatched", "counted-rows")
 _TAIL = 200
 _OVERLAP = "A change is between partitions, and these clusters overlap. Keep each object's main one."
 

@@ -262,3 +262,37 @@ def test_labels_are_taken_for_neither_a_place_nor_an_id():
         csv("km", id=BASE["id"], idx=MINE, gap=RNG.random(N)),
     ]
     assert cvicore.compare(files).scores["adjusted_rand"].tolist() == approx([ARI])
+
+
+def test_row_numbers_of_unequal_files_may_have_been_given_afresh():
+    truth = upload(pd.DataFrame({"truth": CLASSES}).to_csv(), "truth.csv")
+    kept = pd.DataFrame({"cluster": MINE}).drop([5, 50, 120])
+    assert not load([truth, upload(kept.to_csv(), "km.csv")]).doubts
+    (doubt,) = load([truth, upload(kept.reset_index(drop=True).to_csv(), "km.csv")]).doubts
+    assert doubt.code == "counted-rows"
+
+
+def test_the_levels_of_an_index_match_by_name_and_are_no_candidates():
+    index = pd.MultiIndex.from_arrays([ROWS // 20, ROWS % 20], names=["row", "col"])
+    truth, mine = pd.Series(CLASSES, index), pd.Series(MINE, index).swaplevel().sort_index()
+    assert cvicore.score(truth, mine, "ARI")["ARI"] == approx(ARI)
+    report = cvicore.compare({"truth": truth, "slic": mine}, strict=True)
+    assert report.scores["adjusted_rand"].to_dict() == approx({"slic": ARI})
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+def test_parts_that_were_clustered_apart_are_asked_about_under_any_name(read):
+    parts, good = ROWS % 3, np.where(ROWS % 7 == 0, MINE, CLASSES)
+    table = BASE.assign(graph=np.array(["karate", "dolphins", "football"])[parts])
+    assert [doubt.code for doubt in read(table.assign(ahc=(good + parts) % 4)).doubts] == ["pooled"]
+    stacked = pd.concat(
+        {name: part for name, part in BASE.assign(ahc=(good + parts) % 4).groupby(table["graph"])}
+    )
+    assert [doubt.code for doubt in read(stacked).doubts] == ["pooled"]
+    assert not read(table.assign(ahc=good)).doubts
+    assert not read(table.assign(ahc=good + 4 * parts)).doubts  # A batch effect.
+
+
+def test_none_among_numbered_classes_may_be_no_class():
+    (doubt,) = load(csv("cells", truth=np.where(ROWS % 5, CLASSES.astype(str), "None"), km=MINE)).doubts
+    assert doubt.about == ("truth", "None")

@@ -106,3 +106,39 @@ def test_a_copy_of_a_sample_of_the_truth_is_no_candidate_and_no_sign_of_bias(tmp
     table.to_csv(tmp_path / "rows.csv", index=False)
     result = CliRunner().invoke(main, ["estimate", str(tmp_path / "rows.csv"), "--strict"])
     assert result.exit_code == 0, result.output
+
+
+def pairs(labels, **more):
+    table = pd.DataFrame({"id1": pointers(labels), "id2": IDS}).dropna()
+    return table.assign(**{name: np.resize(values, len(table)) for name, values in more.items()}).to_csv(
+        index=False
+    )
+
+
+def test_a_study_reads_lists_of_pairs_as_a_comparison_does():
+    files = [
+        upload(pairs(labels), f"{name}.csv")
+        for name, labels in (("gold", TRUTH), ("tamr", GOOD), ("zingg", POOR))
+    ]
+    found = cvicore.study(files, strict=True).settings.set_index("method")["adjusted_rand"].to_dict()
+    assert found == approx(scores(cvicore.compare(files))) == approx(RIGHT, abs=0.002)
+
+
+def test_pairs_that_are_marked_or_left_blank_are_asked_about():
+    report = cvicore.compare(
+        [upload(pairs(TRUTH, is_match=["x", ""]), "gold.csv"), csv(BASE[["id", "zingg"]])]
+    )
+    assert ["whatever “is_match” says" in doubt for doubt in report.doubts] == [True]
+
+
+@pytest.mark.parametrize("is_random", [True, False])
+def test_a_sample_in_its_own_file_is_judged_by_the_order_of_the_whole(is_random, tmp_path):
+    table = pd.DataFrame({"id": IDS, "truth": TRUTH % 4, "kmeans": GOOD % 4})
+    sample = table.sample(100, random_state=0) if is_random else table[200:300]
+    sample[["id", "truth"]].to_csv(tmp_path / "truth.csv", index=False)
+    table[["id", "kmeans"]].to_csv(tmp_path / "kmeans.csv", index=False)
+    result = CliRunner().invoke(
+        main, ["estimate", *(str(tmp_path / name) for name in ("truth.csv", "kmeans.csv"))]
+    )
+    said = " ".join(result.output.split())
+    assert result.exit_code == 0 and ("Doubt" not in said if is_random else "rows 201 to 300" in said)

@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from cvicore import InputError, study
 from cvicore.labelings.dataset import RunName
 from cvicore.reading.run_names import read_names
+from tests.reading.helpers import upload
 from tests.reading.saved_labelings import RUN_STYLES, run_name
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -161,3 +162,28 @@ def test_a_long_tables_own_parameter_stays_a_setting(key):
     assert (
         study({"truth": TRUTH, "run_a": noisy(0.1), "run_b": noisy(0.7)}, strict=True).recommended == "run_a"
     )
+
+
+def test_files_with_the_same_objects_and_one_unnamed_run_each_are_methods():
+    ids, runs = [f"img{row}" for row in range(N)], {"simclr": noisy(0.1), "dino": noisy(0.4)}
+
+    def files(**columns):
+        tables = {
+            name: pd.DataFrame({**columns, "y_true": TRUTH, "y_pred": run}) for name, run in runs.items()
+        }
+        return [upload(table.to_csv(index=False), f"{name}.csv") for name, table in tables.items()]
+
+    expected = [adjusted_rand_score(TRUTH, run) for run in runs.values()]
+    result = study(files(id=ids), strict=True)
+    assert len(result.datasets) == 1 and result.settings["adjusted_rand"].tolist() == approx(expected)
+    assert ["may be methods" in doubt for doubt in study(files()).doubts] == [True]
+
+
+def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_path):
+    data = {}
+    for title, method in (("iris", "kmeans"), ("wine", "KMeans")):
+        data[title] = [str(tmp_path / f"{title}{number}.csv") for number in (1, 2)]
+        pd.DataFrame({"truth": TRUTH}).to_csv(data[title][0], index=False)
+        pd.DataFrame({method: noisy(0.1), "ward": noisy(0.5)}).to_csv(data[title][1], index=False)
+    result = study(data, strict=True)
+    assert result.settings["method"].tolist() == ["kmeans", "ward"] * 2
