@@ -285,9 +285,7 @@ def test_parts_that_were_clustered_apart_are_asked_about_under_any_name(read):
     parts, good = ROWS % 3, np.where(ROWS % 7 == 0, MINE, CLASSES)
     table = BASE.assign(graph=np.array(["karate", "dolphins", "football"])[parts])
     assert [doubt.code for doubt in read(table.assign(ahc=(good + parts) % 4)).doubts] == ["pooled"]
-    stacked = pd.concat(
-        {name: part for name, part in BASE.assign(ahc=(good + parts) % 4).groupby(table["graph"])}
-    )
+    stacked = pd.concat({f"graph{at}": BASE.assign(ahc=(good + at) % 4)[parts == at] for at in range(3)})
     assert [doubt.code for doubt in read(stacked).doubts] == ["pooled"]
     assert not read(table.assign(ahc=good)).doubts
     assert not read(table.assign(ahc=good + 4 * parts)).doubts  # A batch effect.

@@ -121,7 +121,8 @@ def test_a_study_reads_lists_of_pairs_as_a_comparison_does():
         for name, labels in (("gold", TRUTH), ("tamr", GOOD), ("zingg", POOR))
     ]
     found = cvicore.study(files, strict=True).settings.set_index("method")["adjusted_rand"].to_dict()
-    assert found == approx(scores(cvicore.compare(files))) == approx(RIGHT, abs=0.002)
+    assert found == approx(scores(cvicore.compare(files)))
+    assert found == approx(RIGHT, abs=0.002)  # The lists lack the records that are in no pair.
 
 
 def test_pairs_that_are_marked_or_left_blank_are_asked_about():
