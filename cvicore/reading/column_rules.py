@@ -1,5 +1,6 @@
 """The one ordered table that makes a column a candidate or sets it aside, and says how sure that is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ class Judge:
 
     def may_be_copy(self, name: str) -> bool:
         """An algorithm or one of its seeds may well be perfect. A column that is merely called cluster is suspect."""
-        is_run = self.probe.is_in_sweep(name) or names.names_a_method(name)
+        is_run = self.probe.is_in_sweep(name) or names.is_clustering(re.sub("(?i)cluster", "", name))
         return len(self.peers) > 1 and not is_run and self.repeats_truth(name)
 
     def merges_classes(self, name: str) -> bool:

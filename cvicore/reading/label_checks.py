@@ -17,7 +17,7 @@ from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.options import MANY_UNMATCHED, ReadOptions
 from cvicore.reading.table import Profile
-from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise
+from cvicore.reading.values import EXACT_FLOATS, as_numbers, as_strings, is_noise, is_whole
 
 _FAR_LARGER, _FEWEST_SINGLES = 4, 0.1
 _LIKE_MISSING = r"^(na|nan|#?n/a|<na>|null|none|\\n|-|\?|#nv|#value!|#ref!)$"
@@ -72,7 +72,7 @@ def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -
         suspect = suspect & (labels != "-")
     if not (len(labels) == 2 and 1 in numbers) and (numbers < 0).sum() <= 1:
         suspect = suspect | is_noise(labels, options.noise) | (numbers < 0)
-    stands_out = (3 * sizes > sizes.sum()) | (np.isnan(numbers).sum() == 1)
+    stands_out = (3 * sizes > sizes.sum()) | (is_whole(numbers).sum() == len(labels) - 1)
     suspect = suspect | ((lower.to_numpy(zero_copy_only=False) == "none") & stands_out)
     if not suspect.any():
         return []

@@ -159,7 +159,7 @@ class _Layout:
         """Whether most objects have each value, and those that have it have it equally often."""
         objects, column = len(self.object_rows), self.probe.profile(name)
         # Each recording or sample may number its own objects.
-        is_group = names.names_groups(name) and not (self.id_is_named or self.named_keys)
+        is_group = names.names_groups(name) and not (self.id_is_named or self.named_keys or column.numeric)
         if not self.id or self.probe.truth_rank(name) or is_group:
             return False
         if 2 * column.filled <= objects * column.distinct:
@@ -373,12 +373,6 @@ class _Layout:
         for key in keys:
             fields[_place_of(key) or ("setting" if numeric[key] else "method")].append(key)
 
-        # A number under an unknown name may be a seed. The titles are then read as the names of a wide table are.
-        is_unclear = not fields["run"] and not all(map(_place_of, fields["setting"]))
-        is_unclear &= set(fields["method"]) <= set(self.keys) and all(
-            numeric[key] for key in fields["setting"]
-        )
-
         def spelled(run: int, among: Sequence[str], with_names: bool) -> str:
             parts = (
                 f"{key}={texts[key][run]}" if with_names and numeric[key] else texts[key][run]
@@ -392,7 +386,7 @@ class _Layout:
             method, setting, seed = (spelled(run, among, len(among) > 1) for among in fields.values())
             if len(self.values) > 1:
                 return f"{title}: {value}", RunName(f"{method} {value}".strip(), setting, seed)
-            return title, RunName(title) if is_unclear and method else RunName(method or value, setting, seed)
+            return title, RunName(method or value, setting, seed)
 
         return [[column(run, value) for value in self.values] for run in range(len(self.run_rows))]
 

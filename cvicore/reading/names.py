@@ -38,9 +38,9 @@ ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0 null_dask_index")
 DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
 METHOD = Words("(method|algorithm|algo|model|tool)(_name)?")
 SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters eps")
-RUN = Words("(random_)?seed random_state run replicate rep trial repeat s")
+RUN = Words("(params_)?((random_)?seed|random_state) rng restart run replicate rep trial repeat s")
 _SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\b")
-_SEEDED = Words(r"((random_)?seed|random_state|run|rep(licate|eat)?|trial)_\d+")
+_SEEDED = Words(r"((random_)?seed|random_state|rng|restart|run|rep(licate|eat)?|trial)_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
 TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
@@ -74,7 +74,7 @@ EMBEDDINGS = [
 """What numbered axes may be called, the best for a map first."""
 OLDER = Words("old before prev(ious)? baseline yesterday")
 NEWER = Words("new after next latest today")
-POINTER = Words("(is_)?dup(licate|e)?_of(_id)? same_as")
+POINTER = Words("(is_)?dup(licate|e)?_of(_id)? same_as (master|canonical)_record")
 QUALITY_FLAG = Words("doublets? dbl qc")
 DESCRIPTION = Words(
     "sex gender condition phase replicate "
@@ -133,7 +133,7 @@ def is_clustering(name: str) -> bool:
 
 def names_a_method(name: str) -> bool:
     """Unlike cluster or y_pred, which say only what the column holds."""
-    return is_clustering(re.sub(r"(?i)cluster|pred[a-z]*", "", name))
+    return not is_named_as_labels(name) or is_clustering(re.sub(r"(?i)cluster|pred[a-z]*", "", name))
 
 
 def is_measured(name: str) -> bool:

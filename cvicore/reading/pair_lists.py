@@ -93,7 +93,9 @@ def _connected(pairs: Array, records: int) -> Array:
 def with_pointers_followed(table: RawTable, options: ReadOptions) -> RawTable:
     """In a column such as duplicate_of, the record that others point to has no label, yet is in their cluster."""
     probe = Probe.of(table, options.missing_labels)
-    columns = {name: probe.profile(name) for name in table.columns}
+    # Other links, as to a parent or a manager, may describe the objects.
+    named = [name for name in table.columns if names.POINTER.are(name) or names.is_named_as_labels(name)]
+    columns = {name: probe.profile(name) for name in named}
     sparse = [name for name, column in columns.items() if column.filled < min(len(table), column.distinct**2)]
     given = names.matching(options.id or "", table.columns)
     id = next(iter(given or probe.possible_ids(probe.columns[:3], 0.99)), None) if sparse else None

@@ -20,7 +20,7 @@ _KEYWORD = re.compile(r"(?<=[ (,])[^\W\d][\w.]*=$")
 _LETTERED = re.compile(r"(?P<key>[A-Z]?[a-z]+)(?:[ _.-]|(?=[A-Z]))(?P<letter>[A-Za-z]|[ivxIVX]{2,4})$")
 _SEPARATORS = " _.,;-/()[]"
 _LONGEST_NAME = 200
-_NO_MATTER, _SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.005, 0.05, 0.15
+_SAME_SCORE, _SEEDS_SCORE_WITHIN = 0.05, 0.15
 
 Evidence = Sequence[tuple[Probe, str | None]]
 """Each table, with its truth."""
@@ -123,10 +123,8 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         return names.RUN.are(key) and has_setting, True
     is_other_word = bool(key) and not is_named
     are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
-    is_keyword = any("=" in name[field.start : field.end] for name, field in fields.items())
-    is_like_a_setting = is_other_word and (is_keyword or (are_round and not counts_off))
-    if not evidence:
-        return counts_off and (has_setting or is_named) and not is_like_a_setting, True
+    if not evidence or (is_other_word and are_round and not counts_off):
+        return counts_off and (has_setting or is_named), True
     runs = pd.DataFrame(
         [
             (probe, truth, name, (probe, rest[name]), int(field.number), probe.profile(name).distinct)
@@ -138,8 +136,6 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     )
     alike, by_value = pd.factorize(runs["alike"])[0], runs["value"]
     moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
-    if is_like_a_setting and runs["clusters"].groupby(alike).nunique().max() > 1:
-        return False, True
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
         is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
         return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
@@ -148,10 +144,7 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     # With no truth, a run is scored against the first of its kind.
     against = runs["truth"].fillna(runs["name"].groupby(alike).transform("first"))
     scores = pd.Series(map(Probe.agreement, runs["probe"], against, runs["name"]))
-    gains = scores - scores.groupby(alike).transform("mean")
-    moved = gains.groupby(by_value).mean()
-    if is_like_a_setting:
-        return False, _is_more_than_luck(gains, moved, groups=alike.max() + 1)
+    moved = (scores - scores.groupby(alike).transform("mean")).groupby(by_value).mean()
     is_likely = not is_other_word and (values[0] == 0 or is_named or (has_setting and has_no_gaps))
     # A setting moves the score beside every other setting, and a lucky seed beside one.
     ranges = scores.groupby(alike).agg(lambda values: values.max() - values.min())
@@ -160,13 +153,6 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     )
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
-
-
-def _is_more_than_luck(gains: pd.Series, by_value: pd.Series, groups: int) -> bool:
-    """A setting moves the score steadily, up to one peak, or alike beside all others. A seed does neither."""
-    turns = np.count_nonzero(np.diff(np.sign(np.diff(by_value))))
-    is_shared = groups > 1 and by_value.var(ddof=0) >= min(3 / groups, 0.8) * gains.var(ddof=0)
-    return bool(is_shared or turns <= (1 if len(by_value) > 3 else 0) or np.ptp(by_value) < _NO_MATTER)
 
 
 def _without_seeds(seeds: Mapping[str, list[_Field]]) -> dict[str, str]:

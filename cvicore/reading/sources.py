@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -229,39 +229,33 @@ def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
 def are_data_sets(tables: Sequence[RawTable]) -> bool:
     """Data sets repeat each other's methods. The files of one data set each bring a truth or runs of their own."""
     own = [_without_id(table) for table in tables]
-    if any(names.are_sides(*[*table.columns, "", ""][:2]) for table in tables if table.header):
-        return False  # Lists of pairs.
-    first, *others = map(_objects_of_unnamed_run, tables)
-    if first and first.ids and all(first == other for other in others):
+    if any(map(_lists_pairs, tables)):
         return False
     uses = Counter(name for columns in own for name in columns if names.truth_rank(name) < 2)
     alike = [columns for columns in own if columns[1:] and any(uses[name] > 1 for name in columns)]
     return len(alike) == len(tables) or sum(max(map(names.truth_rank, columns)) > 1 for columns in alike) > 1
 
 
-class _Objects(NamedTuple):
-    """In a form that does not depend on their order."""
-
-    classes: tuple[tuple[str, int], ...]
-    ids: int
-    """A hash, or 0 if they are only numbered."""
+def _lists_pairs(table: RawTable) -> bool:
+    titles = list(table.columns)
+    has_runs = any(names.is_clustering(name) or names.truth_rank(name) > 1 for name in titles)
+    return table.header and len(titles) > 1 and names.are_sides(*titles[:2]) and not has_runs
 
 
-def _objects_of_unnamed_run(table: RawTable) -> _Objects | None:
-    """For a file with a truth and one run that goes by the file's name, as y_true and y_pred do."""
-    labelings = sorted(filter(names.is_named_as_labels, table.columns), key=names.truth_rank)
+def _objects_of_unnamed_run(table: RawTable) -> int | None:
+    """A hash of each object's id, or else its row, with its class. For a file such as y_true, y_pred."""
+    labelings = sorted(_without_id(table), key=names.truth_rank)
     if len(labelings) != 2 or names.truth_rank(labelings[1]) < 2 or names.names_a_method(labelings[0]):
         return None
-    truth = table.columns[labelings[1]].labels()
-    classes = tuple(zip(truth.names, np.bincount(truth.codes + 1)[1:].tolist(), strict=True))
     key = next((key for key in possible_keys(table) if key.is_text and key.unique), None)
-    return _Objects(classes, int(pd.util.hash_array(key.ids.to_numpy(object)).sum()) if key else 0)
+    classes = pd.Series(table.columns[labelings[1]].text(), key.ids.to_numpy(object) if key else None)
+    return int(pd.util.hash_pandas_object(classes).sum())
 
 
 def _with_doubt_if_methods(table: RawTable, twins: Sequence[str]) -> RawTable:
     text = (
         f"{quoted(twins)} have the same truth and one run each. They are read as data sets, but may be methods. "
-        "If so, put the runs on each data set into one file, or give the columns their methods' names."
+        "If so, compare the files, or put the runs on each data set into one file. If not, name the method in each."
     )
     return replace(table, doubts=(*table.doubts, Message("methods-as-data-sets", text))) if twins else table
 

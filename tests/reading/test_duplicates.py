@@ -69,12 +69,18 @@ def test_numbers_with_the_singles_left_blank_are_no_measurements():
 @pytest.mark.parametrize("is_own_file", [False, True])
 def test_a_record_is_in_the_cluster_of_those_that_point_to_it(to, is_own_file):
     labels = GOOD if to == "first" else TRUTH
-    table = BASE.assign(tamr=pointers(labels, to=to))
+    name = "cluster" if to == "first" else "duplicate_of"
+    table = BASE.drop(columns="tamr").assign(**{name: pointers(labels, to=to)})
     files = [csv(table)]
     if is_own_file:
         files = [upload(table[["id", name]].to_csv(index=False), f"{name}.csv") for name in table.columns[1:]]
-    expected = {**RIGHT, "tamr": adjusted_rand_score(TRUTH, labels)}
+    expected = {"zingg": RIGHT["zingg"], name: adjusted_rand_score(TRUTH, labels)}
     assert scores(cvicore.compare(files, strict=True)) == approx(expected)
+
+
+def test_a_link_to_a_parent_is_left_as_it_is():
+    table = BASE.assign(mother=pointers(TRUTH % 40, to="previous"))
+    assert cvicore.compare(table, strict=True).scores.index.tolist() == ["tamr", "zingg"]
 
 
 def test_numbers_point_only_under_a_name_that_says_so():

@@ -134,19 +134,19 @@ def test_runs_of_two_methods_are_neither_merged_nor_rivals(style):
     assert result.settings["adjusted_rand"].max() == approx(np.mean(scores[:4]))
 
 
-@pytest.mark.parametrize("is_long", [False, True])
-@pytest.mark.parametrize(("shares", "is_asked"), [((0.3, 0.05, 0.3), True), ((0.05, 0.2, 0.4), False)])
-def test_a_number_that_moves_only_one_score_may_be_a_lucky_seed(is_long, shares, is_asked):
-    runs = {("kmeans", value): noisy(share) for value, share in zip((100, 200, 300), shares, strict=True)}
-    runs["ward", 100] = noisy(0.15)
-    data = {"truth": TRUTH, **{f"{method}_rng{value}": run for (method, value), run in runs.items()}}
-    if is_long:
-        data = pd.concat(
-            pd.DataFrame({"id": range(N), "truth": TRUTH, "method": method, "rng": value, "cluster": run})
-            for (method, value), run in runs.items()
-        )
-    doubts = study(data).doubts
-    assert [doubt.startswith("Among “kmeans") for doubt in doubts] == ([True] if is_asked else [])
+@pytest.mark.parametrize("key", ["rng", "restart", "params.random_seed"])
+def test_a_long_tables_seed_may_have_other_names(key):
+    runs = {
+        ("km", 100): noisy(0.5),
+        ("km", 200): noisy(0.02),
+        ("gmm", 100): noisy(0.1),
+        ("gmm", 200): noisy(0.1),
+    }
+    rows = pd.concat(
+        pd.DataFrame({"id": range(N), "truth": TRUTH, "method": method, key: seed, "cluster": run})
+        for (method, seed), run in runs.items()
+    )
+    assert study(rows, strict=True).recommended == "gmm"
 
 
 @pytest.mark.parametrize("key", ["batch", "min_samples"])
@@ -164,7 +164,7 @@ def test_a_long_tables_own_parameter_stays_a_setting(key):
     )
 
 
-def test_files_with_the_same_objects_and_one_unnamed_run_each_are_methods():
+def test_files_with_the_same_objects_and_one_unnamed_run_each_may_be_methods():
     ids, runs = [f"img{row}" for row in range(N)], {"simclr": noisy(0.1), "dino": noisy(0.4)}
 
     def files(**columns):
@@ -173,10 +173,20 @@ def test_files_with_the_same_objects_and_one_unnamed_run_each_are_methods():
         }
         return [upload(table.to_csv(index=False), f"{name}.csv") for name, table in tables.items()]
 
-    expected = [adjusted_rand_score(TRUTH, run) for run in runs.values()]
-    result = study(files(id=ids), strict=True)
-    assert len(result.datasets) == 1 and result.settings["adjusted_rand"].tolist() == approx(expected)
-    assert ["may be methods" in doubt for doubt in study(files()).doubts] == [True]
+    for columns in ({"id": ids}, {}):
+        assert ["may be methods" in doubt for doubt in study(files(**columns)).doubts] == [True]
+    assert len(study(files(id=ids, sc3=noisy(0.3)), strict=True).datasets) == 2
+    other = pd.DataFrame({"id": ids, "y_true": TRUTH[::-1], "y_pred": noisy(0.1)[::-1]})
+    assert (
+        len(study([files(id=ids)[0], upload(other.to_csv(index=False), "moons.csv")], strict=True).datasets)
+        == 2
+    )
+
+
+def test_files_that_start_with_numbered_features_are_no_lists_of_pairs():
+    tables = [pd.DataFrame(RNG.random((N, 2))).assign(truth=TRUTH, kmeans=noisy(0.1)) for _ in "ab"]
+    files = [upload(table.to_csv(index=False), f"set{at}.csv") for at, table in enumerate(tables)]
+    assert len(study(files, strict=True).datasets) == 2
 
 
 def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_path):
