@@ -132,7 +132,7 @@ def is_clustering(name: str) -> bool:
 
 
 def names_a_method(name: str) -> bool:
-    """Unlike cluster or y_pred, which say only what the column holds."""
+    """For a column of labels: any name but those, such as cluster or y_pred, that say only what it holds."""
     return not is_named_as_labels(name) or is_clustering(re.sub(r"(?i)cluster|pred[a-z]*", "", name))
 
 

@@ -37,6 +37,12 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
     return table if is_labeling and not are_sides else _grouped(table, ends, first.append([second, *records]))
 
 
+def is_named_as_pairs(table: RawTable) -> bool:
+    titles = list(table.columns)
+    has_runs = any(names.is_clustering(name) or names.truth_rank(name) > 1 for name in titles)
+    return table.header and len(titles) > 1 and names.are_sides(*titles[:2]) and not has_runs
+
+
 def _records_in(table: RawTable) -> list[pd.Index]:
     columns, are_sides = _id_columns(table)
     ids = [table.columns[name].ids() for name in columns]

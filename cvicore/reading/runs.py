@@ -1,5 +1,6 @@
 """Where each candidate stands in a study: by its table's layout, by a pattern, or else by its name."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -56,19 +57,12 @@ def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> It
     ]
     evidence = [(probe, whole.truth) for probe, whole in zip(probes, wholes, strict=True)]
     by_name, doubts = read_names(list(dict.fromkeys(unread)), evidence, options.seeds)
-    spellings: dict[str, str] = {}
-    for whole, probe, places in zip(wholes, probes, by_layout, strict=True):
-        read = {
-            name: split.get(known.method) or by_name.get(name) or RunName(known.method)
-            for name, known in places.items()
-        }
-        own = {place.method for place in read.values()}
-        for name, place in read.items():
-            # Another table may have the method in other letter case.
-            method = spellings.setdefault(place.method.casefold(), place.method)
-            known, method = places[name], place.method if method in own else method
+    for places in by_layout:
+        for name, known in places.items():
+            place = split.get(known.method) or by_name.get(name) or RunName(known.method)
             setting, run = (" ".join(filter(None, pair)) for pair in zip(place[1:], known[1:], strict=True))
-            places[name] = RunName(method, setting, run)
+            places[name] = RunName(place.method, setting, run)
+    for whole, probe, places in zip(wholes, probes, _in_one_letter_case(by_layout), strict=True):
         # An empty column must not pull down the mean of its setting.
         empty = {
             name: place
@@ -82,3 +76,15 @@ def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> It
         placed = TableDataset(whole.table, roles, whole.options, in_sweep_order(runs))
         placed.empty_runs = list(empty.values())
         yield placed
+
+
+def _in_one_letter_case(tables: list[dict[str, RunName]]) -> Iterator[dict[str, RunName]]:
+    """Tables may spell a method differently. Two spellings within one table are two methods."""
+    methods = [dict.fromkeys(place.method for place in places.values()) for places in tables]
+    first = {method.casefold(): method for own in reversed(methods) for method in own}
+    twice = {name for own in methods for name, uses in Counter(map(str.casefold, own)).items() if uses > 1}
+    for places, own in zip(tables, methods, strict=True):
+        usual = {method: first[method.casefold()] for method in own if method.casefold() not in twice}
+        yield {
+            name: RunName(usual.get(place.method, place.method), *place[1:]) for name, place in places.items()
+        }

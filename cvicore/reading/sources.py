@@ -29,7 +29,7 @@ from cvicore.reading.long_rows import wide_tables
 from cvicore.reading.matrix import as_long_counts
 from cvicore.reading.membership_columns import with_memberships, with_repeats_gathered
 from cvicore.reading.options import ReadOptions, check_data_sets
-from cvicore.reading.pair_lists import with_pairs_grouped, with_pointers_followed
+from cvicore.reading.pair_lists import is_named_as_pairs, with_pairs_grouped, with_pointers_followed
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import RawTable, distinct_names
 
@@ -228,18 +228,12 @@ def _in_folder(file: Any, notes: list[Message]) -> list[Any]:
 
 def are_data_sets(tables: Sequence[RawTable]) -> bool:
     """Data sets repeat each other's methods. The files of one data set each bring a truth or runs of their own."""
-    own = [_without_id(table) for table in tables]
-    if any(map(_lists_pairs, tables)):
+    if any(map(is_named_as_pairs, tables)):
         return False
+    own = [_without_id(table) for table in tables]
     uses = Counter(name for columns in own for name in columns if names.truth_rank(name) < 2)
     alike = [columns for columns in own if columns[1:] and any(uses[name] > 1 for name in columns)]
     return len(alike) == len(tables) or sum(max(map(names.truth_rank, columns)) > 1 for columns in alike) > 1
-
-
-def _lists_pairs(table: RawTable) -> bool:
-    titles = list(table.columns)
-    has_runs = any(names.is_clustering(name) or names.truth_rank(name) > 1 for name in titles)
-    return table.header and len(titles) > 1 and names.are_sides(*titles[:2]) and not has_runs
 
 
 def _objects_of_unnamed_run(table: RawTable) -> int | None:
