@@ -88,14 +88,14 @@ def compare(path: Path, rows: int, answers: dict[str, float], memory_cap: int | 
 
 
 def measure(rows: int) -> tuple[Run, Run]:
-    """The best of three turns each, ours and pyarrow's."""
+    """The best of five turns each, ours and pyarrow's."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "labels.csv"
         with path.open("wb") as file:
             file.write(",".join(["id", "truth", *CLUSTERS]).encode() + b"\n")
             plain = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
             answers = write_rows(rows, lambda piece: pyarrow.csv.write_csv(piece, file, plain))
-        turns = [(compare(path, rows, answers), run_python("-c", READ_ONLY, str(path))) for _ in range(3)]
+        turns = [(compare(path, rows, answers), run_python("-c", READ_ONLY, str(path))) for _ in range(5)]
     ours, theirs = (min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
     return ours, theirs
 

@@ -118,12 +118,14 @@ class Damage:
     @cached_property
     def _losses(self) -> Array:
         """After the mistakes come the two trivial rivals."""
-        scores = np.column_stack(
-            [
-                [index.sign * unless_too_slow(partial(index.evaluate, table)) for index in self.indices]
-                for table in self._tables()
-            ]
+        own = np.arange(len(self.sizes))
+        unharmed = Table.from_cells(own, own, self.sizes)
+        perfect = [index.evaluate(unharmed) if index.best is None else index.best for index in self.indices]
+        damaged = (
+            [unless_too_slow(partial(index.evaluate, table)) for index in self.indices]
+            for table in self._tables()
         )
+        scores = np.column_stack([perfect, *damaged]) * [[index.sign] for index in self.indices]
         with np.errstate(invalid="ignore"):
             losses = scores[:, :1] - scores[:, 1:]
         return np.where(np.abs(losses) < 1e-12 * np.abs(scores[:, :1]), 0.0, losses)
@@ -131,16 +133,15 @@ class Damage:
     def _tables(self) -> Iterator[Table]:
         """Small ones come as a stack. Large ones come one at a time, so that each reuses the last one's memory."""
         r, own = len(self.sizes), np.arange(len(self.sizes))
-        lumped, unharmed = (own[1:], own[1:] * 0, self.sizes[1:]), (own[:0],) * 3
-        moves = unharmed, *self.moves.values(), lumped
+        cells = (self._cells(*moves) for moves in self.moves.values())
         if r * r > _SMALL_GRID:
-            yield from (Table.from_cells(*self._cells(*move)) for move in moves)
+            yield from (Table.from_cells(*damaged) for damaged in cells)
         else:
-            grids = np.zeros((len(moves), r, r + 1), np.int64)
-            for grid, move in zip(grids, moves, strict=True):
-                rows, columns, counts = self._cells(*move)
+            grids = np.zeros((len(MISTAKES), r, r + 1), np.int64)
+            for grid, (rows, columns, counts) in zip(grids, cells, strict=True):
                 grid[rows, columns] = counts
             yield Table.from_grid(grids)
+        yield Table.from_cells(own, np.zeros(r, np.intp), self.sizes)
         yield Table.from_cells(own, own, np.ones(r, np.int64), copies=self.sizes)
 
     def _cells(self, source: Array, target: Array, counts: Array) -> Moves:

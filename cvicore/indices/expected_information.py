@@ -47,10 +47,14 @@ def expected_without_one(
 
 
 def distinct_sizes(sizes: Array, copies: Array | None) -> Sizes:
-    if sizes.ndim == 1 and sizes.dtype.kind == "i" and sizes.max() < 8 * len(sizes):
-        occurs = np.bincount(sizes, copies)  # Many small sizes need no sorting.
-        return np.flatnonzero(occurs), occurs[occurs > 0]
-    distinct, which = np.unique(sizes.ravel(), return_inverse=True)
+    if sizes.dtype.kind == "i" and sizes.max() < 8 * sizes.size:  # Many small sizes need no sorting.
+        occurs = np.bincount(sizes.ravel(), copies)
+        distinct = np.flatnonzero(occurs)
+        if sizes.ndim == 1:
+            return distinct, occurs[distinct]
+        which = ((occurs > 0).cumsum() - 1)[sizes.ravel()]
+    else:
+        distinct, which = np.unique(sizes.ravel(), return_inverse=True)
     tables = sizes.size // sizes.shape[-1]
     slots = which + np.arange(tables).repeat(sizes.shape[-1]) * len(distinct)
     occurs = np.bincount(slots, copies, tables * len(distinct))

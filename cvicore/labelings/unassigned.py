@@ -135,7 +135,7 @@ class Counted:
     def unassigned(self) -> int:
         return _unlabelled(self.blanked)
 
-    @cached_property
+    @property
     def clusters(self) -> int:
         labels = self.blanked.columns[-1].names
         return len(Sets.of(labels).clusters if self.as_sets else labels)

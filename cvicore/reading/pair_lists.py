@@ -102,7 +102,8 @@ def with_pointers_followed(table: RawTable, options: ReadOptions) -> RawTable:
     # Other links, as to a parent or a manager, may describe the objects.
     named = [name for name in table.columns if names.POINTER.are(name) or names.is_named_as_labels(name)]
     columns = {name: probe.profile(name) for name in named}
-    sparse = [name for name, column in columns.items() if column.filled < min(len(table), column.distinct**2)]
+    row_count = len(table)
+    sparse = [name for name, column in columns.items() if column.filled < min(row_count, column.distinct**2)]
     given = names.matching(options.id or "", table.columns)
     id = next(iter(given or probe.possible_ids(probe.columns[:3], 0.99)), None) if sparse else None
     if id is None or options.id == "" or not table.columns[id].ids().is_unique:

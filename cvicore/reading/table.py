@@ -188,14 +188,11 @@ class Column:
                 self._labels[absent] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
             return self._labels[absent]
         labels = self._integers_without(missing)
-        if labels is self._integers:
-            return self._spelled_integers
-        return Labeling(labels.codes, _spelled(labels.names))
-
-    @cached_property
-    def _spelled_integers(self) -> Labeling:
-        assert self._integers
-        return Labeling(self._integers.codes, _spelled(self._integers.names), self._integers.is_complete)
+        key = () if labels is self._integers else missing
+        if key not in self._labels:
+            names = np.fromiter(map(str, labels.names.tolist()), object, len(labels.names))
+            self._labels[key] = Labeling(labels.codes, names, labels.is_complete)
+        return self._labels[key]
 
     def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
         assert self._integers
@@ -290,10 +287,6 @@ class Column:
         drawn[np.random.default_rng(0).integers(len(self), size=60 * math.isqrt(len(self)))] = True
         text = as_text(groupable(self.values.filter(drawn)).unique())
         return text if len(text) == drawn.sum() else None
-
-
-def _spelled(numbers: Array) -> Array:
-    return np.fromiter(map(str, numbers.tolist()), object, len(numbers))
 
 
 def _ranked(block: Array) -> Iterator[Labeling]:

@@ -28,7 +28,7 @@ from cvicore.reading.options import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
-PIECE_BYTES = 16 * HEAD_BYTES
+PIECE_BYTES = 8 * HEAD_BYTES
 ENCODED = pa.dictionary(pa.int32(), pa.string())
 NO_SEPARATOR = "\x1f"
 
@@ -146,9 +146,12 @@ def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Tabl
     data, has_quotes = data.rstrip() if width == 1 else data, text.quoting and b'"' in data
 
     def read(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
+        block = HEAD_BYTES * (
+            4 if on_ragged_row else 1
+        )  # Small ones keep the cores busy, but must hold a row.
         options = (
             pyarrow.csv.ReadOptions(
-                column_names=list(types), block_size=4 * HEAD_BYTES, use_threads=not on_ragged_row
+                column_names=list(types), block_size=block, use_threads=not on_ragged_row
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator or NO_SEPARATOR,
