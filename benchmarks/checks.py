@@ -1,4 +1,4 @@
-"""Small runs of the simulations, with the bounds that they must keep. pytest runs them in about a minute."""
+"""Small runs of the simulations, with the bounds that they must keep. pytest runs them."""
 
 import numpy as np
 import pytest

@@ -96,7 +96,8 @@ def main() -> None:
 
     for n, clusters in (12, 3), (10**4, 3), (1000, 10), (10**5, 100), (10**6, 1000):
         title = f"RMI, N = {n:,}, {clusters}×{clusters}, clustering-mi"
-        against(title, labels(n, clusters, 0.4), "RMI", "RMI", _reduced_by_its_authors, 1, tolerance=1e-5)
+        moved = 1 if n == 12 else 0.4  # So few could all be right, and then nothing is worked out.
+        against(title, labels(n, clusters, moved), "RMI", "RMI", _reduced_by_its_authors, 1, tolerance=1e-5)
 
     print("\nAt ten times the size")
     for title, keys, n, clusters_at in (

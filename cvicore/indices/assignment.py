@@ -10,7 +10,7 @@ from cvicore.errors import TooLargeError
 from cvicore.labels import Array
 
 QUICK_STEPS, QUICK_DENSE_STEPS = 20_000_000, 10**10
-"""What the general solvers may take, about a second, unless the user has named the index."""
+"""What the general solvers may take, a few seconds at most, unless the user has named the index."""
 
 _MOST_ROUNDS, _FEW_ROUNDS = 40, 2
 _ROUNDS_PAST_CELLS = 3_000
