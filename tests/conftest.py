@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from cvicore.resources import DASHBOARD
-from tests.dashboard import launch_chromium, running_dashboard, wait_until_idle
+from tests.dashboard import Profiles, launch_chromium, running_dashboard, wait_until_idle
 
 _MAIN = sys.modules["__main__"]
 
@@ -64,10 +65,15 @@ def server(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def profiles(browser, server):
+    return Profiles(browser, server)
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, server, profiles):
     """visit("/explore?p1=0.8") opens a page as a new visitor. Errors and outside requests fail the test."""
-    contexts, complaints = [], []
+    contexts, complaints = ExitStack(), []
 
     def on_console(message):
         # On a deep link Streamlit itself first tries its health and config routes under the page's path.
@@ -81,8 +87,11 @@ def visit(browser, server):
             complaints.append(f"request to {request.url}")
 
     def open_page(path="/", width=1280, height=720, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        page = contexts[-1].new_page()
+        context = (
+            browser.new_context(**options) if path.startswith("file:") else profiles.empty_one(**options)
+        )
+        page = contexts.enter_context(context).new_page()
+        page.set_viewport_size({"width": width, "height": height})
         page.set_default_timeout(60_000)
         page.on("console", on_console)
         page.on("pageerror", lambda error: complaints.append(str(error)))
@@ -92,7 +101,6 @@ def visit(browser, server):
             wait_until_idle(page)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with contexts:
+        yield open_page
     assert complaints == []

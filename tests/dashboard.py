@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import closing, contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -40,11 +41,37 @@ def _wait_for_port(port, process):
 def launch_chromium():
     """The headless shell is the same engine without the browser's own windows, which take a fifth of the time."""
     path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    keeping_scripts = ["--process-per-site", "--js-flags=--no-flush-bytecode"]
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=path)) as browser,
+        closing(playwright.chromium.launch(executable_path=path, args=keeping_scripts)) as browser,
     ):
         yield browser
+
+
+class Profiles:
+    """Browser profiles, emptied and used again. Half of a first visit goes into compiling Streamlit and Plotly.
+
+    An idle tab keeps each profile's process alive, and with it the compiled scripts.
+    """
+
+    def __init__(self, browser, address):
+        self._browser, self._address, self._free = browser, address, defaultdict(list)
+
+    @contextmanager
+    def empty_one(self, **options):
+        free = self._free[repr(options)]
+        if not free:
+            free.append(self._browser.new_context(**options))
+            free[0].new_page().goto(f"{self._address}/_stcore/health")
+        context = free.pop()
+        yield context
+        idle, *used = context.pages
+        for page in used:
+            page.close()
+        idle.evaluate("localStorage.clear()")
+        context.clear_cookies()
+        free.append(context)
 
 
 IS_IDLE = """() => {
