@@ -6,10 +6,11 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/cvicore app
 
+# Browser tests wait for half of their time, so three workers fill two cores.
 # On Python 3.11, AnnData would hold the main environment back at pandas 2.
 test: .venv/installed-for-tests .venv-lowest/installed
 	$(BIN)/python -m compileall -q cvicore
-	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/studies/test_anndata.py
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --ignore tests/studies/test_anndata.py
 	.venv-lowest/bin/pytest tests/studies/test_anndata.py
 
 # The core on the oldest versions that requirements.txt and the extras allow.

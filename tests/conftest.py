@@ -1,19 +1,28 @@
 """A running dashboard, a real browser, and AppTest, for every test that uses a page."""
 
+import gc
 import os
 import shutil
 import sys
 from contextlib import ExitStack
+from functools import cache
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from cvicore.resources import DASHBOARD
 from tests.dashboard import Profiles, launch_chromium, running_dashboard, wait_until_idle
 
 _MAIN = sys.modules["__main__"]
+# Every AppTest would read the metadata of all installed packages again.
+manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each sweep would go through all that was imported.
 
 
 @pytest.fixture(autouse=True)

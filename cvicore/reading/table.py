@@ -20,6 +20,7 @@ from cvicore.reading.values import (
     as_numbers,
     as_strings,
     as_text,
+    integers_as_text,
     is_among,
     numbers_among,
     plain_integers,
@@ -27,6 +28,7 @@ from cvicore.reading.values import (
 )
 
 SAMPLED_PAST = 200_000
+_FIRST_ROWS, _BITS = 512, 31
 
 Role = Literal["id", "labeling", "truth", "field", "other"]
 """A field describes the objects. It may be their truth, and "other" is not even that."""
@@ -185,19 +187,21 @@ class Column:
             absent = is_among(self.spellings, missing).tobytes()
             if absent not in self._labels:
                 labels = as_labels(self.spellings, missing)
-                self._labels[absent] = Labeling(self._spread(labels.codes, NO_LABEL), labels.names)
+                is_complete = not (labels.blanks or self.values.null_count)
+                self._labels[absent] = Labeling(
+                    self._spread(labels.codes, NO_LABEL), labels.names, is_complete
+                )
             return self._labels[absent]
         labels = self._integers_without(missing)
         key = () if labels is self._integers else missing
         if key not in self._labels:
-            names = np.fromiter(map(str, labels.names.tolist()), object, len(labels.names))
-            self._labels[key] = Labeling(labels.codes, names, labels.is_complete)
+            self._labels[key] = Labeling(labels.codes, integers_as_text(labels.names), labels.is_complete)
         return self._labels[key]
 
     def _integers_without(self, missing: tuple[str, ...]) -> Labeling:
         assert self._integers
         numbers, codes = self._integers.names, numbers_among(missing)
-        if codes and len(numbers) and numbers[0] <= max(codes):
+        if codes and len(numbers) and numbers.item(0) <= max(codes):
             return without(self._integers, np.isin(numbers, codes))
         return self._integers
 
@@ -258,7 +262,7 @@ class Column:
         """The exact profile, each row standing for so many `repeats`."""
         integers = self._integers_without(missing) if self._integers and repeats is None else None
         if integers and len(integers.names):
-            low, high = int(integers.names[0]), int(integers.names[-1])
+            low, high = integers.names.item(0), integers.names.item(-1)
             filled = len(self) - integers.blanks
             return Profile(
                 filled, len(integers.names), True, True, low, high, str(low) if low == high else None
@@ -293,9 +297,14 @@ def _ranked(block: Array) -> Iterator[Labeling]:
     """Each row of integers. Those that lie close together need no sorting: each is its own position."""
     lows, highs = block.min(axis=1), block.max(axis=1)
     shifted = np.subtract(block, lows[:, None], dtype=np.int32, casting="unsafe")
-    for numbers, positions, low, high in zip(block, shifted, lows.tolist(), highs.tolist(), strict=True):
+    # A bit for each number in the first rows mostly shows that none is skipped.
+    seen = np.bitwise_or.reduce(np.left_shift(1, shifted[:, :_FIRST_ROWS]), axis=1).tolist()
+    for numbers, positions, low, high, bits in zip(
+        block, shifted, lows.tolist(), highs.tolist(), seen, strict=True
+    ):
         if high - low < 2 * len(numbers) and max(-low, high) < 2**30:
-            yield only_used(Labeling(positions, np.arange(low, high + 1), is_complete=True))
+            labels = Labeling(positions, np.arange(low, high + 1), is_complete=True)
+            yield labels if high - low < _BITS and bits.bit_count() > high - low else only_used(labels)
         else:
             distinct, positions = np.unique(numbers, return_inverse=True)
             yield Labeling(positions.astype(np.int32), distinct, is_complete=True)

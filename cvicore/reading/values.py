@@ -13,6 +13,8 @@ from cvicore.labels import NO_LABEL, Array, Labeling
 
 NUMBER = r"^[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)$"
 EXACT_FLOATS = 2**53
+_MOST_READ_IN_ORDER = 10_000
+_SMALL_INTEGERS = np.array([*map(str, range(256))], object)
 _TO_INTEGERS, _TO_TEXT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.string())
 
 
@@ -63,6 +65,13 @@ def plain_integers(text: pa.Array) -> Array | None:
         return None
     is_plain = not text.null_count and pc.cast(integers, options=_TO_TEXT).equals(text)
     return integers.to_numpy() if is_plain else None
+
+
+def integers_as_text(ascending: Array) -> Array:
+    """Most clusters have small numbers, which are spelled only once."""
+    if len(ascending) and 0 <= ascending.item(0) <= ascending.item(-1) < len(_SMALL_INTEGERS):
+        return _SMALL_INTEGERS.take(ascending)
+    return np.fromiter(map(str, ascending.tolist()), object, len(ascending))
 
 
 def as_numbers(text: pa.Array | Iterable[str]) -> Array:
@@ -133,7 +142,10 @@ def _natural_order(names: pa.Array) -> Array:
         return np.argsort(integers)
     numbers = as_numbers(names)
     words = pc.if_else(np.isnan(numbers), pc.utf8_lower(names), "")
-    words = pc.replace_substring_regex(words, r"(\d+)", "0" * 12 + r"\1")
-    words = pc.replace_substring_regex(words, r"0*(\d{12,})", r"\1")
+    if len(names) <= _MOST_READ_IN_ORDER:
+        words = pc.replace_substring_regex(words, r"(\d+)", "0" * 12 + r"\1")
+        words = pc.replace_substring_regex(words, r"0*(\d{12,})", r"\1")
+    else:  # Such labels are ids, for which the length does as well in a fraction of the time.
+        words = pc.binary_length(words)
     keys = pa.table({"number": pa.array(numbers, from_pandas=True), "words": words, "name": names})
     return pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]).to_numpy()

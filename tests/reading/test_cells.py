@@ -36,6 +36,20 @@ def test_labels_are_text_in_natural_order(labels, options, names):
     assert names_of(labels, **options) == names
 
 
+def test_very_many_labels_are_in_the_order_of_their_numbers_too():
+    names = [f"entity {number}" for number in range(12_000)]
+    assert names_of(np.random.default_rng(0).permutation(names)) == names
+
+
+@pytest.mark.parametrize("low", [-40, 0, 250])
+@pytest.mark.parametrize("span", [2, 30, 31, 32, 33, 70])
+def test_a_number_that_comes_late_is_a_label_and_one_that_never_comes_is_not(low, span):
+    for absent in (None, low + span // 2):
+        used = [number for number in range(low, low + span + 1) if number != absent]
+        for labels in (used * 40, sorted(used * 600)):
+            assert names_of(np.array(labels), noise=None) == [*map(str, used)]
+
+
 @pytest.mark.parametrize(
     ("labels", "words"),
     [

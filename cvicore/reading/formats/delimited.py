@@ -177,14 +177,16 @@ def _parse(text: Text, above: list[str], repeating: list[bool]) -> tuple[pa.Tabl
 
 def _copied_pieces(data: bytes, start: int, has_quotes: bool) -> Iterator[pa.Buffer]:
     """Whole rows in Arrow's memory, each with its line's end, so that the file is never held twice."""
+    copy = pa.allocate_buffer(0)
     while start < len(data):
         # With quotation marks, a line may end inside a cell.
         end = len(data) if has_quotes else data.find(b"\n", start + PIECE_BYTES) + 1 or len(data)
-        copy = pa.BufferOutputStream()
-        copy.write(memoryview(data)[start:end])
-        if data[end - 1 : end] != b"\n":
-            copy.write(b"\n")
-        yield copy.getvalue()
+        size = end - start + (data[end - 1 : end] != b"\n")
+        if size > len(copy):  # Fresh memory is slow to fill, so the last piece's is used again.
+            copy = pa.allocate_buffer(size + HEAD_BYTES)
+        space = memoryview(copy).cast("B")
+        space[size - 1], space[: end - start] = ord("\n"), memoryview(data)[start:end]
+        yield copy[:size]
         pa.default_memory_pool().release_unused()
         start = end
 
@@ -220,7 +222,10 @@ def _only_objects(
 def _without_rows(table: pa.Table, cells: Row) -> tuple[pa.Table, int]:
     """The table without the rows that hold exactly these cells, and their number."""
     same = np.ones(len(table), bool)
-    for column, cell in zip(table.columns, cells, strict=True):
+    # Encoded columns are the quickest to search.
+    for column, cell in sorted(
+        zip(table.columns, cells, strict=True), key=lambda pair: pair[0].type != ENCODED
+    ):
         same &= _equal(column, cell)
         if not same.any():
             return table, 0
@@ -228,4 +233,8 @@ def _without_rows(table: pa.Table, cells: Row) -> tuple[pa.Table, int]:
 
 
 def _equal(column: pa.ChunkedArray, cell: str) -> Array:
+    if column.type == ENCODED and not any(
+        pc.equal(part.dictionary, cell).true_count for part in column.chunks
+    ):
+        return np.zeros(len(column), bool)
     return pc.equal(column, cell).to_numpy()

@@ -4,6 +4,8 @@ import codecs
 import re
 from itertools import islice
 
+import numpy as np
+
 from cvicore.errors import InputError
 
 HEAD_BYTES = 2**20
@@ -16,7 +18,7 @@ _RECORD = re.compile(rb'(?:[^"\r\n]+|(?<!%b)"(?:[^"]+|"")*+"(?!%b)|")*+(?:\r\n?|
 def as_utf8(name: str, data: bytes) -> bytes:
     """The file's text, refused if it is plainly no table."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    if not data.isascii():
+    if np.frombuffer(data, np.uint8).max(initial=0) > 127:  # Several times quicker than isascii.
         from bs4 import UnicodeDammit
 
         # Latin-1 takes any byte, so no two labels ever become one through a replacement character.

@@ -65,7 +65,9 @@ def show_details(result: Result, document: Document) -> None:
     titles, on_demand = [section.title for section in document.sections], _on_demand(result)
     if isinstance(result, Study):
         titles.insert(1, "Along the sweep")
-    titles += [*on_demand, "Methods"] if result.methods else on_demand
+    if result.methods:  # A block of code makes the browser load a large script.
+        on_demand["Methods"] = partial(_show_methods, result.methods)
+    titles += on_demand
     tabs = dict(zip(titles, st.tabs(titles, key=f"tabs-{result.kind}", on_change="rerun"), strict=True))
     columns = 2 if isinstance(result, Study) else 3
     for position, section in enumerate(document.sections):
@@ -82,10 +84,6 @@ def show_details(result: Result, document: Document) -> None:
         if tabs[title].open:
             with tabs[title]:
                 show()
-    if result.methods:
-        with tabs["Methods"]:
-            st.caption("A methods paragraph, to paste into a paper:")
-            st.code(result.methods, language=None, wrap_lines=True)
     if document.words.notes:
         st.subheader("What was guessed or set aside", anchor=False)
         st.html(parts.notes([*map(worded, document.words.notes)]))
@@ -100,6 +98,11 @@ def _on_demand(result: Result) -> dict[str, Callable[[], None]]:
     has_mistakes = result.decided_by and (isinstance(result, Report) or result.has_objects)
     mistakes = {"Mistakes": partial(show_mistakes, result)} if has_mistakes else {}
     return {**mistakes, "Map": partial(show_map, result)}
+
+
+def _show_methods(text: str) -> None:
+    st.caption("A methods paragraph, to paste into a paper:")
+    st.code(text, language=None, wrap_lines=True)
 
 
 def show_table(table: TextTable) -> None:
