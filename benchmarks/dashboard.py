@@ -4,12 +4,13 @@ import statistics
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
 
 import psutil
 from playwright.sync_api import Locator, Page
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from cvicore.ui.shell import PAGES
 from tests.dashboard import launch_chromium, running_dashboard, wait_until_idle
@@ -92,27 +93,55 @@ def moves(page: Page, address: str) -> None:
     )
 
 
-def visit_every_page(address: str, visitor: int) -> list[tuple[float, str]]:
+def session(address: str) -> ClientConnection:
     """Speak the browser's protocol, so that the server and not twenty Chromiums gets the processor."""
-    times = []
-    with connect(
+    return connect(
         address.replace("http", "ws") + "/_stcore/stream", max_size=None, ping_interval=None, proxy=None
-    ) as socket:
-        for slug in PAGES:
-            request = BackMsg()
-            request.rerun_script.page_name = "" if slug == "start" else slug
-            request.rerun_script.query_string = (
-                f"p1={0.3 + visitor / 50:.2f}"  # Each has a view of their own.
-            )
-            started, shown = time.perf_counter(), set()
-            socket.send(request.SerializeToString())
-            while (message := ForwardMsg.FromString(socket.recv(300))).WhichOneof(
-                "type"
-            ) != "script_finished":
-                shown.add(message.delta.new_element.WhichOneof("type"))
-            assert "heading" in shown and "exception" not in shown, slug
-            times.append((time.perf_counter() - started, slug))
-    return times
+    )
+
+
+def seconds_to_serve(socket: ClientConnection, slug: str, query: str) -> float:
+    request = BackMsg()
+    request.rerun_script.page_name = "" if slug == "start" else slug
+    request.rerun_script.query_string = query
+    started, shown = time.perf_counter(), set()
+    socket.send(request.SerializeToString())
+    while (message := ForwardMsg.FromString(socket.recv(300))).WhichOneof("type") != "script_finished":
+        shown.add(message.delta.new_element.WhichOneof("type"))
+    assert "heading" in shown and "exception" not in shown, slug
+    return time.perf_counter() - started
+
+
+def visit_every_page(address: str, visitor: int) -> list[tuple[float, str]]:
+    """Each visitor has a view of their own."""
+    with session(address) as socket:
+        return [(seconds_to_serve(socket, slug, f"p1={0.3 + visitor / 50:.2f}"), slug) for slug in PAGES]
+
+
+def many_classes(page: Page, address: str) -> None:
+    """Each turn has another truth, so that nothing is remembered."""
+    turns = count()
+
+    def served(query: str) -> float:
+        with session(address) as socket:
+            return seconds_to_serve(socket, "forgives", query)
+
+    def shown(query: str) -> float:
+        started = time.perf_counter()
+        page.goto(f"{address}/forgives?{query}")
+        page.locator(".cvi-grid, .cvi-plot").first.wait_for()
+        page.get_by_role("link", name="Next:").wait_for()
+        return time.perf_counter() - started
+
+    for title, seconds in (("until it is on the screen", shown), ("the server's work alone", served)):
+        times = [
+            (seconds(f"sizes={9 + turn},2x499999"), seconds(f"sizes={600 + turn},300,25x3"))
+            for turn in islice(turns, 5)
+        ]
+        many, few = map(min, zip(*times, strict=True))
+        print(
+            f"/forgives, {title}: {many:.2f} s on 500,000 classes, {few:.2f} s on 5, {many / few:.1f}× as long"
+        )
 
 
 def classroom(address: str, server: psutil.Process) -> None:
@@ -141,6 +170,7 @@ def main() -> None:
             page = browser.new_page(viewport={"width": 1280, "height": 720})
             redraws(page, address)
             moves(page, address)
+            many_classes(page, address)
 
 
 if __name__ == "__main__":

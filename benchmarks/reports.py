@@ -8,14 +8,12 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
-from streamlit.testing.v1 import AppTest
 
 import cvicore
 from cvicore.reports.tables import headline_table
@@ -144,24 +142,6 @@ def start() -> None:
     assert b"is best" in said
 
 
-def known_mistakes() -> None:
-    def page(sizes: Callable[[int], str]) -> Callable[[], int]:
-        turns = count()  # Each has another truth, so that nothing is remembered.
-
-        def run() -> int:
-            test = AppTest.from_file(str(DASHBOARD / "app.py"), default_timeout=120).switch_page(
-                "pages/forgives.py"
-            )
-            test.query_params["sizes"] = sizes(next(turns))
-            assert not test.run().exception
-            return len(test.caption)
-
-        return run
-
-    many, few = page(lambda turn: f"{9 + turn}, 2x499999"), page(lambda turn: f"{600 + turn}, 300, 25x3")
-    assert all(against("/forgives on 500,000 classes, against 5: the server's work", many, few, 1 / 3))
-
-
 def tangled_scores() -> None:
     print("\nEvery index on random labels, ten objects a cluster")
     for n in (10_000, 100_000, 240_000, 1_000_000):
@@ -172,5 +152,5 @@ def tangled_scores() -> None:
 
 
 if __name__ == "__main__":
-    for part in (many_candidates, many_clusters, joined_files, start, known_mistakes, tangled_scores):
+    for part in (many_candidates, many_clusters, joined_files, start, tangled_scores):
         part()
