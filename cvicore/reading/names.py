@@ -127,6 +127,7 @@ def has_seed(name: str) -> bool:
     return _SEEDED.within(name)
 
 
+@lru_cache(_REMEMBERED)
 def is_clustering(name: str) -> bool:
     return CLUSTERING.within(name) or has_seed(name)
 
@@ -148,6 +149,7 @@ def names_groups(name: str) -> bool:
     return any(words.are(name) for words in GROUPS)
 
 
+@lru_cache(_REMEMBERED)
 def is_description(name: str) -> bool:
     return DESCRIPTION.are(name) or ID.are(name) or QUALITY_FLAG.within(name) or names_groups(name)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
@@ -57,11 +58,14 @@ def with_runs_placed(wholes: Sequence[TableDataset], options: ReadOptions) -> It
     ]
     evidence = [(probe, whole.truth) for probe, whole in zip(probes, wholes, strict=True)]
     by_name, doubts = read_names(list(dict.fromkeys(unread)), evidence, options.seeds)
-    for places in by_layout:
-        for name, known in places.items():
-            place = split.get(known.method) or by_name.get(name) or RunName(known.method)
-            setting, run = (" ".join(filter(None, pair)) for pair in zip(place[1:], known[1:], strict=True))
-            places[name] = RunName(place.method, setting, run)
+
+    @cache  # Data sets repeat each other's runs.
+    def place_of(name: str, known: RunName) -> RunName:
+        place = split.get(known.method) or by_name.get(name) or RunName(known.method)
+        setting, run = (" ".join(filter(None, pair)) for pair in zip(place[1:], known[1:], strict=True))
+        return RunName(place.method, setting, run)
+
+    by_layout = [{name: place_of(name, known) for name, known in places.items()} for places in by_layout]
     for whole, probe, places in zip(wholes, probes, _in_one_letter_case(by_layout), strict=True):
         # An empty column must not pull down the mean of its setting.
         empty = {
@@ -85,6 +89,8 @@ def _in_one_letter_case(tables: list[dict[str, RunName]]) -> Iterator[dict[str, 
     twice = {name for own in methods for name, uses in Counter(map(str.casefold, own)).items() if uses > 1}
     for places, own in zip(tables, methods, strict=True):
         usual = {method: first[method.casefold()] for method in own if method.casefold() not in twice}
-        yield {
-            name: RunName(usual.get(place.method, place.method), *place[1:]) for name, place in places.items()
+        yield places | {
+            name: place._replace(method=usual[place.method])
+            for name, place in places.items()
+            if usual.get(place.method, place.method) != place.method
         }

@@ -44,6 +44,9 @@ def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(vis
     verdict = "RNA_snn_res.0.3 is best (ARI 1.000)"
     expect(page.locator(".cvi-answer")).to_contain_text(verdict)
     expect(page.locator(".cvi-answer")).to_be_in_viewport()
+    page.get_by_role("tab", name="Methods").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text("We compared")
+    wait_until_idle(page)
 
     exported = visit(download(page, "HTML report", tmp_path).as_uri(), offline=True)
     expect(exported.locator(".cvi-answer")).to_contain_text(verdict)
