@@ -9,6 +9,8 @@ from cvicore.errors import InputError
 from cvicore.formatting import quoted
 
 _REMEMBERED = 4096
+HASH = r"(?<=[^\w]|_)(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*(?![^\W_])"
+"""As trackers of experiments name a run."""
 
 
 class Words:
@@ -157,7 +159,7 @@ def is_description(name: str) -> bool:
 @lru_cache(_REMEMBERED)
 def without_numbers(name: str) -> str:
     """What the names of one sweep have in common."""
-    return re.sub(r"[\W_]*\d+(?:p\d+)?(?:e-?\d+)?", "", name)
+    return re.sub(rf"[\W_]*(?:{HASH}|\d+(?:p\d+)?(?:e-?\d+)?)", "", name)
 
 
 def are_sides(first: str, second: str) -> bool:

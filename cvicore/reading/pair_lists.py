@@ -15,7 +15,7 @@ from cvicore.reading.options import ReadOptions
 from cvicore.reading.probe import Probe
 from cvicore.reading.table import Column, RawTable, Role
 
-_LONGEST_CHAIN = 20
+_LONGEST_CHAIN, _MANY_IN_COMMON = 20, 10
 
 
 def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | None) -> RawTable:
@@ -30,11 +30,21 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
     if not records:
         return table
     # An id and its cluster are both among the ids too, if clusters are numbered or named after a member.
+    are_numbers = all(table.columns[name].profile(()).numeric for name in ends[:2])
     is_labeling = table.columns[ends[0]].profile(()).numeric and first.is_unique != second.is_unique
+    if is_labeling and are_numbers:
+        is_labeling = not _avoid_each_other(*(table.columns[name].numbers() for name in ends[:2]))
     is_labeling |= (first == second).any() or max(
         records[0].isin(end).mean() for end in (first, second)
     ) > 0.9
     return table if is_labeling and not are_sides else _grouped(table, ends, first.append([second, *records]))
+
+
+def _avoid_each_other(first: Array, second: Array) -> bool:
+    """Duplicates and their originals have no number in common. Ids and clusters in one range would have many."""
+    low, high = max(np.nanmin(first), np.nanmin(second)), min(np.nanmax(first), np.nanmax(second))
+    own, other = (np.unique(side[(low <= side) & (side <= high)]) for side in (first, second))
+    return len(own) * len(other) > _MANY_IN_COMMON * (high - low + 1) > 0 and not np.isin(own, other).any()
 
 
 def is_named_as_pairs(table: RawTable) -> bool:

@@ -14,7 +14,7 @@ from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.probe import Probe
 
-_NUMBER = re.compile(r"(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
+_NUMBER = re.compile(rf"{names.HASH}|(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
 _WORDS_BEFORE = re.compile(r"(?:[^\W\d_]+[ _.-])?(?P<last>[^\W\d_]+)(?P<gap>[ _.=-]*)$")
 _KEYWORD = re.compile(r"(?<=[ (,])[^\W\d][\w.]*=$")
 _LETTERED = re.compile(r"(?P<key>[A-Z]?[a-z]+)(?:[ _.-]|(?=[A-Z]))(?P<letter>[A-Za-z]|[ivxIVX]{2,4})$")
@@ -37,6 +37,10 @@ class _Field(NamedTuple):
     @property
     def is_seed(self) -> bool:
         return names.has_seed(f"{self.key} 0")
+
+    @property
+    def is_hash(self) -> bool:
+        return bool(re.search(names.HASH, f" {self.number}"))
 
 
 def _fields(name: str) -> list[_Field]:
@@ -101,9 +105,12 @@ def _find_seed(family: Mapping[str, list[_Field]], evidence: Evidence) -> tuple[
         fields = {name: family[name][position] for name in family}
         key = next(iter(fields.values())).key
         is_setting = names.SETTING.are(key) and key != "r"  # That may be a resolution or a run.
-        if is_setting or not all(field.number.isdecimal() for field in fields.values()):
+        if not is_setting and all(field.number.isdecimal() for field in fields.values()):
+            is_seed, is_sure = _judged(fields, key, evidence)
+        elif len(fields) > 1 and any(field.is_hash for field in fields.values()):
+            is_seed, is_sure = True, False  # It may stand for a run or for its settings.
+        else:
             continue
-        is_seed, is_sure = _judged(fields, key, evidence)
         if is_seed and is_sure:
             return position, 0
         if not is_sure and not unclear[1]:
@@ -202,7 +209,11 @@ def _plain(setting: str) -> str:
 
 def parameter_in(name: str, value: float) -> str:
     """The word that stands before this setting in a run's name, if any does."""
-    fields = [field for field in _fields(_with_decimal_points(name)) if not field.is_seed and field.start]
+    fields = [
+        field
+        for field in _fields(_with_decimal_points(name))
+        if field.start and not (field.is_seed or field.is_hash)
+    ]
     return next((field.key for field in fields if float(field.number.replace("p", ".")) == value), "")
 
 

@@ -149,3 +149,23 @@ def test_a_sample_in_its_own_file_is_judged_by_the_order_of_the_whole(is_random,
     )
     said = " ".join(result.output.split())
     assert result.exit_code == 0 and ("Doubt" not in said if is_random else "rows 201 to 300" in said)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_numbered_duplicates_beside_their_originals_are_pairs_under_any_names(order):
+    numbers = np.arange(N)
+    links = pd.DataFrame({"dup": numbers, "orig": pointers(TRUTH, numbers)}).dropna().iloc[:, ::order]
+    files = [
+        upload(links.to_csv(index=False), "gold.csv"),
+        csv(BASE.assign(id=numbers).drop(columns="truth")),
+    ]
+    assert scores(cvicore.compare(files, strict=True)) == approx(RIGHT)
+
+
+@pytest.mark.parametrize("first", [0, 260])
+def test_a_sample_of_numbered_records_beside_their_entities_is_no_list_of_pairs(first):
+    table = BASE.assign(id=np.arange(N))
+    sample = table[first : first + 150]
+    gold = upload(sample[["id", "truth"]].to_csv(index=False, header=["rec", "person"]), "gold.csv")
+    report = cvicore.compare([gold, csv(table.drop(columns="truth"))], blank_truth="unknown")
+    assert scores(report)["zingg"] == approx(adjusted_rand_score(sample["truth"], sample["zingg"]))

@@ -1,5 +1,7 @@
 """With no pattern, a study reads the names of its runs."""
 
+from uuid import NAMESPACE_OID, uuid5
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, study
 from cvicore.labelings.dataset import RunName
+from cvicore.reading.options import ReadOptions
+from cvicore.reading.reader import read
 from cvicore.reading.run_names import read_names
+from cvicore.reports.entry import evaluate
 from tests.reading.helpers import upload
 from tests.reading.saved_labelings import RUN_STYLES, run_name
 
@@ -197,3 +202,17 @@ def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_pa
         pd.DataFrame({method: noisy(0.1), "ward": noisy(0.5)}).to_csv(data[title][1], index=False)
     result = study(data, strict=True)
     assert result.settings["method"].tolist() == ["kmeans", "ward"] * 2
+
+
+@pytest.mark.parametrize("style", ["km_{:.8}", "km_k4_{:.7}", "km-{}", "km/{:.8}/labels"])
+def test_runs_that_differ_in_a_hash_are_averaged_and_asked_about(style):
+    hashes = [str(uuid5(NAMESPACE_OID, str(number))) for number in range(3)]
+    runs = {style.format(text): noisy(share) for text, share in zip(hashes, (0.5, 0.02, 0.5), strict=True)}
+    data = {"truth": TRUTH, **runs, "ward": noisy(0.15)}
+    result = study(data)
+    assert (result.recommended, ["taken as a seed" in doubt for doubt in result.doubts]) == ("ward", [True])
+    mean = np.mean([adjusted_rand_score(TRUTH, labels) for labels in runs.values()])
+    assert result.settings["adjusted_rand"].min() == approx(mean)
+    (doubt,) = read(data, ReadOptions(), "study")[0].doubts
+    apart = evaluate("study", read(data, ReadOptions(**doubt.answers["A setting"]), "study"))
+    assert hashes[1][:7] in apart.recommended and hashes[1][:7] in apart.to_html()
