@@ -8,7 +8,7 @@ from cvicore.reading.column_rules import DATA_SETS, Rule, explain
 from cvicore.reading.probe import UNRELATED_BELOW, Probe, adjusted_rand, deviations
 
 _FAR_FINER = _MOST_REFERENCES = 20
-_BEYOND_LUCK = 3
+_BEYOND_LUCK, _MOST_TRIED = 3, 8
 _FEWEST_IN_A_PART = 20
 _USUAL_AGREEMENT = 0.6
 """With no truth, what stands in for the best score."""
@@ -46,7 +46,7 @@ def pooled(
             truth and probe.is_small and 1 < column.distinct <= column.filled / _FEWEST_IN_A_PART
         ):
             return False
-        return all(probe.agree_only_within(name, truth, run) for run in chosen[:3])
+        return any(probe.agree_only_within(name, truth, run) for run in chosen[:_MOST_TRIED])
 
     parts = [
         name

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from cvicore.reading import names
 from cvicore.reading.table import RawTable
 
 EXTENSIONS = (
@@ -32,8 +33,14 @@ def file_names(tables: Sequence[RawTable]) -> list[str]:
         PurePath(re.sub(EXTENSIONS, "", table.name, flags=re.IGNORECASE) or "data").parts for table in tables
     ]
     result = []
+    # A name such as seed3 leaves it to the folder to say whose run this is.
+    repeats = [parts for parts in paths if names.RUN.are(names.without_numbers(parts[-1]))]
     for parts in paths:
         namesakes = [other for other in paths if other[-1] == parts[-1] and other != parts]
+        if parts in repeats and any(other[:-1] != parts[:-1] for other in repeats):
+            folders = [part for part in parts[:-1] if not all(part in other for other in repeats)]
+            result.append("/".join([*folders, parts[-1]]))
+            continue
         for depth in range(1, len(parts) + 1):
             if all(other[-depth:][0] != parts[-depth] for other in namesakes):
                 result.append(parts[-depth])

@@ -137,6 +137,10 @@ def blank_truth(dataset: Dataset, options: ReadOptions) -> list[Message]:
         cause += "If the others are a sample, estimate the scores of the whole instead."
     elif options.id is None and min(blanks, dataset.accounts.unmatched) > max(1, MANY_UNMATCHED * read):
         cause = "so only part of the data is scored."
+    elif blanks and len(sizes) > sizes.max() == 1:
+        cause = (
+            "and each class is named just once, as with merged cells. If so, write it in each of its rows."
+        )
     else:
         return []
     answers = {

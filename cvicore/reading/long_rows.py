@@ -137,9 +137,14 @@ class _Layout:
         codes = {
             key: self.table.columns[key].labels().codes[self.run_rows] for key in (*self.splits, *self.keys)
         }
-        profiles = {key: self.probe.profile(key) for key in self.keys if key not in self.named_keys}
-        has_method = any(_place_of(key) == "method" for key in self.named_keys)
         run_count = len(self.run_rows)
+        profiles = {key: self.probe.profile(key) for key in self.keys if key not in self.named_keys}
+        if profiles:  # A number that only counts the runs off must not stand in for a parameter.
+            counters = {key: self.probe.profile(key) for key in self.keys if _place_of(key) == "run"}
+            profiles |= {
+                key: own for key, own in counters.items() if own.numeric and own.distinct == run_count
+            }
+        has_method = any(_place_of(key) == "method" for key in self.named_keys)
         for key in sorted(
             profiles, key=lambda key: (profiles[key].numeric, profiles[key].distinct), reverse=True
         ):
@@ -364,6 +369,18 @@ class _Layout:
             pivoted=tuple(self.values),
         )
 
+    def _is_open(self, fields: Mapping[str, list[str]], runs: list[str]) -> bool:
+        """Whether the runs' names and scores must tell what the columns' names do not, as in a wide table."""
+        if runs:
+            stems = {*map(names.without_numbers, runs)}
+            name_methods = 1 < len(stems) < len({*runs}) or any(map(names.ALGORITHM.within, stems))
+            return name_methods and not fields["method"]
+        settings = {key: self.probe.profile(key) for key in fields["setting"]}
+        return all(own.numeric for own in settings.values()) and any(
+            own.whole and own.low in (0, 1) and own.high - own.low < own.distinct and not _place_of(key)
+            for key, own in settings.items()
+        )
+
     def _run_columns(self) -> list[list[tuple[str, RunName]]]:
         """For each run and column of values, its title and its place in a study."""
         keys = [*self.keys, *self.constants]
@@ -372,6 +389,7 @@ class _Layout:
         fields: dict[str, list[str]] = {field: [] for field in RunName._fields}
         for key in keys:
             fields[_place_of(key) or ("setting" if numeric[key] else "method")].append(key)
+        is_open = self._is_open(fields, [text for key in fields["run"] for text in texts[key]])
 
         def spelled(run: int, among: Sequence[str], with_names: bool) -> str:
             parts = (
@@ -382,11 +400,11 @@ class _Layout:
             return " ".join(parts)
 
         def column(run: int, value: str) -> tuple[str, RunName]:
-            title = spelled(run, self.keys, with_names=True) or value
+            title = spelled(run, [*self.constants, *self.keys] if is_open else self.keys, True) or value
             method, setting, seed = (spelled(run, among, len(among) > 1) for among in fields.values())
             if len(self.values) > 1:
                 return f"{title}: {value}", RunName(f"{method} {value}".strip(), setting, seed)
-            return title, RunName(method or value, setting, seed)
+            return title, RunName(title) if is_open else RunName(method or value, setting, seed)
 
         return [[column(run, value) for value in self.values] for run in range(len(self.run_rows))]
 

@@ -9,7 +9,9 @@ from cvicore.errors import InputError
 from cvicore.formatting import quoted
 
 _REMEMBERED = 4096
-HASH = r"(?<=[^\w]|_)(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*(?![^\W_])"
+_HASH = r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*"
+_TIME = r"20\d\d-?\d\d-?\d\d[T_ -]?\d\d(?:[-:._]?\d\d){1,2}"
+STAMP = rf"(?<=[\W_])(?:{_TIME}|{_HASH})(?![^\W_])"
 """As trackers of experiments name a run."""
 
 
@@ -40,19 +42,25 @@ ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0 null_dask_index")
 DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
 METHOD = Words("(method|algorithm|algo|model|tool)(_name)?")
 SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters eps")
-RUN = Words("(params_)?((random_)?seed|random_state) rng restart run replicate rep trial repeat s")
+_REPEAT = "(params_)?((random_)?seed|random_state|rng|restart|run|rep(licate|eat|etition)?|trial)(_id|_number|_value)?"
+RUN = Words(f"{_REPEAT} s")
 _SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\b")
-_SEEDED = Words(r"((random_)?seed|random_state|rng|restart|run|rep(licate|eat)?|trial)_\d+")
+_SEEDED = Words(rf"{_REPEAT}_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
 TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
 LIKELY_TRUTH = Words(
-    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual known"
+    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual curated known"
 )
+LABELS = Words("labels?")
 MAYBE_TRUTH = Words("labels? y type")
+_ALGORITHMS = (
+    r"\w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm birch mean_shift "
+    r"affinity linkage infomap"
+)
+ALGORITHM = Words(_ALGORITHMS)
 CLUSTERING = Words(
-    r"\w*clust\w* \w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm "
-    r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
+    rf"{_ALGORITHMS} \w*clust\w* res resolution pred\w* candidates? communit(y|ies) "
     r"partitions? modularity components? singletons? baseline k_\d+"
 )
 NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic comm(unity)? module entity \w*bin")
@@ -121,7 +129,7 @@ def truth_rank(name: str) -> int:
     if TRUTH.are(name):
         return 5
     if CLUSTERING.within(name) or QUALITY_FLAG.within(name):
-        return 3 * TRUTH.within(name)
+        return 3 if TRUTH.within(name) and not ALGORITHM.within(name) else 0  # As in kmeans_true_k.
     return max(4 * TRUTH.within(name), 2 * LIKELY_TRUTH.within(name), MAYBE_TRUTH.are(name))
 
 
@@ -159,7 +167,7 @@ def is_description(name: str) -> bool:
 @lru_cache(_REMEMBERED)
 def without_numbers(name: str) -> str:
     """What the names of one sweep have in common."""
-    return re.sub(rf"[\W_]*(?:{HASH}|\d+(?:p\d+)?(?:e-?\d+)?)", "", name)
+    return re.sub(rf"[\W_]*(?:{STAMP}|\d+(?:p\d+)?(?:e-?\d+)?)", "", name)
 
 
 def are_sides(first: str, second: str) -> bool:

@@ -86,7 +86,9 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
     verdicts = [
         name
         for name, column in others.items()
-        if column.distinct + (column.filled < len(table)) in (2, 3) or column.low < min(column.high, 0.5)
+        if column.distinct + (column.filled < len(table)) in (2, 3)
+        or column.low < min(column.high, 0.5)
+        or (column.low < column.high / 2 and not (column.whole and column.one_per_row))
     ]
     if verdicts:
         text = f"Each row of “{table.name}” counts as a match, whatever {quoted(verdicts)} says. Keep only the matches."

@@ -1,7 +1,7 @@
 """Columns' names taken apart with no pattern. The data tell a setting from a seed where the name does not."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.probe import Probe
 
-_NUMBER = re.compile(rf"{names.HASH}|(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
+_NUMBER = re.compile(rf"{names.STAMP}|(?:(?<==)-)?\d+(?:[.p]\d+)?(?:e-?\d+)?")
 _WORDS_BEFORE = re.compile(r"(?:[^\W\d_]+[ _.-])?(?P<last>[^\W\d_]+)(?P<gap>[ _.=-]*)$")
 _KEYWORD = re.compile(r"(?<=[ (,])[^\W\d][\w.]*=$")
 _LETTERED = re.compile(r"(?P<key>[A-Z]?[a-z]+)(?:[ _.-]|(?=[A-Z]))(?P<letter>[A-Za-z]|[ivxIVX]{2,4})$")
@@ -39,8 +39,12 @@ class _Field(NamedTuple):
         return names.has_seed(f"{self.key} 0")
 
     @property
-    def is_hash(self) -> bool:
-        return bool(re.search(names.HASH, f" {self.number}"))
+    def is_stamp(self) -> bool:
+        return bool(re.search(names.STAMP, f" {self.number}"))
+
+
+_Fields = Mapping[str, list[_Field]]
+"""Of each column."""
 
 
 def _fields(name: str) -> list[_Field]:
@@ -83,7 +87,7 @@ def read_names(
         families[names.without_numbers(name)][name] = _fields(name)
     seeds, doubts = dict[str, list[_Field]](), list[Message]()
     for kind, family in families.items():
-        named = {name: [field for field in family[name] if field.is_seed] for name in family}
+        named = _named_runs(family)
         position, numbered = 0, {name: fields for name, fields in family.items() if fields}
         if numbered and not all(named.values()):
             position, unclear = _find_seed(numbered, evidence)
@@ -98,7 +102,27 @@ def read_names(
     return _places(seeds), doubts
 
 
-def _find_seed(family: Mapping[str, list[_Field]], evidence: Evidence) -> tuple[int, int]:
+def _named_runs(family: _Fields) -> _Fields:
+    """The seeds that are named so, with any time or job's number that would give each a setting of its own."""
+    seeds = {name: [field for field in fields if field.is_seed] for name, fields in family.items()}
+    rests = {_without(name, fields) for name, fields in seeds.items()}
+    numbers = {tuple(field.number for field in fields) for fields in seeds.values()}
+    if not all(seeds.values()) or len(rests) < len(family) or len(numbers) < 2:
+        return seeds
+    uses = Counter((at, field.number) for fields in family.values() for at, field in enumerate(fields))
+    repeating = {at for (at, _), count in uses.items() if count > 1}
+
+    def is_of_run(name: str, at: int, field: _Field) -> bool:
+        may_be = (field.number.isdecimal() or field.is_stamp) and not names.SETTING.are(field.key)
+        return field.is_seed or (may_be and (at not in repeating or field.start > seeds[name][0].start))
+
+    return {
+        name: [field for at, field in enumerate(fields) if is_of_run(name, at, field)]
+        for name, fields in family.items()
+    }
+
+
+def _find_seed(family: _Fields, evidence: Evidence) -> tuple[int, int]:
     """The position of the seed among the fields, counted from the end, and of one that is unclear. 0 is neither."""
     unclear = (0, 0)
     for position in range(-1, -min(map(len, family.values())) - 1, -1):
@@ -107,7 +131,7 @@ def _find_seed(family: Mapping[str, list[_Field]], evidence: Evidence) -> tuple[
         is_setting = names.SETTING.are(key) and key != "r"  # That may be a resolution or a run.
         if not is_setting and all(field.number.isdecimal() for field in fields.values()):
             is_seed, is_sure = _judged(fields, key, evidence)
-        elif len(fields) > 1 and any(field.is_hash for field in fields.values()):
+        elif len(fields) > 1 and any(field.is_stamp for field in fields.values()):
             is_seed, is_sure = True, False  # It may stand for a run or for its settings.
         else:
             continue
@@ -159,10 +183,12 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         _SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE
     )
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
+    if is_other_word and not is_steady and len(values) > 2 and abs(np.sign(np.diff(moved)).mean()) == 1:
+        return False, False  # The score only rises, or only falls.
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 
 
-def _without_seeds(seeds: Mapping[str, list[_Field]]) -> dict[str, str]:
+def _without_seeds(seeds: _Fields) -> dict[str, str]:
     """The word before a seed goes with it, unless it leads the name or tells methods apart, as in kmeans0 and gmm0."""
     rest, words = {name: _without(name, fields) for name, fields in seeds.items()}, defaultdict(set)
     worded = {name: field for name in seeds for field in seeds[name] if not _is_parameter(field.key)}
@@ -174,7 +200,7 @@ def _without_seeds(seeds: Mapping[str, list[_Field]]) -> dict[str, str]:
     return rest
 
 
-def _places(seeds: Mapping[str, list[_Field]]) -> dict[str, RunName]:
+def _places(seeds: _Fields) -> dict[str, RunName]:
     rest = _without_seeds(seeds)
     fields = {text: _fields(text) for text in {*rest.values()}}
     glued = defaultdict(set)
@@ -212,7 +238,7 @@ def parameter_in(name: str, value: float) -> str:
     fields = [
         field
         for field in _fields(_with_decimal_points(name))
-        if field.start and not (field.is_seed or field.is_hash)
+        if field.start and not (field.is_seed or field.is_stamp)
     ]
     return next((field.key for field in fields if float(field.number.replace("p", ".")) == value), "")
 
@@ -221,7 +247,7 @@ def _with_decimal_points(text: str) -> str:
     return re.sub(r"(?<=\d)p(?=\d)|(?<=(?<![\d.])[0-2])_(?=\d+(?![\d.]))", ".", text)
 
 
-def _seed_or_setting(kind: str, family: Mapping[str, list[_Field]], position: int, is_seed: bool) -> Message:
+def _seed_or_setting(kind: str, family: _Fields, position: int, is_seed: bool) -> Message:
     name, fields = next(iter(family.items()))
     number = f"the {fields[position].number} in “{name}”"
     answers = [("A seed", {"seeds": {kind: position}}), ("A setting", {"seeds": {kind: 0}})]

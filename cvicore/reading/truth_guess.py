@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.column_rules import ALL_DIFFER, EMPTY, FREE_TEXT, LEVEL, Rule
+from cvicore.reading.column_rules import ALL_DIFFER, CONSTANT, EMPTY, FREE_TEXT, LEVEL, Rule
 from cvicore.reading.probe import Probe
 
 _PARTLY = 2 / 3
@@ -46,6 +46,10 @@ def guess_truth(
             worded = (name for name in plain if probe.make(name) == "words" and not probe.is_clustering(name))
             clusterings = [*filter(probe.is_clustering, plain)][:1]
             rivals += [name for name in worded for run in clusterings if probe.are_related(name, run)]
+        if rank == 2 and not names.LIKELY_TRUTH.are(best):  # Its other words may name a method.
+            labels = (name for name in plain if name not in (best, *rivals) and not probe.is_clustering(name))
+            worded = (name for name in labels if not probe.profile(name).numeric)
+            rivals += [name for name in worded if names.LABELS.within(name)]
         return TruthGuess(
             best, rank, "going by its name", [name for name in rivals if not probe.are_twins(best, name)]
         )
@@ -68,7 +72,7 @@ def guess_truth(
 def _name_outweighs(objection: Rule, name: str, need_truth: bool) -> bool:
     """An empty truth is a mistake to report, unless the truth is what the user has yet to provide."""
     if objection.role == "aside":
-        return names.truth_rank(name) > (1 if objection in (ALL_DIFFER, FREE_TEXT) else 0)
+        return names.truth_rank(name) > {CONSTANT: 2, ALL_DIFFER: 1, FREE_TEXT: 1}.get(objection, 0)
     return need_truth and (names.TRUTH.are(name) or (objection is EMPTY and names.LIKELY_TRUTH.are(name)))
 
 
@@ -114,6 +118,7 @@ def truth_doubts(
     rivals, causes = list(guess.rivals), list[str]()
     if guess.rank < _PLAINLY:
         rivals += [name for name, rule in rules.items() if rule is LEVEL and name not in rivals]
+        rivals += [name for name in _better_fitting(probe, guess.name, rules, chosen) if name not in rivals]
         causes += filter(
             None, [guess.why if guess.is_doubtful else _oddity(probe, guess.name, guess.rank, chosen)]
         )
@@ -130,6 +135,21 @@ def truth_doubts(
         if causes
         else []
     )
+
+
+def _better_fitting(probe: Probe, truth: str, rules: Mapping[str, Rule], chosen: Sequence[str]) -> list[str]:
+    """If the truth is unrelated to every candidate, the other columns of classes that are not."""
+    others = [
+        name
+        for name, rule in rules.items()
+        if rule.role != "never"
+        and (name not in chosen or probe.truth_rank(name))
+        and probe.has_few_labels(name)
+    ]
+    runs = [name for name in chosen if name not in others]
+    if not others or any(probe.are_related(truth, run) for run in runs):
+        return []
+    return [name for name in others if any(probe.are_related(name, run) for run in runs)]
 
 
 def _oddity(probe: Probe, truth: str, rank: int, candidates: Sequence[str]) -> str:

@@ -294,3 +294,39 @@ def test_parts_that_were_clustered_apart_are_asked_about_under_any_name(read):
 def test_none_among_numbered_classes_may_be_no_class():
     (doubt,) = load(csv("cells", truth=np.where(ROWS % 5, CLASSES.astype(str), "None"), km=MINE)).doubts
     assert doubt.about == ("truth", "None")
+
+
+@pytest.mark.parametrize("name", ["kmeans_true_k", "gmm_whiten=True"])
+def test_an_algorithm_is_no_truth_whatever_its_parameters(name):
+    data = load(csv("runs", label=CLASSES, **{name: MINE}, ward=ROWS // 80))
+    assert (data.truth, data.candidates, data.doubts) == ("label", (name, "ward"), ())
+
+
+@pytest.mark.parametrize(
+    ("columns", "rival"),
+    [
+        ({"scanvi_cell_type": WORDS[MINE * 60], "author_labels": WORDS}, "author_labels"),
+        ({"species": np.where(ROWS % 2, "human", "mouse"), "label": WORDS}, "label"),
+        ({"type": np.where(ROWS % 2, "tumor", "normal"), "region": WORDS}, "region"),
+    ],
+)
+def test_a_truth_that_has_only_its_name_for_it_is_asked_about(columns, rival):
+    doubts = load(csv("cells", **columns, leiden=MINE)).doubts
+    assert f"“{rival}”" in next(doubt for doubt in doubts if doubt.code == "which-truth").answers
+
+
+def test_a_constant_is_no_truth_and_poor_candidates_raise_no_doubt():
+    data = load(csv("cells", species="human", label=WORDS, leiden=MINE))
+    assert (data.truth, data.doubts) == ("label", ())
+    assert not load(csv("cells", species=WORDS, sex=np.where(ROWS % 2, "m", "f"), leiden=ROWS % 3)).doubts
+
+
+def test_one_candidate_that_was_clustered_by_sample_is_enough_to_ask():
+    parts = ROWS % 3
+    table = BASE.assign(sample=np.array(["a", "b", "c"])[parts], bayes=(CLASSES + parts) % 4)
+    assert [doubt.code for doubt in load(table).doubts] == ["pooled"]
+
+
+def test_a_class_that_is_written_only_in_its_first_row_is_asked_about():
+    (doubt,) = load(csv("sheet", truth=np.where(ROWS % 60, "", WORDS), kmeans=MINE)).doubts
+    assert "merged cells" in doubt.text

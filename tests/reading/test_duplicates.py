@@ -169,3 +169,11 @@ def test_a_sample_of_numbered_records_beside_their_entities_is_no_list_of_pairs(
     gold = upload(sample[["id", "truth"]].to_csv(index=False, header=["rec", "person"]), "gold.csv")
     report = cvicore.compare([gold, csv(table.drop(columns="truth"))], blank_truth="unknown")
     assert scores(report)["zingg"] == approx(adjusted_rand_score(sample["truth"], sample["zingg"]))
+
+
+@pytest.mark.parametrize(
+    ("scores", "doubts"), [([5, 30, 70, 100], 1), ([1, 2, 3, 4], 1), ([85, 90, 95, 100], 0)]
+)
+def test_pairs_with_low_scores_on_any_scale_are_asked_about(scores, doubts):
+    files = [csv(BASE[["id", "truth"]]), upload(pairs(GOOD, score=scores), "fuzzy.csv")]
+    assert ["whatever “score” says" in doubt for doubt in cvicore.compare(files).doubts] == [True] * doubts

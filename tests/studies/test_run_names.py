@@ -163,7 +163,10 @@ def test_a_long_tables_own_parameter_stays_a_setting(key):
         for method, share in (("km", 0.15), ("gmm", 0.25))
         for value in (1, 2, 3)
     )
-    assert study(rows, strict=True).recommended == "km 1"
+    result, wide = study(rows), rows.pivot(index=["id", "truth"], columns=["method", key], values="cluster")
+    wide = wide.set_axis([f"{method} {key}={value}" for method, value in wide], axis=1).reset_index()
+    assert (result.recommended, result.doubts) == ("km 1", study(wide).doubts)
+    assert study(rows.assign(**{key: 5 * rows[key]}), strict=True).recommended == "km 5"
     assert (
         study({"truth": TRUTH, "run_a": noisy(0.1), "run_b": noisy(0.7)}, strict=True).recommended == "run_a"
     )
@@ -216,3 +219,55 @@ def test_runs_that_differ_in_a_hash_are_averaged_and_asked_about(style):
     (doubt,) = read(data, ReadOptions(), "study")[0].doubts
     apart = evaluate("study", read(data, ReadOptions(**doubt.answers["A setting"]), "study"))
     assert hashes[1][:7] in apart.recommended and hashes[1][:7] in apart.to_html()
+
+
+LUCKY = {
+    (method, seed): noisy(share)
+    for method, shares in (("kmeans", (0.4, 0.02, 0.45, 0.4)), ("gmm", (0.15,) * 4))
+    for seed, share in enumerate(shares)
+}
+
+
+def long_table(keys):
+    return pd.concat(
+        pd.DataFrame({"id": range(N), "truth": TRUTH, **keys(*run), "cluster": labels})
+        for run, labels in LUCKY.items()
+    )
+
+
+def assert_averaged(result):
+    scores = pd.Series({run: adjusted_rand_score(TRUTH, labels) for run, labels in LUCKY.items()})
+    found = result.settings.set_index("method")["adjusted_rand"]
+    assert found.to_dict() == approx(scores.groupby(level=0).mean().to_dict())
+
+
+@pytest.mark.parametrize("key", ["run_id", "seed_value", "repetition", "fold", "chain"])
+def test_a_long_tables_counter_is_a_seed_under_any_name(key):
+    rows = long_table(lambda method, seed: {"method": method, key: seed})
+    assert_averaged(study(rows, strict=key not in ("fold", "chain")))
+    assert study(rows[rows["method"] == "gmm"]).recommended == "gmm"
+
+
+def test_a_long_tables_run_may_name_the_method_or_only_count():
+    assert_averaged(study(long_table(lambda method, seed: {"run": f"{method}_seed{seed}"}), strict=True))
+    rows = long_table(lambda method, at: {"run": at + len(method), "method": method, "neighbors": 5 * at + 5})
+    rows["run"] = rows.groupby(["method", "run"]).ngroup()
+    assert study(rows, strict=True).recommended == "kmeans 10"
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "{}_seed{}_20240301_10{at}00",
+        "{}_seed{}_4812{at}",
+        "{}_2024-03-01_10-{at}-07",
+        "{}/seed{at}",
+        "{}/seed{}",
+    ],
+)
+def test_a_time_a_job_or_a_folder_leaves_the_seeds_together(style):
+    files = [upload(pd.DataFrame({"truth": TRUTH}).to_csv(index=False), "truth.csv")]
+    for at, (run, labels) in enumerate(LUCKY.items(), 10):
+        name = style.format(*run, at=at) + ".csv"
+        files.append(upload(pd.DataFrame({"cluster": labels}).to_csv(index=False), name))
+    assert_averaged(study(files, strict="seed" in style))
