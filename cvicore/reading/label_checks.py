@@ -3,6 +3,7 @@
 `sizes` has the number of objects with each label, and last those with none.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,17 @@ def placeholders(name: str, labels: Array, sizes: Array, options: ReadOptions) -
             },
         )
     ]
+
+
+def nulls(name: str, labels: Array, options: ReadOptions) -> list[Message]:
+    """A database's word for nothing, among a candidate's numbers. As a cluster it could earn what a blank cannot."""
+    words = labels[np.isnan(as_numbers(labels))]
+    if len(words) != 1 or len(labels) < 3 or not re.match(_LIKE_MISSING, words[0].lower()):
+        return []
+    text = f"In “{name}”, {quoted(words)} is scored as a cluster, but may mark the objects that have none."
+    answers = {"It is a cluster": {}, "No cluster": {"missing": (*options.missing_labels, *words)}}
+    question = f"What does {quoted(words)} mean?"
+    return [Message("null", text, "Say what is missing with {missing}.", (name, *words), question, answers)]
 
 
 def lumped(name: str, labels: Array, sizes: Array, options: ReadOptions, is_truth: bool) -> list[Message]:

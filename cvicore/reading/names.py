@@ -48,7 +48,7 @@ _SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\
 _SEEDED = Words(rf"{_REPEAT}_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
-TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual")
+TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual planted")
 LIKELY_TRUTH = Words(
     "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual curated known"
 )

@@ -154,7 +154,8 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         return names.RUN.are(key) and has_setting, True
     is_other_word = bool(key) and not is_named
     are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
-    if not evidence or (is_other_word and are_round and not counts_off):
+    is_like_a_setting = is_other_word and are_round and not counts_off
+    if not evidence or (is_like_a_setting and len({*rest.values()}) == 1):
         return counts_off and (has_setting or is_named), True
     runs = pd.DataFrame(
         [
@@ -169,7 +170,9 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
         is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
-        return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
+        return counts_off and not is_trend, is_like_a_setting or (
+            is_trend and (len(runs) > 3 or not counts_off)
+        )
     if counts_off and is_named:
         return True, True
     # With no truth, a run is scored against the first of its kind.
@@ -182,6 +185,8 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     is_steady = min(moved.max() - moved.min(), ranges[np.bincount(alike) > 1].min()) <= (
         _SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE
     )
+    if is_like_a_setting:
+        return False, not (is_steady and ranges.max() > _SEEDS_SCORE_WITHIN)
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
     if is_other_word and not is_steady and len(values) > 2 and abs(np.sign(np.diff(moved)).mean()) == 1:
         return False, False  # The score only rises, or only falls.

@@ -258,6 +258,8 @@ class TableDataset(Dataset):
             is_truth = name in self.truths
             if is_truth:
                 doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
+            elif not self.table.columns[name].holds_integers:
+                doubts += label_checks.nulls(name, labels.names, self.options)
             if not doubts and len(labels.names) > FEW_LABELS and self.noise_in(name) == ReadOptions.noise:
                 doubts += label_checks.lumped(name, labels.names, self._sizes(labels), self.options, is_truth)
         column = self.table.columns[name]

@@ -60,7 +60,15 @@ def guess_truth(
         plain = [name for name in free if name in plain or objections[name].role != "never"]
     unnamed = [name for name in plain if not probe.is_clustering(name)]
     if not unnamed:
-        return TruthGuess(None)
+        hinted = [
+            name for name in plain if names.LIKELY_TRUTH.within(name) and not names.names_a_method(name)
+        ]
+        is_hinted = len(hinted) == 1 and "pred" not in hinted[0].lower()
+        return (
+            TruthGuess(hinted[0], 0, "only part of its name says so", is_doubtful=True)
+            if is_hinted
+            else TruthGuess(None)
+        )
     first, *others = unnamed
     # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
     if two or (len(unnamed) == len(plain) and probe.make(first) == "words"):

@@ -206,7 +206,7 @@ def test_pairs_with_a_verdict_each_are_a_doubt_and_a_sample_of_truth_is_no_pair_
     scored = csv("gold", id_l=ROWS[:40:2], id_r=ROWS[1:40:2], probability=ROWS[:20] / 20)
     assert "whatever “probability” says" in cvicore.compare([scored, matcher]).doubts[0]
     two_tables = csv("gold", ltable_id=ROWS, rtable_id=np.roll(ROWS, 1))
-    assert "long chains" in cvicore.compare([two_tables, matcher]).doubts[0]
+    assert "form chains" in cvicore.compare([two_tables, matcher]).doubts[0]
     assert cvicore.compare([csv("gold", id=ROWS[100:160], entity=ROWS[:60] // 3), matcher]).n == 60
 
 
@@ -330,3 +330,21 @@ def test_one_candidate_that_was_clustered_by_sample_is_enough_to_ask():
 def test_a_class_that_is_written_only_in_its_first_row_is_asked_about():
     (doubt,) = load(csv("sheet", truth=np.where(ROWS % 60, "", WORDS), kmeans=MINE)).doubts
     assert "merged cells" in doubt.text
+
+
+@pytest.mark.parametrize(
+    ("name", "truth", "doubts"),
+    [("planted_community", True, 0), ("reference_cluster", True, 1), ("predicted_class", False, 0)],
+)
+def test_a_truth_may_be_named_like_a_clustering(name, truth, doubts):
+    data = load(csv("nodes", **{name: CLASSES}, louvain=MINE, leiden=ROWS // 80))
+    assert (data.truth, len(data.doubts)) == (name if truth else None, doubts)
+
+
+@pytest.mark.parametrize("word", ["NULL", "\\N", "None"])
+def test_a_word_for_nothing_among_a_candidates_numbers_is_asked_about(word):
+    file = csv("rows", truth=WORDS, kmeans=np.where(CLASSES == 0, word, MINE.astype(str)))
+    (doubt,) = load(file).doubts
+    report = cvicore.compare(file, **doubt.answers["No cluster"], strict=True)
+    alone = np.where(CLASSES == 0, 10 + ROWS, MINE)
+    assert report.scores["adjusted_rand"].item() == approx(adjusted_rand_score(CLASSES, alone))

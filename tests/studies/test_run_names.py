@@ -271,3 +271,12 @@ def test_a_time_a_job_or_a_folder_leaves_the_seeds_together(style):
         name = style.format(*run, at=at) + ".csv"
         files.append(upload(pd.DataFrame({"cluster": labels}).to_csv(index=False), name))
     assert_averaged(study(files, strict="seed" in style))
+
+
+def test_round_numbers_after_an_unknown_word_are_asked_about_if_one_run_is_lucky():
+    def doubts(shares):
+        runs = {f"km_k{k}_sd{100 * at + 100}": noisy(shares[k][at], k) for k in (4, 5) for at in range(3)}
+        return len(study({"truth": TRUTH, **runs}).doubts)
+
+    assert doubts({4: (0.5, 0.02, 0.5), 5: (0.95, 0.95, 0.95)}) == 1
+    assert doubts({4: (0.5, 0.02, 0.5), 5: (0.5, 0.02, 0.5)}) == 0
