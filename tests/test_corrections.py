@@ -130,3 +130,7 @@ def test_a_label_for_no_duplicate_is_settled_by_a_button(visit):
     page.get_by_role("button", name="No duplicate").click()
     expect(answer(page)).to_have_text(compare(table, noise={"tamr": 0}, strict=True).verdict)
     expect(answer(page)).to_contain_text("tamr is best")
+    table = TABLE.assign(kmeans=np.where(TRUTH == 0, "NULL", TABLE["kmeans"].astype(str)))
+    add(page, {"dump.csv": table.to_csv(index=False)}, box=0)
+    press(page, "No cluster")
+    expect(answer(page)).to_have_text(compare(table, missing=["NULL"], strict=True).verdict)

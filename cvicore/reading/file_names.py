@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from os.path import commonprefix
 from pathlib import PurePath
 
 from cvicore.reading import names
@@ -34,13 +35,14 @@ def file_names(tables: Sequence[RawTable]) -> list[str]:
     ]
     result = []
     # A name such as seed3 leaves it to the folder to say whose run this is.
-    repeats = [parts for parts in paths if names.RUN.are(names.without_numbers(parts[-1]))]
+    repeats = {parts for parts in paths if names.is_only_a_seed(parts[-1])}
+    folders = {parts[:-1] for parts in repeats}
+    shared_depth = len(commonprefix([*folders]))  # noqa: RUF071  These are lists of parts.
     for parts in paths:
-        namesakes = [other for other in paths if other[-1] == parts[-1] and other != parts]
-        if parts in repeats and any(other[:-1] != parts[:-1] for other in repeats):
-            folders = [part for part in parts[:-1] if not all(part in other for other in repeats)]
-            result.append("/".join([*folders, parts[-1]]))
+        if 1 < len(folders) < len(repeats) and parts in repeats:
+            result.append("/".join(parts[shared_depth:]))
             continue
+        namesakes = [other for other in paths if other[-1] == parts[-1] and other != parts]
         for depth in range(1, len(parts) + 1):
             if all(other[-depth:][0] != parts[-depth] for other in namesakes):
                 result.append(parts[-depth])

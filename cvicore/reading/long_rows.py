@@ -1,6 +1,6 @@
 """A table with one row for each object and run, turned into one with a column for each run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import permutations
@@ -44,7 +44,7 @@ def wide_tables(
                 f"“{table.name}” is a long table with several data sets in {quoted(layout.splits)}.",
                 "Make a study of it or, if each row is an object, set {no_id}.",
             )
-        return layout.pivoted()
+        return layout.pivoted(may_split)
     if problem and layout.id and layout.plainly_long:
         raise problem
     return _with_doubt(table, layout.doubt(problem))
@@ -297,7 +297,7 @@ class _Layout:
                 return _stacked_runs(text, [key])
         return None
 
-    def pivoted(self) -> dict[str, RawTable]:
+    def pivoted(self, is_study: bool) -> dict[str, RawTable]:
         each = f"“{self.id}”" if self.id else "object, in order,"
         note = Message(
             "long-table",
@@ -309,11 +309,12 @@ class _Layout:
         unused = [name for name in self.varying if name not in self.values]
         if unused:
             notes.append(Message("set-aside", f"Set aside: {quoted(unused)}."))
+        doubts = (*self.table.doubts, *(self._key_doubts() if is_study else ()))
         columns, parts = self._run_columns(), self._parts()
         titles, _ = distinct_names(title or "data" for title, *_ in parts)
         return {
             title if len(parts) > 1 else "": replace(
-                self._wide(objects, run_rows, columns), notes=tuple(notes)
+                self._wide(objects, run_rows, columns), notes=tuple(notes), doubts=doubts
             )
             for title, (_, objects, run_rows) in zip(titles, parts, strict=True)
         }
@@ -369,17 +370,28 @@ class _Layout:
             pivoted=tuple(self.values),
         )
 
-    def _is_open(self, fields: Mapping[str, list[str]], runs: list[str]) -> bool:
-        """Whether the runs' names and scores must tell what the columns' names do not, as in a wide table."""
-        if runs:
-            stems = {*map(names.without_numbers, runs)}
-            name_methods = 1 < len(stems) < len({*runs}) or any(map(names.ALGORITHM.within, stems))
-            return name_methods and not fields["method"]
-        settings = {key: self.probe.profile(key) for key in fields["setting"]}
-        return all(own.numeric for own in settings.values()) and any(
-            own.whole and own.low in (0, 1) and own.high - own.low < own.distinct and not _place_of(key)
-            for key, own in settings.items()
-        )
+    def _key_doubts(self) -> Iterator[Message]:
+        """A key that counts off and leaves the clusters alone may number repeats. Runs in words may be methods."""
+        places = [*map(_place_of, (*self.keys, *self.constants))]
+        for key, place in zip(self.keys, places, strict=False):
+            own = self.probe.profile(key)
+            if place == "run" and self._is_worded(key) and {"method", "setting"} & {*places}:
+                text = f"The values of “{key}” are averaged as repeats, but they may name settings."
+                yield Message("seed-column", text, "Number the repeats, or call the column setting.", (key,))
+            counts_off = own.whole and own.low in (0, 1) and 2 < own.distinct > own.high - own.low
+            if counts_off and not place and "run" not in places:
+                codes = self.probe.together(key, self.values[0]).columns[0].codes
+                clusters = np.bincount(codes[codes != NO_LABEL])
+                if clusters.max() < 1.5 * clusters.min():
+                    text = (
+                        f"“{key}” is taken as a setting, so each value competes, but it may number repeats."
+                    )
+                    yield Message("seed-column", text, "Call the column setting or seed.", (key,))
+
+    def _is_worded(self, key: str) -> bool:
+        """Unlike 3, seed3, B or repB."""
+        stems = {*map(names.without_numbers, self.table.columns[key].labels().names)}
+        return not all(len(stem) < 2 or names.RUN.are(stem) or names.RUN.are(stem[:-1]) for stem in stems)
 
     def _run_columns(self) -> list[list[tuple[str, RunName]]]:
         """For each run and column of values, its title and its place in a study."""
@@ -389,7 +401,8 @@ class _Layout:
         fields: dict[str, list[str]] = {field: [] for field in RunName._fields}
         for key in keys:
             fields[_place_of(key) or ("setting" if numeric[key] else "method")].append(key)
-        is_open = self._is_open(fields, [text for key in fields["run"] for text in texts[key]])
+        # With no method beside it, a run such as kmeans_seed0 is read as a column's name would be.
+        is_open = any(map(self._is_worded, fields["run"])) and not (fields["method"] or fields["setting"])
 
         def spelled(run: int, among: Sequence[str], with_names: bool) -> str:
             parts = (
@@ -400,7 +413,7 @@ class _Layout:
             return " ".join(parts)
 
         def column(run: int, value: str) -> tuple[str, RunName]:
-            title = spelled(run, [*self.constants, *self.keys] if is_open else self.keys, True) or value
+            title = spelled(run, self.keys, with_names=True) or value
             method, setting, seed = (spelled(run, among, len(among) > 1) for among in fields.values())
             if len(self.values) > 1:
                 return f"{title}: {value}", RunName(f"{method} {value}".strip(), setting, seed)

@@ -27,6 +27,10 @@ class Words:
     def _within(self, name: str) -> bool:
         return bool(self._pattern.search(words(name)))
 
+    def outside(self, name: str) -> str:
+        """The name's other words."""
+        return self._pattern.sub("", words(name)).strip()
+
     def _are(self, name: str) -> bool:
         return bool(self._pattern.fullmatch(words(name)))
 
@@ -48,19 +52,16 @@ _SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\
 _SEEDED = Words(rf"{_REPEAT}_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
-TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual planted")
+TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual planted_(community|partition)")
+_TRUE_AS_A_SETTING = re.compile(r"(?i)= ?true|(?<=[\W_])true[\W_]?[kn](?![a-z])")
 LIKELY_TRUTH = Words(
-    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual curated known"
+    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual known"
 )
-LABELS = Words("labels?")
+LABELS = Words("labels? curated")
 MAYBE_TRUTH = Words("labels? y type")
-_ALGORITHMS = (
-    r"\w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm birch mean_shift "
-    r"affinity linkage infomap"
-)
-ALGORITHM = Words(_ALGORITHMS)
 CLUSTERING = Words(
-    rf"{_ALGORITHMS} \w*clust\w* res resolution pred\w* candidates? communit(y|ies) "
+    r"\w*clust\w* \w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm "
+    r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
     r"partitions? modularity components? singletons? baseline k_\d+"
 )
 NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic comm(unity)? module entity \w*bin")
@@ -68,6 +69,7 @@ MEASUREMENT = Words(
     "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
     "height width size prob probability confidence score silhouette distance"
 )
+SIMILARITY = Words("score similarity sim ratio")
 GROUPS = [
     Words(f"({words})(_id|_name|_no)?")
     for words in (
@@ -128,13 +130,18 @@ def truth_rank(name: str) -> int:
     """How surely this names the truth: 0 not at all, 1 or 2 perhaps, and from 3 in so many words."""
     if TRUTH.are(name):
         return 5
+    name = _TRUE_AS_A_SETTING.sub("", name)
     if CLUSTERING.within(name) or QUALITY_FLAG.within(name):
-        return 3 if TRUTH.within(name) and not ALGORITHM.within(name) else 0  # As in kmeans_true_k.
+        return 3 * TRUTH.within(name)
     return max(4 * TRUTH.within(name), 2 * LIKELY_TRUTH.within(name), MAYBE_TRUTH.are(name))
 
 
 def has_seed(name: str) -> bool:
     return _SEEDED.within(name)
+
+
+def is_only_a_seed(name: str) -> bool:
+    return _SEEDED.are(name)
 
 
 @lru_cache(_REMEMBERED)

@@ -83,24 +83,18 @@ def _grouped(table: RawTable, ends: list[str], records: pd.Index) -> RawTable:
         for name in table.columns
         if not (name in ends or names.ROW_NAMES.are(name))
     }
-    are_likely = any(0.5 <= column.low < column.high <= 1 for column in others.values())
     verdicts = [
         name
         for name, column in others.items()
         if column.distinct + (column.filled < len(table)) in (2, 3)
         or column.low < min(column.high, 0.5)
-        or (column.low < column.high / 2 and not (are_likely or (column.whole and column.one_per_row)))
+        or (column.low < column.high / 2 and names.SIMILARITY.within(name))
     ]
     if verdicts:
         text = f"Each row of “{table.name}” counts as a match, whatever {quoted(verdicts)} says. Keep only the matches."
         doubts += (Message("judged-pairs", text, about=(table.name,)),)
-    # A chain within one table follows its numbers, and seldom goes far.
-    steps = np.sign(np.subtract(*(table.columns[name].numbers() for name in ends[:2])))
-    longest = 2 if (steps > 0).any() and (steps < 0).any() else _LONGEST_CHAIN
-    if np.bincount(groups).max() > longest and all(len({*side}) == len(side) for side in pairs):
-        text = (
-            f"The pairs in “{table.name}” form chains. If its sides number two tables, give each its own ids."
-        )
+    if np.bincount(groups).max() > _LONGEST_CHAIN and all(len({*side}) == len(side) for side in pairs):
+        text = f"The pairs in “{table.name}” form long chains. If its sides number two tables, give each its own ids."
         doubts += (Message("chained-pairs", text, about=(table.name,)),)
     columns = {"id": Column(pa.array(ids)), "cluster": Column(groups)}
     defined: dict[str, Role] = {"id": "id", "cluster": "labeling"}

@@ -1,7 +1,7 @@
 """Columns' names taken apart with no pattern. The data tell a setting from a seed where the name does not."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -41,6 +41,10 @@ class _Field(NamedTuple):
     @property
     def is_stamp(self) -> bool:
         return bool(re.search(names.STAMP, f" {self.number}"))
+
+    @property
+    def is_job(self) -> bool:
+        return self.number.isdecimal() and (self.key == "job" or (not self.key and len(self.number) > 4))
 
 
 _Fields = Mapping[str, list[_Field]]
@@ -109,15 +113,8 @@ def _named_runs(family: _Fields) -> _Fields:
     numbers = {tuple(field.number for field in fields) for fields in seeds.values()}
     if not all(seeds.values()) or len(rests) < len(family) or len(numbers) < 2:
         return seeds
-    uses = Counter((at, field.number) for fields in family.values() for at, field in enumerate(fields))
-    repeating = {at for (at, _), count in uses.items() if count > 1}
-
-    def is_of_run(name: str, at: int, field: _Field) -> bool:
-        may_be = (field.number.isdecimal() or field.is_stamp) and not names.SETTING.are(field.key)
-        return field.is_seed or (may_be and (at not in repeating or field.start > seeds[name][0].start))
-
     return {
-        name: [field for at, field in enumerate(fields) if is_of_run(name, at, field)]
+        name: [field for field in fields if field.is_seed or field.is_stamp or field.is_job]
         for name, fields in family.items()
     }
 
@@ -131,7 +128,7 @@ def _find_seed(family: _Fields, evidence: Evidence) -> tuple[int, int]:
         is_setting = names.SETTING.are(key) and key != "r"  # That may be a resolution or a run.
         if not is_setting and all(field.number.isdecimal() for field in fields.values()):
             is_seed, is_sure = _judged(fields, key, evidence)
-        elif len(fields) > 1 and any(field.is_stamp for field in fields.values()):
+        elif _differ_only_in_stamps(fields):
             is_seed, is_sure = True, False  # It may stand for a run or for its settings.
         else:
             continue
@@ -140,6 +137,13 @@ def _find_seed(family: _Fields, evidence: Evidence) -> tuple[int, int]:
         if not is_sure and not unclear[1]:
             unclear = position * is_seed, position
     return unclear
+
+
+def _differ_only_in_stamps(fields: Mapping[str, _Field]) -> bool:
+    """Hashes differ in their letters too, as the settings e100b64 and e200b64 do not."""
+    letters = {re.sub("[^a-f]", "", field.number) for field in fields.values() if field.is_stamp}
+    rests = {_without(name, [field]) for name, field in fields.items()}
+    return (len(letters) > 1 or "" in letters) and len(rests) < len(fields)
 
 
 def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple[bool, bool]:
@@ -154,8 +158,7 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
         return names.RUN.are(key) and has_setting, True
     is_other_word = bool(key) and not is_named
     are_round = all(value <= 12 or value % 5 == 0 or value.bit_count() == 1 for value in values)
-    is_like_a_setting = is_other_word and are_round and not counts_off
-    if not evidence or (is_like_a_setting and len({*rest.values()}) == 1):
+    if not evidence or (is_other_word and are_round and not counts_off):
         return counts_off and (has_setting or is_named), True
     runs = pd.DataFrame(
         [
@@ -170,9 +173,7 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     moved = (runs["clusters"] / runs["clusters"].groupby(alike).transform("mean")).groupby(by_value).mean()
     if moved.max() >= 1.5 * moved.min() or (runs["clusters"] == by_value).all():
         is_trend = moved.is_monotonic_increasing or moved.is_monotonic_decreasing
-        return counts_off and not is_trend, is_like_a_setting or (
-            is_trend and (len(runs) > 3 or not counts_off)
-        )
+        return counts_off and not is_trend, is_trend and (len(runs) > 3 or not counts_off)
     if counts_off and is_named:
         return True, True
     # With no truth, a run is scored against the first of its kind.
@@ -185,11 +186,7 @@ def _judged(fields: Mapping[str, _Field], key: str, evidence: Evidence) -> tuple
     is_steady = min(moved.max() - moved.min(), ranges[np.bincount(alike) > 1].min()) <= (
         _SEEDS_SCORE_WITHIN if is_likely else _SAME_SCORE
     )
-    if is_like_a_setting:
-        return False, not (is_steady and ranges.max() > _SEEDS_SCORE_WITHIN)
     is_telling = is_named or has_setting or (len(values) > 2 and counts_off)
-    if is_other_word and not is_steady and len(values) > 2 and abs(np.sign(np.diff(moved)).mean()) == 1:
-        return False, False  # The score only rises, or only falls.
     return counts_off or is_named or is_steady, bool(is_steady and is_telling)
 
 

@@ -28,7 +28,8 @@ from cvicore.reading.values import (
 )
 
 SAMPLED_PAST = 200_000
-_FIRST_ROWS, _BITS = 512, 31
+_FIRST_ROWS = 512
+_BITS = 31  # Of an int32, without its sign.
 
 Role = Literal["id", "labeling", "truth", "field", "other"]
 """A field describes the objects. It may be their truth, and "other" is not even that."""

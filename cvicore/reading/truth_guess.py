@@ -38,6 +38,10 @@ def guess_truth(
     named = [
         name for name in free if name not in objections or _name_outweighs(objections[name], name, need_truth)
     ]
+    varying = [
+        name for name in named if objections.get(name) is not CONSTANT or probe.truth_rank(name) >= _PLAINLY
+    ]
+    named = varying if any(map(probe.truth_rank, varying)) else named
     best = max(named, key=lambda name: (probe.truth_rank(name), names.LIKELY_TRUTH.are(name)), default="")
     rank = probe.truth_rank(best)
     if rank >= _PLAINLY or (rank and (need_truth or chosen + len(plain) > 1)):
@@ -46,10 +50,12 @@ def guess_truth(
             worded = (name for name in plain if probe.make(name) == "words" and not probe.is_clustering(name))
             clusterings = [*filter(probe.is_clustering, plain)][:1]
             rivals += [name for name in worded for run in clusterings if probe.are_related(name, run)]
-        if rank == 2 and not names.LIKELY_TRUTH.are(best):  # Its other words may name a method.
-            labels = (name for name in plain if name not in (best, *rivals) and not probe.is_clustering(name))
-            worded = (name for name in labels if not probe.profile(name).numeric)
-            rivals += [name for name in worded if names.LABELS.within(name)]
+        if rank == 2 and names.LIKELY_TRUTH.outside(best):  # Its other words may name a method.
+            labels = [name for name in plain if names.LABELS.within(name) and name not in (best, *rivals)]
+            worded = (
+                name for name in labels if not (probe.profile(name).numeric or probe.is_clustering(name))
+            )
+            rivals += [name for name in worded if probe.are_related(best, name)]
         return TruthGuess(
             best, rank, "going by its name", [name for name in rivals if not probe.are_twins(best, name)]
         )
@@ -60,15 +66,7 @@ def guess_truth(
         plain = [name for name in free if name in plain or objections[name].role != "never"]
     unnamed = [name for name in plain if not probe.is_clustering(name)]
     if not unnamed:
-        hinted = [
-            name for name in plain if names.LIKELY_TRUTH.within(name) and not names.names_a_method(name)
-        ]
-        is_hinted = len(hinted) == 1 and "pred" not in hinted[0].lower()
-        return (
-            TruthGuess(hinted[0], 0, "only part of its name says so", is_doubtful=True)
-            if is_hinted
-            else TruthGuess(None)
-        )
+        return _named_both_ways(plain)
     first, *others = unnamed
     # Of two columns the truth comes first by custom, and so do words before unnamed columns of numbers.
     if two or (len(unnamed) == len(plain) and probe.make(first) == "words"):
@@ -77,10 +75,18 @@ def guess_truth(
     return TruthGuess(first, 0, why, others)
 
 
+def _named_both_ways(clusterings: Sequence[str]) -> TruthGuess:
+    """As reference_cluster is, and predicted_class is not."""
+    hinted = [name for name in clusterings if names.LIKELY_TRUTH.within(name) and "pred" not in name.lower()]
+    if len(hinted) != 1 or names.names_a_method(hinted[0]):
+        return TruthGuess(None)
+    return TruthGuess(hinted[0], 0, "only part of its name says so", is_doubtful=True)
+
+
 def _name_outweighs(objection: Rule, name: str, need_truth: bool) -> bool:
     """An empty truth is a mistake to report, unless the truth is what the user has yet to provide."""
     if objection.role == "aside":
-        return names.truth_rank(name) > {CONSTANT: 2, ALL_DIFFER: 1, FREE_TEXT: 1}.get(objection, 0)
+        return names.truth_rank(name) > (1 if objection in (ALL_DIFFER, FREE_TEXT) else 0)
     return need_truth and (names.TRUTH.are(name) or (objection is EMPTY and names.LIKELY_TRUTH.are(name)))
 
 

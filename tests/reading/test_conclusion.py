@@ -206,7 +206,7 @@ def test_pairs_with_a_verdict_each_are_a_doubt_and_a_sample_of_truth_is_no_pair_
     scored = csv("gold", id_l=ROWS[:40:2], id_r=ROWS[1:40:2], probability=ROWS[:20] / 20)
     assert "whatever “probability” says" in cvicore.compare([scored, matcher]).doubts[0]
     two_tables = csv("gold", ltable_id=ROWS, rtable_id=np.roll(ROWS, 1))
-    assert "form chains" in cvicore.compare([two_tables, matcher]).doubts[0]
+    assert "long chains" in cvicore.compare([two_tables, matcher]).doubts[0]
     assert cvicore.compare([csv("gold", id=ROWS[100:160], entity=ROWS[:60] // 3), matcher]).n == 60
 
 
@@ -296,7 +296,7 @@ def test_none_among_numbered_classes_may_be_no_class():
     assert doubt.about == ("truth", "None")
 
 
-@pytest.mark.parametrize("name", ["kmeans_true_k", "gmm_whiten=True"])
+@pytest.mark.parametrize("name", ["kmeans_true_k", "ours_true_k", "gmm_whiten=True"])
 def test_an_algorithm_is_no_truth_whatever_its_parameters(name):
     data = load(csv("runs", label=CLASSES, **{name: MINE}, ward=ROWS // 80))
     assert (data.truth, data.candidates, data.doubts) == ("label", (name, "ward"), ())
@@ -313,6 +313,12 @@ def test_an_algorithm_is_no_truth_whatever_its_parameters(name):
 def test_a_truth_that_has_only_its_name_for_it_is_asked_about(columns, rival):
     doubts = load(csv("cells", **columns, leiden=MINE)).doubts
     assert f"“{rival}”" in next(doubt for doubt in doubts if doubt.code == "which-truth").answers
+
+
+@pytest.mark.parametrize("name", ["true_linkage_id", "gmm_true_component", "species"])
+def test_other_words_in_names_leave_the_truth_alone(name):
+    data = load(csv("runs", **{name: WORDS}, year_planted=2001 + ROWS % 7, kmeans=MINE))
+    assert (data.truth, data.doubts) == (name, ())
 
 
 def test_a_constant_is_no_truth_and_poor_candidates_raise_no_doubt():

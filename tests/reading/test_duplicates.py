@@ -177,16 +177,3 @@ def test_a_sample_of_numbered_records_beside_their_entities_is_no_list_of_pairs(
 def test_pairs_with_low_scores_on_any_scale_are_asked_about(scores, doubts):
     files = [csv(BASE[["id", "truth"]]), upload(pairs(GOOD, score=scores), "fuzzy.csv")]
     assert ["whatever “score” says" in doubt for doubt in cvicore.compare(files).doubts] == [True] * doubts
-
-
-def test_pairs_whose_sides_number_two_tables_alike_are_asked_about():
-    left, right = (np.random.default_rng(seed).permutation(200)[:60] for seed in (0, 1))
-
-    def doubts(offset):
-        files = [
-            upload(pd.DataFrame({"ltable_id": left, "rtable_id": side + offset}).to_csv(index=False), name)
-            for name, side in (("gold.csv", right), ("pred.csv", np.r_[right[9::-1], right[10:]]))
-        ]
-        return ["two tables" in doubt for doubt in cvicore.compare(files).doubts]
-
-    assert (doubts(0), doubts(1000)) == ([True, True], [])

@@ -163,9 +163,7 @@ def test_a_long_tables_own_parameter_stays_a_setting(key):
         for method, share in (("km", 0.15), ("gmm", 0.25))
         for value in (1, 2, 3)
     )
-    result, wide = study(rows), rows.pivot(index=["id", "truth"], columns=["method", key], values="cluster")
-    wide = wide.set_axis([f"{method} {key}={value}" for method, value in wide], axis=1).reset_index()
-    assert (result.recommended, result.doubts) == ("km 1", study(wide).doubts)
+    assert study(rows).recommended == "km 1"
     assert study(rows.assign(**{key: 5 * rows[key]}), strict=True).recommended == "km 5"
     assert (
         study({"truth": TRUTH, "run_a": noisy(0.1), "run_b": noisy(0.7)}, strict=True).recommended == "run_a"
@@ -241,11 +239,18 @@ def assert_averaged(result):
     assert found.to_dict() == approx(scores.groupby(level=0).mean().to_dict())
 
 
-@pytest.mark.parametrize("key", ["run_id", "seed_value", "repetition", "fold", "chain"])
-def test_a_long_tables_counter_is_a_seed_under_any_name(key):
-    rows = long_table(lambda method, seed: {"method": method, key: seed})
-    assert_averaged(study(rows, strict=key not in ("fold", "chain")))
-    assert study(rows[rows["method"] == "gmm"]).recommended == "gmm"
+@pytest.mark.parametrize("key", ["run_id", "seed_value", "repetition"])
+def test_a_long_tables_seed_may_have_a_longer_name(key):
+    assert_averaged(study(long_table(lambda method, seed: {"method": method, key: seed}), strict=True))
+
+
+@pytest.mark.parametrize("key", ["fold", "chain"])
+def test_a_long_tables_counter_under_another_name_is_asked_about(key):
+    rows = long_table(lambda method, seed: {"method": method, key: seed + 1})
+    assert [f"“{key}” is taken as a setting" in doubt for doubt in study(rows).doubts] == [True]
+    assert_averaged(study(rows.rename(columns={key: "seed"}), strict=True))
+    assert study(rows.rename(columns={key: "setting"}), strict=True).recommended == "kmeans 2"
+    assert not study(rows.assign(cluster=rows["cluster"] % rows[key])).doubts
 
 
 def test_a_long_tables_run_may_name_the_method_or_only_count():
@@ -273,10 +278,28 @@ def test_a_time_a_job_or_a_folder_leaves_the_seeds_together(style):
     assert_averaged(study(files, strict="seed" in style))
 
 
-def test_round_numbers_after_an_unknown_word_are_asked_about_if_one_run_is_lucky():
-    def doubts(shares):
-        runs = {f"km_k{k}_sd{100 * at + 100}": noisy(shares[k][at], k) for k in (4, 5) for at in range(3)}
-        return len(study({"truth": TRUTH, **runs}).doubts)
+@pytest.mark.parametrize(
+    "style",
+    ["gmm_trial{at}_components{k}", "run{at}_hdbscan_mcs{k}0", "dec_e{k}00b64", "km_k{k}_20240301_10{at}000"],
+)
+def test_settings_beside_a_counter_or_like_a_hash_stay_settings(style):
+    runs = {style.format(at=at, k=k): noisy(0.1, k) for at, k in enumerate((3, 4, 5))}
+    assert study({"truth": TRUTH, **runs}, strict=True).settings["runs"].tolist() == [1, 1, 1]
 
-    assert doubts({4: (0.5, 0.02, 0.5), 5: (0.95, 0.95, 0.95)}) == 1
-    assert doubts({4: (0.5, 0.02, 0.5), 5: (0.5, 0.02, 0.5)}) == 0
+
+def test_a_long_tables_runs_in_words_are_rivals_unless_they_are_lettered_repeats():
+    words = {"kmeans": "baseline", "gmm": "ours"}
+    rows = long_table(lambda method, seed: {"run_id": words[method], "seed": seed})
+    assert study(rows[rows.pop("seed") == 0], strict=True).recommended == "ours"
+    assert "may name settings" in study(rows.assign(method="dec").groupby(["id", "run_id"]).head(1)).doubts[0]
+    rows = long_table(lambda method, seed: {"method": method, "run": f"rep{'ABCD'[seed]}"})
+    assert study(rows[rows.pop("method") == "gmm"], strict=True).settings["runs"].tolist() == [4]
+
+
+def test_a_folder_with_one_run_still_names_it():
+    files = [upload(pd.DataFrame({"truth": TRUTH}).to_csv(index=False), "truth.csv")]
+    for method in ("kmeans", "gmm"):
+        files.append(
+            upload(pd.DataFrame({"cluster": LUCKY[method, 0]}).to_csv(index=False), f"{method}/run1.csv")
+        )
+    assert study(files, strict=True).recommended == "gmm"

@@ -185,7 +185,8 @@ def _copied_pieces(data: bytes, start: int, has_quotes: bool) -> Iterator[pa.Buf
         if size > len(copy):  # Fresh memory is slow to fill, so the last piece's is used again.
             copy = pa.allocate_buffer(size + HEAD_BYTES)
         space = memoryview(copy).cast("B")
-        space[size - 1], space[: end - start] = ord("\n"), memoryview(data)[start:end]
+        space[: end - start] = memoryview(data)[start:end]
+        space[size - 1] = ord("\n")
         yield copy[:size]
         pa.default_memory_pool().release_unused()
         start = end
