@@ -370,16 +370,24 @@ class _Layout:
             pivoted=tuple(self.values),
         )
 
+    @property
+    def _keys_by_field(self) -> dict[str, list[str]]:
+        """The columns that give each field of `RunName`."""
+        fields: dict[str, list[str]] = {field: [] for field in RunName._fields}
+        for key in (*self.keys, *self.constants):
+            fields[_place_of(key) or ("setting" if self.probe.profile(key).numeric else "method")].append(key)
+        return fields
+
     def _key_doubts(self) -> Iterator[Message]:
         """A key that counts off and leaves the clusters alone may number repeats. Runs in words may be methods."""
-        places = [*map(_place_of, (*self.keys, *self.constants))]
-        for key, place in zip(self.keys, places, strict=False):
+        fields = self._keys_by_field
+        for key in self.keys:
             own = self.probe.profile(key)
-            if place == "run" and self._is_worded(key) and {"method", "setting"} & {*places}:
+            if key in fields["run"] and self._is_worded(key) and (fields["method"] or fields["setting"]):
                 text = f"The values of “{key}” are averaged as repeats, but they may name settings."
                 yield Message("seed-column", text, "Number the repeats, or call the column setting.", (key,))
             counts_off = own.whole and own.low in (0, 1) and 2 < own.distinct > own.high - own.low
-            if counts_off and not place and "run" not in places:
+            if counts_off and not (_place_of(key) or fields["run"]):
                 codes = self.probe.together(key, self.values[0]).columns[0].codes
                 clusters = np.bincount(codes[codes != NO_LABEL])
                 if clusters.max() < 1.5 * clusters.min():
@@ -395,12 +403,9 @@ class _Layout:
 
     def _run_columns(self) -> list[list[tuple[str, RunName]]]:
         """For each run and column of values, its title and its place in a study."""
-        keys = [*self.keys, *self.constants]
+        keys, fields = [*self.keys, *self.constants], self._keys_by_field
         texts = {key: texts_at(self.table, key, self.run_rows) for key in keys}
         numeric = {key: self.probe.profile(key).numeric for key in keys}
-        fields: dict[str, list[str]] = {field: [] for field in RunName._fields}
-        for key in keys:
-            fields[_place_of(key) or ("setting" if numeric[key] else "method")].append(key)
         # With no method beside it, a run such as kmeans_seed0 is read as a column's name would be.
         is_open = any(map(self._is_worded, fields["run"])) and not (fields["method"] or fields["setting"])
 

@@ -303,3 +303,9 @@ def test_a_folder_with_one_run_still_names_it():
             upload(pd.DataFrame({"cluster": LUCKY[method, 0]}).to_csv(index=False), f"{method}/run1.csv")
         )
     assert study(files, strict=True).recommended == "gmm"
+
+
+def test_runs_in_words_are_asked_about_beside_a_parameter_of_any_name():
+    for key in ("k", "neighbors"):
+        rows = long_table(lambda method, at, key=key: {"run": method, key: 5 * at + 5})
+        assert ["may name settings" in doubt for doubt in study(rows).doubts] == [True]
