@@ -30,10 +30,10 @@ def with_pairs_grouped(table: RawTable, files: Sequence[RawTable], id: str | Non
     if not records:
         return table
     # An id and its cluster are both among the ids too, if clusters are numbered or named after a member.
-    are_numbers = all(table.columns[name].profile(()).numeric for name in ends[:2])
-    is_labeling = table.columns[ends[0]].profile(()).numeric and first.is_unique != second.is_unique
-    if is_labeling and are_numbers:
-        is_labeling = not _avoid_each_other(*(table.columns[name].numbers() for name in ends[:2]))
+    left, right = (table.columns[name] for name in ends[:2])
+    is_labeling = left.profile(()).numeric and first.is_unique != second.is_unique
+    if is_labeling and right.profile(()).numeric:
+        is_labeling = not _avoid_each_other(left.numbers(), right.numbers())
     is_labeling |= (first == second).any() or max(
         records[0].isin(end).mean() for end in (first, second)
     ) > 0.9

@@ -109,9 +109,11 @@ def read_names(
 def _named_runs(family: _Fields) -> _Fields:
     """The seeds that are named so, with any time or job's number that would give each a setting of its own."""
     seeds = {name: [field for field in fields if field.is_seed] for name, fields in family.items()}
+    if not all(seeds.values()):
+        return seeds
     rests = {_without(name, fields) for name, fields in seeds.items()}
     numbers = {tuple(field.number for field in fields) for fields in seeds.values()}
-    if not all(seeds.values()) or len(rests) < len(family) or len(numbers) < 2:
+    if len(rests) < len(family) or len(numbers) < 2:
         return seeds
     return {
         name: [field for field in fields if field.is_seed or field.is_stamp or field.is_job]

@@ -89,8 +89,6 @@ def _in_one_letter_case(tables: list[dict[str, RunName]]) -> Iterator[dict[str, 
     twice = {name for own in methods for name, uses in Counter(map(str.casefold, own)).items() if uses > 1}
     for places, own in zip(tables, methods, strict=True):
         usual = {method: first[method.casefold()] for method in own if method.casefold() not in twice}
-        yield places | {
-            name: place._replace(method=usual[place.method])
-            for name, place in places.items()
-            if usual.get(place.method, place.method) != place.method
+        yield {
+            name: RunName(usual.get(place.method, place.method), *place[1:]) for name, place in places.items()
         }

@@ -252,17 +252,16 @@ class TableDataset(Dataset):
         return label_checks.repeated_ids(id, self.table.columns[id].profile(()))
 
     def label_doubts(self, name: str) -> list[Message]:
-        labels, doubts = self.labeling(name), []
+        column, labels, doubts = self.table.columns[name], self.labeling(name), []
         # A user who has said what is missing is not asked.
         if self.options.missing is None or self.options.keeps_asking:
             is_truth = name in self.truths
             if is_truth:
                 doubts += label_checks.placeholders(name, labels.names, self._sizes(labels), self.options)
-            elif not self.table.columns[name].holds_integers:
+            elif not column.holds_integers:
                 doubts += label_checks.nulls(name, labels.names, self.options)
             if not doubts and len(labels.names) > FEW_LABELS and self.noise_in(name) == ReadOptions.noise:
                 doubts += label_checks.lumped(name, labels.names, self._sizes(labels), self.options, is_truth)
-        column = self.table.columns[name]
         if not column.holds_integers:
             doubts += label_checks.slips(name, labels.names)
         return [*doubts, *filter(None, [memberships_of(column).doubt])]
