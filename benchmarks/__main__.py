@@ -14,7 +14,6 @@ SIMULATIONS = {
     "estimates",
     "honest_leads",
     "intervals",
-    "misreading",
     "ordering",
 }
 

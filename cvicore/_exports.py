@@ -20,6 +20,8 @@ from cvicore.estimation.results import Estimate
 from cvicore.estimation.sampling import PairSample, sample_pairs
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import metric, score
+from cvicore.reading.layout import Layout
+from cvicore.reading.layout_needed import LayoutNeeded
 from cvicore.reports.change import Change
 from cvicore.reports.entry import compare, diff, study
 from cvicore.reports.report import Report
@@ -31,6 +33,8 @@ __all__ = [
     "Change",
     "Estimate",
     "InputError",
+    "Layout",
+    "LayoutNeeded",
     "PairSample",
     "Report",
     "SimulatedCurve",

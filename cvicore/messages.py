@@ -25,6 +25,10 @@ LIBRARY_WORDS = OptionWords(
     blank_truth='blank_truth="alone" or "unknown"',
     overlapping="overlapping=True or overlapping=False",
     noise_for="the noise option",
+    yes='layout="proposed"',
+    join="join=True or join=False",
+    study="cvicore.study and its by option",
+    cluster_lines='file_format={"name": "clusters"}',
 )
 
 
@@ -42,8 +46,6 @@ class Message:
     question: str = ""
     answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     """For a page to offer: each answer in words, with the options that it sets. The assumed one is first."""
-    sources: tuple[str, ...] = ()
-    """In a study, the tables that it holds for, unless it holds for all."""
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Judge clusterings that have no full truth, by answering a sample of questions."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from cvicore.formatting import counted
 from cvicore.indices import INDICES
 from cvicore.ui import url
 from cvicore.ui.data.box import ask_doubts, choose_data, current_data
+from cvicore.ui.data.state import visitor_data
 from cvicore.ui.estimate import saving, session
 from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.estimate.plan import plan_first_sample
@@ -34,7 +36,7 @@ def work_on(items: Items, name: str) -> None:
         if sheet:
             shown = session.choose_shown(items, sheet)
             saving.download_sheet(items, sheet, shown)
-        saving.upload_sheet(items, name)
+        saving.upload_sheet(lambda _: items, name)
         if sheets:
             saving.other_samples(sheets, sheet)
     with st.container(gap="xsmall"):
@@ -72,7 +74,9 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
         source = choose_source()
         index = INDICES[url.select("index", "Score", CHARTED, "adjusted_rand", width=250)]
     above, work, below = st.container(), st.container(gap="xsmall"), st.container()
-    loaded = current_data("estimate")[1] if source == "own" else None
+    if source == "own" and (uploaded := visitor_data().latest):
+        saving.recognise_data(uploaded)
+    latest, loaded = current_data("estimate") if source == "own" else (None, None)
     if source == "own":
         # While there are questions to answer, they come first.
         with below if loaded and store.current(loaded.items) else above:
@@ -90,8 +94,13 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
         elif loaded and loaded.parsed.saved:
             show_result(loaded, "estimate")
         elif loaded and loaded.items:
+            visitor_data().has_worked(loaded, "estimate")
             ask_doubts(loaded, "estimate")
             work_on(loaded.items, loaded.items.rows.name)
+        elif latest and latest.reading("estimate").needed:
+            with toolbar:
+                saving.upload_sheet(partial(saving.items_as_drawn, latest))
+            saving.report_upload()
         else:
             paragraph(
                 "Upload a table with a row for each item, a column for each candidate, and any that describe it."

@@ -60,6 +60,37 @@ def test_no_files_import_each_other_in_a_circle():
     assert order.index("cvicore.reports.stored") < order.index("cvicore.reports.report")
 
 
+def test_applying_a_layout_cannot_guess():
+    """It reaches no word list and no convention, and looks at no profile of a column."""
+    reached, waiting = set(), [module for module in MODULES if module.startswith("cvicore.reading.applying")]
+    own = list(waiting)
+    while waiting:
+        reached.add(module := waiting.pop())
+        waiting += IMPORTS[module] - reached
+    assert "cvicore.reading.applying.apply" in own and "cvicore.reading.names" in MODULES
+    assert [
+        module
+        for module in reached
+        if module.startswith(("cvicore.reading.names", "cvicore.reading.proposing"))
+    ] == []
+    looked_at = {
+        node.attr for module in own for node in ast.walk(MODULES[module]) if isinstance(node, ast.Attribute)
+    }
+    assert not looked_at & {"profile", "tally", "defined"}
+
+
+def test_proposing_a_layout_looks_at_no_score():
+    imported = {
+        other
+        for module in MODULES
+        if module.startswith("cvicore.reading.proposing.")
+        for other in IMPORTS[module]
+    }
+    assert imported and not [
+        module for module in imported if module.startswith(("cvicore.indices", "cvicore.contingency"))
+    ]
+
+
 def test_a_family_is_only_for_display():
     users = {
         module

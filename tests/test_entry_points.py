@@ -145,7 +145,9 @@ def test_a_column_of_lists_is_not_scored_as_text():
     sets = cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": [{label, "x"} for label in MINE.tolist()]}))
     assert (lists.scores["adjusted_rand"].item(), sets.candidates["tags"].clusters) == (approx(ARI), 5)
     with pytest.raises(InputError, match="“tags” holds collections"):
-        cvicore.compare(pd.DataFrame({"truth": TRUTH, "tags": [[0.5, label] for label in MINE]}))
+        cvicore.compare(
+            pd.DataFrame({"truth": TRUTH, "tags": [[0.5, label] for label in MINE]}), candidates="tags"
+        )
 
 
 def test_a_candidate_in_the_samples_order_may_be_indexed_afresh():
@@ -187,7 +189,7 @@ def test_one_crosstab_in_pandas_and_in_engines():
         assert (report.n, report.scores["adjusted_rand"].item()) == (N, approx(ARI))
 
 
-@pytest.mark.parametrize("name", ["splink_prob_0.9", "harmony_qc", "batch", "min_size_5"])
+@pytest.mark.parametrize("name", ["splink_prob_0.9", "harmony_qc", "min_size_5"])
 def test_a_listed_labeling_is_scored_whatever_its_name(name):
     assert cvicore.compare({"truth": TRUTH, name: TRUTH + 100, "worse": MINE}).recommended == name
 

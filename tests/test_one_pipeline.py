@@ -15,6 +15,7 @@ from cvicore import InputError, Report, Study, compare, study
 from cvicore.reports.entry import open_saved
 from cvicore.resources import EXAMPLES
 from tests.estimation.helpers import FIXTURES
+from tests.reading.helpers import confirmed
 from tests.studies.helpers import noisy, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -48,7 +49,7 @@ def test_a_long_table_needs_no_usual_name_for_its_methods(judge, method):
         pd.DataFrame({"id": range(200), "truth": TRUTH, method: name, "seed": seed, "cluster": labels})
         for (name, seed), labels in runs.items()
     )
-    result = judge(table, strict=True)
+    result = judge(table, roles={method: "method"}, strict=True)
     assert ari(result) == approx([adjusted_rand_score(TRUTH, labels) for labels in runs.values()])
     assert result.recommended == ("km" if judge is study else "km seed=2")
 
@@ -145,6 +146,7 @@ def random_case(seed):
         "unassigned": rng.choice(["cluster", "singletons", "drop"]).item(),
         "chance": rng.choice(["shuffle", "same_count"], p=[0.8, 0.2]).item(),
         "index": [None, None, "accuracy", "VI"][rng.integers(4)],
+        "layout": "proposed",
         "noise": {"dbscan_*": 0} if "dbscan_a" in table else -1,
     }
     return table.rename(columns=str), options
@@ -242,8 +244,8 @@ def test_an_estimate_has_the_exports_of_a_report(tmp_path):
 def test_each_front_end_names_options_in_its_own_way(tmp_path):
     table = pd.DataFrame({"id": np.arange(200) % 150, "truth": TRUTH, "mine {id} (--id)": GOOD})
     table.to_csv(path := tmp_path / "labels.csv", index=False)
-    assert compare(path).doubts[0].endswith("set id=False.")
-    assert "set --id ''." in run("compare", path, "--format", "csv").stderr
+    assert compare(path, id="id").doubts[0].endswith("set id=False.")
+    assert "set --id ''." in run("compare", path, "--id", "id", "--format", "csv").stderr
     with pytest.raises(InputError, match=r"“mine \{id\} \(--id\)”. Correct the truth option") as refusal:
         compare(path, truth="{count}")
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
@@ -273,14 +275,16 @@ SEEDS = {("km", 1): GOOD, ("km", 2): TRUTH, ("ward", 1): FAIR, ("ward", 2): FAIR
     ids=str,
 )
 def test_what_only_describes_a_run_does_not_name_it(judge, method, per_run):
-    result = judge(long_table(SEEDS, method, "seed", **per_run), strict=True)
-    assert result.verdict == judge(long_table(SEEDS, method, "seed")).verdict
-    assert f"Set aside: “{next(iter(per_run))}”." in result.notes
+    result = judge(long_table(SEEDS, method, "seed", **per_run), roles={method: "method"}, layout="proposed")
+    assert result.verdict.endswith(judge(long_table(SEEDS, "method", "seed")).verdict)
+    assert any(note.startswith(f"Set aside: “{next(iter(per_run))}”.") for note in result.notes)
 
 
-def test_words_that_group_runs_are_methods_though_each_run_has_its_own_seed():
+def test_words_that_group_runs_can_be_methods_though_each_run_has_its_own_seed():
     runs = {(method, at): labels for at, ((method, _), labels) in enumerate(SEEDS.items())}
-    assert study(long_table(runs, "approach", "seed")).ranking.index.tolist() == ["km", "ward"]
+    assert study(
+        long_table(runs, "approach", "seed"), roles={"approach": "method"}
+    ).ranking.index.tolist() == ["km", "ward"]
 
 
 @both
@@ -290,19 +294,22 @@ def test_the_runs_of_a_long_table_may_all_be_alike(judge):
 
 
 @both
-def test_noise_for_a_long_tables_column_is_refused_and_not_ignored(judge):
-    with pytest.raises(InputError, match="no column or method “cluster”"):
-        judge(long_table(SEEDS, "method", "seed"), noise={"cluster": 0})
+def test_noise_for_a_long_tables_column_holds_for_all_its_runs(judge):
+    table = long_table(SEEDS, "method", "seed")
+    assert ari(judge(table, noise={"cluster": 0}, unassigned="drop")) == ari(
+        judge(table, noise=0, unassigned="drop")
+    )
 
 
 @both
-def test_a_first_file_that_may_be_the_truth_stays_first_and_is_doubted(judge, tmp_path):
+def test_a_first_file_that_may_be_the_truth_is_asked_about(judge, tmp_path):
     paths = [tmp_path / f"{name}.csv" for name in ("manual", "gold", "kmeans")]
     for path, labels in zip(paths, (FAIR, TRUTH, GOOD), strict=True):
         pd.DataFrame({"id": range(200), "label": labels}).to_csv(path, index=False)
-    result = judge(paths)
-    assert ari(result) == approx([adjusted_rand_score(FAIR, run) for run in (TRUTH, GOOD)])
-    assert "“gold” could be" in result.doubts[0]
+    assert ari(confirmed(judge, paths)) == approx([adjusted_rand_score(TRUTH, GOOD)])
+    assert ari(judge(paths, truth="manual", candidates=["gold", "kmeans"])) == approx(
+        [adjusted_rand_score(FAIR, run) for run in (TRUTH, GOOD)]
+    )
 
 
 @both

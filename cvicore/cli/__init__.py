@@ -9,6 +9,7 @@ import click
 from cvicore._version import __version__
 from cvicore.cli.app import app, examples, site
 from cvicore.cli.compare import compare, diff, study
+from cvicore.cli.confirming import ARGUMENTS
 from cvicore.cli.estimate import estimate
 from cvicore.cli.output import COMMAND_WORDS
 from cvicore.cli.sample import sample
@@ -19,6 +20,10 @@ _OBJECTS_BETWEEN_SWEEPS = 500_000
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -78,7 +78,11 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
 @click.option(
     "--pattern",
     metavar="P",
-    help="How to take the columns' names apart, such as {method}_k{setting}_s{run}.  [default: read from the names]",
+    multiple=True,
+    help="How to take the columns' names apart, such as {method}_k{setting}_s{run}. Repeat it for other forms.",
+)
+@click.option(
+    "--join/--no-join", default=None, help="Whether the files hold the same objects, or are a data set each."
 )
 @click.option(
     "--by", metavar="NAME", help="A column, such as the sample, that splits the rows into data sets."
@@ -88,7 +92,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
     metavar="A,B",
     multiple=True,
     callback=comma_list,
-    help="The column with the true classes, or several levels of them. The first decides.  [default: guessed]",
+    help="The column with the true classes, or several levels of them. The first decides.  [default: by name]",
 )
 @click.option(
     "--pick",
@@ -132,7 +136,7 @@ def study(paths: tuple[Path, ...], **options: Any) -> None:
     metavar="A,B",
     multiple=True,
     callback=comma_list,
-    help="The column of clusters in both files, or in the old one and in the new.  [default: guessed]",
+    help="The column of clusters in both files, or in the old one and in the new.  [default: each file's one labeling]",
 )
 @file_options
 @_unassigned_option
@@ -152,9 +156,8 @@ def diff(files: tuple[Path, ...], **options: Any) -> None:
       cvicore diff monday.csv tuesday.csv --objects stable.csv
       cvicore diff old.csv new.csv --require "moved<=5%" --require "gone<=0"
     """
-    from cvicore.reading.formats.files import read_table
     from cvicore.reading.options import read_options
-    from cvicore.reading.versions import VersionSource, versions_of
+    from cvicore.reading.reader import read
     from cvicore.reports.entry import change_of
 
     output = OutputOptions.take(options, files)
@@ -163,9 +166,9 @@ def diff(files: tuple[Path, ...], **options: Any) -> None:
         saved = saved_result(files, options)
         if saved:
             return saved
-        unassigned, reading = options.pop("unassigned"), read_options(**options)
-        source = VersionSource([read_table(file, **reading.parsing) for file in files])
-        return change_of(versions_of(source, reading), unassigned)
+        unassigned = options.pop("unassigned")
+        (versions,) = read(list(files), read_options(**options), "diff")
+        return change_of(versions, unassigned)
 
     output.deliver(result, "Comparing")
 

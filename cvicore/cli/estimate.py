@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cvicore.arguments import Policy
-from cvicore.cli.input_options import comma_list, input_options, two_candidates, unassigned_items_option
+from cvicore.cli.input_options import (
+    comma_list,
+    input_options,
+    read_items_of,
+    two_candidates,
+    unassigned_items_option,
+)
 from cvicore.cli.results import OutputOptions, output_options, saved_result
 from cvicore.errors import InputError
 from cvicore.formatting import counted, listed
@@ -91,18 +97,16 @@ def _estimates(
     unassigned: Policy | None,
     **reading: Any,
 ) -> "Estimates":
-    from cvicore.estimation.items import Items
     from cvicore.estimation.partial_truth import truth_evidence
     from cvicore.estimation.summary import summarise
     from cvicore.reading.options import read_options
-    from cvicore.reading.reader import read_items
     from cvicore.reports.estimates import Estimates
 
     if (answers and (design or weights)) or (design == "points" and weights):
         raise InputError(
             "--design is for a truth column, and --weights for one of entities. A sheet knows its design."
         )
-    items = Items(read_items(files, read_options(**reading)))
+    items = read_items_of(files, read_options(**reading), answers[0] if answers else None)
     names, rivals, notes = list(items.rows.candidates), list[str](), list[Message]()
     doubts, policy = list(items.rows.doubts), unassigned or items.default_policy
     if answers:

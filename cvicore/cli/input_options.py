@@ -2,11 +2,17 @@
 
 import csv
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from cvicore.errors import InputError
+
+if TYPE_CHECKING:
+    from cvicore.estimation.items import Items
+    from cvicore.reading.options import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -21,12 +27,12 @@ def comma_list(
     return [item for row in rows for item in row if item.strip()] if values else None
 
 
-def _named_labels(
-    _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
+def _named_values(
+    _context: click.Context, parameter: click.Option, values: tuple[str, ...]
 ) -> list[tuple[str, str]]:
     wrong = [value for value in values if "=" not in value]
     if wrong:
-        raise click.BadParameter(f"write the candidate and its label, as in dbscan=0, not {wrong[0]!r}")
+        raise click.BadParameter(f"write it as {parameter.metavar}, not as {wrong[0]!r}")
     return [(name, label) for name, _, label in (value.rpartition("=") for value in values)]
 
 
@@ -42,15 +48,15 @@ def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
 
 
 strict_option = click.option(
-    "--strict", is_flag=True, help="Refuse input that can be read in more than one way."
+    "--strict", is_flag=True, help="Refuse data that raise a doubt, and a layout that nobody has confirmed."
 )
 
-_TRUTH = click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: guessed]")
+_TRUTH = click.option("--truth", metavar="NAME", help="The column with the true classes.  [default: by name]")
 file_options = with_options(
     click.option(
         "--id",
         metavar="NAME",
-        help="The column that identifies an object and joins files; '' for none.  [default: guessed]",
+        help="The column that identifies an object and joins files; '' for none.  [default: by name, or the first]",
     ),
     click.option(
         "--noise",
@@ -63,7 +69,7 @@ file_options = with_options(
         "--noise-for",
         metavar="NAME=LABEL",
         multiple=True,
-        callback=_named_labels,
+        callback=_named_values,
         help="The noise label of one candidate or method, such as dbscan=0; * stands for any text. Repeat it for more.",
     ),
     click.option(
@@ -76,20 +82,50 @@ file_options = with_options(
     click.option(
         "--header/--no-header",
         default=None,
-        help="Whether the first row names the columns.  [default: guessed]",
+        help="Whether the first row names the columns.",
     ),
     click.option(
         "--separator",
         metavar="CHAR",
-        help="One character, or comma, semicolon, tab, bar or space.  [default: guessed]",
+        help="One character, or comma, semicolon, tab, bar or space.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]"),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
         "--overlapping/--no-overlapping",
         default=None,
-        help="Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.  "
-        "[default: guessed]",
+        help="Whether repeated ids, cells such as 0;1 and columns of 0 and 1 put an object in several clusters.",
     ),
+    click.option(
+        "--role",
+        "roles",
+        metavar="NAME=ROLE",
+        multiple=True,
+        callback=_named_values,
+        help="A column's role: id, truth, candidate, group, dataset, method, setting, seed, count, weight, x, y, "
+        "description or unused. Or what a labeling holds: labels, sets, pointers, shares, percents, memberships, pairs "
+        "or counts. * stands for any text, and 'FILE: NAME' for the column of one file. Repeat it for more.",
+    ),
+    click.option(
+        "--file-format",
+        metavar="FILE=HOW",
+        multiple=True,
+        callback=_named_values,
+        help="How one file is parsed: header, no-header, separator:CHAR or sheet:NAME; or what is on each line: "
+        "objects, clusters or named-clusters.",
+    ),
+    click.option(
+        "--layout",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="Read the input as this saved layout says.",
+    ),
+    click.option(
+        "--save-layout",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="Write the layout that was used, or else the proposal, as TOML.",
+    ),
+    click.option("--yes", is_flag=True, help="Take a proposed layout unseen. The result is provisional."),
 )
 table_options = with_options(
     click.option("--no-truth", is_flag=True, help="There is no truth: treat every labeling as a candidate."),
@@ -98,12 +134,12 @@ table_options = with_options(
         metavar="A,B",
         multiple=True,
         callback=comma_list,
-        help="The clusterings to judge; * stands for any text.  [default: every other column of labels]",
+        help="The clusterings to judge; * stands for any text.  [default: the other labelings]",
     ),
     click.option(
         "--count",
         metavar="NAME",
-        help="The column with each row's number of objects; '' for none.  [default: guessed]",
+        help="The column with each row's number of objects; '' for none.  [default: by name]",
     ),
     click.option(
         "--blank-truth",
@@ -123,9 +159,24 @@ unassigned_items_option = click.option(
 )
 
 
+def read_items_of(files: Sequence[str | Path], options: "ReadOptions", sheet: str | Path | None) -> "Items":
+    """The things to ask about. A sheet that was drawn from them says how they were read."""
+    from cvicore.estimation.items import Items
+    from cvicore.estimation.sheet_files import read_sheet
+    from cvicore.estimation.sheet_layouts import layout_in, options_as_drawn
+    from cvicore.reading.reader import read_items
+
+    def items_under(own: "ReadOptions") -> Items:
+        return Items(read_items(files, own), own.describe_the_data)
+
+    if sheet is None:
+        return items_under(options)
+    return options_as_drawn(options, layout_in(sheet), items_under, partial(read_sheet, sheet))[1]
+
+
 def two_candidates(wanted: list[str], candidates: Sequence[str]) -> list[str]:
     """What --difference names."""
-    from cvicore.reading.names import find
+    from cvicore.reading.lookup import find
 
     found = list(dict.fromkeys(find(name, candidates, "difference") for name in wanted))
     if len(found) != 2:

@@ -27,6 +27,11 @@ COMMAND_WORDS = OptionWords(
     overlapping="--overlapping or --no-overlapping",
     noise_for="--noise-for",
     header="--header or --no-header",
+    roles="--role",
+    file_format="--file-format",
+    join="--join or --no-join",
+    study="cvicore study --by",
+    cluster_lines="--file-format NAME=clusters",
 )
 _QUIET_SECONDS = 1
 

@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from cvicore.arguments import Progress, part_of
+from cvicore.cli.confirming import offering_a_line, save_layout, take_save_path
 from cvicore.cli.input_options import comma_list, strict_option, with_options
 from cvicore.cli.output import COMMAND_WORDS, progress_bar, refuse_overwriting, tell, write_file, write_output
 from cvicore.errors import InputError, refuse_doubts
@@ -79,6 +80,7 @@ class OutputOptions:
     requirements: list["Requirement"]
     objects: Path | None
     section: str | None
+    layout: Path | None
 
     @classmethod
     def take(cls, options: dict[str, Any], inputs: Sequence[Path]) -> "OutputOptions":
@@ -87,8 +89,8 @@ class OutputOptions:
 
         form, figure, output = options.pop("form"), options.pop("figure") or [], options.pop("output")
         objects = options.pop("objects", None)
-        refuse_overwriting(output, inputs)
-        refuse_overwriting(objects, inputs)
+        for path in (output, objects):
+            refuse_overwriting(path, [*inputs, *filter(None, [options["layout"]])])
         if objects and (objects.suffix.lower() not in (".csv", ".parquet") or objects == output):
             raise InputError("--objects takes a file of its own, whose name ends in .csv or .parquet.")
         ending = output.suffix.lower().lstrip(".") if output else ""
@@ -115,6 +117,7 @@ class OutputOptions:
             requirements,
             objects,
             options.pop("section"),
+            take_save_path(options, [*inputs, *filter(None, [output, objects])]),
         )
 
     @property
@@ -123,7 +126,7 @@ class OutputOptions:
 
     def deliver(self, make_result: Callable[[Progress], "Result"], doing: str) -> None:
         """Exits with 1 unless every requirement is met."""
-        with progress_bar(doing) as progress:
+        with offering_a_line(self.layout), progress_bar(doing) as progress:
             result = make_result(part_of(progress, 0, 2))
             if self.strict:
                 refuse_doubts(result.words.doubts, COMMAND_WORDS)
@@ -135,6 +138,7 @@ class OutputOptions:
                 _write_objects(result, self.objects)
         if self.form != "table" or self.output:
             tell(result.words.doubts, "Doubt: ")
+        save_layout(result.layout, self.layout)
         write_output(content, self.output)
         # An estimate's notes say whether it holds at all, and these formats have no place for them.
         if result.kind == "estimate" and self.form not in ("table", "json", "html"):
@@ -174,8 +178,13 @@ def saved_result(files: Sequence[Path], options: Iterable[str]) -> "Result | Non
 
     if len(files) > 1 or files[0].suffix.lower() != ".json":
         return None
-    source = click.get_current_context().get_parameter_source
-    given = [f"--{name.replace('_', '-')}" for name in options if source(name) is ParameterSource.COMMANDLINE]
+    context, names = click.get_current_context(), {*options, "save_layout"}
+    given = [
+        parameter.opts[-1]
+        for parameter in context.command.params
+        if parameter.name in names
+        and context.get_parameter_source(parameter.name) is ParameterSource.COMMANDLINE
+    ]
     if given:
         raise InputError(
             f"{files[0]} is a saved report, whose scores {' and '.join(given)} cannot change. "

@@ -7,9 +7,11 @@ import click
 from click.core import ParameterSource
 
 from cvicore.arguments import DEFAULT_GUESS, Policy
+from cvicore.cli.confirming import offering_a_line, save_layout, take_save_path
 from cvicore.cli.input_options import (
     comma_list,
     input_options,
+    read_items_of,
     strict_option,
     two_candidates,
     unassigned_items_option,
@@ -64,7 +66,7 @@ _OF_THE_DESIGN = (*_KINDS, "uniform", "replace", "unassigned", "seed", "candidat
     metavar="A,B",
     multiple=True,
     callback=comma_list,
-    help="The columns that describe an item.  [default: the first six with no role]",
+    help="The columns that describe an item.  [default: the layout's first six descriptions]",
 )
 @unassigned_items_option
 @click.option("--extend", metavar="SHEET", help="Add questions to this sheet. Its answers guide the plan.")
@@ -104,13 +106,11 @@ def sample(
     cvicore sample records.csv --entities -t 500 -o sheet.csv
     cvicore sample runs.csv --difference old,new -o sheet.csv
     """
-    from cvicore.estimation.items import Items
     from cvicore.estimation.planning import needs_entities
     from cvicore.estimation.sheet_files import read_sheet, write_sheet
     from cvicore.estimation.sheets import Sheet
     from cvicore.indices import get_index
     from cvicore.reading.options import read_options
-    from cvicore.reading.reader import read_items
 
     _check_options(size, half_width, extend, output)
     kinds = [kind for kind, on in zip(_KINDS, (pairs, points, entities, difference), strict=True) if on]
@@ -118,18 +118,16 @@ def sample(
         raise InputError(
             f"--{kinds[0]} and --{[*kinds, 'uniform'][1]} are two ways to sample. Keep one of them."
         )
-    with progress_bar("Drawing questions") as progress:
-        items, advice = Items(read_items(files, read_options(**reading))), []
+    layout_path = take_save_path(reading, [*files, *filter(None, [extend, output])])
+    with offering_a_line(layout_path), progress_bar("Drawing questions") as progress:
+        items, advice = read_items_of(files, read_options(show=show, **reading), extend), []
         if strict:
             refuse_doubts(items.rows.doubts, COMMAND_WORDS)
         if extend:
             sheet = read_sheet(extend, items)
             names = sheet.candidates_in(items) or list(items.rows.candidates)
         else:
-            describing = [] if reading["candidates"] or show is None else items.describing(show, [])
-            names = [name for name in items.rows.candidates if name not in describing]
-            if not names:
-                raise InputError("--show names every column of labels, so no candidate is left. Show fewer.")
+            names = list(items.rows.candidates)
             names = two_candidates(difference, names) if difference else names
             policy = unassigned or items.default_policy
             if not kinds and needs_entities(
@@ -148,6 +146,7 @@ def sample(
             total, promise = _plan(sheet, items, size, half_width, index, guess)
         text = write_sheet(sheet.extended(items, total), items, shown, progress)
     tell(items.rows.doubts, "Doubt: ")
+    save_layout(items.rows.layout, layout_path)
     write_output(text, output)
     summary = (
         f"{counted(total, sheet.noun)} for {listed(names)}, shown by {listed(['id', *shown])}. {promise}"

@@ -11,9 +11,9 @@ import numpy as np
 from cvicore.estimation.designs import DIFFERENT, SAME, SKIP, EntityDesign, PointDesign, entity_answer
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
+from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.options import read_options
 from cvicore.reading.reader import read_items
-from cvicore.reading.table_dataset import TableDataset
 
 _FRUITS = ("banana", "blueberry", "strawberry", "pineapple", "peach", "orange")
 _ITEMS = 600
@@ -38,7 +38,7 @@ def mistyped_fruit() -> TableDataset:
     }
     return read_items(
         {"truth": truth, "typed": words, **rules},
-        read_options(truth="truth", candidates=list(rules), id=False),
+        read_options(truth="truth", candidates=list(rules), id=False, show="typed"),
     )
 
 
@@ -69,7 +69,7 @@ def listings() -> dict[str, Any]:
 @cache
 def listed_products() -> TableDataset:
     table = listings()
-    return read_items(table, read_options(truth="truth", candidates=list(table)[3:], id="id"))
+    return read_items(table, read_options(truth="truth", candidates=list(table)[3:], id="id", show="listing"))
 
 
 def answered_by_truth(sheet: Sheet, items: Items, count: int) -> Sheet:

@@ -19,7 +19,7 @@ from cvicore.indices import Index
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
-from cvicore.reading.label_checks import look_alike_notes
+from cvicore.reading.applying.label_checks import look_alike_notes
 
 SAME, DIFFERENT, SKIP, ALONE = "yes", "no", "skip", "none"
 

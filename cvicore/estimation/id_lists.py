@@ -20,7 +20,7 @@ def check_ids_can_be_listed(items: Items) -> None:
     ids = items.rows.ids
     if ids is not None and (not items.has_ids or any(";" in id or not id for id in ids)):
         raise InputError(
-            f"Entities are answered by id, but “{items.rows.roles.id}” has an id that is empty, repeats or holds a "
+            f"Entities are answered by id, but “{items.rows.id}” has an id that is empty, repeats or holds a "
             "semicolon.",
             "Mend it, or name another column with {id}.",
         )

@@ -13,8 +13,8 @@ from cvicore.labelings.partitions import DIGEST_BYTES, Partition
 from cvicore.labelings.unassigned import cluster_sizes, default_policy, plainest, settled
 from cvicore.labels import NO_LABEL, Array, Labeling
 from cvicore.messages import Message
-from cvicore.reading import names
-from cvicore.reading.table_dataset import TableDataset
+from cvicore.reading.applying.table_dataset import TableDataset
+from cvicore.reading.lookup import find
 
 _SHOWN_BY_DEFAULT = 6
 _LONGEST_TEXT = 1_000
@@ -23,8 +23,9 @@ _LONGEST_TEXT = 1_000
 class Items:
     """Items are numbered in the order of their ids as text, or of the rows if ids are absent or repeat."""
 
-    def __init__(self, rows: TableDataset) -> None:
-        self.rows = rows
+    def __init__(self, rows: TableDataset, is_described: bool = False) -> None:
+        """`is_described` if the user had to say how the rows are read. A sheet then records that."""
+        self.rows, self.is_described = rows, is_described
         self._partitions: dict[tuple[str, Policy], Partition] = {}
 
     def __len__(self) -> int:
@@ -90,16 +91,11 @@ class Items:
         return self.rows.labeling(self.rows.truth).codes[self._order]
 
     def describing(self, wanted: Sequence[str] | None, candidates: Sequence[str]) -> list[str]:
-        """The columns to show of an item: never a candidate, and by default nothing named like one."""
+        """The columns to show of an item: never a candidate, and by default what the layout calls a description."""
         if wanted is None:
-            # What may be a clustering after all would sway the answers.
-            unsure = {name for doubt in self.rows.roles.doubts for name in doubt.about}
-            spare = [name for name in self.rows.others if name not in candidates and name not in unsure]
-            neutral = [
-                name for name in spare if not (names.CLUSTERING.within(name) or names.TRUTH.within(name))
-            ]
-            return neutral[:_SHOWN_BY_DEFAULT]
-        found = [names.find(name, list(self.rows.table.columns), "show") for name in wanted]
+            descriptions = self.rows.table.having("description")
+            return [name for name in descriptions if name not in candidates][:_SHOWN_BY_DEFAULT]
+        found = [find(name, list(self.rows.table.columns), "show") for name in wanted]
         revealing = [name for name in found if name in candidates]
         if revealing:
             raise InputError(

@@ -118,7 +118,7 @@ def _not_a_random_part(items: Items, labelled: Array, is_by_entity: bool) -> lis
 def _differs(column: Column, is_labelled: Array) -> bool:
     """By a chi-squared test on its commonest labels or, for numbers with many values, on their fifths."""
     profile = column.profile(())
-    if column.holds_lists or (profile.one_per_row and not profile.numeric):
+    if column.holds_lists or (profile.is_unique and not profile.numeric):
         return False
     labels = column.labels()
     codes = labels.codes + 1

@@ -18,10 +18,12 @@ from cvicore.estimation.id_lists import IdFinder, as_saved, write_ids
 from cvicore.estimation.items import Items
 from cvicore.estimation.keys import MAX_QUESTIONS, read_key, write_key
 from cvicore.estimation.lookalikes import MOST_OFFERED, Lookalikes
+from cvicore.estimation.sheet_layouts import as_cell
 from cvicore.estimation.sheets import Sheet
 from cvicore.formatting import quoted, spreadsheet_text
 from cvicore.labels import Array
 from cvicore.reading.formats.files import Upload, read_table
+from cvicore.reading.layout import FileFormat
 
 # Spreadsheets write true and false in their own language.
 _SAME = "yes y 1 1.0 1,0 true t same wahr vrai verdadero verdadeiro vero waar"
@@ -48,6 +50,8 @@ def write_sheet(sheet: Sheet, items: Items, shown: Sequence[str], progress: Prog
         columns["likely matches"] = list(
             _likely_matches(sheet, Lookalikes(items, shown), asked[:, 0], progress)
         )
+    if items.is_described and (cell := as_cell(items.rows.layout)):
+        columns["layout"] = [cell] + [""] * (len(numbers) - 1)
     columns["key"] = [write_key(sheet.draw, number, sheet.questions[number]) for number in numbers]
     text = io.StringIO()
     csv.writer(text).writerows(
@@ -83,7 +87,7 @@ def _likely_matches(
 def read_sheet(file: Any, items: Items) -> Sheet:
     """From a path or an `Upload`, for the items that it was drawn from."""
     # A careless sort moves the header among the rows, so it is looked for.
-    table = read_table(file, header=False)
+    table = read_table(file, FileFormat(header=False, rows="objects"))
     if len(table) > 2 * MAX_QUESTIONS:
         raise TooLargeError(
             f"“{table.name}” is too long for an answer sheet, which has at most {MAX_QUESTIONS:,} rows."

@@ -33,6 +33,14 @@ class Agreement:
     copies: dict[str, str] = field(default_factory=dict, compare=False)
     """For each candidate that repeats an earlier one, the name of the first."""
 
+    @property
+    def tied(self) -> list[str]:
+        """The different clusterings that have the highest mean."""
+        means = {
+            name: value for name, value in self.mean.items() if value is not None and name not in self.copies
+        }
+        return best(means)
+
 
 def agreements(
     dataset: Dataset, policy: Policy, as_sets: bool, progress: Progress
@@ -46,14 +54,20 @@ def agreements(
         )
     ari: dict[Chance, _Pairwise] = {chance: {(name, name): 1.0 for name in names} for chance in CHANCES}
     copies: dict[str, str] = {}
+    idle: set[str] = set()
     for first, second in combinations(names, 2):
         both = Counted(dataset.cells(first, second), policy, as_sets)
+        idle.update(
+            name
+            for name, side in zip((first, second), both.blanked.columns, strict=True)
+            if not len(side.names)
+        )
         for chance, value in ari_between(both).items():
             ari[chance][first, second] = ari[chance][second, first] = value
         if ari["shuffle"][first, second] == 1 and same_clustering(both.cells, policy):
             copies.setdefault(second, first)
         progress(len(ari["shuffle"]) / len(names) ** 2)
-    return {chance: _summed_up(pairwise, names, copies) for chance, pairwise in ari.items()}
+    return {chance: _summed_up(pairwise, names, copies, idle) for chance, pairwise in ari.items()}
 
 
 def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chance, float | None]:
@@ -75,8 +89,11 @@ def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chan
     return {chance: under(ENSEMBLES.get(chance)) for chance in chances}
 
 
-def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str]) -> Agreement:
+def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str], idle: set[str]) -> Agreement:
+    """The `idle` runs assign no object, so they say nothing about how well the others agree."""
     distinct, means = [name for name in names if name not in copies], {}
+    if len({*distinct} - idle) > 1:
+        distinct = [name for name in distinct if name not in idle]
     for name in names:
         # If all are one clustering, it agrees with itself.
         rivals = [other for other in distinct if other != copies.get(name, name)] or [name]

@@ -19,7 +19,7 @@ from cvicore.indices.assignment import best_matching
 from cvicore.labelings.counting import count_codes
 from cvicore.labelings.unassigned import cluster_sizes, default_policy, plainest, settled
 from cvicore.labels import NO_LABEL, Array, Labeling, as_text_column
-from cvicore.reading.versions import Versions
+from cvicore.reading.applying.versions import Versions
 
 Event = Literal["merged", "split", "new", "gone", "kept"]
 EVENTS: tuple[Event, ...] = ("merged", "split", "new", "gone", "kept")

@@ -52,6 +52,8 @@ _BY_NAME |= {
     for name, key in {"precision": "wallace_2", "recall": "wallace_1", "f1": "dice"}.items()
     for prefix in ("", "pair_")
 }
+# V-measure is NMI with the arithmetic mean, which is the usual one.
+_BY_NAME["v_measure"] = _BY_NAME["nmi"]
 
 
 def get_index(name: str, any_kind: bool = False) -> Index:

@@ -26,7 +26,12 @@ from cvicore.labelings.memberships import CoverTable, SoftTable
 
 
 def score(
-    truth: Any, candidate: Any, indices: str | Iterable[str] | None = None, *, chance: Chance = "shuffle"
+    truth: Any,
+    candidate: Any,
+    indices: str | Iterable[str] | None = None,
+    *,
+    chance: Chance = "shuffle",
+    overlapping: bool = False,
 ) -> dict[str, float]:
     """Score a clustering against the truth.
 
@@ -36,12 +41,15 @@ def score(
         One label for each object, of any hashable type; or ``{object: label}``; or one set of objects for
         each cluster. Labels are taken as they are: -1 is a label like any other, and a missing one is
         refused. Series, dicts and sets are matched by their objects, and the rest by position. Sets may
-        overlap, and a matrix with a row for each object holds its shares in the clusters, or 0 and 1.
+        overlap, and a matrix with a row for each object holds its shares in the clusters.
     indices : str or list of str, optional
         Keys or symbols, in any letter case. By default every index that applies.
     chance : {"shuffle", "same_count", "any_partition"}
         What ARI and the AMIs subtract: the mean score of the candidate's shuffled labels, of any partition
         into as many clusters, or of any partition at all. The truth stays fixed.
+    overlapping : bool
+        Read a list of lists, or a matrix of 0 and 1, as clusters that may overlap. Without it they are refused,
+        since they could as well be batches of labels or an image.
 
     Returns
     -------
@@ -60,7 +68,11 @@ def score(
     chance, scores = checked_chance(chance), ByIndex()
     keys = [index.key for index in select_indices(indices, any_kind=True)]
     table = count_labels(
-        truth, candidate, memberships=True, as_sets=needs_sets(keys) and {*keys} <= {*OF_OVERLAPS}
+        truth,
+        candidate,
+        memberships=True,
+        as_sets=needs_sets(keys) and {*keys} <= {*OF_OVERLAPS},
+        overlapping=overlapping,
     )
     if isinstance(table, CoverTable):
         keys = list(OF_OVERLAPS) if indices is None else keys

@@ -149,13 +149,18 @@ def align(
     partial: bool = False,
     by_position: bool = False,
     memberships: bool = False,
+    overlapping: bool = False,
 ) -> Aligned:
     """Match labelings in memory: by id where they have ids, and otherwise by position.
 
     With `partial` an object may be absent from some. `by_position` says that the caller refers to rows. Only a caller
-    that takes `memberships` is given overlapping or soft clusterings.
+    that takes `memberships` is given overlapping or soft clusterings. `overlapping` is the user's word that lists of
+    lists, and matrices of 0 and 1, are such.
     """
-    given = {name: as_given(labels, role(name)) for name, labels in labelings.items()}
+    given = {
+        name: as_given(labels, role(name), overlapping or not memberships)
+        for name, labels in labelings.items()
+    }
     if not given:
         raise InputError("There are no rows and no labelings. Give at least one labeling.")
     for name, shape in given.items():

@@ -14,9 +14,16 @@ from cvicore.labels import BETWEEN, BLOCK, NO_LABEL, Array, Labeling, as_column,
 _SMALL_GRID = 1 << 15
 
 
-def count_labels(truth: Any, candidate: Any, memberships: bool = False, as_sets: bool = False) -> Table:
+def count_labels(
+    truth: Any, candidate: Any, memberships: bool = False, as_sets: bool = False, overlapping: bool = False
+) -> Table:
     """The table of two labelings as users give them. With `memberships`, they may be overlapping or soft."""
-    aligned = align({"truth": truth, "candidate": candidate}, str, memberships=memberships)
+    aligned = align(
+        {"truth": truth, "candidate": candidate},
+        str,
+        memberships=memberships,
+        overlapping=overlapping or as_sets,
+    )
     truth, candidate = map(as_column, aligned.labelings, aligned.given)
     if len(truth) < 2:
         raise InputError("Comparing clusterings takes at least two objects. Give two or more labels.")

@@ -60,10 +60,16 @@ class Dataset(ABC):
     groups: str | None = None
     """A column of donors or the like, which `cells` can count by too."""
     set_aside: tuple[str, ...] = ()
-    """The columns that were judged to be no labeling."""
+    """The columns that the layout leaves unused."""
+    columns: tuple[str, ...] = ()
+    """All that `rows` can give."""
+    coordinates: tuple[str, ...] = ()
+    """The two columns that place the objects on a map, if there are any."""
+    layout: Any = None
+    """The `Layout` by which it was read."""
     is_streamed = False
     xy: Any = None
-    """The coordinates, as the user gave them."""
+    """Coordinates that the user gave as an array."""
 
     @property
     def truth(self) -> str | None:
@@ -76,12 +82,12 @@ class Dataset(ABC):
     @property
     @abstractmethod
     def notes(self) -> tuple[Message, ...]:
-        """What was guessed, dropped or set aside."""
+        """What was dropped or set aside."""
 
     @property
     @abstractmethod
     def doubts(self) -> tuple[Message, ...]:
-        """Where another sensible reading would change the verdict or a score."""
+        """Where the data may not mean what they are scored as."""
 
     @property
     @abstractmethod
@@ -99,10 +105,6 @@ class Dataset(ABC):
     @abstractmethod
     def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
         """All the objects, in batches that fit in memory."""
-
-    @abstractmethod
-    def coordinates(self, xy: Any) -> tuple[str, ...]:
-        """The two columns that `xy` names or, if it is None, that seem to be coordinates. Empty if there are none."""
 
     @abstractmethod
     def noise_in(self, name: str) -> str | None:

@@ -39,12 +39,15 @@ class Given:
     """Whether its shape need not mention an object that is in no cluster."""
 
 
-def as_given(labels: Any, role: str) -> Given:
-    """From labels, sets of labels or shares, in a sequence, a Series or `{object: …}`; or from lists of objects."""
+def as_given(labels: Any, role: str, overlapping: bool = False) -> Given:
+    """From labels, sets of labels or shares, in a sequence, a Series or `{object: …}`; or from sets of objects.
+
+    The type says which. Lists of lists, and 0 and 1 in a matrix, are read only if the user says `overlapping`.
+    """
     if isinstance(labels, pd.DataFrame) and labels.shape[1] > 1:
-        return replace(_from_matrix(labels, labels.columns, role), ids=labels.index)
+        return replace(_from_matrix(labels, labels.columns, role, overlapping), ids=labels.index)
     if len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1:
-        return _from_matrix(labels, range(labels.shape[1]), role)
+        return _from_matrix(labels, range(labels.shape[1]), role, overlapping)
     if is_mapping := isinstance(labels, Mapping):
         labels = pd.Series(np.fromiter(labels.values(), object), _ids(labels), dtype=object)
         # With keys such as 2, 0, 1, position 0 could be the first key or the key 0.
@@ -59,10 +62,16 @@ def as_given(labels: Any, role: str) -> Given:
     if not _holds_collections(given.labels):
         return given
     if _are_rows_of_a_matrix(given.labels):
-        matrix = _from_matrix(np.array(list(given.labels)), range(len(given.labels[0])), role)
+        matrix = _from_matrix(np.array(list(given.labels)), range(len(given.labels[0])), role, overlapping)
         return replace(matrix, ids=given.ids, ordered=given.ordered)
     if any(isinstance(entry, dict) for entry in given.labels):
         raise not_labels(role)
+    if not overlapping and _may_be_batches(given):
+        raise InputError(
+            f"The {role} is a collection of lists or arrays, which could be batches of labels, clusters, or each "
+            "object's clusters. Join batches into one array, as with numpy.concatenate. For clusters, give sets, or "
+            "say overlapping=True."
+        )
     if given.ids is None and _are_clusters(given.labels):
         return _from_clusters(given.labels, np.arange(len(given.labels)))
     if is_mapping and _are_collections(given.labels) and len(set().union(*given.labels)) > len(labels):
@@ -77,6 +86,14 @@ def _holds_collections(values: Any) -> bool:
         return False
     last = islice(reversed(values), _LOOKED_AT)
     return any(isinstance(entry, (*COLLECTIONS, Set)) for entry in last) and not _are_repeated_labels(values)
+
+
+def _may_be_batches(given: Given) -> bool:
+    """Under an id or a cluster's name, a list stands for a set, as long as it repeats no entry."""
+    lists = [entry for entry in given.labels if isinstance(entry, list | np.ndarray)]
+    if given.ids is None:
+        return bool(lists)
+    return any(len(set(np.ravel(np.asarray(entry, object)))) < len(entry) for entry in lists)
 
 
 def _are_rows_of_a_matrix(rows: Any) -> bool:
@@ -101,11 +118,11 @@ def _are_clusters(lists: Any) -> bool:
     return len(distinct) == len(lists) or len(frozenset().union(*distinct)) >= len(lists)
 
 
-def _from_matrix(matrix: Any, names: Any, role: str) -> Given:
+def _from_matrix(matrix: Any, names: Any, role: str, overlapping: bool) -> Given:
     """With a row for each object and a column for each cluster."""
     clusters = np.array([*map(str, names)], object)
     if hasattr(matrix, "tocoo") and np.isin(matrix.tocoo().data, (0, 1)).all():
-        return _from_memberships(matrix.nonzero(), clusters, matrix.shape[0])
+        return _from_ones(matrix, clusters, role, overlapping)
     try:
         numbers = np.asarray(matrix.toarray() if hasattr(matrix, "tocoo") else matrix, float)
     except (TypeError, ValueError) as error:
@@ -113,11 +130,23 @@ def _from_matrix(matrix: Any, names: Any, role: str) -> Given:
             f"The {role} has shape {matrix.shape}. Give one label for each object, or its shares in the clusters."
         ) from error
     if is_crisp(numbers):
-        return _from_memberships(numbers.nonzero(), clusters, len(numbers))
+        return _from_ones(numbers, clusters, role, overlapping)
     if len(numbers) < numbers.shape[1] and np.allclose(numbers.sum(axis=0), 1):
         raise InputError(f"The {role} has a column for each object. Transpose it, with .T.")
     shares = as_shares(numbers, f"the {role}", rounding_tolerance(numbers))
     return Given(pd.Categorical.from_codes(largest_shares(shares), clusters), shares=shares)
+
+
+def _from_ones(matrix: Any, clusters: Array, role: str, overlapping: bool) -> Given:
+    """One 1 in each row is a partition, as certain shares are."""
+    rows, columns = matrix.nonzero()
+    count = matrix.shape[0]
+    if not overlapping and (np.bincount(rows, minlength=count) != 1).any():
+        raise InputError(
+            f"The {role} is a matrix of 0 and 1, which could be an image or a row of memberships for each object. "
+            "Flatten an image with .ravel(). For memberships, say overlapping=True."
+        )
+    return _from_memberships((rows, columns), clusters, count)
 
 
 def _from_memberships(places: tuple[Array, ...], clusters: Array, count: int) -> Given:

@@ -1,1 +1,1 @@
-"""Files and data frames to named labelings: `formats` parses, and the rest gives columns their roles."""
+"""Files and data frames to data sets: `formats` parses, `proposing` completes a layout, and `applying` follows it."""

@@ -13,7 +13,7 @@ from cvicore.errors import InputError
 from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading.frames import NAME
-from cvicore.reading.table import LISTS, Profile, Role
+from cvicore.reading.table import LISTS, Mark, Profile
 from cvicore.reading.values import NUMBER, as_numbers
 
 _PIECE_ROWS = 2**17
@@ -53,7 +53,7 @@ class Engine:
 
     def __init__(self, frame: nw.LazyFrame[Any], columns: list[str]) -> None:
         self.columns = columns
-        self.defined: dict[str, Role] = {
+        self.defined: dict[str, Mark] = {
             name: "other" for name in columns if str(name).startswith("__index_level_")
         }
         self._frame = frame

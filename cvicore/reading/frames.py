@@ -14,9 +14,9 @@ from cvicore.labelings.aligning import align
 from cvicore.labelings.memberships import labels_of_lists
 from cvicore.labelings.shapes import Given
 from cvicore.labels import COLLECTIONS, as_column
-from cvicore.reading.membership_columns import MembershipColumn, Memberships
-from cvicore.reading.options import check_width
-from cvicore.reading.table import Column, RawTable, Role, distinct_names
+from cvicore.reading.limits import check_width
+from cvicore.reading.membership_columns import MembershipColumn
+from cvicore.reading.table import Column, Mark, RawTable, distinct_names
 from cvicore.reading.values import as_strings
 
 NAME = "the table"
@@ -64,16 +64,16 @@ def is_map(values: Any) -> bool:
     return is_dense and len(values.shape) == 2 and values.shape[1] > 1
 
 
-def from_mapping(labelings: Mapping[Any, Any]) -> RawTable:
-    aligned = align(labelings, partial=True, memberships=True)
+def from_mapping(labelings: Mapping[Any, Any], overlapping: bool = False) -> RawTable:
+    aligned = align(labelings, partial=True, memberships=True, overlapping=overlapping)
     columns = [_given_column(each, name) for name, each in aligned.given.items()]
     if aligned.rows:
         columns = [column.take(rows) for column, rows in zip(columns, aligned.rows, strict=True)]
     table = _with_index(pd.RangeIndex(0) if aligned.ids is None else aligned.ids, list(labelings), columns)
     titles = list(table.columns)[-len(labelings) :]
     absent = {title: rows < 0 for title, rows in zip(titles, aligned.rows or (), strict=False)}
-    levels: dict[str, Role] = dict.fromkeys(list(table.columns)[: -len(labelings)], "other")
-    defined = levels if isinstance(aligned.ids, pd.MultiIndex) else {}
+    mark: Mark = "other" if isinstance(aligned.ids, pd.MultiIndex) else "id"
+    defined = dict.fromkeys(list(table.columns)[: -len(labelings)], mark)
     return replace(table, doubts=aligned.doubts, listed=True, absent=absent, defined=defined)
 
 
@@ -89,15 +89,13 @@ def _with_index(index: pd.Index, names: list[Any], columns: list[Column]) -> Raw
     leading = [index.get_level_values(level) for level in levels]
     titles = ["" if level.name is None else level.name for level in leading] + names
     table = _table(titles, [_column(level, level.name) for level in leading] + columns, NAME)
-    is_key = index.nlevels > 1 and levels and leading[0].name is None
-    defined: dict[str, Role] = {next(iter(table.columns)): "other"} if is_key else {}
-    return replace(table, index=index if len(index) else None, defined=defined)
+    return replace(table, index=index if len(index) else None)
 
 
 def _given_column(given: Given, name: Any) -> Column:
     column = _column(given.labels, name)
     if given.overlapping or given.shares is not None:
-        return MembershipColumn(column.raw(), Memberships(given.shares))
+        return MembershipColumn(column.raw(), given.shares)
     return column
 
 
@@ -115,7 +113,7 @@ def _column(labels: Any, name: Any) -> Column:
         return Column(text)
     if any(isinstance(value, dict) or np.ndim(value) > 1 for value in values[:100]):
         return Column(pa.StructArray.from_arrays([text], ["cell"]))
-    return MembershipColumn.of(labels_of_lists(values), Memberships())
+    return MembershipColumn(as_strings(labels_of_lists(values)))
 
 
 def _table(names: Sequence[Any], columns: list[Column], name: str) -> RawTable:

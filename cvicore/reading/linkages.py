@@ -10,8 +10,8 @@ from cvicore.errors import InputError
 from cvicore.labelings.aligning import align
 from cvicore.labelings.dataset import RunName
 from cvicore.labels import encode
-from cvicore.reading.names import truth_rank
-from cvicore.reading.options import check_width
+from cvicore.reading.limits import check_width
+from cvicore.reading.names import TruthName, as_truth
 
 _MOST_CUTS = 40
 
@@ -31,7 +31,9 @@ def with_cuts(
     from scipy.cluster.hierarchy import fcluster  # Slow to import, and rarely needed.
 
     plain = {name: value for name, value in labelings.items() if not is_linkage(value)}
-    named = [name for name in plain if (str(name) in truths if truths else truth_rank(str(name)))]
+    named = [
+        name for name in plain if (str(name) in truths if truths else as_truth(str(name)) >= TruthName.USUAL)
+    ]
     classes = [len(encode(align({name: plain[name]}, memberships=True).labelings[0]).names) for name in named]
     columns, places = dict(plain), {}
     for name in (name for name in labelings if name not in plain):

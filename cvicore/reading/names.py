@@ -1,18 +1,10 @@
 """What a column's name says about its role."""
 
 import re
-from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
+from enum import IntEnum
 from functools import lru_cache
 
-from cvicore.errors import InputError
-from cvicore.formatting import quoted
-
 _REMEMBERED = 4096
-_HASH = r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*"
-_TIME = r"20\d\d-?\d\d-?\d\d[T_ -]?\d\d(?:[-:._]?\d\d){1,2}"
-STAMP = rf"(?<=[\W_])(?:{_TIME}|{_HASH})(?![^\W_])"
-"""As trackers of experiments name a run."""
 
 
 class Words:
@@ -27,10 +19,6 @@ class Words:
     def _within(self, name: str) -> bool:
         return bool(self._pattern.search(words(name)))
 
-    def outside(self, name: str) -> str:
-        """The name's other words."""
-        return self._pattern.sub("", words(name)).strip()
-
     def _are(self, name: str) -> bool:
         return bool(self._pattern.fullmatch(words(name)))
 
@@ -41,37 +29,27 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
+# The names of the conventions.
 ID = Words("(cell_|object_|item_|row_|record_|spot_)?(ids?|barcodes?) uuid index idx row_names? obs_names?")
 ROW_NAMES = Words(r"column_1 unnamed_0(_\d+)? (index_)?level_0 null_dask_index")
+TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual planted")
+_CLASSES = "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected"
+CLASSES = Words(f"({_CLASSES.replace(' ', '|')})(_labels?)? labels? y")
+ALGORITHM = Words(
+    r"\w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm birch mean_shift "
+    r"affinity linkage infomap res resolution modularity baseline k_\d+"
+)
+CLUSTERS = Words(r"\w*clust\w* pred\w* candidates? communit(y|ies) partitions? components? singletons?")
 DATA_SET = Words("(data_sets?|benchmark|corpus)(_name|_id)?")
 METHOD = Words("(method|algorithm|algo|model|tool)(_name)?")
 SETTING = Words("settings? param(eter)?s? resolution res r k n_clusters eps")
 _REPEAT = "(params_)?((random_)?seed|random_state|rng|restart|run|rep(licate|eat|etition)?|trial)(_id|_number|_value)?"
-RUN = Words(f"{_REPEAT} s")
-_SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\b")
+SEED = Words(f"{_REPEAT} s")
 _SEEDED = Words(rf"{_REPEAT}_\d+")
 COUNT = Words("n counts? count_(star|1) freq frequency len")
 TOTAL = Words("(grand_)?totals? sum summe gesamt")
-TRUTH = Words("(ground_)?truth true gt gold(_standard)? actual planted_(community|partition)")
-_TRUE_AS_A_SETTING = re.compile(r"(?i)= ?true|(?<=[\W_])true[\W_]?[kn](?![a-z])")
-LIKELY_TRUTH = Words(
-    "reference ref cell_?(sub_)?types? annotations? class(es)? species target category expected manual known"
-)
-LABELS = Words("labels? curated")
-MAYBE_TRUTH = Words("labels? y type")
-CLUSTERING = Words(
-    r"\w*clust\w* \w*k_means k_medoids leiden louvain h?dbscan optics ward spectral agglomerative gmm "
-    r"birch mean_shift affinity linkage infomap res resolution pred\w* candidates? communit(y|ies) "
-    r"partitions? modularity components? singletons? baseline k_\d+"
-)
-NUMBERED_CLUSTER = Words(r"c k cl clust(er)? group topic comm(unity)? module entity \w*bin")
-MEASUREMENT = Words(
-    "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
-    "height width size prob probability confidence score silhouette distance"
-)
-SIMILARITY = Words("score similarity sim ratio")
 GROUPS = [
-    Words(f"({words})(_id|_name|_no)?")
+    Words(f"({words})s?(_id|_name|_no)?")
     for words in (
         "donor|patient|subject|individual|participant|animal|mouse",
         "sample|orig_ident|specimen|slide|library|recording|session|meeting|document|doc",
@@ -86,80 +64,65 @@ EMBEDDINGS = [
 """What numbered axes may be called, the best for a map first."""
 OLDER = Words("old before prev(ious)? baseline yesterday")
 NEWER = Words("new after next latest today")
-POINTER = Words("(is_)?dup(licate|e)?_of(_id)? same_as (master|canonical)_record")
-QUALITY_FLAG = Words("doublets? dbl qc")
-DESCRIPTION = Words(
-    "sex gender condition phase replicate "
-    "tissue organ treatment genotype stim lane "
-    "text title name description comments? notes? url path file_name date time timestamp"
+
+# These can only raise a question.
+_LIKE_CLASSES = Words(rf"{_CLASSES} annotat\w+ manual known curated")
+MEASUREMENT = Words(
+    "counts? n_(features?|genes?|umis?|reads?|cells?) total percent pct fraction ratio age length weight "
+    "height width size prob probability confidence score silhouette distance"
 )
+DESCRIPTION = Words(
+    "sex gender condition phase tissue organ treatment genotype stim lane doublets? dbl qc "
+    "text title name description comments? notes? url path date time timestamp"
+)
+_SIDE = re.compile(r"\b(\d|[abijlr]|left|right|[lr]table|source|target|from|to)\b")
+_TRUE_AS_A_SETTING = re.compile(r"(?i)= ?true|(?<=[\W_])true[\W_]?[kn](?![a-z])")
 
 
-def is_telling(name: str) -> bool:
-    """Whether this text is far more likely a column's name than a label."""
-    is_plain = words(name) in ("cluster", "label", "labels")
-    return is_plain or ID.are(name) or TRUTH.are(name) or LIKELY_TRUTH.are(name)
+class TruthName(IntEnum):
+    """How plainly a name is that of a truth."""
 
-
-def find(wanted: str, names: Collection[str], role: str) -> str:
-    """The column that the user means, in any letter case."""
-    found = [wanted] if wanted in names else [name for name in names if name.casefold() == wanted.casefold()]
-    if len(found) == 1:
-        return found[0]
-    problem = f"“{wanted}” could mean {quoted(found)}" if found else f"There is no column “{wanted}”"
-    raise InputError(f"{problem}. The columns are {quoted(names, 30)}.", f"Correct {{{role}}}.")
-
-
-def matching(wanted: str, names: Collection[str]) -> list[str]:
-    """The names that fit, in any letter case, where * stands for any text."""
-    pattern = re.sub(r"[?[]", r"[\g<0>]", wanted.casefold())
-    return [name for name in names if fnmatchcase(name.casefold(), pattern)]
-
-
-def find_all(wanted: Iterable[str], names: Collection[str], free: Collection[str]) -> list[str]:
-    """The candidates that the user means. A name with * stands for some of the `free` ones, unless it is one."""
-    found = (
-        ("*" in each and each not in names and matching(each, free)) or [find(each, names, "candidates")]
-        for each in wanted
-    )
-    return list(dict.fromkeys(name for group in found for name in group))
+    NO = 0
+    HINT = 1
+    """As manual_annotation is. It settles nothing."""
+    USUAL = 2
+    """As label and cell_type are."""
+    PLAIN = 3
+    """As truth and y_true are."""
 
 
 @lru_cache(_REMEMBERED)
-def truth_rank(name: str) -> int:
-    """How surely this names the truth: 0 not at all, 1 or 2 perhaps, and from 3 in so many words."""
-    if TRUTH.are(name):
-        return 5
-    name = _TRUE_AS_A_SETTING.sub("", name)
-    if CLUSTERING.within(name) or QUALITY_FLAG.within(name):
-        return 3 * TRUTH.within(name)
-    return max(4 * TRUTH.within(name), 2 * LIKELY_TRUTH.within(name), MAYBE_TRUTH.are(name))
+def as_truth(name: str) -> TruthName:
+    if ALGORITHM.within(name) or has_seed(name) or "pred" in words(name):
+        return TruthName.NO
+    if TRUTH.are(name) or TRUTH.within(_TRUE_AS_A_SETTING.sub("", name)):
+        return TruthName.PLAIN
+    if CLASSES.are(name):
+        return TruthName.USUAL
+    return TruthName.HINT if _LIKE_CLASSES.within(name) else TruthName.NO
 
 
 def has_seed(name: str) -> bool:
     return _SEEDED.within(name)
 
 
-def is_only_a_seed(name: str) -> bool:
-    return _SEEDED.are(name)
-
-
 @lru_cache(_REMEMBERED)
 def is_clustering(name: str) -> bool:
-    return CLUSTERING.within(name) or has_seed(name)
+    return ALGORITHM.within(name) or CLUSTERS.within(name) or has_seed(name)
 
 
-def names_a_method(name: str) -> bool:
-    """For a column of labels: any name but those, such as cluster or y_pred, that say only what it holds."""
-    return not is_named_as_labels(name) or is_clustering(re.sub(r"(?i)cluster|pred[a-z]*", "", name))
+def is_named_as_labels(name: str) -> bool:
+    return is_clustering(name) or as_truth(name) > TruthName.NO
+
+
+def is_telling(name: str) -> bool:
+    """Whether this text is far more likely a column's name than a label."""
+    is_classes = CLASSES.are(name) and len(name) > 1
+    return words(name) == "cluster" or ID.are(name) or TRUTH.are(name) or is_classes
 
 
 def is_measured(name: str) -> bool:
     return MEASUREMENT.within(name) or COUNT.are(name)
-
-
-def names_runs(name: str) -> bool:
-    return any(words.are(name) for words in (DATA_SET, METHOD, SETTING, RUN))
 
 
 def names_groups(name: str) -> bool:
@@ -167,14 +130,9 @@ def names_groups(name: str) -> bool:
 
 
 @lru_cache(_REMEMBERED)
-def is_description(name: str) -> bool:
-    return DESCRIPTION.are(name) or ID.are(name) or QUALITY_FLAG.within(name) or names_groups(name)
-
-
-@lru_cache(_REMEMBERED)
 def without_numbers(name: str) -> str:
     """What the names of one sweep have in common."""
-    return re.sub(rf"[\W_]*(?:{STAMP}|\d+(?:p\d+)?(?:e-?\d+)?)", "", name)
+    return re.sub(r"[\W_]*\d+(?:p\d+)?(?:e-?\d+)?", "", name)
 
 
 def are_sides(first: str, second: str) -> bool:
@@ -183,6 +141,6 @@ def are_sides(first: str, second: str) -> bool:
     return stem == other and (ID.within(stem) or stem in ("", "record", "rec", "node", "item", "level"))
 
 
-def is_named_as_labels(name: str) -> bool:
-    """Such a name outweighs what a column's type or place in the file would suggest."""
-    return bool(truth_rank(name)) or is_clustering(name)
+def age_order(name: str) -> int:
+    """A key for sorting files or columns, which leaves them as they come unless a name says which is the old one."""
+    return NEWER.within(name) - OLDER.within(name)

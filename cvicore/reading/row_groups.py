@@ -8,7 +8,7 @@ import pandas as pd
 from cvicore.errors import TooLargeError
 from cvicore.formatting import quoted
 from cvicore.labels import NO_LABEL, Array
-from cvicore.reading.options import MAX_DATA_SETS
+from cvicore.reading.limits import MAX_DATA_SETS
 from cvicore.reading.table import RawTable
 
 

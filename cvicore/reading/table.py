@@ -1,10 +1,9 @@
 """Parsed input before any column has a role."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 from cvicore.labelings.dataset import RunName
 from cvicore.labels import NO_LABEL, Array, Labeling, blocks, only_used, without
 from cvicore.messages import Message
+from cvicore.reading.layout import FileFormat
 from cvicore.reading.values import (
     as_labels,
     as_numbers,
@@ -31,12 +31,12 @@ SAMPLED_PAST = 200_000
 _FIRST_ROWS = 512
 _BITS = 31  # Of an int32, without its sign.
 
-Role = Literal["id", "labeling", "truth", "field", "other"]
-"""A field describes the objects. It may be their truth, and "other" is not even that."""
+Mark = Literal["id", "labeling", "truth", "stable ids", "other"]
+"""What a file's format says of a column. A labeling may be the truth or a candidate."""
 
 
 class Profile(NamedTuple):
-    """What the roles are guessed from. Any engine can work this out without handing over rows."""
+    """What a proposal knows of a column's values. Any engine can work this out without handing over rows."""
 
     filled: int
     distinct: int
@@ -48,18 +48,12 @@ class Profile(NamedTuple):
     holds_lists: bool = False
 
     @property
-    def one_per_row(self) -> bool:
-        return self.filled > 1 and self.distinct >= 0.99 * self.filled
+    def is_unique(self) -> bool:
+        return self.filled > 1 and self.distinct == self.filled
 
     @property
-    def starts_low(self) -> bool:
-        """As clusters' numbers do, even if a few of many are unused."""
-        return self.low <= max(1, self.distinct / 100)
-
-    @property
-    def has_wide_gaps(self) -> bool:
-        """Whether these are numbers that do not count clusters off, as amounts do not."""
-        return self.numeric and (not self.whole or self.high - self.low >= 4 * self.distinct > 20)
+    def is_fractional(self) -> bool:
+        return self.numeric and not self.whole
 
 
 # A column of lists, such as embeddings, is not worth comparing cell by cell.
@@ -80,6 +74,9 @@ class Column:
     """One column's values. They are hashed once, and only if needed: a file's ids rarely are."""
 
     overlaps = False
+    shares: Array | None = None
+    parts: Sequence[str] = ()
+    """The columns that it was made of, if several."""
 
     def __init__(self, values: pa.Array | pa.ChunkedArray | Array) -> None:
         """Signed integers may come as a numpy array."""
@@ -259,6 +256,10 @@ class Column:
             self._profiles[missing] = self._profile_from_sample(missing) or self.tally(missing)
         return self._profiles[missing]
 
+    def count_ids(self) -> tuple[int, int]:
+        """How many cells are filled, and how many of those differ."""
+        return self.profile(())[:2]
+
     def tally(self, missing: tuple[str, ...], repeats: Array | None = None) -> Profile:
         """The exact profile, each row standing for so many `repeats`."""
         integers = self._integers_without(missing) if self._integers and repeats is None else None
@@ -344,33 +345,35 @@ class RawTable:
     columns: dict[str, Column]
     notes: tuple[Message, ...] = ()
     header: bool = True
-    separator: str | None = None
-    sheet: str | None = None
+    """Whether the columns have names of their own."""
+    format: FileFormat = field(default_factory=FileFormat)
+    """What was chosen in parsing it."""
+    questions: tuple[Message, ...] = ()
+    """Where that choice needs confirming. Each has the word for `file_format` that does so."""
     sheets: tuple[str, ...] = ()
     doubts: tuple[Message, ...] = ()
-    defined: Mapping[str, Role] = field(default_factory=dict)
-    """The roles that the file's format itself gives to columns."""
+    defined: Mapping[str, Mark] = field(default_factory=dict)
     listed: bool = False
-    """Whether the user picked the columns one by one, so that a name does not speak against numbered labels."""
+    """Whether the columns are the entries of a mapping."""
     absent: Mapping[str, Array] = field(default_factory=dict)
     """For a column of a file or a Series that was joined by id, the objects that it had no row for."""
-    file_order: Array | None = None
-    """Joining puts the truth's objects first. These are the rows in the order of the longest file."""
-    skipped: int = 0
-    """How many of their rows had no id, or repeated another."""
     places: Mapping[str, RunName] = field(default_factory=dict)
-    """The runs whose place in a study needs no pattern."""
+    """The runs whose place in a study does not come from their names."""
     index: pd.Index | None = None
     """The index of the frame or of the Series that it came from."""
-    pivoted: tuple[str, ...] = ()
-    """The columns of a long table that its runs were taken from."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    @property
-    def unmatched(self) -> int:
-        return int(np.count_nonzero(reduce(or_, self.absent.values()))) if self.absent else 0
+
+def format_question(code: str, text: str, file: str, word: str) -> Message:
+    """About how a file was parsed. `word` confirms the choice that was made."""
+    return Message(code, text, about=(file,), answers={"Yes": {"file_format": word}})
+
+
+def is_nameless(name: str) -> bool:
+    """Whether a first column had no name, and got one from us or from pandas."""
+    return name in ("column 1", "Unnamed: 0")
 
 
 def distinct_names(names: Iterable[Any]) -> tuple[list[str], tuple[Message, ...]]:

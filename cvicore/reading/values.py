@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 from cvicore.errors import InputError
 from cvicore.labels import NO_LABEL, Array, Labeling
 
-NUMBER = r"^[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|inf)$"
+_DECIMAL = r"(?:[0-9]+[.,][0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+# A program writes 1e5 or 52e+03. Text such as 52e71834 or 3521e102 is a hash.
+_WHOLE = r"[0-9]+(?:[eE][-+][0-9]{1,3})?|[1-9][eE][0-9]{1,2}"
+NUMBER = rf"^[-+−]?(?:{_DECIMAL}|{_WHOLE}|inf)$"
 EXACT_FLOATS = 2**53
 _MOST_READ_IN_ORDER = 10_000
 _SMALL_INTEGERS = np.array([*map(str, range(256))], object)

@@ -15,7 +15,7 @@ from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
-from cvicore.reading.run_names import read_names
+from cvicore.reading.proposing.run_names import read_names
 from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Finding
 
@@ -88,7 +88,7 @@ def _on(evaluation: Evaluation, title: str) -> str:
 
 def what_names_suggest(names: Sequence[str]) -> str:
     """What a study would make of these candidates, if anything."""
-    places = read_names(names)[0].values()
+    places = read_names(names).values()
     if len({place[:2] for place in places}) < len(places):
         return "seeds"
     return "a sweep" if len({place.method for place in places}) < len(places) - 1 else ""

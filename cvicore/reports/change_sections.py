@@ -8,7 +8,7 @@ from cvicore.evaluation.mistakes import SPLIT_BELOW
 from cvicore.formatting import counted, listed, number, percent, quoted
 from cvicore.indices import INDICES
 from cvicore.plots.panel import GREEN, GREY, ORANGE, PURPLE, RED, Panel, dots, faint, plot_text
-from cvicore.reading.versions import Versions
+from cvicore.reading.applying.versions import Versions
 from cvicore.reports.chance_words import TREATED
 from cvicore.reports.document import (
     Cell,
@@ -39,12 +39,13 @@ _DEFINITIONS = (
 
 def versions_line(versions: Versions) -> str:
     roles = []
-    for position, (age, title) in enumerate(zip(("old", "new"), versions.runs, strict=True)):
-        where = f" of “{versions.files[position]}”" if versions.files else ""
-        roles.append(f"{age}, “{versions.sides[position][title]}”{where}")
+    origins = [versions.table.origin(title) for title in versions.runs]
+    for age, origin in zip(("old", "new"), origins, strict=True):
+        where = f" of “{origin.file}”" if versions.table.origins else ""
+        roles.append(f"{age}, “{origin.column}”{where}")
     if versions.id and versions.table.index is None:
         roles.append(f"id “{versions.id}”")
-    aside = [side[title] for title in versions.set_aside for side in versions.sides if title in side]
+    aside = [versions.table.origin(title).column for title in versions.set_aside]
     if aside:
         roles.append(f"set aside {quoted(dict.fromkeys(aside), 4)}")
     return f"Read as: {'; '.join(roles)}."

@@ -80,6 +80,7 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
         role("id", (dataset.id for dataset in datasets)),
         judged,
         role("groups", (dataset.groups for dataset in datasets if len(datasets) == 1)),
+        role("map", (axis for dataset in datasets for axis in dataset.coordinates)),
         role("set aside", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
     ]
     return f"Read as: {'; '.join(filter(None, parts))}."

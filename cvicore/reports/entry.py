@@ -1,5 +1,6 @@
 """The ways into the pipeline: `compare`, `study`, `diff`, and a saved file."""
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
@@ -12,20 +13,24 @@ from cvicore.evaluation.usual_indices import FOR_OVERLAPS, FOR_PARTITIONS
 from cvicore.indices import INDICES, get_index, select_indices
 from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES, needs_sets
 from cvicore.labelings.dataset import Dataset
+from cvicore.reading.applying.versions import Versions
+from cvicore.reading.layout import Layout
 from cvicore.reading.linkages import is_linkage
-from cvicore.reading.options import read_options
-from cvicore.reading.reader import Purpose, doubts_of, read
-from cvicore.reading.versions import Versions, version_source, versions_of
+from cvicore.reading.options import Purpose, read_options
+from cvicore.reading.reader import doubts_of, read, read_parsed
+from cvicore.reading.version_sources import parse_versions
 from cvicore.reports import stored
 from cvicore.reports.change import Change
 from cvicore.reports.change_sections import change_words
 from cvicore.reports.estimates import Estimates
 from cvicore.reports.findings import Wording
+from cvicore.reports.pasted_call import offering_a_call
 from cvicore.reports.report import Report
 from cvicore.reports.result import Result
 from cvicore.reports.study import Study
 
 View = TypeVar("View", Report, Study, Change)
+LayoutArgument = Layout | str | os.PathLike[str] | None
 
 
 def compare(
@@ -49,6 +54,9 @@ def compare(
     chance: Chance = "shuffle",
     xy: Any = None,
     overlapping: bool | None = None,
+    layout: LayoutArgument = None,
+    roles: Mapping[str, str | Sequence[str]] | None = None,
+    file_format: Mapping[str, str | Sequence[str]] | None = None,
 ) -> Report:
     """Find which candidate clustering is best, and whether to trust that.
 
@@ -58,9 +66,9 @@ def compare(
         Labelings as columns. Polars, DuckDB, Dask and PySpark frames are counted by their own engine.
         With several files, the first holds the truth.
     truth : str, optional
-        The column of true classes. By default it is found by its name, and a note says so.
+        The column of true classes. By default it is found by its name.
     candidates : list of str, optional
-        The columns to score, in which ``*`` stands for any text. By default all that look like labels.
+        The columns to score, in which ``*`` stands for any text. By default the other labelings, if that is plain.
     no_truth : bool
         Compare the candidates only with each other.
     id : str, optional
@@ -81,8 +89,8 @@ def compare(
     header, separator, sheet : optional
         For files: whether the first row names the columns, what parts them, and which Excel sheet to read.
     strict : bool
-        Raise `InputError` if the input can be read in more than one way. Otherwise each of the report's
-        ``doubts`` is a warning.
+        Raise `InputError` if there is a doubt about the data, such as ids that fail to match. Otherwise each of the
+        report's ``doubts`` is a warning.
     groups : str, optional
         A column of donors, samples or the like. Intervals and contenders then hold for new groups. By default it is
         found by its name. False for none.
@@ -95,8 +103,19 @@ def compare(
         The coordinates for the map: two columns, a key of AnnData's obsm, or an array with a row for each object.
         By default they are found by their names.
     overlapping : bool, optional
-        Whether repeated ids, cells such as ``0;1`` and columns of 0 and 1 put an object in several clusters. By default
-        they do where that is plain, and raise a doubt where it is not.
+        Whether repeated ids, cells such as ``0;1`` and columns of 0 and 1 put an object in several clusters.
+    layout : Layout, path or "proposed", optional
+        The role of every column: an earlier result's ``layout``, or the file that it saved. The other options
+        override it. "proposed" takes a proposal unseen, so the result is provisional.
+    roles : dict, optional
+        What the other options cannot say, such as ``{"model": "method", "p_*": "shares"}``.
+    file_format : dict, optional
+        How single files are parsed, such as ``{"truth.txt": "no-header", "found.txt": "clusters"}``.
+
+    Raises
+    ------
+    LayoutNeeded
+        If the input can be read in more than one way. It shows a proposal, and the call that confirms it.
 
     Examples
     --------
@@ -108,6 +127,7 @@ def compare(
     >>> report.scores["adjusted_rand"].round(2).to_dict()
     {'good': 0.74, 'poor': -0.14}
     """
+    arguments = dict(locals())
     options = read_options(
         truth=None if truth is None else [truth],
         candidates=candidates,
@@ -123,8 +143,12 @@ def compare(
         header=header,
         separator=separator,
         sheet=sheet,
+        layout=layout,
+        roles=roles,
+        file_format=file_format,
     )
-    datasets = read(frame, options, "compare")
+    with offering_a_call(compare, arguments):
+        datasets = read(frame, options, "compare")
     if strict:
         refuse_doubts(doubts_of(datasets))
     return _warned_of_doubts(evaluate("compare", datasets, unassigned, index, chance))
@@ -134,7 +158,7 @@ def study(
     data: Any,
     *,
     truth: Any = None,
-    pattern: str | None = None,
+    pattern: str | Sequence[str] | None = None,
     by: str | None = None,
     index: str | None = None,
     indices: str | Iterable[str] | None = None,
@@ -156,6 +180,10 @@ def study(
     pick: Picking = "fair",
     xy: Any = None,
     overlapping: bool | None = None,
+    layout: LayoutArgument = None,
+    roles: Mapping[str, str | Sequence[str]] | None = None,
+    file_format: Mapping[str, str | Sequence[str]] | None = None,
+    join: bool | None = None,
 ) -> Study:
     """Find which method and setting is best, over seeds, sweeps and data sets.
 
@@ -168,9 +196,12 @@ def study(
     truth : str or list of str, optional
         The column of true classes, or several levels of them, of which the first decides. Beside a bare linkage
         matrix, the labels themselves.
-    pattern : str, optional
+    pattern : str or list of str, optional
         How to take the columns' names apart, such as ``"{method}_k{setting}_s{run}"``. Any field may be left out.
-        By default the names are read without one, and ``"{method}"`` makes each column a method.
+        By default a number after seed, s, rep or run is the seed, and one other number is the setting.
+        ``"{method}"`` makes each column a method.
+    join : bool, optional
+        Whether several files hold the same objects, or are a data set each.
     by : str, optional
         A column, such as the sample or donor, that splits the rows into data sets.
     index : str, optional
@@ -184,7 +215,7 @@ def study(
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
     candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy, overlapping
         As for `compare`.
-    header, separator, sheet, strict
+    header, separator, sheet, strict, layout, roles, file_format
         As for `compare`.
 
     Examples
@@ -198,6 +229,7 @@ def study(
     >>> study.settings[["setting", "adjusted_rand", "stability"]].round(2).to_dict("list")
     {'setting': ['2', '3'], 'adjusted_rand': [0.52, 0.87], 'stability': [0.03, 0.74]}
     """
+    arguments = dict(locals())
     trees = {"linkage": data} if is_linkage(data) else data
     if isinstance(trees, Mapping) and trees and all(map(is_linkage, trees.values())):
         data, truth = (trees, None) if truth is None else ({"truth": truth, **trees}, "truth")
@@ -206,6 +238,7 @@ def study(
         pattern=pattern,
         by=by,
         cuts=cuts,
+        join=join,
         candidates=candidates,
         no_truth=no_truth,
         id=id,
@@ -219,8 +252,12 @@ def study(
         header=header,
         separator=separator,
         sheet=sheet,
+        layout=layout,
+        roles=roles,
+        file_format=file_format,
     )
-    datasets = read(data, options, "study")
+    with offering_a_call(study, arguments):
+        datasets = read(data, options, "study")
     if strict:
         refuse_doubts(doubts_of(datasets))
     return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices, pick))
@@ -240,6 +277,9 @@ def diff(
     separator: str | None = None,
     sheet: str | None = None,
     strict: bool = False,
+    layout: LayoutArgument = None,
+    roles: Mapping[str, str | Sequence[str]] | None = None,
+    file_format: Mapping[str, str | Sequence[str]] | None = None,
 ) -> Change:
     """Find what changed between two versions of a clustering. It takes no truth.
 
@@ -249,8 +289,8 @@ def diff(
         Each is a labeling as `score` takes it, or a table or file as `compare` does. They are matched by id, and may
         hold different objects. The `objects` of an earlier change stand for its new version, under the stable ids.
     column : str or pair of str, optional
-        The column of clusters in both tables, or in the old one and in the new. By default it is found.
-    id, noise, missing, unassigned, overlapping, header, separator, sheet, strict
+        The column of clusters in both tables, or in the old one and in the new. By default each table's one labeling.
+    id, noise, missing, unassigned, overlapping, header, separator, sheet, strict, layout, roles, file_format
         As for `compare`.
 
     Examples
@@ -262,6 +302,7 @@ def diff(
     >>> change.objects["stable"].dropna().to_dict()
     {'a': '1', 'b': '1', 'c': '1', 'e': '4'}
     """
+    arguments = dict(locals())
     options = read_options(
         column=column,
         id=id,
@@ -271,16 +312,23 @@ def diff(
         header=header,
         separator=separator,
         sheet=sheet,
+        layout=layout,
+        roles=roles,
+        file_format=file_format,
     )
-    versions = versions_of(version_source(old, new, options), options)
+    with offering_a_call(diff, arguments):
+        (versions,) = read_parsed(parse_versions(old, new, options), options, "diff")
     if strict:
         refuse_doubts(versions.doubts)
     return _warned_of_doubts(change_of(versions, unassigned))
 
 
-def change_of(versions: Versions, unassigned: Policy | None = None) -> Change:
+def change_of(versions: Dataset, unassigned: Policy | None = None) -> Change:
+    assert isinstance(versions, Versions)
     changes = CountedChanges(versions, unassigned)
-    return Change(changes, change_words(changes))
+    change = Change(changes, change_words(changes))
+    change.layout = versions.layout
+    return change
 
 
 def _warned_of_doubts(result: View) -> View:
@@ -314,7 +362,9 @@ def evaluate(
     evaluation = CountedEvaluation(datasets, keys, overlapping, unassigned, index, chance, pick, progress)
     for key in keys if are_named else ():
         evaluation.insist_on(key)
-    return (Study if is_study else Report)(evaluation, Wording(evaluation))
+    result = (Study if is_study else Report)(evaluation, Wording(evaluation))
+    result.layout = datasets[0].layout
+    return result
 
 
 def open_saved(source: stored.JsonSource) -> Result:

@@ -49,12 +49,10 @@ class Estimates(Result):
         """`doubts` and `notes` are about the data, beside those that the answers raise."""
         doubts, reading = [*doubts, *summary.doubts], reading_line([rows], list(summary.estimates))
         verdict = provisional(_verdict(summary), doubts)
-        return cls(
-            summary,
-            FixedWords(
-                verdict, doubts, [*cautions(summary), *kind_of_interval(summary), *notes], reading=reading
-            ),
-        )
+        all_notes = [*cautions(summary), *kind_of_interval(summary), *notes]
+        estimates = cls(summary, FixedWords(verdict, doubts, all_notes, reading=reading))
+        estimates.layout = rows.layout
+        return estimates
 
     @classmethod
     def _of_saved(cls, saved: stored.Saved) -> Self:

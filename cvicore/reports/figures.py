@@ -32,7 +32,7 @@ from cvicore.plots.panel import (
     line,
     plot_text,
 )
-from cvicore.reading.names import find
+from cvicore.reading.lookup import find
 from cvicore.reports.chance_words import naming_model, scale_note
 from cvicore.reports.document import sentences
 from cvicore.reports.shown_indices import in_usual_order

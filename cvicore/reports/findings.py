@@ -16,7 +16,7 @@ from cvicore.formatting import counted, listed, number, plural, quoted
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
-from cvicore.reading.names import truth_rank
+from cvicore.reading.names import TruthName, as_truth
 from cvicore.reading.reader import doubts_of, notes_of
 from cvicore.reports import bias_findings, cautions, verdict
 from cvicore.reports.chance_words import about_model, across_models, ill_suited, simulation_notes
@@ -318,7 +318,7 @@ def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
             yield Finding(
                 "verdict", f"The truth, {name}, has {kind}{where}. Check that it is the right column.", True
             )
-    if evaluation.recommended is None and truth_rank(name) < 3:
+    if evaluation.recommended is None and as_truth(name) != TruthName.PLAIN:
         text = f"Check that {name} really holds the true classes. If no column does, choose “no truth”."
         yield Finding("verdict", text, True)
 

@@ -13,8 +13,10 @@ from cvicore.errors import InputError
 from cvicore.evaluation.mistakes import UNASSIGNED
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.formatting import counted, quoted
+from cvicore.labelings.dataset import Dataset
 from cvicore.labels import Array
 from cvicore.plots.panel import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Panel, Trace, canvas, dots, plot_text
+from cvicore.reading.proposing.coordinates import named_coordinates
 from cvicore.reports.document import sentences
 
 MOST_POINTS = 30_000
@@ -45,14 +47,18 @@ def coordinate_names(table: ObjectTable, xy: Any = None) -> tuple[str, ...]:
     """Empty if there are none. An array has no names of its own."""
     source = table.data.source
     xy = source.xy if xy is None else xy
-    return source.coordinates(xy) or (() if xy is None else ("the given x", "y"))
+    return _columns(source, xy) or (() if xy is None else ("the given x", "y"))
+
+
+def _columns(source: Dataset, xy: Any) -> tuple[str, ...]:
+    return source.coordinates if xy is None else named_coordinates(xy, source.columns)
 
 
 def placed(table: ObjectTable, xy: Any = None) -> Iterator[pd.DataFrame]:
     """The objects, with two more columns, x and y."""
     source = table.data.source
     xy = source.xy if xy is None else xy
-    columns = source.coordinates(xy)
+    columns = _columns(source, xy)
     if not columns and xy is None:
         raise InputError(
             "A map needs coordinates, and no two columns are named like them, as umap_1 and umap_2 or x and y are.",

@@ -23,6 +23,7 @@ from cvicore.indices import Index
 from cvicore.messages import LIBRARY_WORDS, texts
 from cvicore.plots.export import as_figure
 from cvicore.plots.panel import Panel
+from cvicore.reading.layout import Layout
 from cvicore.reports import html, map_figure, objects, stored
 from cvicore.reports.chance_words import chance_words
 from cvicore.reports.document import Document, Finding, TextTable, Words, sentences
@@ -47,6 +48,8 @@ class Measured(NamedTuple):
 
 class Result(ABC):
     kind: stored.Kind
+    layout: Layout | None = None
+    """How the input was read. A result that was opened from JSON has none."""
 
     def __init__(self, words: Words, saved: stored.Saved | None = None) -> None:
         self.words, self._saved = words, saved

@@ -31,7 +31,7 @@ from cvicore.plots.panel import (
     plot_text,
     series_look,
 )
-from cvicore.reading.run_names import parameter_in
+from cvicore.reading.proposing.run_names import parameter_in
 from cvicore.reports.document import sentences
 from cvicore.reports.figures import named_axis, some_shown
 from cvicore.reports.focus import Focus, methods_in_order

@@ -205,7 +205,7 @@ def agreement_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
     rows = [
         [
             *_named(evaluation, name),
-            Cell(_shown(agreement.mean[name]), best=name == agreement.central),
+            Cell(_shown(agreement.mean[name]), best=name in agreement.tied),
             *(Cell(_shown(agreement.matrix[position[name]][position[other]])) for other in names),
         ]
         for name in names
@@ -223,7 +223,7 @@ def central_table(evaluation: Evaluation, agreement: Agreement) -> TextTable:
         pairs = zip(agreement.mean, matrix[name], strict=True)
         others = {other: value for other, value in pairs if other != name and value is not None}
         nearest = [Cell(other, number(others[other])) for other in best(others)[:1]] or [Cell("none")]
-        mean = Cell(_shown(agreement.mean[name]), best=name == agreement.central)
+        mean = Cell(_shown(agreement.mean[name]), best=name in agreement.tied)
         rows.append([*_named(evaluation, name), mean, *nearest])
     caption = f"{evaluation.between_runs} with the other candidates. ★ marks the most central."
     return TextTable(caption, ["Candidate", "Clusters", "Mean", "Nearest"], rows)

@@ -131,6 +131,10 @@ def _most_central(evaluation: Evaluation, agreement: Agreement) -> str:
             list(agreement.mean),
             f"{listed(list(agreement.mean))} agree with {evaluation.between_runs} {score}.",
         )
+    elif len(agreement.tied) > 1:
+        named = agreement.tied
+        mean_score = f"a mean {evaluation.between_runs} of {score}"
+        claim = f"No candidate is the most central: {listed(named)} tie, with {mean_score}."
     else:
         named = [agreement.central]
         mean_score = f"its mean {evaluation.between_runs} with the others is {score}"

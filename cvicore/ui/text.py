@@ -10,17 +10,37 @@ import streamlit as st
 from cvicore.errors import InputError
 from cvicore.messages import Message, OptionWords
 
+_IN_THE_TABLE = "the columns' roles"
 PAGE_WORDS = OptionWords(
     "“{Name}”",
-    truth_or_none="“Truth”",
-    no_id="“Id” to none",
-    no_count="“Count” to none",
+    **dict.fromkeys(
+        (
+            "roles",
+            "truth",
+            "truth_or_none",
+            "no_truth",
+            "candidates",
+            "id",
+            "count",
+            "by",
+            "groups",
+            "column",
+            "xy",
+        ),
+        _IN_THE_TABLE,
+    ),
+    no_id="the id's role to “Not used”",
+    no_count="the count's role to “Not used”",
+    overlapping="what the column holds",
+    study="the role “Clustered separately for each value”",
+    layout="the layout's file",
+    file_format="“Each line is”, “Header” or “Sheet”",
+    cluster_lines="“Each line is”",
+    join="“The files are”",
     design="“The rows with a truth are”",
     missing="“Missing labels”",
     blank_truth="“A blank truth means”",
-    overlapping="“Clusters overlap”",
     noise_for="“Noise label”",
-    column="“Old clusters” and “New clusters”",
     index="the choice of what decides",
 )
 Text = str | Message | InputError

@@ -12,6 +12,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score, make_scorer
 from sklearn.model_selection import GridSearchCV
 
+import cvicore
 from cvicore import InputError, metric, score
 
 TRUTH, CANDIDATE = [0] * 5 + [1] * 4 + [2] * 3, [0] * 4 + [1] * 4 + [2] * 4
@@ -104,3 +105,26 @@ def test_an_index_serves_as_a_scikit_learn_scorer():
     )
     assert search.best_params_ == {"n_clusters": 3}
     assert "variation_of_information" in repr(scorer)
+
+
+@pytest.mark.parametrize("batch", [np.array, list, lambda labels: np.array(labels, float)])
+@pytest.mark.parametrize("lengths", [(64, 64, 64), (64, 64, 20)])
+@pytest.mark.parametrize("gathered", [list, tuple, lambda batches: dict(enumerate(batches))])
+def test_batches_are_never_read_as_sets(batch, lengths, gathered):
+    rng = np.random.default_rng(0)
+    truth, guess = (gathered([batch(rng.integers(5, size=n).tolist()) for n in lengths]) for _ in range(2))
+    for judge in (
+        cvicore.score,
+        lambda *pair: cvicore.compare(dict(zip(("truth", "net"), pair, strict=True))),
+    ):
+        with pytest.raises(cvicore.InputError, match="concatenate"):
+            judge(truth, guess)
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, float])
+def test_masks_are_read_as_memberships_only_if_the_caller_says_so(kind):
+    truth, guess = np.zeros((2, 8, 8), kind)
+    truth[2:6, 2:6], guess[2:6, 3:6] = 1, 1
+    with pytest.raises(cvicore.InputError, match="ravel"):
+        cvicore.score(truth, guess)
+    assert "omega" in cvicore.score(truth, guess, overlapping=True)

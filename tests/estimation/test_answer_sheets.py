@@ -68,7 +68,7 @@ def test_a_filled_sheet_estimates_every_candidate(options):
 
 def test_the_sheet_shows_nothing_of_the_candidates_and_no_formula():
     sheet = drawn("-t 200 --candidates kmeans")
-    assert list(sheet) == ["question", "answer", "A", "B", "A: title", "B: title", "key"]
+    assert list(sheet) == ["question", "answer", "A", "B", "A: title", "B: title", "layout", "key"]
     assert sheet["A: title"].str.startswith("'=Größe").all()
     kmeans = DATA.set_index("id")["kmeans"]
     joined = kmeans[sheet["A"]].to_numpy() == kmeans[sheet["B"]].to_numpy()
@@ -254,25 +254,24 @@ def test_a_column_that_the_judge_saw_is_named_and_not_scored():
 def test_what_may_be_a_candidate_in_words_is_asked_about_and_never_shown():
     words, towns = np.array(["red", "green", "blue", "grey"]), np.array(["Bern", "Graz", "Linz"])
     DATA.assign(colour=words[TRUTH], town=towns[DATA.index % 3]).to_csv("data.csv", index=False)
-    sheet = filled()
+    assert "--candidates kmeans,dbscan" in run("sample data.csv", 2)
+    sheet = filled("-t 200 --candidates kmeans,dbscan --role town=description")
     assert [name for name in sheet if name.startswith("A:")] == ["A: title", "A: town"]
-    assert "“colour”" in estimated(sheet)["doubts"][0]
     assert (
         estimated(sheet, "--candidates colour,kmeans")["candidates"]["colour"]["adjusted_rand"]["value"] == 1
     )
 
 
 @pytest.mark.parametrize("labels", [[1, 2, 3, 4], ["cat", "dog", "hen", "cow"]])
-def test_a_sparse_column_of_any_name_is_offered_as_the_truth(labels):
+def test_a_sparse_column_is_the_truth_only_if_it_is_named(labels):
     checked = pd.Series(np.array(labels)[TRUTH]).where(DATA.index % 3 == 0)
     DATA.assign(checked=checked).to_csv("partial.csv", index=False)
-    found = json.loads(run("estimate partial.csv --format json"))
+    run("estimate partial.csv", 2)
+    found = json.loads(run("estimate partial.csv --truth checked --strict --format json"))
     assert sorted(found["candidates"]) == ["dbscan", "kmeans"]
     assert found["candidates"]["kmeans"]["rand"]["value"] == pytest.approx(
         rand_score(TRUTH[::3], DATA["kmeans"][::3])
     )
-    assert "“checked” is taken as the truth" in found["doubts"][0]
-    assert not json.loads(run("estimate partial.csv --truth checked --format json"))["doubts"]
 
 
 def test_copies_that_grew_apart_lose_no_answer():

@@ -48,7 +48,7 @@ def test_a_sheet_of_entities_gives_the_ratios_over_its_records():
 def test_resolving_every_record_gives_the_exact_scores():
     DATA[:200].to_csv("data.csv", index=False)
     truth = TRUTH[:200]
-    sheet = resolved_by(truth, sheet_from(run("sample data.csv --entities -t 200")))
+    sheet = resolved_by(truth, sheet_from(run("sample data.csv --entities -t 200 --candidates old,new")))
     exact = cvicore.score(truth.to_numpy(), DATA["old"][:200])
     for key, each in estimated(sheet)["candidates"]["old"].items():
         assert list(each.values()) == pytest.approx([exact[key]] * 3), key

@@ -37,7 +37,7 @@ def estimated(table, options=""):
 
 def labelled(rows):
     return CELLS.assign(
-        site=np.where(np.arange(N) % 3, "north", "south"), truth=np.where(rows, CLASSES, np.nan)
+        batch=np.where(np.arange(N) % 3, "north", "south"), truth=np.where(rows, CLASSES, np.nan)
     )
 
 
@@ -48,7 +48,7 @@ def labelled(rows):
         (np.arange(N) // 100 == 7, "all lie in rows 701 to 800"),
         ((np.arange(N) < 500) | (np.arange(N) == N - 9), "bunched"),
         (CONFIDENCE > 0.8, "differ from the others in “confidence”"),
-        (np.arange(N) % 6 == 0, "differ from the others in “site”"),
+        (np.arange(N) % 6 == 0, "differ from the others in “batch”"),
     ],
 )
 def test_labelled_rows_that_are_no_random_part_get_a_doubt(rows, cause):

@@ -105,13 +105,13 @@ def test_overlapping_indices_equal_brute_force(seed, cost_of_a_subset, monkeypat
         slow_bcubed(found, truth),
     ]
     assert list(score(truth, found, KEYS).values()) == approx(expected, abs=1e-12)
-    assert list(score(truth, truth[:, ::-1]).values()) == approx([1] * 7)
+    assert list(score(truth, truth[:, ::-1], overlapping=True).values()) == approx([1] * 7)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_omega_without_one_object(seed):
     truth, found = random_covers(seed, 25)
-    table = count_labels(truth, found, memberships=True)
+    table = count_labels(truth, found, memberships=True, overlapping=True)
     expected = [slow_omega(np.delete(truth, row, 0), np.delete(found, row, 0)) for row in range(25)]
     assert sorted(scores_without_one(table, INDICES["omega"]).repeat(table.counts)) == approx(
         sorted(expected)
@@ -175,7 +175,9 @@ def test_every_shape_of_a_cover_gives_the_same():
     ]
     by_object = [[at for at, cluster in enumerate(TRUTH) if member in cluster] for member in range(10)]
     for shape in shapes:
-        assert [score(truth, shape)["omega"] for truth in (TRUTH, by_object)] == approx([533 / 1028] * 2)
+        assert [score(truth, shape, overlapping=True)["omega"] for truth in (TRUTH, by_object)] == approx(
+            [533 / 1028] * 2
+        )
 
 
 def test_what_does_not_apply_is_refused(monkeypatch):

@@ -12,13 +12,14 @@ from pytest import approx
 from scipy.special import softmax
 from sklearn.metrics import adjusted_rand_score
 
-from cvicore import InputError, Report, Study, compare, diff, score, study
+from cvicore import InputError, LayoutNeeded, Report, Study, compare, diff, score, study
 from cvicore.reading.formats.files import Upload
 from cvicore.resources import EXAMPLES
 from cvicore.ui.teaching.membership_bias import random_cover_curves, sharpened_curves
 from tests.dashboard import press_thumb, wait_until_idle
 from tests.memberships.test_membership_indices import slow_bcubed, slow_omega
 from tests.objects.test_objects import run
+from tests.reading.helpers import confirmed
 from tests.visiting import answer, go_to, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -80,7 +81,9 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_every_way_to_save_a_cover_gives_the_same(form):
-    report = compare([SAVED[form]("truth.csv", TRUTH), SAVED[form]("found.csv", GOOD)], strict=True)
+    files = [SAVED[form]("truth.csv", TRUTH), SAVED[form]("found.csv", GOOD)]
+    is_open = form in ("repeated ids", "matrix", "booleans")
+    report = confirmed(compare, files, strict=True) if is_open else compare(files, strict=True)
     assert (report.n, report.decided_by, report.scores["omega"].to_dict()) == (
         N,
         "omega",
@@ -138,8 +141,9 @@ def test_sets_in_python_and_in_engines():
     as_sets = [[{*np.flatnonzero(column).tolist()} for column in matrix.T] for matrix in (TRUTH, GOOD)]
     by_id = [dict(zip(IDS, lists(matrix), strict=True)) for matrix in (TRUTH, GOOD)]
     for truth, found in (as_sets, by_id, (TRUTH, GOOD), (lists(TRUTH), as_sets[1])):
-        for result in (compare({"truth": truth, "found": found}), study({"truth": truth, "found": found})):
-            assert f"Omega {OMEGA:.3f}" in result.verdict
+        said = {} if truth is as_sets[0] or truth is by_id[0] else {"overlapping": True}
+        for judge in (compare, study):
+            assert f"Omega {OMEGA:.3f}" in judge({"truth": truth, "found": found}, **said).verdict
     polars = pytest.importorskip("polars")
     in_order = table().sort_values("cpm", key=lambda column: column.str.len())
     for frame in (in_order, in_order.assign(truth=in_order["leiden"]).drop(columns="slpa")):
@@ -173,7 +177,7 @@ def test_studies_groups_and_no_truth():
         assert Study.from_json(result.to_json()).to_html() == result.to_html()
         assert all(result.figure(name).data for name in result.figures) and len(result.objects()) == N
     assert study(wide).groups.count == 6
-    assert compare({"a": GOOD, "b": POOR}, no_truth=True).verdict.endswith(
+    assert compare({"a": GOOD, "b": POOR}, no_truth=True, overlapping=True).verdict.endswith(
         f"Omega {slow_omega(GOOD, POOR):.3f}."
     )
     rows = table().melt(["id", "truth"], ["cpm", "slpa"], "method", "cluster")
@@ -187,17 +191,17 @@ def test_a_slip_or_one_label_is_asked_about():
     twice = pd.concat([labels, labels[:1].assign(cluster="1")])
     files = [file("truth.csv", labels[["id", "truth"]]), file("found.csv", twice[["id", "cluster"]])]
     for given in (one_list, twice, files):
-        assert len(compare(given).doubts) == 1
+        assert len(compare(given, layout="proposed").doubts) == 1
         assert compare(given, overlapping=True, strict=True).candidates.popitem()[1].in_several == 1
     assert compare(one_list, overlapping=False, strict=True).candidates["cluster"].clusters == 4
     paths = labels.assign(cluster=[f"{at % 3};{at % 2}" for at in range(N)])
-    assert "is read as one label" in compare(paths).doubts[0]
+    assert confirmed(compare, paths).candidates["cluster"].clusters == 6
     for refused in (
         lambda: compare(files, overlapping=False),
         lambda: diff(*files),
         lambda: diff(TRUTH, GOOD),
     ):
-        with pytest.raises(InputError, match=r"two labels|overlap"):
+        with pytest.raises(InputError, match=r"two labels|more than one row|overlap"):
             refused()
 
 
@@ -205,7 +209,7 @@ def test_runs_with_two_clusters_and_flags_are_no_cover():
     truth = np.arange(N) % 2
     runs = {f"kmeans_{at}": (truth ^ (RNG.random(N) < 0.1)) ^ at % 2 for at in range(4)}
     flags = {name: RNG.random(N) < 0.1 for name in ("smoker", "treated", "is_doublet")}
-    report = compare(pd.DataFrame({"truth": truth, **runs, **flags}))
+    report = confirmed(compare, pd.DataFrame({"truth": truth, **runs, **flags}))
     assert (list(report.candidates), report.decided_by) == (list(runs), "adjusted_rand")
 
 
@@ -257,12 +261,16 @@ def test_shares_as_people_save_them():
         file(f"{name}.csv", part.assign(id=range(900))[::step])
         for name, part, step in (("truth", named[["truth"]], 1), ("fit", named.iloc[:, :3], -1))
     ]
-    for given in ([file("pops.txt", pd.DataFrame({"pop": CLASSES})), q], named, with_ids):
-        (scores,) = compare(given, strict=True).scores.to_dict("records")
+    in_numbers = [file("pops.txt", pd.DataFrame({"pop": CLASSES})), q]
+    for given in (in_numbers, named, with_ids):
+        report = (
+            compare(given, strict=True) if given is in_numbers else confirmed(compare, given, strict=True)
+        )
+        (scores,) = report.scores.to_dict("records")
         assert (scores["adjusted_rand"], scores["pair_brier"]) == approx(
             (expected, score(CLASSES, HONEST)["pair_brier"]), 1e-4
         )
-    one_hot = compare(blocks(0, cluster=np.eye(3, dtype=int)[HONEST.argmax(axis=1)]), strict=True)
+    one_hot = confirmed(compare, blocks(0, cluster=np.eye(3, dtype=int)[HONEST.argmax(axis=1)]), strict=True)
     assert (
         one_hot.scores["adjusted_rand"].to_dict() == {"cluster": approx(expected)}
         and "pair_brier" not in one_hot.scores
@@ -318,8 +326,8 @@ def test_a_partition_is_neither_a_copy_nor_a_level_of_a_cover():
     table = pd.DataFrame({"truth": truth, "lfm": np.roll(truth, 1), "b": [cell[0] for cell in truth]})
     assert compare(file("a.csv", table), strict=True).recommended == "b"
     in_words = table.assign(b=table["b"].map({"0": "red", "1": "green", "2": "blue"}))
-    with pytest.warns(UserWarning, match="“b”"):
-        assert compare(file("a.csv", in_words)).verdict.startswith("Provisional")
+    with pytest.raises(LayoutNeeded, match="“b”"):
+        compare(file("a.csv", in_words))
 
 
 def test_soft_ari_is_exactly_zero_at_chance():
@@ -355,7 +363,7 @@ def test_the_atlas_and_compare_in_a_browser(visit):
 def test_the_parts_of_a_split_cluster_are_labels(split):
     truth = np.arange(600) % 6
     leiden = [f"{label},{at // 6 % 3}" if label == split else str(label) for at, label in enumerate(truth)]
-    report = compare(file("a.csv", pd.DataFrame({"truth": truth, "leiden": leiden})), strict=True)
+    report = confirmed(compare, file("a.csv", pd.DataFrame({"truth": truth, "leiden": leiden})), strict=True)
     assert report.scores.loc["leiden", "adjusted_rand"] == approx(adjusted_rand_score(truth, leiden))
 
 
@@ -388,8 +396,11 @@ def test_shares_that_describe_objects_are_not_ranked_without_a_question():
     table = pd.DataFrame(
         {"truth": CLASSES, "kmeans": HONEST.argmax(1), "frac_spliced": spliced, "frac_unspliced": 1 - spliced}
     )
-    report = compare(file("a.csv", table))
-    assert list(report.scores.index) == ["kmeans"] or report.doubts
+    with pytest.raises(LayoutNeeded, match="sum to 1"):
+        compare(file("a.csv", table))
+    assert list(compare(file("a.csv", table), roles={"frac_*": "unused"}, strict=True).candidates) == [
+        "kmeans"
+    ]
 
 
 def test_shapes_that_score_cannot_take_are_named():

@@ -6,12 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from pytest import approx
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 
-from cvicore import Change, InputError, diff
+from cvicore import Change, InputError, LayoutNeeded, diff
+from cvicore.cli import main
 from tests.objects.test_objects import run
+from tests.reading.helpers import confirmed
 
 OLD = pd.Series(np.repeat(list("abcdefgh"), 200), [f"r{number:04}" for number in range(1600)])
 
@@ -145,7 +148,7 @@ def test_numbered_ids_stay_numbers_through_a_chain():
     assert second.objects["stable"].to_dict() == {10: "0", 11: "0", 20: "6", 21: "6"}
 
 
-def test_columns_that_describe_the_objects_are_set_aside(tmp_path):
+def test_among_several_labelings_the_versions_are_asked_about(tmp_path):
     def records(labels, name="segment"):
         return pd.DataFrame(
             {"country": np.where(labels.index.str[-1] < "5", "NO", "SE"), name: labels, "spend": 0.5}
@@ -153,15 +156,50 @@ def test_columns_that_describe_the_objects_are_set_aside(tmp_path):
 
     new = with_every_event()
     expected = diff(OLD, new).verdict
-    assert diff(*saved(tmp_path, a=records(OLD), b=records(new)), strict=True).verdict == expected
-    assert diff(records(OLD, "entity_id"), records(new, "cluster"), strict=True).verdict == expected
-    assert "none moved" in diff(records(OLD, "cluster"), records(OLD, "cluster"), strict=True).verdict
+    assert confirmed(diff, *saved(tmp_path, a=records(OLD), b=records(new)), strict=True).verdict == expected
+    assert (
+        confirmed(diff, records(OLD, "entity_id"), records(new, "cluster"), strict=True).verdict == expected
+    )
     both = [records(labels, "kmeans").assign(ward=OLD) for labels in (OLD, new)]
-    with pytest.raises(InputError, match="“ward” could hold the clusters too"):
-        diff(*both, strict=True)
+    with pytest.raises(LayoutNeeded, match="could hold the clusters"):
+        diff(*both)
     assert diff(*both, column="kmeans", strict=True).verdict == expected
     table = saved(tmp_path, both=pd.DataFrame({"after": new, "before": OLD}).dropna())[0]
     assert "old, “before”" in run("diff", table).stdout and "20% moved" in run("diff", table).stdout
+
+
+def test_a_column_that_is_the_same_in_both_files_passes_no_gate(tmp_path):
+    tables = {
+        name: pd.DataFrame({"component": OLD, "pattern": labels}).dropna()
+        for name, labels in (("a", OLD), ("b", with_every_event()))
+    }
+    refused = CliRunner().invoke(
+        main, ["diff", *map(str, saved(tmp_path, **tables)), "--require", "moved<=0"]
+    )
+    assert (refused.exit_code, "--column" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("id", ["id", "record"])
+@pytest.mark.parametrize("repeats", [0, 3])
+def test_one_version_alone_is_never_compared_with_its_ids(id, repeats, tmp_path):
+    rows = np.arange(90).clip(repeats)
+    pd.DataFrame({id: rows, "group": rows % 4}).to_csv(tmp_path / "one.csv", index=False)
+    assert CliRunner().invoke(main, ["diff", str(tmp_path / "one.csv")]).exit_code == 2
+
+
+def test_a_layout_serves_a_chain_of_versions(tmp_path):
+    def records(labels):
+        return pd.DataFrame({"country": labels.index.str[-1], "entity": labels})
+
+    new = with_every_event()
+    monday, tuesday, wednesday = saved(
+        tmp_path, monday=records(OLD), tuesday=records(new), wednesday=records(OLD)
+    )
+    layout, stable = tmp_path / "layout.toml", tmp_path / "stable.csv"
+    run("diff", monday, tuesday, "--column", "entity", "--save-layout", layout, "--objects", stable)
+    expected = diff(new, OLD).counts
+    for files in ((tuesday, wednesday), (tuesday, monday), (stable, wednesday), (wednesday, stable)):
+        assert diff(*files, layout=layout, strict=True).counts == expected
 
 
 def test_bad_ids_are_refused(tmp_path):
@@ -170,7 +208,7 @@ def test_bad_ids_are_refused(tmp_path):
         for given in ((OLD, new), saved(tmp_path, a=OLD, b=new)):
             with pytest.raises(InputError, match=cause):
                 diff(*given)
-    with pytest.raises(InputError, match="Two versions"):
+    with pytest.raises(InputError, match="One old and one new version"):
         diff(OLD.to_frame("cluster"), pd.DataFrame({"spend": np.linspace(0, 1, 1600)}, OLD.index))
 
 

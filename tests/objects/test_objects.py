@@ -121,7 +121,7 @@ def test_thousands_of_clusters_are_all_named():
 )
 def test_rows_join_the_users_frame(index, tmp_path):
     table = pd.DataFrame({"cell_type": list("aabb"), "leiden": [0, 1, 1, 1]}, index)
-    assert table.join(compare(table).objects())["cluster"].tolist() == list("0111")
+    assert table.join(compare(table, candidates="leiden").objects())["cluster"].tolist() == list("0111")
 
 
 def test_an_id_column_keeps_its_type_and_a_file_its_text(tmp_path):

@@ -2,10 +2,14 @@
 
 from collections import Counter
 
+import pytest
+
+from cvicore import LayoutNeeded
 from cvicore.cli.output import COMMAND_WORDS
 from cvicore.labelings.unassigned import noise_blanked
 from cvicore.reading import reader
-from cvicore.reading.formats.files import Upload
+from cvicore.reading.formats.files import Upload, read_table
+from cvicore.reading.layout import FileFormat
 from cvicore.reading.options import read_options
 
 IDS = [f"item-{letter}7" for letter in "abcdefghij"]
@@ -30,6 +34,17 @@ def load(source, **options):
 
 def load_rows(source, **options):
     return reader.read_items(source, read_options(**options))
+
+
+def confirmed(function, *arguments, **options):
+    """What it gives once its proposal is confirmed, which it must have asked for."""
+    with pytest.raises(LayoutNeeded) as needed:
+        function(*arguments, **options)
+    return function(*arguments, **options | needed.value.answers)
+
+
+def parsed(file, **options):
+    return read_table(file, FileFormat(**options))
 
 
 def read(content, **options):

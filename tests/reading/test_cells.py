@@ -10,7 +10,7 @@ from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, not
 
 
 def names_of(labels, **options):
-    data = load({"truth": ["t"] * len(labels), "c": labels}, candidates="c", **options)
+    data = load({"truth": ["t"] * len(labels), "c": labels}, candidates="c", roles={"c": "labels"}, **options)
     return data.labeling("c").names.tolist()
 
 

@@ -1,4 +1,4 @@
-"""Sure, doubtful or refused: tables as people save them, and what each must lead to."""
+"""The checks on the data. They hold whatever the layout, and each has an option that settles it."""
 
 import json
 
@@ -7,123 +7,17 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from pytest import approx
-from sklearn.metrics import adjusted_rand_score
 
 import cvicore
 from benchmarks.intervals import weighted_coverage
 from cvicore import InputError
 from cvicore.cli import main
-from tests.reading.helpers import load, upload
+from cvicore.reading import reader
+from cvicore.reading.options import ReadOptions
+from tests.reading.helpers import confirmed, load, upload
+from tests.reading.tables import ARI, CLASSES, MINE, NUMBERS, POOR, RNG, TEXTS, WORDS, N, csv, stacked
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-N = 60
-RNG = np.random.default_rng(0)
-CLASSES = np.arange(N) // 20
-WORDS = np.array(["heron", "otter", "stoat"])[CLASSES]
-FINER = np.char.add(WORDS, np.where(np.arange(N) % 2, " pup", " adult"))
-MINE = np.where(RNG.random(N) < 0.3, RNG.integers(3, size=N), CLASSES)
-POOR = np.where(RNG.random(N) < 0.7, RNG.integers(3, size=N), CLASSES)
-ARI = {"kmeans": adjusted_rand_score(CLASSES, MINE), "ward": adjusted_rand_score(CLASSES, POOR)}
-NUMBERS, TEXTS = 500 + np.arange(N), np.array([f"AC{row:02d}G-1" for row in range(N)])
-
-
-def csv(name="data", /, *, index=False, shuffle=False, header=True, **columns):
-    frame = pd.DataFrame({title.replace("__", " "): column for title, column in columns.items()})
-    frame = frame.sample(frac=1, random_state=1).reset_index(drop=True) if shuffle else frame
-    return upload(frame.to_csv(index=index, header=header), f"{name}.csv")
-
-
-def stacked(drop=0, **keys):
-    frames = [
-        pd.DataFrame({**{key: each[at] for key, each in keys.items()}, "cluster": labels})
-        for at, labels in enumerate((MINE, POOR))
-    ]
-    return dict(pd.concat(frames).iloc[drop:].items())
-
-
-FIELDS = {"Town": np.char.add(WORDS, "ton"), "Source": np.where(np.arange(N) % 2, "web", "post")}
-SURE = {
-    "row numbers": [csv(index=True, label=WORDS, kmeans=MINE)],
-    "row numbers and an unnamed id": [csv(index=True, customer=NUMBERS, kind=WORDS, kmeans=MINE)],
-    "a numbered id beside row numbers": [
-        csv("truth", index=True, customer=NUMBERS, label=WORDS),
-        csv("kmeans", index=True, shuffle=True, customer=NUMBERS, cluster=MINE),
-    ],
-    "a real id beside a reset index": [
-        csv("truth", **{"Unnamed: 0": range(N), "level_0": range(N)}, cell=TEXTS, label=WORDS),
-        csv("kmeans", index=True, shuffle=True, cluster=MINE, name=TEXTS),
-    ],
-    "an id that counts the rows of one file": [
-        csv("truth", index=True, node=range(N), label=WORDS),
-        csv("kmeans", index=True, shuffle=True, node=range(N), cluster=MINE),
-    ],
-    "a real id beside Parquet's index": [
-        csv("truth", node=range(N), label=WORDS),
-        upload(
-            pd.DataFrame({"node": range(N), "cluster": MINE}, RNG.permutation(N)).to_parquet(),
-            "kmeans.parquet",
-        ),
-    ],
-    "only row numbers": [
-        csv("truth", index=True, cell=TEXTS, label=WORDS),
-        csv("kmeans", index=True, cluster=MINE),
-    ],
-    "row numbers beside ids in words": [
-        csv("truth", cell=TEXTS, label=WORDS),
-        csv("kmeans", index=True, cluster=MINE),
-    ],
-    "an ordinary frequency": [
-        csv(
-            recency=RNG.integers(30, size=N) * 7,
-            frequency=RNG.integers(9, size=N),
-            spent=RNG.random(N),
-            truth=WORDS,
-            kmeans=MINE,
-        )
-    ],
-    "the records' own fields": [
-        csv("known", True__Id=CLASSES, Id=range(N), **FIELDS),
-        csv("found", shuffle=True, kmeans=MINE, confidence=RNG.random(N), Id=range(N), **FIELDS),
-    ],
-    "the same truth in each file": [
-        csv("a", id=TEXTS, truth=WORDS, kmeans=MINE),
-        csv("b", shuffle=True, id=TEXTS, truth=WORDS, ward=POOR),
-    ],
-    "unrelated words": [csv(truth=WORDS, weather=RNG.choice(["rain", "snow"], N), kmeans=MINE)],
-    "a finer level beside a plain truth": [csv(truth=WORDS, stage=FINER, kmeans=MINE)],
-    "long": [csv(**stacked(id=[TEXTS] * 2, truth=[WORDS] * 2, method=["kmeans", "ward"]))],
-    "long and shuffled, with no named id": [
-        csv(
-            index=True,
-            shuffle=True,
-            **stacked(cell=[NUMBERS] * 2, algorithm=["kmeans", "ward"], gold=[WORDS] * 2),
-        )
-    ],
-    "long beside a file of truth": [
-        csv("truth", id=TEXTS, kind=WORDS),
-        csv("runs", **stacked(id=[TEXTS] * 2, run=["kmeans", "ward"])),
-    ],
-    "long, with the id last": [
-        csv(**stacked(method=["kmeans", "ward"], gold=[WORDS] * 2, cell=[NUMBERS] * 2)),
-    ],
-    "long, with numbered seeds": [csv(**stacked(node=[NUMBERS] * 2, seed=[1, 2], truth=[WORDS] * 2))],
-    "the truth in two codings": [csv(species=WORDS, species_id=CLASSES, kmeans=MINE)],
-    "a class that is a clustering": [csv(Id=TEXTS, kind=WORDS, modularity_class=MINE)],
-    "a copy of a truth that is called cluster": [
-        csv("truth", id=TEXTS, cluster=CLASSES),
-        csv("found", shuffle=True, id=TEXTS, cluster=CLASSES, predicted=MINE),
-    ],
-    "short codes in either case": [csv(truth=np.array(["a", "A", "Aa"])[CLASSES], kmeans=MINE)],
-}
-
-
-@pytest.mark.parametrize("case", SURE)
-def test_sure(case):
-    report = cvicore.compare(SURE[case], strict=True)
-    expected = [ARI["ward"]] * (case.startswith("long") or "each file" in case) + [ARI["kmeans"]]
-    assert sorted(report.scores["adjusted_rand"]) == approx(expected)
-    assert (report.n, report.doubts, "Provisional" in report.verdict) == (N, [], False)
 
 
 def pair(first, second):
@@ -140,24 +34,6 @@ DOUBTFUL = {
     "dots for dashes": (pair(TEXTS, half(TEXTS, lambda id: id.replace("-", "."))), "punctuation"),
     "a suffix": (pair(TEXTS, half(TEXTS, lambda id: id[:-2])), "suffix"),
     "other data": (pair(NUMBERS, NUMBERS + 30), "different data"),
-    "no hint": ([csv(x=np.arange(N) % 5, y2=np.arange(N) % 4, leiden=MINE, layer=WORDS)], "“layer” could be"),
-    "two named levels": (
-        [csv(cell_type=WORDS, cell_type_fine=FINER, mine=MINE)],
-        "“cell_type_fine” could be",
-    ),
-    "two unnamed levels": ([csv(lineage=WORDS, stage=FINER, leiden=MINE)], "“stage” could be"),
-    "one level named": ([csv(species=WORDS, stage=FINER, leiden=MINE)], "“stage” could be"),
-    "only clusterings": ([csv(ours=CLASSES, kmeans=MINE, ward=POOR)], "one more clustering"),
-    "derived": ([csv(Topic=CLASSES, Keywords=WORDS)], "derived"),
-    "an id for a truth": ([csv(person=TEXTS, group=MINE)], "differs in every row"),
-    "words that win": (
-        [csv(truth=CLASSES, town=np.where(np.arange(N) % 19, WORDS, "otter"), kmeans=POOR)],
-        "“town” has labels of another kind",
-    ),
-    "numbers set aside": (
-        [csv(truth=WORDS, splink_prob_9=CLASSES, kmeans=POOR)],
-        "could change the verdict",
-    ),
     "a placeholder": (
         [csv(truth=np.where(np.arange(N) % 4, "Unknown", WORDS), kmeans=MINE)],
         "class of 45 objects",
@@ -170,60 +46,9 @@ DOUBTFUL = {
         [csv(truth=["Heron", "heron.", *WORDS[2:]], kmeans=MINE)],
         "“Heron” and “heron.”|“Heron”, “heron”",
     ),
-    "pooled": (
-        [csv(dataset=np.repeat(["iris", "wine"], 30), truth=CLASSES, kmeans=MINE)],
-        "several data sets",
-    ),
-    "repeated ids": ([csv(id=np.arange(N) % 50, truth=CLASSES, kmeans=MINE)], "only 50 different ids"),
     "their own truths": (
         [csv("iris", truth=CLASSES, kmeans=MINE), csv("wine", truth=POOR, kmeans=POOR)],
         "their own “truth”",
-    ),
-    "a repeated count": ([csv(truth=CLASSES, kmeans=MINE, n=np.arange(N) % 7)], "named like a count"),
-    "counts under any name": (
-        [upload(pd.DataFrame({"truth": WORDS, "kmeans": MINE}).value_counts().rename("cells").to_csv())],
-        "as in a table of counts",
-    ),
-    "numbered runs of numbered nodes": (
-        [csv(**stacked(node=[NUMBERS] * 2, take=[1, 2], truth=[WORDS] * 2))],
-        "“node” comes once for each “take”",
-    ),
-    "melted with no id": (
-        [csv(**stacked(truth=[WORDS] * 2, variable=["kmeans", "ward"]))],
-        "when runs are stacked",
-    ),
-    "batches with their own row numbers": (
-        [csv(idx=np.arange(N) % 30, label=WORDS, kmeans=MINE, part=np.arange(N) // 30)],
-        "only 30 different ids",
-    ),
-    "a coordinate for a truth": (
-        [csv(y=np.arange(N) // 6, layer=WORDS, mclust=MINE)],
-        "“layer” could be",
-    ),
-    "the truth in another coding": (
-        [csv(cell_type=WORDS, _scvi_labels=CLASSES, leiden=MINE)],
-        "matches the truth exactly",
-    ),
-    "dates that win": (
-        [
-            csv(
-                truth=CLASSES,
-                born=np.char.add("1990-01-0", np.where(np.arange(N) % 19, CLASSES, 1).astype(str)),
-                kmeans=POOR,
-            )
-        ],
-        "“born”",
-    ),
-    "one file sorted since": (
-        [
-            csv("truth", truth=WORDS),
-            upload(pd.DataFrame({"cluster": MINE}).sample(frac=1, random_state=0).to_csv(), "kmeans.csv"),
-        ],
-        "sorted or shuffled",
-    ),
-    "a sweep or a crosstab": (
-        pd.DataFrame({"bird": ["tit", "jay", "owl"], "2": [0, 1, 1], "3": [0, 1, 2]}),
-        "read as counts",
     ),
     "row numbers after a shuffle": (
         [
@@ -231,6 +56,26 @@ DOUBTFUL = {
             csv("kmeans", index=True, cluster=MINE),
         ],
         "far better row by row",
+    ),
+    "None among numbered classes": (
+        [csv(truth=np.where(np.arange(N) % 5, CLASSES.astype(str), "None"), km=MINE)],
+        "“None” is scored as a class",
+    ),
+    "NULL among numbered clusters": (
+        [csv(truth=WORDS, kmeans=np.where(CLASSES == 0, "NULL", MINE.astype(str)))],
+        "“NULL” is scored as a cluster",
+    ),
+    "merged cells": ([csv(truth=np.where(np.arange(N) % 20, "", WORDS), kmeans=MINE)], "merged cells"),
+    "the same times in another order": (
+        [
+            csv("truth", start=np.arange(N) % 50 * 1.37, truth=WORDS),
+            csv("vbx", shuffle=True, start=np.arange(N) % 50 * 1.37, cluster=MINE),
+        ],
+        "“start” in different rows",
+    ),
+    "rows numbered afresh": (
+        [csv("truth", index=True, truth=WORDS), csv("kmeans", index=True, cluster=MINE[3:])],
+        "only count their 60 and 57 rows",
     ),
     "Series after a shuffle": (
         {"truth": pd.Series(WORDS, RNG.permutation(N)), "km": pd.Series(MINE)},
@@ -258,10 +103,20 @@ def test_every_answer_settles_its_doubt(case):
     source, _ = DOUBTFUL[case]
     for doubt in load(source).doubts:
         for options in filter(None, doubt.answers.values()):
-            try:
-                assert doubt.key not in [each.key for each in load(source, **options).doubts]
-            except InputError as error:
-                assert "no second candidate" in str(error) or "no candidate" in str(error)
+            (settled,) = reader.read(source, ReadOptions(**options), "compare")
+            assert doubt.key not in [each.key for each in settled.doubts]
+
+
+def test_a_missing_label_of_the_truth_stays_a_cluster_of_the_candidates():
+    file = csv(truth=np.where(np.arange(N) % 4, CLASSES, -1), kmeans=np.where(MINE == 0, -1, MINE))
+    (answer,) = filter(None, load(file).doubts[0].answers.values())
+    (data,) = reader.read(file, ReadOptions(**answer), "compare")
+    assert (data.labelled_objects(), data.with_noise("kmeans").blanks) == (45, 0)
+
+
+def test_a_named_id_that_repeats_is_a_doubt():
+    (doubt,) = load(csv(id=np.arange(N) % 50, truth=CLASSES, kmeans=MINE), id="id").doubts
+    assert "only 50 different ids" in doubt.text
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -271,9 +126,9 @@ def test_a_node_in_two_communities_overlaps(header):
         csv(name, header=header, node=nodes, group=[*labels, *[2] * 9])
         for name, labels in (("a", CLASSES), ("b", MINE))
     ]
-    assert cvicore.compare(files, strict=True).truth.in_several == 9
+    assert confirmed(cvicore.compare, files, strict=True).truth.in_several == 9
     with pytest.raises(InputError, match="“500” has two labels"):
-        cvicore.compare(files, overlapping=False)
+        confirmed(cvicore.compare, files, overlapping=False)
 
 
 def test_ids_that_do_not_match_never_fall_back_on_row_numbers():

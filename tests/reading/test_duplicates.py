@@ -14,7 +14,7 @@ from cvicore.cli import main
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.reader import read
 from cvicore.reports.entry import evaluate
-from tests.reading.helpers import load_rows, upload
+from tests.reading.helpers import confirmed, load_rows, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -60,9 +60,9 @@ def test_a_giant_cluster_beside_singles_is_a_mistake_of_the_matcher():
     assert scores(cvicore.compare(BASE.assign(tamr=chained), strict=True))["tamr"] < 0.1
 
 
-def test_numbers_with_the_singles_left_blank_are_no_measurements():
+def test_numbers_with_the_singles_left_blank_point_nowhere():
     file = csv(BASE.assign(tamr=singles_as("", 7 * GOOD + 1000)))
-    assert scores(cvicore.compare(file, strict=True)) == approx(RIGHT)
+    assert scores(cvicore.compare(file, candidates=["tamr", "zingg"], strict=True)) == approx(RIGHT)
 
 
 @pytest.mark.parametrize("to", ["first", "previous"])
@@ -75,27 +75,37 @@ def test_a_record_is_in_the_cluster_of_those_that_point_to_it(to, is_own_file):
     if is_own_file:
         files = [upload(table[["id", name]].to_csv(index=False), f"{name}.csv") for name in table.columns[1:]]
     expected = {"zingg": RIGHT["zingg"], name: adjusted_rand_score(TRUTH, labels)}
-    assert scores(cvicore.compare(files, strict=True)) == approx(expected)
+    assert scores(confirmed(cvicore.compare, files, strict=True)) == approx(expected)
 
 
-def test_a_link_to_a_parent_is_left_as_it_is():
-    table = BASE.assign(mother=pointers(TRUTH % 40, to="previous"))
-    assert cvicore.compare(table, strict=True).scores.index.tolist() == ["tamr", "zingg"]
+@pytest.mark.parametrize(
+    "ids", [IDS, np.arange(N), 7000 + 3 * np.arange(N)], ids=["texts", "rows", "numbers"]
+)
+@pytest.mark.parametrize("name", ["splink_duplicate_of", "merged_into", "kiboza"])
+@pytest.mark.parametrize("named", [False, True])
+def test_pointers_are_asked_about_under_any_name(name, ids, named):
+    file = csv(pd.DataFrame({"id": ids, "truth": TRUTH, name: pointers(GOOD, ids)}))
+    report = confirmed(cvicore.compare, file, candidates=[name] if named else None, strict=True)
+    assert scores(report) == approx({name: RIGHT["tamr"]})
 
 
-def test_numbers_point_only_under_a_name_that_says_so():
+def test_a_truth_may_be_pointers():
     rows = np.arange(N)
-    table = BASE.assign(id=rows, tamr=pd.factorize(GOOD)[0])
-    report = cvicore.compare(
-        csv(table.drop(columns="truth").assign(duplicate_of=pointers(TRUTH, rows))),
-        truth="duplicate_of",
-        blank_truth="alone",
-    )
+    table = BASE.assign(id=rows, tamr=pd.factorize(GOOD)[0], truth=pointers(TRUTH, rows))
+    report = cvicore.compare(csv(table), roles={"truth": "pointers"}, blank_truth="alone", strict=True)
     assert scores(report) == approx(RIGHT)
-    # These entities' numbers are the ids of rows that have no label.
-    sample = table.assign(truth=np.where(rows >= 300, TRUTH, np.nan)).rename(columns={"truth": "entity"})
-    found = scores(cvicore.compare(sample, truth="entity"))
-    assert found["tamr"] == approx(adjusted_rand_score(TRUTH[300:], GOOD[300:]))
+
+
+def test_a_pointer_to_no_row_is_refused():
+    with pytest.raises(cvicore.InputError, match="points to “gone”"):
+        cvicore.compare(BASE.assign(tamr=["gone", *pointers(GOOD)[1:]]), roles={"tamr": "pointers"})
+
+
+def test_a_matcher_with_blanks_is_never_the_truth():
+    rows = load_rows(
+        BASE.drop(columns="truth").assign(tamr=singles_as(None, pd.factorize(GOOD)[0])), layout="proposed"
+    )
+    assert (rows.truth, rows.candidates) == (None, ("tamr", "zingg"))
 
 
 @pytest.mark.parametrize("name", ["original_label", "parent_class", "class_of_cell"])
@@ -108,9 +118,12 @@ def test_numbered_classes_with_a_few_blanks_point_nowhere(name):
 def test_a_copy_of_a_sample_of_the_truth_is_no_candidate_and_no_sign_of_bias(tmp_path):
     classes = np.where(RNG.random(N) < 0.3, TRUTH % 4, np.nan)
     table = pd.DataFrame({"id": IDS, "truth": classes, "truth_code": classes + 1, "kmeans": GOOD % 4})
-    assert load_rows(table).candidates == ("kmeans",)
+    assert confirmed(load_rows, table).candidates == ("kmeans",)
     table.to_csv(tmp_path / "rows.csv", index=False)
-    result = CliRunner().invoke(main, ["estimate", str(tmp_path / "rows.csv"), "--strict"])
+    result = CliRunner().invoke(
+        main,
+        ["estimate", str(tmp_path / "rows.csv"), "--strict", "--truth", "truth", "--candidates", "kmeans"],
+    )
     assert result.exit_code == 0, result.output
 
 
@@ -126,16 +139,27 @@ def test_a_study_reads_lists_of_pairs_as_a_comparison_does():
         upload(pairs(labels), f"{name}.csv")
         for name, labels in (("gold", TRUTH), ("tamr", GOOD), ("zingg", POOR))
     ]
-    found = cvicore.study(files, strict=True).settings.set_index("method")["adjusted_rand"].to_dict()
-    assert found == approx(scores(cvicore.compare(files)))
+    found = (
+        confirmed(cvicore.study, files, strict=True).settings.set_index("method")["adjusted_rand"].to_dict()
+    )
+    assert found == approx(scores(confirmed(cvicore.compare, files)))
     assert found == approx(RIGHT, abs=0.002)  # The lists lack the records that are in no pair.
 
 
-def test_pairs_that_are_marked_or_left_blank_are_asked_about():
-    report = cvicore.compare(
-        [upload(pairs(TRUTH, is_match=["x", ""]), "gold.csv"), csv(BASE[["id", "zingg"]])]
+@pytest.mark.parametrize("beside", [{"is_match": ["x", ""]}, {"score": [5, 30, 70, 100]}])
+def test_the_question_about_pairs_says_that_every_row_counts(beside):
+    with pytest.raises(cvicore.LayoutNeeded, match=f"whatever “{next(iter(beside))}” says"):
+        cvicore.compare([upload(pairs(TRUTH, **beside), "gold.csv"), csv(BASE[["id", "zingg"]])])
+
+
+def test_pairs_of_two_tables_that_number_their_rows_alike_are_a_doubt():
+    rows = np.arange(N)
+    links = upload(
+        pd.DataFrame({"ltable_id": rows, "rtable_id": np.roll(rows, 1)}).to_csv(index=False), "gold.csv"
     )
-    assert ["whatever “is_match” says" in doubt for doubt in report.doubts] == [True]
+    assert (
+        "long chains" in confirmed(cvicore.compare, [links, csv(BASE[["zingg"]].assign(id=rows))]).doubts[0]
+    )
 
 
 @pytest.mark.parametrize("is_random", [True, False])
@@ -152,14 +176,14 @@ def test_a_sample_in_its_own_file_is_judged_by_the_order_of_the_whole(is_random,
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_numbered_duplicates_beside_their_originals_are_pairs_under_any_names(order):
+def test_numbered_duplicates_beside_their_originals_can_be_called_pairs_under_any_names(order):
     numbers = np.arange(N)
     links = pd.DataFrame({"dup": numbers, "orig": pointers(TRUTH, numbers)}).dropna().iloc[:, ::order]
     files = [
         upload(links.to_csv(index=False), "gold.csv"),
         csv(BASE.assign(id=numbers).drop(columns="truth")),
     ]
-    assert scores(cvicore.compare(files, strict=True)) == approx(RIGHT)
+    assert scores(cvicore.compare(files, roles={"gold: *": "pairs"}, strict=True)) == approx(RIGHT)
 
 
 @pytest.mark.parametrize("first", [0, 260])
@@ -169,11 +193,3 @@ def test_a_sample_of_numbered_records_beside_their_entities_is_no_list_of_pairs(
     gold = upload(sample[["id", "truth"]].to_csv(index=False, header=["rec", "person"]), "gold.csv")
     report = cvicore.compare([gold, csv(table.drop(columns="truth"))], blank_truth="unknown")
     assert scores(report)["zingg"] == approx(adjusted_rand_score(sample["truth"], sample["zingg"]))
-
-
-@pytest.mark.parametrize(
-    ("scores", "doubts"), [([5, 30, 70, 100], 1), ([1, 2, 3, 4], 1), ([85, 90, 95, 100], 0)]
-)
-def test_pairs_with_low_scores_on_any_scale_are_asked_about(scores, doubts):
-    files = [csv(BASE[["id", "truth"]]), upload(pairs(GOOD, score=scores), "fuzzy.csv")]
-    assert ["whatever “score” says" in doubt for doubt in cvicore.compare(files).doubts] == [True] * doubts

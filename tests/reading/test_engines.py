@@ -14,9 +14,8 @@ import pytest
 import cvicore
 from cvicore.errors import InputError, TooLargeError
 from cvicore.reading import engine_frames, engines
-from cvicore.reading.engine_dataset import EngineDataset
+from cvicore.reading.applying.engine_dataset import EngineDataset
 from cvicore.reading.formats import streaming
-from cvicore.reading.options import ReadOptions
 from cvicore.reports import objects
 from tests.reading.helpers import counts, load, noted
 
@@ -109,7 +108,7 @@ def source(request, table, tmp_path_factory):
 @pytest.mark.parametrize(
     "options",
     [
-        {},
+        {"layout": "proposed"},
         {
             "truth": "whole",
             "candidates": ["truth", "res.0.4"],
@@ -119,7 +118,7 @@ def source(request, table, tmp_path_factory):
         },
         {"no_truth": True, "candidates": ["truth", "res.0.4", "whole"]},
     ],
-    ids=["guessed", "counts", "no truth"],
+    ids=["proposed", "counts", "no truth"],
 )
 def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypatch):
     collected, collect = [], nw.LazyFrame.collect
@@ -132,7 +131,7 @@ def test_cells_and_notes_equal_those_in_memory(source, table, options, monkeypat
     data, expected = load(source, **options), load(table, **options)
     assert isinstance(data, EngineDataset)
     assert (data.truth, data.candidates) == (expected.truth, expected.candidates)
-    assert options or data.candidates == ("res.0.4", "whole", "pair clusters", "w")
+    assert "layout" not in options or data.candidates == ("res.0.4", "whole", "pair clusters", "w")
     first = data.truth or data.candidates[0]
     for names in [(first, name) for name in data.candidates] + [(first, *data.candidates[:2])]:
         assert list(counts(data, *names).items()) == list(counts(expected, *names).items())
@@ -159,9 +158,9 @@ def test_objects_stream_in_order_and_equal_those_in_memory(source, table, monkey
 
 def test_the_whole_report_equals_the_one_in_memory(table, tmp_path):
     pq.write_table(table, tmp_path / "all.parquet")
-    expected = cvicore.compare(table).to_json()
-    assert cvicore.compare(tmp_path).to_json() == expected
-    assert cvicore.compare(need("duckdb").from_arrow(table)).to_json() == expected
+    expected = cvicore.compare(table, roles={"depth": "unused"}).to_json()
+    assert cvicore.compare(tmp_path, roles={"depth": "unused"}).to_json() == expected
+    assert cvicore.compare(need("duckdb").from_arrow(table), roles={"depth": "unused"}).to_json() == expected
 
 
 def test_categories_and_lists_in_an_engine():
@@ -206,10 +205,9 @@ def test_a_stream_keeps_only_so_many_labels(table, tmp_path, monkeypatch):
     pq.write_table(table, tmp_path / "all.parquet")
     for name, value in {"PIECE_ROWS": 50, "PROFILED_LABELS": 100, "MAX_CELLS": 200}.items():
         monkeypatch.setattr(streaming, name, value)
-    data = EngineDataset(streaming.as_stream(tmp_path), ReadOptions())
-    assert data.candidates == load(table).candidates
+    assert load(tmp_path, candidates="res.0.4").candidates == ("res.0.4",)
     with pytest.raises(TooLargeError, match="200 combinations"):
-        data.cells("truth", "pair clusters")
+        load(tmp_path)
 
 
 @pytest.mark.parametrize("spell", [np.int64, np.float32, str, "c{}".format])

@@ -11,11 +11,24 @@ import pytest
 
 from cvicore import compare, study
 from cvicore.errors import InputError, TooLargeError
-from cvicore.reading import options
+from cvicore.reading import limits
 from cvicore.reading.formats import delimited, files
-from cvicore.reading.formats.files import read_table
 from cvicore.resources import DASHBOARD
-from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, load, noted, read, text, upload
+from tests.reading.helpers import (
+    EXPECTED,
+    GUESS,
+    IDS,
+    ROWS,
+    TRUTH,
+    confirmed,
+    counts,
+    load,
+    noted,
+    parsed,
+    read,
+    text,
+    upload,
+)
 
 HEADER, *BODY = ROWS
 DECIMALS = [HEADER, *([id, truth, f"{guess},0"] for id, truth, guess in BODY)]
@@ -75,9 +88,14 @@ SAVED_AS = {
 }
 
 
+def saved_as(way):
+    """With no names, nothing says which column is the truth."""
+    return confirmed(read, SAVED_AS[way]) if way in ("no header", "numbered columns") else read(SAVED_AS[way])
+
+
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_every_way_of_saving_gives_the_same_cells(way):
-    assert counts(read(SAVED_AS[way])) == EXPECTED
+    assert counts(saved_as(way)) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -92,7 +110,7 @@ def test_every_way_of_saving_gives_the_same_cells(way):
     ],
 )
 def test_what_is_skipped_or_guessed_is_noted(way, words):
-    assert noted(read(SAVED_AS[way]), words)
+    assert noted(saved_as(way), words)
 
 
 def test_any_text_survives_any_separator():
@@ -122,13 +140,13 @@ def test_any_text_survives_any_separator():
     ],
 )
 def test_small_tables_are_laid_out_as_meant(content, columns):
-    table = read_table(upload(content))
+    table = parsed(upload(content))
     assert {name: column.text().tolist() for name, column in table.columns.items()} == columns
 
 
 def test_guesses_can_be_overridden():
-    assert list(read_table(upload("0,1\n5,5\n5,6\n"), header=True).columns) == ["0", "1"]
-    assert len(read_table(upload(text()), header=False)) == 11
+    assert list(parsed(upload("0,1\n5,5\n5,6\n"), header=True).columns) == ["0", "1"]
+    assert len(parsed(upload(text()), header=False)) == 11
     assert counts(read(text(separator=":"), separator=":")) == EXPECTED
     assert counts(read(workbook(Long=ROWS + BODY, Short=ROWS), sheet="short")) == EXPECTED
 
@@ -144,8 +162,8 @@ def test_guesses_can_be_overridden():
         (gzip.compress(text().encode())[:-9], "gzip"),
         (b"PAR1 not really PAR1", "Parquet"),
         (workbook(Data=ROWS)[:200], "Excel"),
-        (bytes(range(256)), "not a table"),
-        ('{"truth": [1, 2]}', "not a table"),
+        (bytes(range(256)), "is no table"),
+        ('{"truth": [1, 2]}', "is no table"),
     ],
 )
 def test_bad_files_are_refused_by_cause(content, message):
@@ -181,10 +199,10 @@ def test_limits(tmp_path, monkeypatch):
     with pytest.raises(TooLargeError, match="10,000 columns"):
         read(text([range(10_001)] * 3))
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(options.MAX_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(TooLargeError, match="1 GB"):
         load(tmp_path / "huge.csv")
-    for module in (options, files):
+    for module in (limits, files):
         monkeypatch.setattr(module, "MAX_BYTES", 10_000)
     with pytest.raises(TooLargeError):
         read(gzip.compress(b"1,2\n" * 10_000))
@@ -192,14 +210,13 @@ def test_limits(tmp_path, monkeypatch):
 
 def cells(content, **options):
     return {
-        name: column.text().tolist()
-        for name, column in read_table(upload(content), **options).columns.items()
+        name: column.text().tolist() for name, column in parsed(upload(content), **options).columns.items()
     }
 
 
 @pytest.mark.parametrize("way", sorted(SAVED_AS.keys() - {"numbered columns"}))
 def test_a_clean_file_gets_no_doubt(way):
-    assert read_table(upload(SAVED_AS[way])).doubts == ()
+    assert parsed(upload(SAVED_AS[way])).questions == ()
 
 
 @pytest.mark.parametrize(
@@ -268,12 +285,12 @@ def test_a_stray_quotation_mark_is_found_far_down():
 
 
 def test_two_lines_that_could_be_one_row_or_two_are_a_doubt():
-    (doubt,) = read_table(upload(with_titles({2: '"Ebb', 3: 'flow"'}, ","))).doubts
+    (doubt,) = parsed(upload(with_titles({2: '"Ebb', 3: 'flow"'}, ","))).doubts
     assert "Line 4" in doubt.text
 
 
 def test_a_cell_may_have_several_lines():
-    table = read_table(upload(with_titles({2: '"Ebb, and\n\n""flow"""', 5: '"a\nb"'}, ",")))
+    table = parsed(upload(with_titles({2: '"Ebb, and\n\n""flow"""', 5: '"a\nb"'}, ",")))
     assert (len(table), table.doubts) == (10, ())
     assert table.columns["title"].text()[2] == 'Ebb, and\n\n"flow"'
 
@@ -292,12 +309,12 @@ def test_a_cell_may_have_several_lines():
         ("10,20\n" + "1,2\n2,1\n" * 12, False, True),
     ],
 )
-def test_the_header_is_a_doubt_only_if_it_could_be_either(content, header, doubtful):
-    table = read_table(upload(content))
+def test_the_header_is_a_question_only_if_it_could_be_either(content, header, doubtful):
+    table = parsed(upload(content))
     assert table.header == header
-    answers = [list(doubt.answers.values()) for doubt in table.doubts]
-    assert answers == [[{"header": header}, {"header": not header}]] * doubtful
-    assert read_table(upload(content), header=header).doubts == ()
+    answers = [question.answers["Yes"]["file_format"] for question in table.questions]
+    assert answers == ["header" if header else "no-header"] * doubtful
+    assert parsed(upload(content), header=header).questions == ()
 
 
 def test_spaces_set_off_an_id_from_a_word():
@@ -317,8 +334,8 @@ def test_a_column_may_be_called_candidate():
 
 
 def test_a_nul_byte_is_named_with_its_line():
-    with pytest.raises(InputError, match=r"Line 300,002 of .* has a NUL byte"):
-        read_table(upload(b"truth,mine\n" + b"a,1\n" * 300_000 + b"b\0,2\n"))
+    with pytest.raises(InputError, match=r"no table, or it is damaged: line 300,002 is not text"):
+        parsed(upload(b"truth,mine\n" + b"a,1\n" * 300_000 + b"b\0,2\n"))
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
@@ -327,14 +344,14 @@ def test_a_file_read_in_pieces_is_the_same(monkeypatch, end, label):
     data = end.join(
         ["truth,mine", *(f"{label if row % 3 else 'a'},{row % 7}" for row in range(500))]
     ).encode()
-    whole = read_table(upload(data))
+    whole = parsed(upload(data))
     monkeypatch.setattr(delimited, "PIECE_BYTES", 50)
-    for name, column in read_table(upload(data)).columns.items():
+    for name, column in parsed(upload(data)).columns.items():
         assert len(column) == 500 and column.text().tolist() == whole.columns[name].text().tolist()
 
 
 def test_too_many_data_sets_are_refused_however_they_come(tmp_path, monkeypatch):
-    monkeypatch.setattr(options, "MAX_DATA_SETS", 2)
+    monkeypatch.setattr(limits, "MAX_DATA_SETS", 2)
     table = pd.DataFrame({"truth": [0, 0, 1, 1] * 3, "kmeans": [0, 0, 1, 2] * 3, "ward": [0, 1, 1, 1] * 3})
     for name in "abc":
         table.to_csv(tmp_path / f"{name}.csv", index=False)

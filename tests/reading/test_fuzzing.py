@@ -6,8 +6,7 @@ import time
 from itertools import count
 
 from cvicore.errors import InputError
-from cvicore.reading.formats.files import read_table
-from tests.reading.helpers import upload
+from tests.reading.helpers import parsed, upload
 from tests.reading.test_files import SAVED_AS
 from tests.reading.test_label_formats import ARFF, SIPU, WRITTEN_AS
 
@@ -32,7 +31,7 @@ def is_read(seed):
     rng = random.Random(seed)
     options = rng.choice([{}, {}, {}, {"header": True}, {"header": False}, {"separator": rng.choice(" \t,")}])
     try:
-        table = read_table(upload(damaged(rng)), **options)
+        table = parsed(upload(damaged(rng)), **options)
     except InputError:
         return False
     assert {len(column.text()) for column in table.columns.values()} == {len(table)} != {0}

@@ -2,7 +2,19 @@ import pandas as pd
 import pytest
 
 from cvicore.errors import InputError
-from tests.reading.helpers import EXPECTED, GUESS, IDS, TRUTH, counts, load, load_rows, noted, text, upload
+from tests.reading.helpers import (
+    EXPECTED,
+    GUESS,
+    IDS,
+    TRUTH,
+    confirmed,
+    counts,
+    load,
+    load_rows,
+    noted,
+    text,
+    upload,
+)
 
 ANIMALS = upload(text([("barcode", "kind"), *zip(IDS, TRUTH, strict=True)]), "animals.csv")
 GUESSES = list(zip(IDS, GUESS, strict=True))[::-1]
@@ -24,7 +36,9 @@ def test_files_are_joined_by_id_and_named_by_folder():
 
 def test_the_id_is_found_by_its_values_when_clusters_are_named_after_a_member():
     leaders = {label: IDS[GUESS.index(label)] for label in GUESS}
-    data = load([ANIMALS, upload(text([(leaders[label], id) for id, label in GUESSES], "\t"), "hits.tsv")])
+    data = confirmed(
+        load, [ANIMALS, upload(text([(leaders[label], id) for id, label in GUESSES], "\t"), "hits.tsv")]
+    )
     assert data.candidates == ("hits",)
     assert counts(data) == {(truth, leaders[label]): count for (truth, label), count in EXPECTED.items()}
 
@@ -38,19 +52,19 @@ def test_row_numbers_do_not_outrank_real_ids():
 
 def test_files_without_ids_are_joined_by_row():
     truth, guess = upload("\n".join(TRUTH), "x.labels0"), upload("\n".join(GUESS), "x.labels1")
-    assert counts(load([truth, guess])) == counts(load([ANIMALS, guess])) == EXPECTED
+    assert counts(load([truth, guess])) == counts(confirmed(load, [ANIMALS, guess])) == EXPECTED
     assert noted(load([truth, guess]), "by row")
     assert load([truth, guess], no_truth=True).candidates == ("x.labels0", "x.labels1")
 
 
 def test_a_file_with_one_labeling_is_scored_whatever_its_name():
     assert (
-        counts(load([ANIMALS, clusters(name="score.csv"), clusters(name="batch.csv")]), "kind", "score")
+        counts(load([ANIMALS, clusters(name="score.csv"), clusters(name="size.csv")]), "kind", "score")
         == EXPECTED
     )
-    assert load([ANIMALS, clusters(name="score.csv"), clusters(name="batch.csv")]).candidates == (
+    assert load([ANIMALS, clusters(name="score.csv"), clusters(name="size.csv")]).candidates == (
         "score",
-        "batch",
+        "size",
     )
 
 

@@ -1,12 +1,15 @@
 """The formats in which clustering programs write their results."""
 
+import io
+import pickle
 import random
 
+import numpy as np
 import pytest
 
+from cvicore import compare
 from cvicore.errors import InputError
-from cvicore.reading.formats.files import read_table
-from tests.reading.helpers import text, upload
+from tests.reading.helpers import parsed, text, upload
 
 CLUSTERS = [["1", "2", "5"], ["3", "6"], ["4"]]
 CD_HIT = """>Cluster 0
@@ -94,8 +97,8 @@ def clusters_in(table):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("way", WRITTEN_AS)
 def test_every_format_gives_the_same_partition(way, end):
-    table = read_table(upload(WRITTEN_AS[way].replace("\n", end)))
-    assert (clusters_in(table), table.doubts) == (CLUSTERS, ())
+    table = parsed(upload(WRITTEN_AS[way].replace("\n", end)))
+    assert (clusters_in(table), table.questions) == (CLUSTERS, ())
 
 
 def random_clusters(rng):
@@ -116,30 +119,33 @@ def test_clusters_of_any_sizes_are_read_even_if_they_overlap():
     rng = random.Random(0)
     for _ in range(100):
         clusters, separator = random_clusters(rng), rng.choice("\t ")
-        table = read_table(upload(text(clusters, separator)))
-        assert (clusters_in(table), table.doubts) == (sorted(map(sorted, clusters)), ())
+        table = parsed(upload(text(clusters, separator)))
+        assert (clusters_in(table), table.questions) == (sorted(map(sorted, clusters)), ())
         first, second = rng.sample(clusters, 2)
         shared = rng.choice(first)
         second[rng.randrange(len(second))] = shared
         if first != second:
-            assert clusters_in(read_table(upload(text(clusters, separator)))) == sorted(map(sorted, clusters))
+            assert clusters_in(parsed(upload(text(clusters, separator)))) == sorted(map(sorted, clusters))
 
 
 @pytest.mark.parametrize("options", [{"header": False}, {"header": True}, {"separator": "tab"}])
 def test_options_meant_for_another_file_leave_clusters_alone(options):
-    assert clusters_in(read_table(upload(text(CLUSTERS, "\t")), **options)) == CLUSTERS
+    assert clusters_in(parsed(upload(text(CLUSTERS, "\t")), **options)) == CLUSTERS
 
 
 def test_a_giant_cluster_above_many_singletons():
     clusters = [range(20_000), *([node] for node in range(20_000, 40_000))]
-    assert sorted(map(len, clusters_in(read_table(upload(text(clusters, "\t")))))) == [1] * 20_000 + [20_000]
+    assert sorted(map(len, clusters_in(parsed(upload(text(clusters, "\t")))))) == [1] * 20_000 + [20_000]
 
 
 def test_pairs_could_be_ids_and_labels():
     pairs = upload("1 2\n3 4\n5 6\n")
-    table = read_table(pairs)
+    table = parsed(pairs)
     assert clusters_in(table) == [["1", "2"], ["3", "4"], ["5", "6"]]
-    assert [len(read_table(pairs, **options)) for options in table.doubts[0].answers.values()] == [6, 3, 2]
+    assert len(table.questions) == 1
+    assert [
+        len(parsed(pairs, **said)) for said in ({"rows": "clusters"}, {"header": False}, {"header": True})
+    ] == [6, 3, 2]
 
 
 @pytest.mark.parametrize(
@@ -155,22 +161,27 @@ def test_pairs_could_be_ids_and_labels():
     ids=["labels", "two labelings", "one repeat", "singletons", "representatives", "late repeats"],
 )
 def test_a_table_with_no_header_is_not_clusters(rows):
-    table = read_table(upload(text(rows, "\t")))
-    assert (len(table), len(table.columns), table.defined, table.doubts) == (len(rows), len(rows[0]), {}, ())
+    table = parsed(upload(text(rows, "\t")))
+    assert (len(table), len(table.columns), table.defined, table.questions) == (
+        len(rows),
+        len(rows[0]),
+        {},
+        (),
+    )
 
 
 def test_words_above_numbered_ids_could_be_a_title():
-    (doubt,) = read_table(upload("Found by MCL\n1 2 3 4\n5 6\n7\n")).doubts
-    assert "Line 1" in doubt.text
+    (question,) = parsed(upload("Found by MCL\n1 2 3 4\n5 6\n7\n")).questions
+    assert "line 1" in question.text
 
 
 def test_labels_of_several_words_are_not_clusters():
     labels = ["Ann Lee", "Bo van Dam", "Cy", "Di Fox", "Ann Lee"]
-    assert read_table(upload("\n".join(labels))).columns["column 1"].text().tolist() == labels
+    assert parsed(upload("\n".join(labels))).columns["column 1"].text().tolist() == labels
 
 
 def test_arff():
-    table = read_table(upload(ARFF))
+    table = parsed(upload(ARFF))
     assert {name: column.text().tolist() for name, column in table.columns.items()} == {
         "note": ["it's, 5% sure", "?", "x", "y"],
         "wing span": ["1.5", "", "3", "4"],
@@ -182,7 +193,7 @@ def test_arff():
 
 
 def test_a_tree_offers_its_lowest_level_too():
-    table = read_table(upload(INFOMAP_TREE))
+    table = parsed(upload(INFOMAP_TREE))
     assert table.columns["finest module"].text().tolist() == ["1:1", "1:1", "1:2", "2", "2", "3"]
     assert "finest module" in str(table.notes[0])
 
@@ -191,7 +202,7 @@ def test_a_tree_offers_its_lowest_level_too():
     "content", [SIPU, SIPU.replace("\n", "\r\n"), "=====\nMy run, k = 3\n=====\n1\n1\n2\n3\n1\n2\n"]
 )
 def test_labels_below_a_description_and_a_rule(content):
-    table = read_table(upload(content))
+    table = parsed(upload(content))
     assert [column.text().tolist() for column in table.columns.values()] == [list("112312")]
     assert "skipped above the labels" in str(table.notes[0])
 
@@ -219,4 +230,68 @@ def test_labels_below_a_description_and_a_rule(content):
 )
 def test_a_file_that_breaks_its_format_is_refused(content, message):
     with pytest.raises(InputError, match=message):
-        read_table(upload(content))
+        parsed(upload(content))
+
+
+@pytest.mark.parametrize("separator", [",", ";", "|", ":", "\t", " "])
+@pytest.mark.parametrize("named", [False, True])
+def test_a_layout_can_say_one_cluster_on_each_line(separator, named):
+    clusters = [["1", "2"], ["3", "4"], ["2", "5"]]
+    rows = [[f"set{at}"] * named + cluster for at, cluster in enumerate(clusters)]
+    table = parsed(
+        upload(text(rows, separator)), separator=separator, rows="named-clusters" if named else "clusters"
+    )
+    assert (clusters_in(table), table.questions) == (sorted(clusters), ())
+
+
+def as_npy(array, name="labels.npy"):
+    np.save(saved := io.BytesIO(), array)
+    return upload(saved.getvalue(), name)
+
+
+@pytest.mark.parametrize("kind", ["i1", ">i4", "u8", "f4", "U3", "S3"])
+@pytest.mark.parametrize("shape", [(6,), (6, 1)])
+def test_labels_from_numpy(kind, shape):
+    labels = np.array([0, 0, 1, 1, 2, 0]).astype(kind).reshape(shape)
+    report = compare([as_npy(np.array(list("aabbcc")), "truth.npy"), as_npy(labels)], strict=True)
+    assert report.scores["adjusted_rand"].to_dict() == {"labels": pytest.approx(4 / 9)}
+
+
+def test_shares_from_numpy():
+    shares = np.array([[0.9, 0.1], [0.8, 0.2], [0.3, 0.7], [0.4, 0.6]])
+    report = compare([as_npy(np.array([0, 0, 1, 1]), "truth.npy"), as_npy(shares)], strict=True)
+    assert report.scores.loc["labels", "adjusted_rand"] == 1 and "pair_brier" in report.scores
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("a pickle was opened",)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (as_npy(np.array([Trap(), Trap()])).data, "pickled objects"),
+        (as_npy(np.zeros((2, 2, 2))).data, r"shape \(2, 2, 2\)"),
+        (as_npy(np.arange(99)).data[:-9], "cannot be read as a NumPy array"),
+        (pickle.dumps([Trap()] * 3), "is no table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is no table"),
+        (b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "is no table"),
+    ],
+    ids=["objects", "volume", "cut", "pickle", "PNG", "PDF"],
+)
+def test_what_is_no_table_is_called_so(content, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        parsed(upload(content))
+    assert "NUL" not in str(refusal.value)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "hashes", [["52e71834", "0e123456", "3521e102"], ["52e71834", "0e123456", "bf302b28"]]
+)
+def test_hashes_are_labels(hashes):
+    report = compare(
+        upload(text([["truth", "run"], *zip("aabbcc", np.repeat(hashes, 2), strict=True)])), noise=0
+    )
+    assert (report.scores["adjusted_rand"].item(), report.candidates["run"].unassigned) == (1, 0)

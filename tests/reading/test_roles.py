@@ -7,7 +7,19 @@ from click.testing import CliRunner
 import cvicore
 from cvicore.cli.input_options import input_options
 from cvicore.errors import InputError
-from tests.reading.helpers import EXPECTED, GUESS, TRUTH, counts, load, load_rows, noted, read, text
+from tests.reading.helpers import (
+    EXPECTED,
+    GUESS,
+    TRUTH,
+    confirmed,
+    counts,
+    load,
+    load_rows,
+    noted,
+    read,
+    text,
+    upload,
+)
 
 RESOLUTIONS = tuple(f"RNA_snn_res.0.{step}" for step in range(2, 8))
 
@@ -29,42 +41,40 @@ def single_cells():
 
 
 @pytest.mark.parametrize("saved", [None, {}, {"sep": ";", "decimal": ","}])
-def test_a_single_cell_export_needs_no_option(single_cells, saved):
-    data = load(single_cells) if saved is None else read(single_cells.to_csv(**saved))
+def test_a_single_cell_export_is_proposed_rightly(single_cells, saved):
+    data = confirmed(load, single_cells if saved is None else upload(single_cells.to_csv(**saved)))
     assert (data.truth, data.candidates, data.ids[1]) == ("cell_type", RESOLUTIONS, "AC1-1")
     assert data.others == tuple(single_cells.columns[:6])
     assert noted(data, "Set aside", *data.others[1:]) and data.groups == "orig.ident"
 
 
 def test_with_only_clusterings_there_is_no_truth(single_cells):
-    data = load(single_cells.drop(columns="cell_type"))
+    data = load(single_cells[["orig.ident", "percent.mt", *RESOLUTIONS]])
     assert (data.truth, data.candidates) == (None, RESOLUTIONS)
-    assert noted(data, "No column looks like a truth", "--truth")
 
 
 @pytest.mark.parametrize(
-    ("columns", "truth", "note"),
+    ("columns", "truth"),
     [
-        ("kmeans tissue", "tissue", "no name says"),
-        ("a b", "a", "--no-truth"),
-        ("label y_true y_pred", "y_true", "truth"),
-        ("predicted.celltype CellType", "CellType", "by its name"),
-        ("cluster_id class_id", "class_id", "by its name"),
-        ("found true_cluster", "true_cluster", "truth"),
+        ("label y_true", "y_true"),
+        ("predicted.celltype CellType", "CellType"),
+        ("found true_cluster", "true_cluster"),
+        ("planted_community louvain", "planted_community"),
+        ("label kmeans_true_k ours_true_k gmm_whiten=True", "label"),
     ],
 )
-def test_the_truth_is_guessed_with_a_note(columns, truth, note):
+def test_the_truth_is_known_by_its_name(columns, truth):
     data = load(dict.fromkeys(columns.split(), GUESS))
     assert (data.truth, set(data.candidates)) == (truth, set(columns.split()) - {truth})
-    assert noted(data, f"“{truth}”", note)
 
 
 def test_trivial_and_fine_clusterings_stay_candidates():
     rows = np.arange(400)
     columns = {"all_noise": rows * 0 - 1, "one_cluster": rows * 0, "singletons": rows, "pairs": rows // 2}
-    assert load({"truth": rows % 3, **columns}).candidates == tuple(columns)
+    for given in (dict, pd.DataFrame):
+        assert load(given({"truth": rows % 3, **columns})).candidates == tuple(columns)
     assert load({"truth": rows, "b": rows}).candidates == ("b",)
-    assert noted(load(pd.DataFrame({"truth": rows % 3, "b": rows * 0})), "for want of another")
+    assert confirmed(load, pd.DataFrame({"truth": rows % 3, "b": rows * 0})).candidates == ("b",)
 
 
 def test_measurements_are_scored_only_on_request():
@@ -76,7 +86,7 @@ def test_measurements_are_scored_only_on_request():
 
 def test_ids_are_told_from_fine_clusterings_in_long_tables():
     rows = np.arange(300_000)
-    assert load({"key": rows.astype(str), "truth": rows % 3, "a": rows % 5}).roles.id == "key"
+    assert load({"key": np.char.add("k", rows.astype(str)), "truth": rows % 3, "a": rows % 5}).id == "key"
     assert load({"b": rows % 280_000, "truth": rows % 3, "a": rows % 5}).candidates == ("b", "a")
 
 
@@ -103,7 +113,9 @@ def test_counts_in_long_form():
     guessed = read(text([("truth", "guess", "n"), *rows]))
     assert counts(guessed) == EXPECTED
     assert noted(guessed, "“n”", "--count")
-    assert sum(counts(read(text([("truth", "guess", "n"), *rows]), count=False)).values()) == len(rows)
+    assert sum(
+        counts(read(text([("truth", "guess", "n"), *rows]), count=False, candidates="guess")).values()
+    ) == len(rows)
     assert counts(load({"truth": ["a"] * 2, "b": [1, 1], "w": [10**12 + 1] * 2}, count="w")) == {
         ("a", "1"): 2 * 10**12 + 2
     }
@@ -118,19 +130,19 @@ def test_bad_counts_are_refused(count):
 @pytest.mark.parametrize("margins", [False, True])
 def test_counts_as_a_matrix(margins):
     matrix = pd.crosstab(pd.Series(TRUTH, name="truth"), pd.Series(GUESS), margins=margins)
-    for data in (load(matrix), read(matrix.to_csv()), read(matrix.rename_axis(None).to_csv())):
+    for data in (load(matrix), read(matrix.to_csv()), confirmed(read, matrix.rename_axis(None).to_csv())):
         assert counts(data) == EXPECTED
         assert noted(data, "read as counts")
-    assert read(matrix.to_csv(), count=False).roles.count is None
+    assert read(matrix.to_csv(), count=False, layout="proposed").weights is None
 
 
 def test_rows_for_estimation_need_no_truth_and_keep_every_row():
     table = {"id": list("wxyz"), "text": ["p", "q", "r", "s"], "mine": [1, 1, -1, None]}
-    rows = load_rows(table)
+    rows = load_rows(pd.DataFrame(table))
     assert (rows.truth, rows.candidates, rows.others) == (None, ("mine",), ("text",))
     assert rows.labeling("mine").codes.tolist() == [0, 0, -1, -1]
     assert (rows.ids.tolist(), rows.text("text").tolist()) == (table["id"], table["text"])
-    partly = load_rows({**table, "truth": [None, "a", None, None]})
+    partly = load_rows(pd.DataFrame({**table, "truth": [None, "a", None, None]}))
     assert partly.labeling(partly.truth).codes.tolist() == [-1, 0, -1, -1]
     assert noted(partly, "3 of 4") and not noted(partly, "only the labelled rows")
 
@@ -145,7 +157,7 @@ def test_scores_on_a_partial_truth_say_what_they_miss(judge):
 def test_command_options_go_straight_into_load():
     @click.command()
     @input_options
-    def command(**options):
+    def command(save_layout, **options):
         data = read("ID;t;a,b;c;d\nx;u;0;0;0\ny;u;9;?;0\nz;?;0;0;0\n", **options)
         assert counts(data) == {("u", "0", "0"): 1, ("u", None, None): 1}
 

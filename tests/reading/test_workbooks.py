@@ -6,8 +6,7 @@ import openpyxl
 import pytest
 
 from cvicore.errors import InputError, TooLargeError
-from cvicore.reading.formats.files import read_table
-from tests.reading.helpers import ROWS, TRUTH, text, upload
+from tests.reading.helpers import ROWS, TRUTH, parsed, text, upload
 
 LONGER = ROWS + ROWS[1:]
 
@@ -53,24 +52,24 @@ def open_document(more_rows=""):
 
 def test_a_hidden_sheet_is_read_only_when_named():
     book = upload(saved({"Old": LONGER, "New": ROWS}, hidden=["Old"]))
-    table = read_table(book)
-    assert (table.sheet, len(table), table.doubts, table.sheets) == ("New", 10, (), ("Old", "New"))
-    assert len(read_table(book, sheet="old")) == 20
+    table = parsed(book)
+    assert (table.format.sheet, len(table), table.questions, table.sheets) == ("New", 10, (), ("Old", "New"))
+    assert len(parsed(book, sheet="old")) == 20
     with pytest.raises(InputError, match="hidden “Old”"):
-        read_table(upload(saved({"Old": ROWS}, hidden=["Old"])))
+        parsed(upload(saved({"Old": ROWS}, hidden=["Old"])))
 
 
-def test_sheets_that_could_each_be_the_table_are_a_doubt():
+def test_sheets_that_could_each_be_the_table_are_a_question():
     book = upload(saved({"Monday": ROWS, "Friday": LONGER}))
-    (doubt,) = read_table(book).doubts
-    assert list(doubt.answers.items()) == [("Friday", {"sheet": "Friday"}), ("Monday", {"sheet": "Monday"})]
-    assert (len(read_table(book)), read_table(book, sheet="Monday").doubts) == (20, ())
+    (question,) = parsed(book).questions
+    assert question.answers == {"Yes": {"file_format": "sheet:Friday"}}
+    assert (len(parsed(book)), parsed(book, sheet="Monday").questions) == (20, ())
 
 
 def test_a_sheet_of_remarks_is_no_rival():
     remarks = [[f"step {step}", f"what was done in step {step}"] for step in range(30)]
-    table = read_table(upload(saved({"Remarks": remarks, "Data": ROWS})))
-    assert (table.sheet, table.doubts) == ("Data", ())
+    table = parsed(upload(saved({"Remarks": remarks, "Data": ROWS})))
+    assert (table.format.sheet, table.questions) == ("Data", ())
 
 
 @pytest.mark.parametrize(
@@ -88,16 +87,16 @@ def test_a_sheet_of_remarks_is_no_rival():
 )
 def test_a_far_off_cell_is_refused(content):
     with pytest.raises(TooLargeError, match="stray cell"):
-        read_table(upload(content))
+        parsed(upload(content))
 
 
 @pytest.mark.parametrize(
     "content", [claiming(saved({"Data": ROWS}), b"A1:XFD1048576"), open_document()], ids=["overstated", "ods"]
 )
 def test_only_the_filled_cells_count(content):
-    assert read_table(upload(content)).columns["truth"].text().tolist() == TRUTH
+    assert parsed(upload(content)).columns["truth"].text().tolist() == TRUTH
 
 
 def test_a_zip_of_tables_is_called_one():
     with pytest.raises(InputError, match=r"zip archive that holds “a\.csv” and “b\.csv”\. Unpack"):
-        read_table(upload(zipped({"a.csv": text(), "b.csv": text()})))
+        parsed(upload(zipped({"a.csv": text(), "b.csv": text()})))

@@ -72,8 +72,8 @@ def test_groups_hold_for_every_kind_of_source(tmp_path):
         expected.verdict,
         expected.groups,
     )
-    assert compare(CELLS.rename(columns={"donor": "sex"})).groups is None
-    with pytest.raises(InputError, match="both the groups and a labeling"):
+    assert compare(CELLS.rename(columns={"donor": "sex"}), candidates=["a", "b"]).groups is None
+    with pytest.raises(InputError, match="two roles"):
         compare(CELLS, truth="truth", groups="truth")
 
 

@@ -118,7 +118,7 @@ def test_with_no_truth_a_model_that_buries_real_agreement_gets_a_warning():
 @pytest.mark.parametrize("no_truth", [False, True])
 def test_tables_and_figures_that_stand_alone_name_an_unusual_model(judge, no_truth):
     runs = {f"{name}_s{seed}": labels for name, labels in rivals().items() for seed in (1, 2)}
-    options = {"no_truth": True} if no_truth else {"truth": "truth_s1"}
+    options = {"no_truth": True} if no_truth else {"truth": "truth_s1", "candidates": "*"}
     options |= {"pattern": "{method}_s{run}"} if judge is cvicore.study else {}
     for chance in "shuffle", "any_partition":
         result = judge(runs, chance=chance, **options)

@@ -86,7 +86,7 @@ def _plotly():
 def test_methods_name_what_a_reader_needs():
     methods = compare(SKEWED, candidates=["dbscan"], unassigned="singletons").methods
     for fact in (
-        "cvicore 1.",
+        "cvicore 2.",
         "natural logarithm",
         "arithmetic mean",
         "as singletons",
@@ -113,7 +113,7 @@ def test_a_saved_report_opens_as_utf_16_and_refuses_options_that_it_would_ignore
     (saved := tmp_path / "saved.json").write_text(report.to_json(), "utf-16")
     assert Report.from_json(saved) == report
     result = run(saved, "--unassigned", "drop", "--truth", "same")
-    assert (result.exit_code, "--unassigned and --truth cannot change" in result.stderr) == (2, True)
+    assert (result.exit_code, "--truth and --unassigned cannot change" in result.stderr) == (2, True)
 
 
 def test_json_that_is_too_deep_or_too_large_is_refused(report, monkeypatch):

@@ -245,7 +245,9 @@ def test_a_copy_does_not_sway_the_most_central():
     assert copied.mean == plain.mean | {"again": plain.mean["kmeans_30"]}
 
 
-def test_a_guessed_truth_that_nothing_matches_is_questioned():
+def test_a_truth_that_nothing_matches_is_questioned():
     rng = np.random.default_rng(0)
-    report = compare({name: rng.integers(3, size=300) for name in ("cohort", "leiden_1", "leiden_2")})
+    report = compare(
+        {name: rng.integers(3, size=300) for name in ("cohort", "leiden_1", "leiden_2")}, truth="cohort"
+    )
     assert "Check that cohort really holds the true classes" in warnings_of(report)

@@ -9,14 +9,10 @@ from pytest import approx
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
-from cvicore import InputError, study
+from cvicore import LayoutNeeded, study
 from cvicore.labelings.dataset import RunName
-from cvicore.reading.options import ReadOptions
-from cvicore.reading.reader import read
-from cvicore.reading.run_names import read_names
-from cvicore.reports.entry import evaluate
-from tests.reading.helpers import upload
-from tests.reading.saved_labelings import RUN_STYLES, run_name
+from cvicore.reading.proposing.run_names import read_names
+from tests.reading.helpers import confirmed, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -36,14 +32,44 @@ RUNS = {
 }
 
 
-def table(style=RUN_STYLES[0], **more):
+PLAIN_STYLES = (
+    "leiden_res{res}_seed{seed}",
+    "leiden_seed{seed}_res{res}",
+    "leiden_r{whole}p{tenths}_s{seed}",
+    "leiden_resolution_{res}_random_state_{seed}",
+    "leiden-{res}-rep{seed}",
+    "leiden res={res} run={seed}",
+    "leiden.res.{res}.trial.{seed}",
+    "leiden{res}_s{seed}",
+    "leiden(resolution={res}, seed={seed})",
+    "leiden|res={res}|seed={seed}",
+    "leiden:{res}:run{seed}",
+)
+OPEN_STYLES = (
+    "leiden_{res}_{seed}",
+    "leiden_{res}.{seed}",
+    "leiden_res{res}_rs{seed}",
+    "leiden|{res}|{seed}",
+)
+
+
+def run_name(style, res, seed):
+    whole, tenths = str(res).split(".")
+    return style.format(res=res, seed=seed, whole=whole, tenths=tenths)
+
+
+def table(style=PLAIN_STYLES[0], **more):
     return pd.DataFrame({"truth": TRUTH, **{run_name(style, *key): run for key, run in RUNS.items()}, **more})
 
 
-@pytest.mark.parametrize("style", RUN_STYLES)
+@pytest.mark.parametrize("style", PLAIN_STYLES + OPEN_STYLES)
 def test_every_style_gives_the_same_study(style):
     expected = study(table(), pattern="{method}_res{setting}_seed{run}")
-    result = study(table(style), strict=True)
+    result = (
+        study(table(style), strict=True)
+        if style in PLAIN_STYLES
+        else confirmed(study, table(style), strict=True)
+    )
     assert (result.recommended, result.verdict) == ("leiden 0.8", expected.verdict)
     assert "is method leiden, setting 0.4 and run " in " ".join(str(result).split())
 
@@ -54,10 +80,10 @@ def test_every_style_gives_the_same_study(style):
         {"sc3_k4": ("sc3", "4", ""), "sc3_k5": ("sc3", "5", ""), "ward_10": ("ward_10", "", "")},
         {"kmeans4": ("kmeans", "4", ""), "kmeans10": ("kmeans", "10", "")},
         {"RNA_snn_res.0.4": ("RNA_snn", "0.4", ""), "RNA_snn_res.1": ("RNA_snn", "1", "")},
-        {"kmeans.5.1": ("kmeans", "5", "1"), "kmeans.5.2": ("kmeans", "5", "2")},
+        {"birch_r1": ("birch", "1", ""), "birch_r2": ("birch", "2", "")},
         {"seed0_gmm": ("gmm", "", "0"), "seed1_gmm": ("gmm", "", "1")},
         {"db_eps0.5_min5": ("db", "eps0.5_min5", ""), "db_eps0.5_min9": ("db", "eps0.5_min9", "")},
-        {"km_k5_cos_run1": ("km", "k5_cos", "1"), "km_k5_l2_run1": ("km", "k5_l2", "1")},
+        {"km_k5_cos_run1": ("km_cos", "5", "1"), "km_k5_dot_run1": ("km_dot", "5", "1")},
         {"res0.8_seed0_leiden": ("leiden", "0.8", "0"), "res1_seed0_leiden": ("leiden", "1", "0")},
         {"seed0/leiden/res0.8": ("leiden", "0.8", "0")},
         {"db_eps5": ("db", "eps5", ""), "db_min5": ("db", "min5", "")},
@@ -66,7 +92,7 @@ def test_every_style_gives_the_same_study(style):
     ],
 )
 def test_names_are_taken_apart(places):
-    assert read_names(list(places))[0] == {name: RunName(*place) for name, place in places.items()}
+    assert read_names(list(places)) == {name: RunName(*place) for name, place in places.items()}
 
 
 @pytest.mark.parametrize(
@@ -79,24 +105,31 @@ def test_methods_may_have_other_parameters_or_none(pattern):
     assert result.settings.groupby("method").size().to_dict() == {"Ours": 1, "kmeans": 2, "leiden": 3}
 
 
-def test_the_data_tell_a_setting_from_a_seed():
+def test_one_number_is_a_setting_unless_it_counts_off_from_0():
     sweep = study({"truth": TRUTH, **{f"km_{k}": noisy(0.1, k) for k in (1, 2, 3, 4, 5)}}, strict=True)
-    seeds = study({"truth": TRUTH, **{f"km_{seed}": noisy(0.1) for seed in range(5)}}, strict=True)
+    seeds = confirmed(study, {"truth": TRUTH, **{f"km_{seed}": noisy(0.1) for seed in range(5)}}, strict=True)
     assert (sweep.recommended, seeds.recommended) == ("km 4", "km")
 
 
-def test_it_asks_when_that_is_unclear():
-    runs = {"truth": TRUTH, **{f"model_{number}": noisy(0.2 * number) for number in (1, 2, 3)}}
-    with pytest.raises(InputError, match="the 1 in “model_1” is taken as a seed"):
-        study(runs, strict=True)
-    assert study(runs, pattern="{method}", strict=True).recommended == "model_1"
+def test_a_pattern_settles_the_names_and_a_layout_keeps_them():
+    runs = table("leiden_{seed}_{res}")
+    with pytest.raises(LayoutNeeded, match="may be a setting, which competes, or a seed"):
+        study(runs)
+    result = study(runs, pattern="{method}_{run}_{setting}", strict=True)
+    assert (result.recommended, result.layout.runs["leiden_2_0.8"]) == ("leiden 0.8", ("leiden", "0.8", "2"))
+    assert study(runs, layout=result.layout, strict=True) == result
 
 
-def test_an_unknown_word_or_none_leaves_it_to_the_data():
-    seeds = {f"leiden_res{res}_rs{[42, 123, 2024][seed]}": run for (res, seed), run in RUNS.items()}
-    assert study({"truth": TRUTH, **seeds}).recommended == "leiden 0.8"
-    for stem in ("hdbscan_15_", "kmeans_k4_layer"):
-        assert study({"truth": TRUTH, **{f"{stem}{at}": noisy(0.2 * at) for at in (1, 2, 3)}}).doubts
+def test_each_form_of_name_may_have_its_own_pattern():
+    others = {f"db_eps{eps}_min{least}": noisy(0.5) for eps in (1, 2) for least in (5, 9)}
+    result = confirmed(study, table("leiden_{res}.{seed}", **others), strict=True)
+    assert result.settings.groupby("method")["runs"].agg(list).to_dict() == {"db": [1] * 4, "leiden": [3] * 3}
+
+
+def test_a_method_ends_at_the_first_separator_of_a_pattern():
+    names = ["alder_default", "alder_all_genes", "birch_top_genes"]
+    result = study({"truth": TRUTH, **{name: noisy(0.2) for name in names}}, pattern="{method}_{setting}")
+    assert list(result.layout.runs.values()) == [(*name.split("_", 1), "") for name in names]
 
 
 def test_a_setting_whose_runs_are_all_empty_is_named():
@@ -125,7 +158,7 @@ def test_a_cut_is_named_by_the_clusters_that_it_has():
 
 @pytest.mark.parametrize(
     "style",
-    ["{}{}", "umap_{}{}", "{}_rep{letter}", "{}{suffix}", "runs/{}/seed{}/labels", "{} params.seed={}"],
+    ["{}_{}", "{}{}", "umap_{}{}", "{}_rep{letter}", "runs/{}/seed{}/labels", "{} params.seed={}"],
 )
 def test_runs_of_two_methods_are_neither_merged_nor_rivals(style):
     runs = {
@@ -133,7 +166,7 @@ def test_runs_of_two_methods_are_neither_merged_nor_rivals(style):
         for method, share in (("kmeans", 0.1), ("gmm", 0.5))
         for seed in range(4)
     }
-    result = study({"truth": TRUTH, **runs, "ward": noisy(0.3)})
+    result = study({"truth": TRUTH, **runs, "ward": noisy(0.3)}, layout="proposed")
     scores = [adjusted_rand_score(TRUTH, labels) for labels in runs.values()]
     assert "kmeans" in result.recommended and sorted(result.settings["runs"]) == [1, 4, 4]
     assert result.settings["adjusted_rand"].max() == approx(np.mean(scores[:4]))
@@ -163,8 +196,7 @@ def test_a_long_tables_own_parameter_stays_a_setting(key):
         for method, share in (("km", 0.15), ("gmm", 0.25))
         for value in (1, 2, 3)
     )
-    assert study(rows).recommended == "km 1"
-    assert study(rows.assign(**{key: 5 * rows[key]}), strict=True).recommended == "km 5"
+    assert study(rows, roles={key: "setting"}, strict=True).recommended == "km 1"
     assert (
         study({"truth": TRUTH, "run_a": noisy(0.1), "run_b": noisy(0.7)}, strict=True).recommended == "run_a"
     )
@@ -180,11 +212,12 @@ def test_files_with_the_same_objects_and_one_unnamed_run_each_may_be_methods():
         return [upload(table.to_csv(index=False), f"{name}.csv") for name, table in tables.items()]
 
     for columns in ({"id": ids}, {}):
-        assert ["may be methods" in doubt for doubt in study(files(**columns)).doubts] == [True]
+        assert confirmed(study, files(**columns), strict=True).recommended == "simclr"
+        assert len(study(files(**columns), join=False, strict=True).datasets) == 2
     assert len(study(files(id=ids, sc3=noisy(0.3)), strict=True).datasets) == 2
     other = pd.DataFrame({"id": ids, "y_true": TRUTH[::-1], "y_pred": noisy(0.1)[::-1]})
     assert (
-        len(study([files(id=ids)[0], upload(other.to_csv(index=False), "moons.csv")], strict=True).datasets)
+        len(confirmed(study, [files(id=ids)[0], upload(other.to_csv(index=False), "moons.csv")]).datasets)
         == 2
     )
 
@@ -206,17 +239,15 @@ def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_pa
 
 
 @pytest.mark.parametrize("style", ["km_{:.8}", "km_k4_{:.7}", "km-{}", "km/{:.8}/labels"])
-def test_runs_that_differ_in_a_hash_are_averaged_and_asked_about(style):
+def test_runs_that_differ_in_a_hash_are_asked_about(style):
     hashes = [str(uuid5(NAMESPACE_OID, str(number))) for number in range(3)]
     runs = {style.format(text): noisy(share) for text, share in zip(hashes, (0.5, 0.02, 0.5), strict=True)}
     data = {"truth": TRUTH, **runs, "ward": noisy(0.15)}
-    result = study(data)
-    assert (result.recommended, ["taken as a seed" in doubt for doubt in result.doubts]) == ("ward", [True])
+    with pytest.raises(LayoutNeeded):
+        study(data)
+    result = study(data, pattern=style[:3] + "{run}", strict=True)
     mean = np.mean([adjusted_rand_score(TRUTH, labels) for labels in runs.values()])
-    assert result.settings["adjusted_rand"].min() == approx(mean)
-    (doubt,) = read(data, ReadOptions(), "study")[0].doubts
-    apart = evaluate("study", read(data, ReadOptions(**doubt.answers["A setting"]), "study"))
-    assert hashes[1][:7] in apart.recommended and hashes[1][:7] in apart.to_html()
+    assert (result.recommended, result.settings["adjusted_rand"].min()) == ("ward", approx(mean))
 
 
 LUCKY = {
@@ -246,18 +277,20 @@ def test_a_long_tables_seed_may_have_a_longer_name(key):
 
 @pytest.mark.parametrize("key", ["fold", "chain"])
 def test_a_long_tables_counter_under_another_name_is_asked_about(key):
-    rows = long_table(lambda method, seed: {"method": method, key: seed + 1})
-    assert [f"“{key}” is taken as a setting" in doubt for doubt in study(rows).doubts] == [True]
-    assert_averaged(study(rows.rename(columns={key: "seed"}), strict=True))
-    assert study(rows.rename(columns={key: "setting"}), strict=True).recommended == "kmeans 2"
-    assert not study(rows.assign(cluster=rows["cluster"] % rows[key])).doubts
+    rows = long_table(lambda method, seed: {"method": method, key: seed})
+    assert_averaged(confirmed(study, rows, strict=True))
+    assert study(rows, roles={key: "setting"}, strict=True).recommended == "kmeans 1"
 
 
 def test_a_long_tables_run_may_name_the_method_or_only_count():
     assert_averaged(study(long_table(lambda method, seed: {"run": f"{method}_seed{seed}"}), strict=True))
     rows = long_table(lambda method, at: {"run": at + len(method), "method": method, "neighbors": 5 * at + 5})
     rows["run"] = rows.groupby(["method", "run"]).ngroup()
-    assert study(rows, strict=True).recommended == "kmeans 10"
+    with pytest.raises(LayoutNeeded):
+        study(rows)
+    assert (
+        study(rows, roles={"run": "unused", "neighbors": "setting"}, strict=True).recommended == "kmeans 10"
+    )
 
 
 @pytest.mark.parametrize(
@@ -265,7 +298,6 @@ def test_a_long_tables_run_may_name_the_method_or_only_count():
     [
         "{}_seed{}_20240301_10{at}00",
         "{}_seed{}_4812{at}",
-        "{}_2024-03-01_10-{at}-07",
         "{}/seed{at}",
         "{}/seed{}",
     ],
@@ -275,23 +307,26 @@ def test_a_time_a_job_or_a_folder_leaves_the_seeds_together(style):
     for at, (run, labels) in enumerate(LUCKY.items(), 10):
         name = style.format(*run, at=at) + ".csv"
         files.append(upload(pd.DataFrame({"cluster": labels}).to_csv(index=False), name))
-    assert_averaged(study(files, strict="seed" in style))
+    assert_averaged(study(files, strict=True) if "/" in style else confirmed(study, files, strict=True))
 
 
 @pytest.mark.parametrize(
-    "style",
-    ["gmm_trial{at}_components{k}", "run{at}_hdbscan_mcs{k}0", "dec_e{k}00b64", "km_k{k}_20240301_10{at}000"],
+    "style", ["gmm_trial{at}_components{k}", "dec_e{k}00b64", "km_k{k}_20240301_10{at}000"]
 )
-def test_settings_beside_a_counter_or_like_a_hash_stay_settings(style):
+def test_settings_beside_a_counter_are_asked_about(style):
     runs = {style.format(at=at, k=k): noisy(0.1, k) for at, k in enumerate((3, 4, 5))}
-    assert study({"truth": TRUTH, **runs}, strict=True).settings["runs"].tolist() == [1, 1, 1]
+    with pytest.raises(LayoutNeeded):
+        study({"truth": TRUTH, **runs})
 
 
 def test_a_long_tables_runs_in_words_are_rivals_unless_they_are_lettered_repeats():
     words = {"kmeans": "baseline", "gmm": "ours"}
     rows = long_table(lambda method, seed: {"run_id": words[method], "seed": seed})
     assert study(rows[rows.pop("seed") == 0], strict=True).recommended == "ours"
-    assert "may name settings" in study(rows.assign(method="dec").groupby(["id", "run_id"]).head(1)).doubts[0]
+    assert (
+        confirmed(study, rows.assign(method="dec").groupby(["id", "run_id"]).head(1)).recommended
+        == "dec ours"
+    )
     rows = long_table(lambda method, seed: {"method": method, "run": f"rep{'ABCD'[seed]}"})
     assert study(rows[rows.pop("method") == "gmm"], strict=True).settings["runs"].tolist() == [4]
 
@@ -303,9 +338,3 @@ def test_a_folder_with_one_run_still_names_it():
             upload(pd.DataFrame({"cluster": LUCKY[method, 0]}).to_csv(index=False), f"{method}/run1.csv")
         )
     assert study(files, strict=True).recommended == "gmm"
-
-
-def test_runs_in_words_are_asked_about_beside_a_parameter_of_any_name():
-    for key in ("k", "neighbors"):
-        rows = long_table(lambda method, at, key=key: {"run": method, key: 5 * at + 5})
-        assert ["may name settings" in doubt for doubt in study(rows).doubts] == [True]

@@ -8,7 +8,8 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, study
-from cvicore.reading.patterns import Pattern
+from cvicore.reading.proposing.patterns import Pattern
+from tests.reading.helpers import confirmed
 from tests.studies.helpers import PATTERN, data_sets, expected, found, long, said, saved, wide
 
 TABLES = data_sets()
@@ -90,7 +91,9 @@ def test_metadata_beside_the_runs_are_not_methods():
     table = wide().assign(n_genes_1=rng.integers(200, 5000, 120), pc_1=rng.random(120), pc_2=rng.random(120))
     table = table.assign(n_reads_k1=rng.integers(200, 5000, 120), n_reads_k2=rng.integers(200, 5000, 120))
     table = table.assign(phase=rng.choice(["G1", "S"], 120), batch=rng.integers(3, size=120))
-    assert found(study(table, pattern=PATTERN, strict=True)) == pytest.approx(expected({"data": table}))
+    assert found(confirmed(study, table, pattern=PATTERN, strict=True)) == pytest.approx(
+        expected({"data": table})
+    )
 
 
 def test_each_of_several_truths_is_scored_and_the_first_decides():
@@ -150,7 +153,7 @@ def test_noise_can_be_set_for_one_method():
     )
 
 
-def test_an_unsure_truth_is_a_doubt():
+def test_an_unsure_truth_is_asked_about():
     table = (
         wide()
         .rename(columns={"truth": "major"})
@@ -159,8 +162,8 @@ def test_an_unsure_truth_is_a_doubt():
         )
     )
     table["minor"] = table["major"] + np.where(np.arange(120) % 2, " naive", " memory")
-    with pytest.warns(UserWarning, match="major"):
-        result = study(table, pattern=PATTERN)
+    with pytest.warns(UserWarning, match="is the truth"):
+        result = study(table, pattern=PATTERN, layout="proposed")
     assert result.verdict.startswith("Provisional")
     with pytest.raises(InputError, match="minor"):
         study(table, pattern=PATTERN, strict=True)

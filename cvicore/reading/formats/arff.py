@@ -9,9 +9,9 @@ from cvicore.errors import InputError
 from cvicore.reading import names
 from cvicore.reading.formats.lines import Lines, split_lines
 from cvicore.reading.formats.text import first_line
+from cvicore.reading.limits import check_width
 from cvicore.reading.names import is_named_as_labels
-from cvicore.reading.options import check_width
-from cvicore.reading.table import Column, RawTable, Role, distinct_names
+from cvicore.reading.table import Column, Mark, RawTable, distinct_names
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = rf"(?i:@attribute)\s+(?P<name>{QUOTED}|[^\s{{]+)\s*(?P<type>\S.*)"
@@ -62,9 +62,9 @@ def _unquoted(value: str) -> str:
     return "" if value == "?" else value
 
 
-def _roles(types: dict[str, str]) -> dict[str, Role]:
+def _roles(types: dict[str, str]) -> dict[str, Mark]:
     """Numbers are features, since a labeling would be declared by its values."""
-    roles: dict[str, Role] = {
+    roles: dict[str, Mark] = {
         title: "other"
         for title, kind in types.items()
         if re.match("(?i)numeric|real|integer", kind)

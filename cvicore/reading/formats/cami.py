@@ -7,7 +7,7 @@ import numpy as np
 from cvicore.errors import InputError
 from cvicore.reading.formats.lines import split_lines
 from cvicore.reading.formats.text import first_line
-from cvicore.reading.table import Column, RawTable, Role, distinct_names
+from cvicore.reading.table import Column, Mark, RawTable, distinct_names
 
 
 def recognises(head: list[str]) -> bool:
@@ -36,5 +36,5 @@ def read(name: str, data: bytes) -> RawTable:
         raise above.refusal(early[0], "stands above the “@@” header. Move it below, or remove it.")
     rows = lines[headers[0] + 1 :]
     cells = rows.columns("\t" if rows[:1].matching("\t").any() else None, len(titles))
-    defined: dict[str, Role] = {**dict.fromkeys(titles, "other"), "SEQUENCEID": "id", labeling: "labeling"}
+    defined: dict[str, Mark] = {**dict.fromkeys(titles, "other"), "SEQUENCEID": "id", labeling: "labeling"}
     return RawTable(name, dict(zip(titles, map(Column, cells), strict=True)), notes, defined=defined)

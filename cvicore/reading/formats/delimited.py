@@ -20,11 +20,12 @@ from cvicore.formatting import counted
 from cvicore.labels import Array
 from cvicore.messages import Message
 from cvicore.reading import names
-from cvicore.reading.formats.layout import Layout, Row, find_layout, is_comment
+from cvicore.reading.formats.headers import Row, Top, find_header, is_comment
 from cvicore.reading.formats.quotes import find_stray_quote
 from cvicore.reading.formats.separators import one_character, sniff, without_padding
 from cvicore.reading.formats.text import HEAD_BYTES, head_lines
-from cvicore.reading.options import check_width
+from cvicore.reading.layout import FileFormat
+from cvicore.reading.limits import check_width
 from cvicore.reading.table import Column, RawTable, distinct_names
 
 HEAD_ROWS = 300
@@ -100,26 +101,27 @@ def _read(text: Text, header: bool | None) -> RawTable:
         raise InputError(f"“{name}” is empty. Give a table with one row for each object.")
     check_width(max(map(len, rows)), name)
 
-    layout = find_layout(name, rows, header)
-    if len(layout.names) != layout.width:
-        raise _ragged(text, numbered[layout.start - 1][0], layout.width)
-    if not any(map(any, rows[layout.start :])):
+    top = find_header(name, rows, header)
+    if len(top.names) != top.width:
+        raise _ragged(text, numbered[top.start - 1][0], top.width)
+    if not any(map(any, rows[top.start :])):
         raise InputError(f"“{name}” has column names but no rows. Give one row for each object.")
     # Arrow encodes the columns that repeat while it parses, on every core.
-    sample = [row for row in rows[layout.start :] if len(row) == layout.width]
-    repeating = [len({row[i] for row in sample}) < 0.95 * len(sample) for i in range(layout.width)]
+    sample = [row for row in rows[top.start :] if len(row) == top.width]
+    repeating = [len({row[i] for row in sample}) < 0.95 * len(sample) for i in range(top.width)]
     if text.separator and any(not row[-1] for row in sample):
-        text = _with_last_cell(text, layout.width)
-    parsed, comments = _parse(text, head[: numbered[layout.start][0] - 1], repeating)
-    parsed, notes = _only_objects(name, parsed, layout, comments)
+        text = _with_last_cell(text, top.width)
+    parsed, comments = _parse(text, head[: numbered[top.start][0] - 1], repeating)
+    parsed, notes = _only_objects(name, parsed, top, comments)
 
-    kept = [i for i, title in enumerate(layout.names) if title or not _equal(parsed[i], "").all()]
+    kept = [i for i, title in enumerate(top.names) if title or not _equal(parsed[i], "").all()]
     if not kept or not len(parsed):
         raise InputError(f"“{name}” holds no labels. Give a table with one row for each object.")
-    column_names, renamed = distinct_names(layout.names[i] for i in kept)
+    column_names, renamed = distinct_names(top.names[i] for i in kept)
     columns = {title: Column(parsed[i]) for title, i in zip(column_names, kept, strict=True)}
-    notes = [*layout.notes, *notes, *renamed]
-    return RawTable(name, columns, tuple(notes), layout.header, text.separator, doubts=layout.doubts)
+    notes = [*top.notes, *notes, *renamed]
+    format = FileFormat(top.header, text.separator, rows="objects")
+    return RawTable(name, columns, tuple(notes), top.header, format, top.questions)
 
 
 def _with_last_cell(text: Text, width: int) -> Text:
@@ -194,7 +196,10 @@ def _copied_pieces(data: bytes, start: int, has_quotes: bool) -> Iterator[pa.Buf
 
 def _ragged(text: Text, first_line: int, width: int) -> InputError:
     name, lines = text.name, io.TextIOWrapper(io.BytesIO(text.data), "utf-8", newline="")
-    remedy = "Mend that line, quoting any cell that holds the separator, or set {separator}."
+    remedy = (
+        "Mend that line, quoting any cell that holds the separator, or set {separator}. If each line lists a cluster, "
+        "set {cluster_lines}."
+    )
     for line, row in text.records(lines):
         if line >= first_line and len(row) != width and "".join(row).strip() and not is_comment(row):
             return InputError(
@@ -205,14 +210,12 @@ def _ragged(text: Text, first_line: int, width: int) -> InputError:
     return InputError(f"“{name}” cannot be read as a table.", "Save it again as CSV, or set {separator}.")
 
 
-def _only_objects(
-    name: str, table: pa.Table, layout: Layout, comments: int
-) -> tuple[pa.Table, list[Message]]:
+def _only_objects(name: str, table: pa.Table, top: Top, comments: int) -> tuple[pa.Table, list[Message]]:
     """The table without the rows that are no objects, and a note on them."""
     skipped = {"comment line": comments}
-    if layout.width > 1:  # In a plain list of labels, an empty line is an object with no label.
-        table, skipped["empty row"] = _without_rows(table, [""] * layout.width)
-        table, skipped["repeated header"] = _without_rows(table, layout.names)
+    if top.width > 1:  # In a plain list of labels, an empty line is an object with no label.
+        table, skipped["empty row"] = _without_rows(table, [""] * top.width)
+        table, skipped["repeated header"] = _without_rows(table, top.names)
         last = table[0][-1].as_py() if len(table) else ""
         if names.TOTAL.are(last) and _equal(table[0], last).sum() == 1:
             table, skipped["row of totals"] = table[:-1], 1

@@ -10,9 +10,10 @@ from typing import Any
 
 from cvicore.errors import InputError
 from cvicore.reading.formats import arff, cami, cd_hit, infomap, pajek
-from cvicore.reading.formats.cluster_lines import read_if_clusters
+from cvicore.reading.formats.cluster_lines import read_clusters, read_if_clusters
 from cvicore.reading.formats.delimited import read_delimited
 from cvicore.reading.formats.h5ad import HDF5, read_obs
+from cvicore.reading.formats.npy import NPY, read_npy
 from cvicore.reading.formats.parquet import PARQUET, read_parquet
 from cvicore.reading.formats.preamble import without_preamble
 from cvicore.reading.formats.refusals import (
@@ -24,10 +25,13 @@ from cvicore.reading.formats.refusals import (
 from cvicore.reading.formats.separators import one_character
 from cvicore.reading.formats.text import as_utf8, head_lines
 from cvicore.reading.formats.workbooks import OLD_EXCEL, ZIP, read_workbook
-from cvicore.reading.options import MAX_BYTES, check_size
+from cvicore.reading.layout import FileFormat
+from cvicore.reading.limits import MAX_BYTES, check_size
 from cvicore.reading.table import RawTable
 
+STABLE_IDS = (b'"id","old","new","stable","status"', b'"row","old","new","stable","status"')
 GZIP = b"\x1f\x8b"
+_AS_FOUND = FileFormat()
 # Each has `recognises(head)` and `read(name, data)`.
 MARKED_FORMATS = (arff, cami, cd_hit, infomap, pajek)
 
@@ -52,9 +56,11 @@ def starts_with(path: Path, mark: bytes) -> bool:
         return file.read(len(mark)) == mark
 
 
-def read_table(
-    file: Any, *, header: bool | None = None, separator: str | None = None, sheet: str | None = None
-) -> RawTable:
+def name_of(file: Any) -> str:
+    return os.fspath(file) if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "data"))
+
+
+def read_table(file: Any, format: FileFormat = _AS_FOUND) -> RawTable:
     """Read a path, an `Upload` or an open file. `table.columns[name].text()` gives a column's cells."""
     if isinstance(file, str | os.PathLike) and starts_with(path := Path(file).expanduser(), HDF5):
         return read_obs(os.fspath(file), path)
@@ -66,21 +72,32 @@ def read_table(
     elif data.startswith(HDF5):
         table = read_obs(name, io.BytesIO(data))
     elif data.startswith((ZIP, OLD_EXCEL)):
-        table = read_workbook(name, data, header, sheet)
+        table = read_workbook(name, data, format.header, format.sheet)
+    elif data.startswith(NPY):
+        table = read_npy(name, data)
     else:
-        table = _read_text(name, as_utf8(name, data), header, one_character(separator) if separator else None)
+        table = _read_text(name, as_utf8(name, data), format)
     refuse_own_report(table)
     return table
 
 
-def _read_text(name: str, data: bytes, header: bool | None, separator: str | None) -> RawTable:
+def _read_text(name: str, data: bytes, format: FileFormat) -> RawTable:
     head = head_lines(data)
     refuse_time_spans(name, head)
     for marked in MARKED_FORMATS:
         if marked.recognises(head):
             return marked.read(name, data)
     data, notes = without_preamble(name, data, head)
-    table = read_if_clusters(name, data, header, separator) or read_delimited(name, data, header, separator)
+    if data.startswith(STABLE_IDS):  # cvicore wrote it, whatever the user's other files are like.
+        format = _AS_FOUND
+    separator = one_character(format.separator) if format.separator else None
+    table = None
+    if format.rows is None:
+        table = read_if_clusters(name, data, format.header, separator)
+    elif format.rows != "objects":
+        table = read_clusters(name, data, separator, format.rows)
+    if table is None:
+        table = read_delimited(name, data, format.header, separator)
     return replace(table, notes=(*notes, *table.notes))
 
 
@@ -96,7 +113,7 @@ def _contents(file: Any) -> tuple[str, bytes]:
             raise InputError(f"Cannot read “{name}”: {error.strerror}. Check the path.") from error
     elif not isinstance(file, Upload):
         data = file.getvalue() if hasattr(file, "getvalue") else file.read(MAX_BYTES + 1)
-        file = Upload(str(getattr(file, "name", "data")), data.encode() if isinstance(data, str) else data)
+        file = Upload(name_of(file), data.encode() if isinstance(data, str) else data)
     check_size(len(file.data), file.name)
     return file.name, file.data
 

@@ -8,7 +8,7 @@ import pandas as pd
 from cvicore.errors import InputError
 from cvicore.reading.formats.refusals import damaged
 from cvicore.reading.frames import from_anndata, is_map
-from cvicore.reading.options import check_size
+from cvicore.reading.limits import check_size
 from cvicore.reading.table import RawTable
 
 HDF5 = b"\x89HDF\r\n\x1a\n"

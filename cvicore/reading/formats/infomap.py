@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from cvicore.messages import Message
 from cvicore.reading.formats.lines import Lines, split_lines
 from cvicore.reading.formats.text import first_line, head_lines
-from cvicore.reading.table import Column, RawTable, Role
+from cvicore.reading.table import Column, Mark, RawTable
 
 CLU_HEADER = r"#\s*(node|node_id|state_id) (module|cluster) flow( node_id| node)?( layer_id)?:?$"
 LEAF = r'(?P<path>\d+(?::\d+)+) (?P<flow>[-+.\de]+) "(?P<name>.*)"(?P<numbers>(?: \d+)*)'
@@ -34,7 +34,7 @@ def read(name: str, data: bytes) -> RawTable:
         notes = (Message("top-modules", text, "For the lowest, name “finest module” with {candidates}."),)
     # Infomap numbers the nodes itself where they have names.
     ids: list[str] = [title for title in ("name", "node_id", "node") if title in cells] or ["state_id"]
-    defined: dict[str, Role] = dict.fromkeys(ids, "id")
+    defined: dict[str, Mark] = dict.fromkeys(ids, "id")
     defined |= {title: "labeling" if title == labeling else "other" for title in cells if title not in ids}
     return RawTable(name, {title: Column(column) for title, column in cells.items()}, notes, defined=defined)
 

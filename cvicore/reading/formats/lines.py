@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from cvicore.errors import InputError
 from cvicore.formatting import counted, quoted
 from cvicore.labels import Array
-from cvicore.reading.options import check_size, check_width
+from cvicore.reading.limits import check_size, check_width
 
 
 @dataclass(frozen=True)

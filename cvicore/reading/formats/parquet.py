@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from cvicore.reading.formats.refusals import damaged
 from cvicore.reading.frames import from_arrow
+from cvicore.reading.limits import check_size, check_width
 from cvicore.reading.names import is_named_as_labels
-from cvicore.reading.options import check_size, check_width
-from cvicore.reading.table import Profile, RawTable, Role
+from cvicore.reading.table import Mark, Profile, RawTable
 
 PARQUET = b"PAR1"
 BATCH_BYTES = 2**26
@@ -157,7 +157,7 @@ def _range_index(schema: pa.Schema, rows: int) -> pd.Index | None:
     return None
 
 
-def index_roles(index: list[str], columns: list[str], profile: Callable[[str], Profile]) -> dict[str, Role]:
+def index_roles(index: list[str], columns: list[str], profile: Callable[[str], Profile]) -> dict[str, Mark]:
     """The index is the id if it tells the rows apart."""
     levels = [level for level in index if level in columns and not is_named_as_labels(level)]
-    return {level: "id" if profile(level).one_per_row else "other" for level in levels}
+    return {level: "id" if profile(level).is_unique else "other" for level in levels}

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from cvicore.errors import InputError
-from cvicore.reading.formats.layout import MAX_TITLE_ROWS, is_comment
+from cvicore.reading.formats.headers import MAX_TITLE_ROWS, is_comment
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 

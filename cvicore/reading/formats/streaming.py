@@ -27,8 +27,8 @@ from cvicore.reading.formats.parquet import (
     refusing_damage,
 )
 from cvicore.reading.formats.refusals import refuse_unreadable_folder
-from cvicore.reading.options import check_size
-from cvicore.reading.table import LISTS, Column, Profile, Role, groupable
+from cvicore.reading.limits import check_size
+from cvicore.reading.table import LISTS, Column, Mark, Profile, groupable
 
 STREAMED_PAST = 250 * 10**6
 PIECE_ROWS = 2**19
@@ -110,7 +110,7 @@ class Stream:
             raise InputError(f"“{name}” has two columns of the same name. Give each a name of its own.")
 
     @cached_property
-    def defined(self) -> dict[str, Role]:
+    def defined(self) -> dict[str, Mark]:
         index = pandas_index(self._parts[0].schema)
         return index_roles(index, self.columns, lambda column: self.profile(column, ()))
 

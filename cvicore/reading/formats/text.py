@@ -10,6 +10,7 @@ from cvicore.errors import InputError
 
 HEAD_BYTES = 2**20
 HEAD_RECORDS = 1200
+_SAVE_AS = "Save the labels as CSV (UTF-8), Excel or Parquet."
 # A line and, while a quoted cell in it stays open, the following ones. The separator is not known yet.
 _EDGE = rb"[^\t;,| \r\n]"
 _RECORD = re.compile(rb'(?:[^"\r\n]+|(?<!%b)"(?:[^"]+|"")*+"(?!%b)|")*+(?:\r\n?|\n|\Z)' % (_EDGE, _EDGE))
@@ -31,14 +32,9 @@ def as_utf8(name: str, data: bytes) -> bytes:
         )
     if (at := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, at) + 1
-        raise InputError(
-            f"Line {line:,} of “{name}” has a NUL byte, so the file is damaged or is not a table that can be read. "
-            "Remove the byte, or save the file as CSV (UTF-8), Excel or Parquet."
-        )
-    if re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!]|<html)', data):
-        raise InputError(
-            f"“{name}” is not a table that can be read. Save it as CSV (UTF-8), Excel or Parquet."
-        )
+        raise InputError(f"“{name}” is no table, or it is damaged: line {line:,} is not text. {_SAVE_AS}")
+    if re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!]|<html|%PDF-)', data):
+        raise InputError(f"“{name}” is no table. {_SAVE_AS}")
     return data
 
 

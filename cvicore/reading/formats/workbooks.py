@@ -16,8 +16,9 @@ from cvicore.formatting import quoted
 from cvicore.messages import Message
 from cvicore.reading.formats.delimited import read_cells
 from cvicore.reading.formats.refusals import damaged
-from cvicore.reading.options import check_size
-from cvicore.reading.table import RawTable
+from cvicore.reading.layout import FileFormat
+from cvicore.reading.limits import check_size
+from cvicore.reading.table import RawTable, format_question
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 KIND = "an Excel workbook"
@@ -48,7 +49,7 @@ def read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None
     table = tables[title] if tables else read_cells(name, texts[title], header)
     offered = tuple(other for other in visible if texts.get(other, True))
     if len(tables) > 1:
-        table = replace(table, doubts=(_which_sheet(name, list(tables)), *table.doubts))
+        table = replace(table, questions=(_which_sheet(name, list(tables)), *table.questions))
     elif sheet is None and len(offered) > 1:
         note = Message(
             "sheet",
@@ -56,7 +57,7 @@ def read_workbook(name: str, data: bytes, header: bool | None, sheet: str | None
             "For another, set {sheet}.",
         )
         table = replace(table, notes=(note, *table.notes))
-    return replace(table, separator=None, sheet=title, sheets=offered)
+    return replace(table, format=FileFormat(table.header, sheet=title), sheets=offered)
 
 
 def _repeats_a_label(table: RawTable) -> bool:
@@ -66,15 +67,8 @@ def _repeats_a_label(table: RawTable) -> bool:
 
 
 def _which_sheet(name: str, titles: list[str]) -> Message:
-    return Message(
-        "which-sheet",
-        f"In “{name}”, the sheets {quoted(titles)} could each be the table. The longest is read: "
-        f"“{titles[0]}”.",
-        "To choose, set {sheet}.",
-        (name,),
-        f"Which sheet of “{name}” holds the labels?",
-        {title: {"sheet": title} for title in titles},
-    )
+    text = f"In “{name}”, the sheets {quoted(titles)} could each be the table. The longest is “{titles[0]}”."
+    return format_question("which-sheet", text, name, f"sheet:{titles[0]}")
 
 
 def _sheets(name: str, data: bytes, wanted: str | None) -> tuple[dict[str, bool], dict[str, bytes]]:

@@ -8,17 +8,20 @@ import streamlit as st
 
 from cvicore.formatting import counted, quoted
 from cvicore.messages import Message
+from cvicore.reading.applying.versions import Versions
 from cvicore.reading.formats.files import Upload
-from cvicore.reading.reader import Purpose, doubts_of
-from cvicore.reading.versions import Versions
+from cvicore.reading.options import Purpose
+from cvicore.reading.reader import doubts_of
 from cvicore.reports.change_sections import versions_line
 from cvicore.reports.document import reading_line
 from cvicore.resources import EXAMPLES
 from cvicore.ui.data.corrections import correction_controls, pattern_control
-from cvicore.ui.data.state import LoadedFiles, VisitorData, example, visitor_data
+from cvicore.ui.data.loaded import LoadedFiles, example
+from cvicore.ui.data.role_table import role_table
+from cvicore.ui.data.state import VisitorData, visitor_data
 from cvicore.ui.data.widgets import DROP_STYLE, ask, drop_box
 from cvicore.ui.links import link
-from cvicore.ui.text import literal, paragraph
+from cvicore.ui.text import bullets, literal, paragraph
 
 UPLOADED = "uploaded"
 """In the URL while the visitor's own files are shown, so that a reload can tell that they are gone."""
@@ -34,6 +37,7 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
     """Draw the controls and return the files on show: the same object until something changes.
 
     A failed upload or choice shows its message, and the last files that worked on this page are still returned.
+    While the layout has to be confirmed, none are.
     """
     visitor, latest, shown = visitor_data(), *current_data(purpose)
     st.html(DROP_STYLE)
@@ -48,9 +52,28 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
                     "them. Upload them again, or choose an example.",
                     "warning",
                 )
-        if latest and not latest.parsed.saved:
+        if latest and latest.reading(purpose).needed:
+            _ask_for_layout(visitor, purpose, latest)
+        elif latest and not latest.parsed.saved:
             _reading_and_corrections(visitor, purpose, latest)
     return shown
+
+
+def _ask_for_layout(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
+    needed = latest.reading(purpose).needed
+    assert needed
+    with st.container(key="doubt-layout", gap="xsmall"):
+        paragraph("Is this how to read it? Check the roles, then confirm.", "lead")
+        bullets(question.text for question in needed.questions)
+    with st.container(key="corrections", border=True):
+        _controls(visitor, purpose, latest)
+
+
+def _controls(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
+    role_table(latest, purpose)
+    correction_controls(latest, purpose)
+    if latest.example is None:
+        _own_files(visitor, latest)
 
 
 def _reading_and_corrections(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
@@ -70,9 +93,8 @@ def _reading_and_corrections(visitor: VisitorData, purpose: Purpose, latest: Loa
         args=(visitor, "is_correcting", not is_open),
     )
     with st.container(key="corrections" if is_open else "corrections-shut", border=True):
-        correction_controls(latest, purpose)
-        if latest.example is None:
-            _own_files(visitor, purpose, latest)
+        if is_open:
+            _controls(visitor, purpose, latest)
 
 
 def current_data(purpose: Purpose) -> tuple[LoadedFiles | None, LoadedFiles | None]:
@@ -122,6 +144,8 @@ def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None)
             label = f"{'' if position and len(_OFFERED[purpose]) > 2 else 'Example: '}{EXAMPLES[slug].title.lower()}"
             st.button(label, key=f"example-{slug}", on_click=lambda slug=slug: visitor.show(example(slug)))
         own, earlier = visitor.own, visitor.earlier
+        if own and latest and latest.example is None and latest.files != own.files:
+            own, earlier = None, own  # These are about to take its place.
         if own and (latest is None or latest.files != own.files):
             st.button("Back to your data", key="back-to-own", on_click=visitor.show, args=(own,))
         elif earlier:
@@ -133,21 +157,30 @@ def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: 
     error = latest.reading(purpose).error
     if error:
         paragraph(error, "error")
-    is_several = len(latest.parsed.sources("study")) > 1 or (
-        error and len(latest.reading("study").datasets) > 1
-    )
-    if purpose in ("compare", "estimate") and latest.example is None and is_several:
+    if purpose in ("compare", "estimate") and latest.example is None and _holds_data_sets(latest, purpose):
         link("study", "These look like several data sets: open them as a study →")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if purpose == "study" and latest.parsed.tables:
             pattern_control(latest)
-        if shown is None:
+        if latest.reading(purpose).needed:
+            paragraph(f"Your data, {_file_names(latest)}.", "quiet")
+        elif shown is None:
             paragraph(f"Your data, {_file_names(latest)}, cannot be read on this page.", "quiet")
         elif error:
             paragraph(f"The results have not changed. {_summary(shown, purpose)}", "quiet")
             st.button("Dismiss", key="dismiss", on_click=visitor.show, args=(shown,))
         else:
             paragraph(_summary(shown, purpose), "quiet")
+
+
+def _holds_data_sets(loaded: LoadedFiles, purpose: Purpose) -> bool:
+    """Reading it as a study takes time, which a single table that works here is spared."""
+    if len(loaded.files) == 1 and loaded.reading(purpose).datasets:
+        return False
+    proposal = loaded.reading("study").proposal
+    if proposal is None:
+        return False
+    return not proposal.layout.join or any(table.having("dataset") for table in proposal.layout.tables)
 
 
 def _file_names(loaded: LoadedFiles) -> str:
@@ -167,16 +200,16 @@ def _summary(loaded: LoadedFiles, purpose: Purpose) -> str:
     return f"Your data, {_file_names(loaded)}: {size}."
 
 
-def _own_files(visitor: VisitorData, purpose: Purpose, loaded: LoadedFiles) -> None:
+def _own_files(visitor: VisitorData, loaded: LoadedFiles) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for position, file in enumerate(loaded.files if len(loaded.files) > 1 else ()):
             st.button(
                 literal(f"Remove {quoted([file.name])}"),
                 key=f"literal-remove-{loaded.parsed.token}-{position}",
                 on_click=visitor.keep,
-                args=(loaded, purpose, loaded.files[:position] + loaded.files[position + 1 :]),
+                args=(loaded, loaded.files[:position] + loaded.files[position + 1 :]),
             )
-    drop_box("more", "Add files to these", visitor.uploads, partial(visitor.add, loaded, purpose), "visible")
+    drop_box("more", "Add files to these", visitor.uploads, partial(visitor.add, loaded), "visible")
 
 
 def ask_doubts(loaded: LoadedFiles, purpose: Purpose) -> None:

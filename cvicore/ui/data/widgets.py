@@ -22,6 +22,12 @@ DROP_STYLE = """<style>
 .st-key-literal-reading button, .st-key-literal-reading button * { justify-content: flex-start; text-align: left; }
 .st-key-literal-reading p { font-size: 0.875rem; white-space: normal; }
 div:has(> .st-key-corrections-shut) { display: none; }
+[class*="st-key-role-row-"] { padding: 0.15rem 0.5rem; border-left: 4px solid transparent; border-radius: 0.3rem; }
+[class*="st-key-role-row-open-"] { border-left-color: #c28a00; background: rgba(194, 138, 0, 0.11); }
+.cvi-column { margin: 0; display: flex; flex-flow: row wrap; gap: 0 1rem; align-items: baseline; }
+.cvi-column * { overflow-wrap: anywhere; }
+.cvi-column b { flex: 0 1 13rem; font-weight: 600; }
+.cvi-column span { flex: 1 1 9rem; font-size: 0.875rem; opacity: 0.85; }
 </style>"""
 
 
@@ -66,7 +72,7 @@ def kept_select(label: str, options: dict[str, str], place: str, kept_as: str = 
     return st.selectbox(label, options, format_func=options.__getitem__, **bound)
 
 
-def select_or_guess(
+def select_or_default(
     key: str,
     label: str,
     options: dict[Any, str],

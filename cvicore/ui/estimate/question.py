@@ -79,8 +79,8 @@ def ask(items: Items, sheet: Sheet, shown: list[str]) -> None:
 
 def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
     fields = [(name, items.text(name, asked)) for name in shown]
-    if items.rows.roles.id or not shown:
-        fields.append((items.rows.roles.id or "position", items.ids(asked)))
+    if items.rows.id or not shown:
+        fields.append((items.rows.id or "position", items.ids(asked)))
     cards = (
         "".join(
             f'<dt>{html.escape(name)}</dt><dd class="{"cvi-short" if len(texts[side]) <= 24 else ""}">'

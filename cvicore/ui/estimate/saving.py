@@ -1,5 +1,8 @@
 """Sheets in and out of the page, and what the visitor should know about where their answers are."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -8,9 +11,12 @@ import streamlit as st
 from cvicore.errors import InputError
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheet_files import answer_text, read_sheet, write_sheet
+from cvicore.estimation.sheet_layouts import layout_in
 from cvicore.estimation.sheets import OtherDataError, Sheet
 from cvicore.formatting import counted, listed, plural
 from cvicore.reading.formats.files import Upload
+from cvicore.reading.layout_needed import LayoutNeeded
+from cvicore.ui.data.loaded import LoadedFiles
 from cvicore.ui.estimate.answer_store import answer_store
 from cvicore.ui.text import bullets, paragraph, worded
 
@@ -30,7 +36,7 @@ def download_sheet(items: Items, sheet: Sheet, shown: list[str]) -> None:
     )
 
 
-def upload_sheet(items: Items, name: str) -> None:
+def upload_sheet(items_of: Callable[[Upload], Items], name: str = "") -> None:
     """An upload only ever adds answers. What came of it is left for `report_upload`."""
     uploads = st.session_state.get("sheet-uploads", 0)
 
@@ -38,8 +44,10 @@ def upload_sheet(items: Items, name: str) -> None:
         file = st.session_state[f"sheet-{uploads}"]
         st.session_state["sheet-uploads"] = uploads + 1
         try:
-            sheet = read_sheet(Upload(file.name, file.getvalue()), items)
-            answer_store().add_upload(sheet, name)
+            upload = Upload(file.name, file.getvalue())
+            items = items_of(upload)
+            sheet = read_sheet(upload, items)
+            answer_store().add_upload(sheet, name or items.rows.name)
             outcome = f"Read {counted(sheet.given, 'answer')} from “{file.name}”.", "info"
         except InputError as error:
             where = f" {DATA_FIRST}" if isinstance(error, OtherDataError) else ""
@@ -50,6 +58,28 @@ def upload_sheet(items: Items, name: str) -> None:
         st.file_uploader(
             "An answer sheet, filled in whole or in part", key=f"sheet-{uploads}", on_change=take, width=380
         )
+
+
+def items_as_drawn(loaded: LoadedFiles, sheet: Upload) -> Items:
+    """A sheet says how its data were read, so nobody has to confirm that again."""
+    try:
+        return loaded.read_as_drawn(layout_in(sheet), partial(read_sheet, sheet))
+    except LayoutNeeded:
+        raise InputError(
+            f"“{sheet.name}” does not show how to read these data. Confirm their roles first."
+        ) from None
+
+
+def recognise_data(loaded: LoadedFiles) -> None:
+    """So do the samples that this browser has kept, as after a reload."""
+    sheets = list(answer_store().sheets.values())
+
+    def drawn_from(items: Items) -> Sheet:
+        return next((sheet for sheet in reversed(sheets) if sheet.candidates_in(items)), sheets[-1])
+
+    if sheets and loaded.reading("estimate").needed:
+        with suppress(InputError):
+            loaded.read_as_drawn(None, drawn_from)
 
 
 def report_upload() -> None:

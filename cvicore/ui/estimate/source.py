@@ -7,7 +7,7 @@ import streamlit as st
 
 from cvicore.estimation.demo import listed_products, mistyped_fruit
 from cvicore.estimation.items import Items
-from cvicore.reading.table_dataset import TableDataset
+from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.ui import url
 from cvicore.ui.data.box import UPLOADED
 from cvicore.ui.data.state import visitor_data

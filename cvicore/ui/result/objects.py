@@ -14,7 +14,7 @@ from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.formatting import counted
 from cvicore.plots.panel import Panel
-from cvicore.reading.table_dataset import whole_table
+from cvicore.reading.applying.table_dataset import whole_table
 from cvicore.reports import figures, map_figure, tables
 from cvicore.reports.html import template
 from cvicore.reports.objects import no_objects, runs_by_name, write_objects
@@ -123,9 +123,7 @@ def show_map(result: Evaluated) -> None:
 
 def _chosen_axes(table: ObjectTable) -> tuple[str, ...]:
     rows, guess = whole_table(table.data.source), map_figure.coordinate_names(table)
-    numeric = [
-        name for name in rows.others if rows.table.columns[name].profile(rows.options.missing_labels).numeric
-    ]
+    numeric = [name for name in rows.others if rows.table.columns[name].profile(rows.layout.missing).numeric]
     if len(numeric) < 2 or (guess and len(numeric) == 2):
         return guess
     axes = [

@@ -1,6 +1,6 @@
 """The body of Compare, Study and Changes."""
 
-from functools import partial
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -8,15 +8,16 @@ from cvicore.arguments import Progress, part_of
 from cvicore.errors import InputError
 from cvicore.evaluation.usual_indices import OMEGA
 from cvicore.labels import NO_LABEL
-from cvicore.reading.reader import Purpose
-from cvicore.reading.table_dataset import TableDataset
-from cvicore.reading.versions import Versions
+from cvicore.reading.applying.table_dataset import TableDataset
+from cvicore.reading.applying.versions import Versions
+from cvicore.reading.options import Purpose
 from cvicore.reports.cautions import is_partly_labelled, what_names_suggest
 from cvicore.reports.change import Change
 from cvicore.reports.entry import change_of, evaluate
 from cvicore.reports.result import Evaluated
 from cvicore.ui.data.box import ask_doubts, choose_data
-from cvicore.ui.data.state import LoadedFiles, visitor_data
+from cvicore.ui.data.loaded import LoadedFiles
+from cvicore.ui.data.state import visitor_data
 from cvicore.ui.links import link
 from cvicore.ui.progress import remembered, shared
 from cvicore.ui.result import judging
@@ -49,6 +50,7 @@ def show_result(loaded: LoadedFiles, purpose: Purpose) -> None:
             _controls(loaded, purpose, result)
     if result is None:
         return
+    visitor_data().has_worked(loaded, purpose)
     document = result.document()
     with verdict:
         # The doubts of a saved result can no longer be answered, so they are only stated.
@@ -63,8 +65,8 @@ def _live_result(loaded: LoadedFiles, purpose: Purpose) -> Evaluated | None:
     ask_doubts(loaded, purpose)
     try:
         result = _result(loaded, purpose, has_truth=bool(table.truths))
-    except InputError as error:  # The controls must stay, to choose an index that can decide.
-        paragraph(error, "error")
+    except InputError as error:
+        _report_failure(loaded, purpose, error, lambda: evaluate(purpose, loaded.reading(purpose).datasets))
         return None
     if purpose == "compare" and not (table.doubts or table.overlapping) and table.weights is None:
         _offer_estimates(result)
@@ -75,19 +77,33 @@ def _live_change(loaded: LoadedFiles) -> Change | None:
     versions, policy = _first_table(loaded, "diff"), judging.chosen_policy()
     assert isinstance(versions, Versions)
     ask_doubts(loaded, "diff")
-    visitor_data().versions = versions
     try:
-        return remembered("diff", (loaded, policy), "Matching…", lambda _: change_of(versions, policy))
+        change = remembered("diff", (loaded, policy), "Matching…", lambda _: change_of(versions, policy))
     except InputError as error:
-        paragraph(error, "error")
+        _report_failure(loaded, "diff", error, lambda: change_of(versions))
         return None
+    visitor_data().versions = versions
+    return change
+
+
+def _report_failure(
+    loaded: LoadedFiles, purpose: Purpose, error: InputError, by_default: Callable[[], object]
+) -> None:
+    """Data that cannot be scored at all have failed as an upload. Otherwise the visitor can choose anew."""
+    try:
+        by_default()
+    except InputError as refusal:
+        if not loaded.is_public:
+            loaded.refuse(purpose, refusal)
+            st.rerun()
+    paragraph(error, "error")
 
 
 def _change_controls(loaded: LoadedFiles) -> None:
     versions = _first_table(loaded, "diff")
     assert isinstance(versions, Versions)
-    swap = partial(loaded.changed, swapped=not loaded.options.swapped)
-    st.button("Swap old and new", on_click=lambda: visitor_data().show(swap()))
+    if not versions.retired:  # A file of stable ids is always the old one.
+        st.button("Swap old and new", on_click=lambda: visitor_data().show(loaded.swapped()))
     if any(
         (versions.holds(name) & (versions.labeling(name).codes == NO_LABEL)).any() for name in versions.runs
     ):

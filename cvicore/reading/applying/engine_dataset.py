@@ -1,0 +1,114 @@
+"""A data set whose rows stay where they are. Counts of labels come back, and rows only in pieces."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cvicore.errors import InputError
+from cvicore.labelings.cells import Cells
+from cvicore.labelings.dataset import Accounts, Rows, RunName
+from cvicore.labels import Labeling
+from cvicore.messages import Message
+from cvicore.reading.applying.label_checks import blank_truth, repeated_ids
+from cvicore.reading.applying.laid_out import LaidOut, Origin
+from cvicore.reading.applying.table_dataset import LaidOutDataset, TableDataset, abridged, role_notes
+from cvicore.reading.counted_table import CountedTable
+from cvicore.reading.layout import Layout, TableLayout, having
+from cvicore.reading.table import Column
+
+
+class EngineDataset(LaidOutDataset):
+    """Groups are cleaned by the very code that cleans rows in memory, so both give the same cells."""
+
+    is_streamed = True
+
+    def __init__(
+        self,
+        table: CountedTable,
+        entry: TableLayout,
+        layout: Layout,
+        notes: Sequence[Message],
+        doubts: Sequence[Message],
+    ) -> None:
+        if layout.blank_truth == "alone":
+            raise InputError(
+                "Rows that stay in an engine cannot get classes of their own. Fill the blanks with the ids."
+            )
+        self._table, self.layout = table, layout
+        self._notes, self._doubts = notes, doubts
+        self._stored_as = {column.name or name: name for name, column in entry.columns.items()}
+        self._roles = {title: entry.columns[name] for title, name in self._stored_as.items()}
+        self._counts = having(self._roles, "count", "weight")
+        self.name = self.source = table.name
+        self.take_roles(self._roles)
+        self.runs = {name: RunName(name) for name in having(self._roles, "candidate")}
+        self.grouped(self.candidates[: 1 if self.truth else 2]).check_enough()
+
+    def cells(self, *names: str) -> Cells:
+        return self.grouped(names).cells(*names)
+
+    @property
+    def row_count(self) -> int:
+        return int(self._table.grouped([self._stored_as[self.candidates[0]]])[1].sum())
+
+    def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
+        wanted, done = list(dict.fromkeys(filter(None, [*labelings, *numbers, self.id]))), 0
+        for values in self._table.pieces([self._stored_as[name] for name in wanted]):
+            piece, positions = dict(zip(wanted, values, strict=True)), done + np.arange(len(values[0]))
+            ids = (
+                Column(piece[self.id]).as_index().rename("id") if self.id else pd.Index(positions, name="row")
+            )
+            labels = {name: self._cleaned(name, piece[name]) for name in labelings}
+            yield Rows(ids, positions, labels, [Column(piece[name]).numbers() for name in numbers])
+            done += len(positions)
+
+    def _cleaned(self, name: str, values: pa.Array | pa.ChunkedArray) -> Labeling:
+        """Each value gets the label that it had among the groups, since cleaning looks at the whole column."""
+        groups = self.grouped([name])
+        known, labels = groups.table.columns[name].raw(), groups.with_noise(name)
+        places = pc.index_in(Column(values).raw().cast(known.type), known.combine_chunks())
+        if places.null_count:
+            raise InputError(
+                f"“{name}” has changed since it was scored. Persist the table, and compare again."
+            )
+        return Labeling(labels.codes[places.to_numpy()], labels.names)
+
+    def noise_in(self, name: str) -> str | None:
+        return self.grouped([name]).noise_in(name)
+
+    @cached_property
+    def notes(self) -> tuple[Message, ...]:
+        on_labels = abridged(
+            {name: self.grouped([name]).label_notes(name) for name in (*self.truths, *self.runs)}
+        )
+        return *self._table.notes, *self._notes, *role_notes(self._roles), *on_labels
+
+    @cached_property
+    def doubts(self) -> tuple[Message, ...]:
+        doubts = list(self._doubts)
+        if self.id and not self._counts:
+            doubts += repeated_ids(self.id, *self._table.count_ids(self._stored_as[self.id]))
+        for name in dict.fromkeys([*self.truths, *self.runs]):
+            doubts += self.grouped([name]).label_doubts(name)
+        return *doubts, *blank_truth(self, self.layout)
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        return self.grouped(self.candidates[:1]).accounts
+
+    def grouped(self, names: Sequence[str]) -> TableDataset:
+        """With a row for each combination of these columns and the truth."""
+        # Counts are grouped on, not summed, so that each is checked as in a file and no sum overflows.
+        titles = list(dict.fromkeys([*self.truths, *names, *self._counts]))
+        groups, repeats = self._table.grouped([self._stored_as[title] for title in titles])
+        table = LaidOut(
+            self.name,
+            {title: groups.columns[self._stored_as[title]] for title in titles},
+            roles={title: self._roles[title] for title in titles},
+            origins={title: Origin(self.name, self._stored_as[title]) for title in titles},
+        )
+        return TableDataset(table, self.layout, self.runs, repeats)

@@ -1,0 +1,91 @@
+"""Two versions of a clustering as one data set, in which each may lack objects that the other has."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from cvicore.errors import InputError
+from cvicore.formatting import quoted
+from cvicore.indices.scoring import score
+from cvicore.labelings.dataset import RunName
+from cvicore.labels import Array
+from cvicore.messages import Message
+from cvicore.reading.applying.join_checks import only_count_rows
+from cvicore.reading.applying.laid_out import LaidOut
+from cvicore.reading.applying.table_dataset import TableDataset
+from cvicore.reading.layout import Layout
+
+_EXPECTED = ("unmatched-ids", "many-unmatched", "counted-rows")
+_TAIL = 200
+_FAR_BETTER = 0.3
+
+
+class Versions(TableDataset):
+    """Its two runs are the old version and the new."""
+
+    retired: Sequence[str] = ()
+    """Labels that an earlier version used."""
+
+    def __init__(self, table: LaidOut, layout: Layout) -> None:
+        by_version = {column.version: name for name, column in table.roles.items()}
+        runs = {name: RunName(name) for name in (by_version["old"], by_version["new"])}
+        if any(table.columns[name].overlaps for name in runs):
+            raise InputError(
+                "A change is between partitions, and these clusters overlap. Keep each object's main one.",
+                "If each cell is one label, say so with {overlapping}.",
+            )
+        notes = tuple(note for note in table.notes if note.code not in _EXPECTED)
+        doubts = tuple(doubt for doubt in table.doubts if doubt.code not in _EXPECTED)
+        super().__init__(replace(table, notes=notes, doubts=doubts), layout, runs)
+
+    def holds(self, name: str) -> Array:
+        return ~self.table.absent.get(name, np.zeros(len(self), bool))
+
+    def id_doubts(self) -> list[Message]:
+        """If rows were dropped and the rest numbered afresh, the last ones agree better with each other."""
+        if not self.table.absent or "ids" in self.layout.checked:
+            return []
+        if not all(map(self._only_counts_rows, self.runs)):
+            return []
+        old, new = (self.labeling(name).codes[self.holds(name)] for name in self.runs)
+        end = min(len(old), len(new))
+        tail = min(end, _TAIL)
+        if tail < 2:
+            return []
+        from_the_end = score(old[-tail:], new[-tail:], "ARI")["ARI"]
+        as_numbered = score(old[end - tail : end], new[end - tail : end], "ARI")["ARI"]
+        if from_the_end <= as_numbered + _FAR_BETTER:
+            return []
+        text = "The index of each version only counts its rows, and they seem to have shifted. Index both by the ids."
+        return [Message("renumbered", text)]
+
+    def _only_counts_rows(self, name: str) -> bool:
+        ids = self.index[self.holds(name)]
+        return str(ids[0]) in ("0", "1") and only_count_rows(ids)
+
+    def label_notes(self, name: str) -> list[Message]:
+        return [note for note in super().label_notes(name) if note.code != "unassigned"]
+
+    @cached_property
+    def shared(self) -> TableDataset:
+        """The objects that both hold, on which one can be better than the other."""
+        rows = np.flatnonzero(np.logical_and(*map(self.holds, self.runs)))
+        columns = {name: column.take(rows) for name, column in self.table.columns.items()}
+        table = LaidOut(self.name, columns, roles=self.table.roles, origins=self.table.origins)
+        return TableDataset(table, self.layout, self.runs)
+
+
+def refuse_repeated_ids(table: LaidOut) -> None:
+    for id in table.having("id"):
+        ids = table.columns[id].ids()
+        repeated = ids[ids.duplicated() & (ids != "")]
+        if len(repeated):
+            raise repeated_id(f"“{table.name}”", str(repeated[0]))
+
+
+def repeated_id(where: str, id: str) -> InputError:
+    return InputError(
+        f"In {where}, the id {quoted([id])} has more than one row. Keep one row for each object."
+    )
