@@ -9,7 +9,7 @@ from tests.dashboard import wait_until_idle
 from tests.reading.test_duplicates import BASE as DUPLICATES
 from tests.reading.test_duplicates import singles_as
 from tests.studies.helpers import noisy
-from tests.visiting import add, answer, choose, go_to, open_panel, upload
+from tests.visiting import add, answer, choose, confirm, correct, give_role, go_to, open_panel, upload
 
 RNG = np.random.default_rng(0)
 ROWS = np.arange(120)
@@ -37,9 +37,10 @@ def test_the_reading_is_one_line_above_the_verdict_and_opens_its_controls(visit)
     )
     assert reading(page).bounding_box()["y"] < answer(page).bounding_box()["y"]
     reading(page).click()
-    choose(page, "Truth", "ward")
+    give_role(page, "ward", "Truth")
+    expect(reading(page)).to_contain_text("truth “truth”")
+    confirm(page)
     expect(reading(page)).to_contain_text("truth “ward”")
-    expect(page.get_by_role("combobox", name="Truth")).to_be_visible()
 
 
 def test_an_added_file_of_the_same_name_replaces_nothing(visit):
@@ -51,13 +52,12 @@ def test_an_added_file_of_the_same_name_replaces_nothing(visit):
     expect(reading(page)).to_contain_text("4 candidates")
 
 
-def test_no_id_and_a_separator_do_not_hold_for_an_added_file(visit):
+def test_a_separator_does_not_hold_for_an_added_file(visit):
     page = visit("/compare")
     upload(page, "mine.csv", TABLE.to_csv(index=False, sep=";"))
     open_panel(page)
     choose(page, "Separator", "Comma")
     choose(page, "Separator", "Semicolon")
-    choose(page, "Id", "(no id)")
     add(page, {"new.csv": PERFECT.to_csv(index=False)})
     expect(answer(page)).to_contain_text("new is best (ARI 1.000)")
 
@@ -69,10 +69,8 @@ def test_changing_the_truth_and_back_loses_no_candidate(visit):
         "mine.csv",
         TABLE.assign(floor=RNG.integers(3, size=120)).drop(columns=["ward", "gmm"]).to_csv(index=False),
     )
-    press(page, "Yes, score it")
-    open_panel(page)
-    choose(page, "Truth", "floor")
-    choose(page, "Truth", "truth")
+    correct(page, "floor", "Truth")
+    correct(page, "truth", "Truth")
     expect(reading(page)).to_contain_text("2 candidates, “kmeans” and “floor”")
 
 
@@ -97,17 +95,19 @@ def test_an_open_saved_report_lends_no_classes(visit):
     expect(page.get_by_role("button", name="Use the truth in Compare").first).to_be_disabled()
 
 
-def test_a_blank_truth_and_an_unclear_seed_are_settled_by_a_button(visit):
+def test_a_blank_truth_and_an_unclear_seed_are_settled_on_the_page(visit):
     entities = pd.DataFrame({"truth": np.where(ROWS < 40, ROWS // 2, np.nan), "matcher": ROWS // 2})
     page = visit("/compare")
     upload(page, "records.csv", entities.to_csv(index=False))
     press(page, "Each has no duplicate")
     expect(answer(page)).to_have_text(compare(entities, blank_truth="alone").verdict)
     page = visit("/study")
-    runs = {f"model_{number}": noisy(RNG, TRUTH, 0.2 * number, 4) for number in (1, 2, 3)}
+    runs = {f"model_{number}": noisy(RNG, TRUTH, 0.2 * number, 4) for number in (0, 1, 2)}
     upload(page, "runs.csv", pd.DataFrame({"truth": TRUTH, **runs}).to_csv(index=False))
-    press(page, "A setting")
-    expect(answer(page)).to_contain_text("model 1 ")
+    expect(answer(page)).to_have_count(0)
+    page.get_by_role("textbox", name="Pattern").fill("{method}_{setting}")
+    page.keyboard.press("Enter")
+    expect(answer(page)).to_contain_text("model 0 ")
     expect(answer(page)).not_to_contain_text("Provisional")
 
 

@@ -59,6 +59,17 @@ def test_the_readmes_commands(tmp_path):
     assert r"\toprule" in (tmp_path / "table.tex").read_text("utf-8")
 
 
+def test_every_command_on_the_examples_needs_no_confirming(tmp_path):
+    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    commands = set(
+        re.findall(r"^cvicore ((?:compare|study|diff) examples/.*?)(?: --figure.*| -o .*|$)", text, re.M)
+    )
+    assert len(commands) > 5
+    for command in sorted(commands):
+        result = CliRunner().invoke(main, [*shlex.split(command, comments=True), "--strict"])
+        assert result.exit_code == 0, result.output
+
+
 def _answer(path):
     sheet, table = pd.read_csv(path), pd.DataFrame(listings()).set_index("id")
     duplicates = [table.index[table.truth == table.truth[record]].drop(record) for record in sheet.record]

@@ -10,7 +10,7 @@ from cvicore import compare, study
 from tests.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES
 from tests.studies.helpers import PATTERN, data_sets, long, noisy
-from tests.visiting import add, answer, choose, go_to, open_panel, reload, upload
+from tests.visiting import add, answer, choose, confirm, correct, give_role, go_to, open_panel, reload, upload
 
 RNG = np.random.default_rng(0)
 TRUTH = np.arange(120) % 4
@@ -33,9 +33,8 @@ def follow(page, name):
 def test_data_and_corrections_follow_the_next_links(visit):
     page = visit("/compare")
     upload(page, "mine.csv", TABLE.to_csv(index=False))
-    open_panel(page)
-    choose(page, "Truth", "layer")
-    verdict = compare(TABLE, truth="layer").verdict
+    correct(page, "layer", "Truth")
+    verdict = compare(TABLE, truth="layer", candidates=["truth", "kmeans", "ward"]).verdict
     expect(answer(page)).to_have_text(verdict)
     follow(page, "Next: Study")
     expect(answer(page)).to_have_text(verdict)
@@ -107,7 +106,8 @@ def test_a_methods_noise_label_and_the_policy_hold_on_both_pages(visit):
 def test_a_long_table_of_several_data_sets_on_compare_leads_to_study(visit):
     tables, page = data_sets(), visit("/compare")
     add(page, {"runs.csv": long(tables).to_csv(index=False)}, box=0)
-    expect(page.locator(".cvi-error")).to_contain_text("long table with several data sets")
+    expect(page.get_by_text("suggests several data sets")).to_be_visible()
+    expect(answer(page)).to_have_count(0)
     follow(page, "look like several data sets")
     expect(answer(page)).to_have_text(study(tables, pattern=PATTERN).verdict)
 
@@ -125,14 +125,19 @@ def test_an_answer_about_one_data_set_outlasts_the_removal_of_another(visit):
     expect(answer(page)).to_have_text(study(tables, missing=["unknown"]).verdict)
 
 
-def test_confirming_the_sheet_keeps_the_chosen_truth(visit, tmp_path):
+def test_another_sheet_keeps_the_chosen_truth(visit, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         TABLE.to_excel(book, sheet_name="cells", index=False)
         TABLE[:100].to_excel(book, sheet_name="others", index=False)
     page = visit("/compare")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "book.xlsx")
-    expect(answer(page)).to_contain_text("Provisional", timeout=60_000)
+    expect(page.get_by_text("Is this how to read it?")).to_be_visible(timeout=60_000)
+    give_role(page, "layer", "Truth")
+    give_role(page, "truth", "Not used")
+    confirm(page)
+    expect(answer(page)).to_have_text(compare(TABLE, truth="layer", candidates=["kmeans", "ward"]).verdict)
     open_panel(page)
-    choose(page, "Truth", "layer")
-    page.get_by_role("button", name="cells").click()
-    expect(answer(page)).to_have_text(compare(TABLE, truth="layer").verdict)
+    choose(page, "Sheet", "others")
+    expect(answer(page)).to_have_text(
+        compare(TABLE[:100], truth="layer", candidates=["kmeans", "ward"]).verdict
+    )

@@ -45,14 +45,29 @@ def open_panel(page):
     wait_until_idle(page)
 
 
-def choose(page, label, option):
+def choose(page, label, option, nth=0):
     wait_until_idle(page)
-    box = page.get_by_role("combobox", name=label).first
+    box = page.get_by_role("combobox", name=label).nth(nth)
     box.scroll_into_view_if_needed()
     wait_until_idle(page)  # A list that opens while the page still scrolls is shut again.
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
     wait_until_idle(page)
+
+
+def give_role(page, column, role, nth=0):
+    choose(page, f"Role of {column}", role, nth)
+
+
+def confirm(page):
+    page.get_by_role("button", name="Confirm", exact=True).click()
+    wait_until_idle(page)
+
+
+def correct(page, column, role):
+    open_panel(page)
+    give_role(page, column, role)
+    confirm(page)
 
 
 def go_to(page, *titles):

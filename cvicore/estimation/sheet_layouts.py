@@ -8,11 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from cvicore.errors import InputError
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
 from cvicore.reading.formats.files import read_table
-from cvicore.reading.layout import FileFormat, Layout
+from cvicore.reading.layout import FileFormat, Layout, TableLayout
 from cvicore.reading.layout_needed import LayoutNeeded
 from cvicore.reading.options import ReadOptions
 
@@ -43,12 +45,21 @@ def options_as_drawn(
     open_sheet: Callable[[Items], Sheet],
 ) -> tuple[ReadOptions, Items]:
     """The user's options, completed by the sheet's `layout` or else by its keys, and the items that they give."""
-    if layout and options.layout is None:
-        # The data may have been saved again since, with other columns or in another format.
-        with_layout = replace(options, layout=layout, layout_must_fit=False)
-        with suppress(InputError):
-            return _settled_by_keys(with_layout, read_items, open_sheet)
-    return _settled_by_keys(options, read_items, open_sheet)
+    if layout is None or options.layout:
+        return _settled_by_keys(options, read_items, open_sheet)
+    # The data may have been saved again since, with other columns or in another format.
+    tables = tuple(TableLayout(table.file, table.columns) for table in layout.tables)
+    errors = []
+    for own in (layout, msgspec.structs.replace(layout, tables=tables), None):
+        try:
+            settled, items = _settled_by_keys(
+                replace(options, layout=own, layout_must_fit=own is None), read_items, open_sheet
+            )
+            open_sheet(items)
+            return settled, items
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _settled_by_keys(
@@ -60,9 +71,8 @@ def _settled_by_keys(
     except LayoutNeeded as needed:
         proposed = replace(options, layout=needed.proposal, layout_must_fit=False, candidates=None)
         if any(question.code == "truth" for question in needed.questions):
-            proposed = replace(
-                proposed, no_truth=True
-            )  # The keys say nothing of it, and the answers take its place.
+            # The keys say nothing of it, and the answers take its place.
+            proposed = replace(proposed, no_truth=True)
         with suppress(InputError):
             items = read_items(replace(proposed, take_proposal=True))
             drawn_for = [name for name in open_sheet(items).candidates_in(items) if name != items.rows.truth]

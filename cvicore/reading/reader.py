@@ -84,7 +84,7 @@ def follow(
     sources = {
         name: [files[title] for title in titles] for name, titles in parsed.sources(layout.join).items()
     }
-    datasets = apply(sources, layout, purpose, options.accepted, progress)
+    datasets = apply(sources, layout, purpose, options.accepted, progress, options.layout_must_fit)
     for dataset in datasets:
         _add_coordinates(dataset, options)
         if isinstance(dataset, Versions):

@@ -13,7 +13,7 @@ from cvicore.ui.estimate.answer_store import SLOT, AnswerStore
 from tests.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES, run, sheet_from
 from tests.estimation.pages import click, upload_data, upload_sheet
-from tests.visiting import choose, download, reload
+from tests.visiting import choose, correct, download, reload
 
 TRUTH = np.arange(600) % 4
 DATA = pd.DataFrame({"id": range(600), "kmeans": scrambled(TRUTH, 0.8, np.random.default_rng(0))})
@@ -93,7 +93,7 @@ def test_a_few_answers_and_a_partial_truth_are_both_offered(own):
         click(own, "Save")
     DATA.assign(checked=np.where(DATA.index < 300, TRUTH, np.nan)).to_csv("later.csv", index=False)
     upload_data(own, "later.csv")
-    click(own, "“checked”")
+    correct(own, "checked", "Truth")
     expect(own.get_by_text("From 5 points")).to_be_visible()
     click(own, "Estimate from those labels")
     expect(own.get_by_text("From 300 points")).to_be_visible()

@@ -20,7 +20,7 @@ from tests.dashboard import press_thumb, wait_until_idle
 from tests.memberships.test_membership_indices import slow_bcubed, slow_omega
 from tests.objects.test_objects import run
 from tests.reading.helpers import confirmed
-from tests.visiting import answer, go_to, upload
+from tests.visiting import answer, choose, confirm, go_to, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 N, RNG = 240, np.random.default_rng(0)
@@ -355,7 +355,8 @@ def test_the_atlas_and_compare_in_a_browser(visit):
         expect(page.get_by_text(text)).to_be_visible()
     go_to(page, "Study", "What indices forgive", "Explore the bias", "Compare")
     upload(page, "in.csv", "truth,found\n" + "a,0\nb,1\n" * 20 + "a,0;1\n")
-    page.get_by_role("button", name="No", exact=True).click()
+    choose(page, "Each cell of found holds", "One label")
+    confirm(page)
     expect(answer(page)).to_contain_text("with RI 0.976")
 
 

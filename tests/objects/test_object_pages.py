@@ -9,7 +9,18 @@ from cvicore import compare, diff
 from tests.dashboard import drawn_traces, wait_until_idle
 from tests.objects.test_changes import OLD, with_every_event
 from tests.objects.test_objects import MAP
-from tests.visiting import add, answer, choose, download, go_to, open_panel, reload, upload
+from tests.visiting import (
+    add,
+    answer,
+    choose,
+    confirm,
+    correct,
+    download,
+    give_role,
+    go_to,
+    reload,
+    upload,
+)
 
 
 def open_tab(page, name, charts):
@@ -90,7 +101,7 @@ def test_changes_from_upload_to_estimate(visit, tmp_path):
     expect(page.get_by_text("200 objects added, and 50 removed")).to_be_visible()
 
     add(page, {"stable.csv": stable.read_text("utf-8")}, box=0)
-    expect(page.get_by_role("alert")).to_contain_text("Two versions")
+    expect(page.get_by_role("alert")).to_contain_text("One old and one new version")
     add(page, {"third.csv": as_csv(new.replace({4: 5}))})
     expect(answer(page)).to_have_text("Of 1,450 shared objects, 13.8% moved. Two clusters merged.")
     page.get_by_role("tab", name="Objects").click()
@@ -116,9 +127,10 @@ def test_the_column_of_clusters_can_be_corrected(visit):
         {f"{day}.csv": table.to_csv(index_label="id") for day, table in zip("ab", tables, strict=True)},
         box=0,
     )
-    expect(answer(page)).to_contain_text("Provisional")
-    page.get_by_role("button", name="“ward”", exact=True).click()
+    expect(answer(page)).to_have_count(0)
+    for file in (0, 1):
+        give_role(page, "ward", "New version" if file else "Old version", file)
+    confirm(page)
     expect(answer(page)).to_have_text("Of 1,600 shared objects, 10% moved. Two clusters merged.")
-    open_panel(page)
-    choose(page, "Old clusters", "kmeans")
+    correct(page, "kmeans", "Old version")
     expect(page.get_by_text("old, “kmeans” of “a.csv”; new, “ward” of “b.csv”")).to_be_visible()

@@ -12,10 +12,12 @@ def script():
     import streamlit as st
 
     from cvicore.ui.data.box import choose_data
-    from cvicore.ui.data.state import compared
+    from cvicore.ui.data.state import compared, visitor_data
 
     if not st.session_state.get("away"):
-        choose_data("compare")
+        shown = choose_data("compare")
+        if shown:
+            visitor_data().has_worked(shown, "compare")
     st.session_state["result"] = compared()
 
 
@@ -32,7 +34,19 @@ def data(page):
 
 def control(page, label):
     widgets = (*page.selectbox, *page.multiselect, *page.text_input, *page.button)
-    return next(widget for widget in widgets if widget.label.strip("` ") == label)
+    return next(widget for widget in widgets if widget.label.replace("`", "").split() == label.split())
+
+
+def give_role(page, column, role):
+    return control(page, f"Role of {column}").select(role).run()
+
+
+def confirm(page):
+    return control(page, "Confirm").click().run()
+
+
+def open_panel(page):
+    return page.button("literal-reading").click().run()
 
 
 def words(page):
@@ -75,33 +89,30 @@ def test_bad_input_and_examples_lose_nothing(page):
 
 
 def test_corrections_apply_without_parsing_and_survive_a_page_switch(page):
-    table = data(paste(page, text([("a", "b", "c"), *zip(TRUTH, GUESS, GUESS, strict=True)]))).table
-    control(page, "Candidates").set_value(["b"]).run()
-    control(page, "Truth").select("b").run()
-    control(page, "Noise label").set_value("2").run()
+    table = data(paste(page, text([("truth", "b", "c"), *zip(TRUTH, GUESS, GUESS, strict=True)]))).table
+    give_role(open_panel(page), "b", "truth")
+    confirm(give_role(page, "truth", "unused"))
+    control(open_panel(page), "Noise label").set_value("2").run()
     corrected = data(page)
-    assert (corrected.truth, corrected.candidates, corrected.table) == ("b", ("c",), table)
+    assert (corrected.truth, corrected.candidates) == ("b", ("c",))
+    assert corrected.table.columns["b"] is table.columns["b"]
     assert counts(corrected, "b", "c")["2", None] == 3
     for away in (True, False):
         page.session_state["away"] = away
         assert data(page.run()) is corrected
-    assert (control(page, "Truth").value, control(page, "Noise label").value) == ("b", "2")
-    assert data(control(page, "Truth").select("a").run()).candidates == ("b",)
-    control(page, "Candidates").set_value(["b", "c"]).run()
-    assert data(control(page, "Truth").select("").run()).truth is None
-    assert data(control(page, "Undo my corrections").click().run()).truth == "a"
+    assert (control(page, "Role of b").value, control(page, "Noise label").value) == ("truth", "2")
+    assert data(confirm(give_role(page, "b", "candidate"))).truth is None
+    assert data(control(open_panel(page), "Undo my corrections").click().run()).truth == "truth"
 
 
 def test_a_refused_file_can_be_mended_with_the_controls(page):
     paste(page, "truth,x\na,0.1\na,0.2\nb,0.3\n")
     assert "looks like measurements" in words(page)
-    assert page.session_state["visitor-data"].is_correcting
-    assert data(control(page, "Candidates").select("x").run()).candidates == ("x",)
-    assert len(data(control(page, "Header").select(False).run())) == 4
+    assert data(confirm(give_role(page, "x", "candidate"))).candidates == ("x",)
 
 
 def test_files_come_together_or_one_by_one_in_any_order(page):
-    guess = {"a_run.csv": text([("id", "label"), *zip(IDS, GUESS, strict=True)])}
+    guess = {"a_run.csv": text([("id", "cluster"), *zip(IDS, GUESS, strict=True)])}
     truth = {"z.csv": text([("id", "species"), *zip(IDS[::-1], TRUTH[::-1], strict=True)])}
     assert counts(data(send(page, guess | truth))) == EXPECTED
     page.button("example-digits").click().run()
@@ -114,20 +125,16 @@ RUN = text([("id", "cluster"), *zip(IDS, GUESS, strict=True)])
 
 def test_corrections_follow_their_columns_as_files_come_and_go(page):
     send(page, {"wide.csv": WIDE})
-    control(page, "Truth").select("b").run()
-    control(page, "Candidates").set_value(["c"]).run()
-    added = data(
-        send(page, {"more.csv": WIDE.replace("id,a,b,c", "id,x,y,c").replace(",0\n", ",7\n")}, uploader=1)
-    )
-    assert (added.truth, added.candidates[0], "a" in added.candidates) == ("b", "wide: c", False)
-    assert "more: c" in added.candidates
+    open_panel(confirm(give_role(page, "a", "unused")))
+    more = text([("id", "m", "k2"), *zip(IDS, GUESS, GUESS[::-1], strict=True)])
+    added = data(send(page, {"more.csv": more}, uploader=1))
+    assert (added.truth, added.candidates) == ("b", ("c", "m", "k2"))
     left = data(control(page, "Remove “more.csv”").click().run())
     assert (left.truth, left.candidates) == ("b", ("c",))
 
 
 def test_a_file_that_cannot_be_read_does_not_block_the_next(page):
-    send(page, {"wide.csv": WIDE})
-    control(page, "Truth").select("b").run()
+    open_panel(confirm(send(page, {"wide.csv": WIDE})))
     assert "is empty" in words(send(page, {"empty.csv": " "}, uploader=1))
     added = data(send(page, {"run.csv": RUN}, uploader=1))
     assert (added.truth, added.candidates[-1], "is empty" in words(page)) == ("b", "run", False)
@@ -135,33 +142,29 @@ def test_a_file_that_cannot_be_read_does_not_block_the_next(page):
 
 def test_one_click_brings_back_the_data_before_a_wrong_file(page):
     mine = data(send(page, {"mine.csv": text()}))
-    assert data(send(page, {"wrong.csv": WIDE})) is not mine
+    assert data(confirm(send(page, {"wrong.csv": WIDE}))) is not mine
     assert data(control(page, "Back to “mine.csv”").click().run()) is mine
 
 
 def test_noise_is_set_for_one_candidate(page):
     send(page, {"runs.csv": text([("truth", "dbscan", "kmeans"), *zip(TRUTH, GUESS, GUESS, strict=True)])})
-    control(page, "Noise label in").select("dbscan").run()
+    control(open_panel(page), "Noise label in").select("dbscan").run()
     rows = data(control(page, "Noise label").set_value("0").run())
     assert [int((rows.labeling(name).codes < 0).sum()) for name in rows.candidates] == [4, 0]
 
 
-@pytest.mark.parametrize(("third", "doubted"), [("labels", False), ("planted", False), ("mine", True)])
-def test_the_order_of_uploads_does_not_choose_the_truth(page, third, doubted):
+@pytest.mark.parametrize(("third", "is_asked"), [("labels", False), ("planted", False), ("mine", True)])
+def test_the_order_of_uploads_does_not_choose_the_truth(page, third, is_asked):
     labels = text([("id", "label"), *zip(IDS, TRUTH, strict=True)])
-    first = "ours" if doubted else "gmm"
-    rows = data(
-        send(
-            page, {f"{first}.csv": RUN.replace("cluster", "label"), "kmeans.csv": RUN, f"{third}.csv": labels}
-        )
-    )
-    assert bool(rows.doubts) == doubted
-    assert doubted or set(rows.candidates) == {"gmm", "kmeans"}
+    first = "ours" if is_asked else "gmm"
+    send(page, {f"{first}.csv": RUN.replace("cluster", "label"), "kmeans.csv": RUN, f"{third}.csv": labels})
+    assert ("Is this how to read it?" in words(page)) == is_asked
+    assert is_asked or set(data(page).candidates) == {"gmm", "kmeans"}
 
 
 def test_messages_name_controls_and_not_flags(page):
     paste(page, "truth,x\na,0.1\na,0.2\nb,0.3\n")
-    assert "name it with “Candidates”" in words(page) and "(--" not in words(page)
+    assert "name it with the columns" in words(page) and "(--" not in words(page)
 
 
 def test_an_upload_in_a_browser_stays_text_and_outlives_a_page_switch(visit):

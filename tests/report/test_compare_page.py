@@ -8,8 +8,20 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from cvicore import compare
 from tests.dashboard import running_dashboard, wait_until_idle
-from tests.visiting import add, answer, choose, download, go_to, open_panel, reload, upload
+from tests.visiting import (
+    add,
+    answer,
+    choose,
+    confirm,
+    download,
+    give_role,
+    go_to,
+    open_panel,
+    reload,
+    upload,
+)
 
 MARKUP = "=1+1 **x** <b>y</b> $z$ :smile: %{x} <img src=x onerror=alert(1)>"
 
@@ -41,6 +53,7 @@ def test_the_url_sets_the_report(app, settings, verdict):
 def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(visit, tmp_path):
     page = visit("/compare")
     upload(page, "cells.csv", single_cell_export())
+    confirm(page)
     verdict = "RNA_snn_res.0.3 is best (ARI 1.000)"
     expect(page.locator(".cvi-answer")).to_contain_text(verdict)
     expect(page.locator(".cvi-answer")).to_be_in_viewport()
@@ -73,24 +86,26 @@ SPOTS = pd.DataFrame(
 
 def test_a_doubt_is_a_question_above_a_provisional_verdict(visit, tmp_path):
     page = visit("/compare")
-    upload(page, "spots.csv", SPOTS.to_csv(index=False))
-    question = page.get_by_text("Which column holds the true classes?")
+    table = pd.DataFrame({"truth": np.repeat(["top", "low", "unknown"], 20), MARKUP: ROWS // 20})
+    upload(page, "spots.csv", table.to_csv(index=False))
+    question = page.get_by_role("button", name="Not labelled")
     expect(answer(page)).to_contain_text("Provisional:")
     assert question.bounding_box()["y"] < answer(page).bounding_box()["y"] < 720
     exported = visit(download(page, "HTML report", tmp_path).as_uri())
     assert exported.locator(".cvi-doubt").last.bounding_box()["y"] < answer(exported).bounding_box()["y"]
     assert "(--" not in page.locator("[data-testid=stMain]").inner_text()
-    page.get_by_role("button", name=f"“{MARKUP}”").click()
-    wait_until_idle(page)
-    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over row is clear.")
+    question.click()
+    expect(answer(page)).to_have_text(compare(table, missing=["unknown"]).verdict)
     expect(question).to_have_count(0)
 
 
 def test_corrections_and_data_survive_added_empty_and_wrong_files(visit):
     page = visit("/compare")
     upload(page, "spots.csv", SPOTS.rename(columns={MARKUP: "layer"}).to_csv(index=False))
+    give_role(page, "layer", "Truth")
+    give_role(page, "row", "Clustering to judge")
+    confirm(page)
     open_panel(page)
-    choose(page, "Truth", "layer")
     add(page, {"empty.csv": " "})
     expect(page.locator(".cvi-error")).to_contain_text("is empty")
     add(page, {"ward.csv": pd.DataFrame({"id": ROWS, "cluster": ROWS // 15}).to_csv(index=False)})
@@ -114,7 +129,7 @@ def test_the_policy_survives_another_page_and_the_example_is_not_my_file(visit):
     assert "unassigned=drop" in page.url
 
 
-def test_the_panel_stays_open_while_candidates_are_picked_and_noise_is_set_for_one(visit):
+def test_noise_is_set_for_one_candidate_and_outlasts_other_roles(visit):
     page = visit("/compare")
     upload(
         page,
@@ -126,13 +141,14 @@ def test_the_panel_stays_open_while_candidates_are_picked_and_noise_is_set_for_o
     page.get_by_role("textbox", name="Noise label").fill("0")
     page.keyboard.press("Enter")
     expect(page.locator(".cvi-verdict")).to_contain_text("unassigned: 10 in dbscan.")
-    page.get_by_test_id("stMultiSelect").get_by_role("button", name="Clear all").click()
+    for name in ("dbscan", "kmeans"):
+        give_role(page, name, "Not used")
+    confirm(page)
     expect(page.locator(".cvi-error")).to_contain_text("There is no candidate")
-    choose(page, "Candidates", "dbscan")
+    give_role(page, "dbscan", "Clustering to judge")
+    confirm(page)
     expect(answer(page)).to_contain_text("dbscan is better than chance")
-    page.keyboard.press("Escape")
-    page.wait_for_timeout(700)  # Longer than the panel takes to fold.
-    expect(page.get_by_role("combobox", name="Truth")).to_be_visible()
+    expect(page.locator(".cvi-verdict")).to_contain_text("unassigned: 10 in dbscan.")
 
 
 def test_files_in_any_order_and_long_names_that_differ_in_the_middle(visit):
@@ -169,7 +185,7 @@ def test_no_stale_choice_is_applied_after_a_quick_upload_or_a_restart(browser):
             wait_until_idle(page)
             upload(page, "own.csv", own)
             open_panel(page)
-            choose(page, "Truth", "mine")
+            give_role(page, "mine", "Truth")
         with running_dashboard(port=urlsplit(address).port):
             # The first click starts a new session, and the second sends it every old value.
             for outcome in ("Your upload is gone", "ward_10 is best"):

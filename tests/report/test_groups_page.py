@@ -4,7 +4,14 @@ from playwright.sync_api import expect
 
 from cvicore import compare, study
 from tests.report.test_honest_leads import CELLS, tuned
-from tests.visiting import add, answer, choose, open_panel, upload, words_of_saved_picture
+from tests.visiting import (
+    add,
+    answer,
+    choose,
+    correct,
+    upload,
+    words_of_saved_picture,
+)
 
 
 def test_groups_are_in_the_verdict_the_chart_and_a_control(visit, tmp_path):
@@ -15,8 +22,7 @@ def test_groups_are_in_the_verdict_the_chart_and_a_control(visit, tmp_path):
     assert "Intervals allow for 4 groups" in picture and "is best" not in picture
     page.get_by_role("tab", name="Is the lead real?").click()
     expect(page.get_by_text("The lead of a over b in each “donor”")).to_be_visible()
-    open_panel(page)
-    choose(page, "Groups", "(no groups)")
+    correct(page, "donor", "Not used")
     expect(answer(page)).to_have_text(compare(CELLS, groups=False).verdict)
 
 

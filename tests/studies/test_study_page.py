@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from cvicore import Study, study
 from tests.dashboard import wait_until_idle
 from tests.studies.helpers import PATTERN, data_sets, expected, found, long, wide
-from tests.visiting import add, answer, choose, download, go_to, upload
+from tests.visiting import add, answer, choose, confirm, download, give_role, go_to, upload
 
 TABLES = data_sets()
 FILES = {f"{title}.csv": table.to_csv(index=False) for title, table in TABLES.items()}
@@ -74,8 +74,8 @@ def test_a_wrong_pattern_or_file_can_be_corrected(visit):
 def test_a_long_table_is_split_by_sample_and_a_sweep_is_chosen(visit):
     page = visit("/study")
     add(page, {"runs.csv": long(TABLES).rename(columns={"dataset": "donor"}).to_csv(index=False)}, box=0)
-    expect(page.locator(".cvi-error")).to_contain_text("differs between the runs")
-    choose(page, "By", "donor")
+    give_role(page, "donor", "Clustered separately for each value")
+    confirm(page)
     expect(answer(page)).to_contain_text("good ranks first over 3 data sets")
     page.get_by_role("tab", name="Along the sweep").click()
     choose(page, "Data set", "set2")
@@ -83,14 +83,14 @@ def test_a_long_table_is_split_by_sample_and_a_sweep_is_chosen(visit):
     expect(page.locator(".cvi-title:visible", has_text="poor").first).to_contain_text("set2")
 
 
-def test_a_doubt_is_a_question(visit):
+def test_an_unnamed_truth_is_a_question(visit):
     table = wide().rename(columns={"truth": "major"})
     table["major"] = np.array(["B cell", "T cell", "NK cell", "monocyte"])[table["major"]]
     page = visit("/study")
     upload(page, "cells.csv", table.assign(minor=table["major"] + ["", " naive"] * 60).to_csv(index=False))
-    expect(answer(page)).to_contain_text("Provisional")
-    page.get_by_role("button", name="“major”", exact=True).click()
-    wait_until_idle(page)
+    expect(answer(page)).to_have_count(0)
+    give_role(page, "major", "Truth")
+    confirm(page)
     expect(answer(page)).to_have_text(study(wide(), pattern=PATTERN).verdict)
 
 

@@ -44,6 +44,7 @@ def apply(
     purpose: Purpose,
     accepted: Accepted = frozenset(),
     progress: Progress = no_progress,
+    must_fit: bool = True,
 ) -> list[Dataset]:
     """Each source has the files that hold the same objects. A column in it may split it into several data sets."""
     check_data_sets(len(sources))
@@ -65,7 +66,7 @@ def apply(
     for dataset, name in zip(datasets, distinct_names(each.name for each in datasets)[0], strict=True):
         dataset.name = name
     _check_truths(datasets)
-    if layout.noise_for or layout.missing_for or layout.only:
+    if layout.only or (must_fit and (layout.noise_for or layout.missing_for)):
         check_names(
             layout, [known for whole in wholes for name in whole.columns for known in whole.names_of(name)]
         )

@@ -10,7 +10,7 @@ from cvicore.reading.proposing import looks
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft
 from cvicore.reading.proposing.truth import truth_name
 
-_LIKE_AMOUNTS = "has numbers that do not count clusters off"
+_LIKE_AMOUNTS = "holds numbers that look like amounts"
 _LIKE_GROUPS = "is in a file that is named like donors or samples"
 
 

@@ -168,7 +168,7 @@ def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: 
             paragraph(f"Your data, {_file_names(latest)}, cannot be read on this page.", "quiet")
         elif error:
             paragraph(f"The results have not changed. {_summary(shown, purpose)}", "quiet")
-            st.button("Dismiss", key="dismiss", on_click=visitor.show, args=(shown,))
+            st.button("Dismiss", key="dismiss", on_click=visitor.dismiss_failure, args=(shown,))
         else:
             paragraph(_summary(shown, purpose), "quiet")
 

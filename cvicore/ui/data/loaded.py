@@ -169,16 +169,16 @@ class LoadedFiles:
 
     def confirmed(self, layout: Layout) -> "LoadedFiles":
         """The layout takes the place of all other choices, since it was made from them."""
-        options = ReadOptions(layout_must_fit=False, accepted=self.options.accepted)
-        # The choices for methods stay options, so that each page can spell them in its own names.
-        options = replace(
-            options, layout=msgspec.structs.replace(layout, noise_for={}), noise_for=self._noise_for()
+        options = ReadOptions(
+            layout=msgspec.structs.replace(layout, noise_for={}),
+            layout_must_fit=False,
+            accepted=self.options.accepted,
+            # What is said of methods stays an option, so that each page can spell it in its own names.
+            noise_for={**(self.options.layout or Layout()).noise_for, **self.options.noise_for},
+            patterns=self.options.patterns,
         )
         needs_parsing = self.is_public or any(table.questions for table in self.parsed.tables.values())
         return LoadedFiles(self.files, options, self.example, None if needs_parsing else self.parsed)
-
-    def _noise_for(self) -> dict[str, str]:
-        return {**(self.options.layout.noise_for if self.options.layout else {}), **self.options.noise_for}
 
     def swapped(self) -> "LoadedFiles":
         proposal = self.reading("diff").proposal
@@ -244,15 +244,10 @@ class LoadedFiles:
         """What was confirmed holds for the files that stay, and the conventions serve for new ones."""
         titles = file_titles([file.name for file in files])
         formats = tuple((title, format) for title, format in self.stated_formats().items() if title in titles)
-        options = replace(
-            self.options, file_formats=formats, layout_must_fit=False, noise_for={}, missing_for={}, id=None
-        )
+        options = replace(self.options, file_formats=formats, layout_must_fit=False)
         if options.layout:
             kept = tuple(table for table in options.layout.tables if table.file in titles)
-            layout = msgspec.structs.replace(options.layout, tables=kept, noise_for={}, missing_for={})
-            options = replace(options, layout=layout if kept else None)
-        if {*self.parsed.titles} <= {*titles} and len(self.files) > 1:  # The labelings keep their names.
-            options = replace(options, noise_for=self._noise_for(), missing_for=self.options.missing_for)
+            options = replace(options, layout=msgspec.structs.replace(options.layout, tables=kept))
         return LoadedFiles(files, options)
 
 

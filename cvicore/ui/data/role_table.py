@@ -1,6 +1,7 @@
 """The layout on a page: a row for each column, with some of its values and a role to choose."""
 
 import html
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from cvicore.reading.proposing.summary import sample_values, tables_to_show
 from cvicore.ui.data.loaded import LoadedFiles
 from cvicore.ui.data.state import visitor_data
 from cvicore.ui.data.widgets import bind
-from cvicore.ui.text import literal, paragraph
+from cvicore.ui.text import bullets, paragraph
 
 ROLES = {
     "truth": "Truth",
@@ -98,9 +99,8 @@ class _Editor:
                 role = column.role if column.role in LABELINGS else "candidate"
                 self.edits[place] = replace(column, role=role, kind=kind, version=choice)
             elif self.is_change and choice == "unused" and column.role != "id":
-                self.edits[place] = replace(
-                    column, version=None
-                )  # It keeps the role that it has on other pages.
+                # It keeps the role that it has on other pages.
+                self.edits[place] = replace(column, version=None)
             elif choice in LABELINGS:
                 self.edits[place] = replace(column, role=choice, kind=kind)
             else:
@@ -125,9 +125,8 @@ class _Editor:
             and self.choice(other) == choice
             and (spans_files or other.places[0].table == place.table)
         ]
-        if (
-            choice == "truth" and self.purpose == "study"
-        ):  # It takes several, so those that the visitor chose stay.
+        if choice == "truth" and self.purpose == "study":
+            # A study takes several, so those that the visitor chose stay.
             return [other for other in rivals if other.places[0] not in self.edits]
         return rivals
 
@@ -155,6 +154,7 @@ def _table(loaded: LoadedFiles, purpose: Purpose, proposal: Proposal) -> None:
     editor, key = _Editor(loaded, purpose, proposal), f"{loaded.parsed.token}-{purpose}"
     rows = editor.rows()
     if len(rows) > _ROWS_ON_A_PAGE:
+        _show_overview(editor, rows)
         rows = _some_of_many(editor, sorted(rows, key=lambda row: not row.is_open), key)
     with st.container(gap=None):
         file = ""
@@ -178,6 +178,16 @@ def _table(loaded: LoadedFiles, purpose: Purpose, proposal: Proposal) -> None:
         )
         if editor.edits:
             paragraph("Your changes count once you confirm them.", "quiet")
+
+
+def _show_overview(editor: _Editor, rows: Sequence[_Row]) -> None:
+    """What Confirm would confirm, where the rows do not all fit on the page."""
+    lines = []
+    for choice, words in editor.choices.items():
+        names = [row.name for row in rows if editor.choice(row) == choice]
+        if names:
+            lines.append(f"{words}: {quoted(names, 3)}")
+    bullets(lines)
 
 
 def _some_of_many(editor: _Editor, rows: list[_Row], key: str) -> list[_Row]:
@@ -226,6 +236,7 @@ def _show_row(editor: _Editor, row: _Row, key: str) -> None:
     table = editor.tables[place.table]
     # Users' text stays out of keys, which become the names of styles.
     number = f"{list(editor.tables).index(place.table)}-{list(table.columns).index(place.column)}"
+    spoken = re.sub(r"[^\w .-]", " ", row.name)  # A label is markdown, and only screen readers get this one.
     mark = "open-" if row.is_open else ""
     with st.container(
         key=f"role-row-{mark}{number}", horizontal=True, vertical_alignment="center", gap="xsmall"
@@ -233,7 +244,7 @@ def _show_row(editor: _Editor, row: _Row, key: str) -> None:
         name, values = html.escape(row.name), html.escape(sample_values(table.columns[row.name]))
         st.html(f'<p class="cvi-column"><b>{name}</b><span>{values}</span></p>')
         st.selectbox(
-            f"Role of {literal(row.name)}",
+            f"Role of {spoken}",
             editor.choices,
             format_func=editor.choices.__getitem__,
             label_visibility="collapsed",
@@ -246,7 +257,7 @@ def _show_row(editor: _Editor, row: _Row, key: str) -> None:
             st.html('<span class="cvi-no-kind"></span>', width=_KIND_WIDTH)
             return
         st.selectbox(
-            f"Each cell of {literal(row.name)} holds",
+            f"Each cell of {spoken} holds",
             KINDS,
             format_func=KINDS.__getitem__,
             label_visibility="collapsed",

@@ -42,6 +42,10 @@ class VisitorData:
     def show(self, loaded: LoadedFiles) -> None:
         self.latest = loaded
 
+    def dismiss_failure(self, shown: LoadedFiles) -> None:
+        self.latest = shown
+        self.is_correcting = False
+
     def edits(self, loaded: LoadedFiles, purpose: Purpose) -> dict[Place, ColumnLayout]:
         """The roles that the visitor has chosen on a page, and not yet confirmed."""
         return self._edits.setdefault((loaded.parsed.token, purpose), {})
