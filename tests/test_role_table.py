@@ -78,13 +78,23 @@ def test_a_layout_is_downloaded_and_serves_another_visitor_only_if_uploaded(visi
     expect(answer(other)).to_have_text(compare(table, layout=saved).verdict)
 
 
-def test_choices_outlast_a_visit_to_another_page(visit):
+def test_choices_outlast_another_page_and_an_added_file(visit):
     page, table = visit("/compare"), members()
     upload(page, "monday.csv", table.to_csv(index=False))
     give_role(page, "theirs", "Not used")
+    give_role(page, "town", "Describes the object")
     go_to(page, "Start", "Compare")
+    add(
+        page,
+        {
+            "ward.csv": pd.DataFrame({"name": table["name"], "cluster": np.roll(CLASSES, 1) % 3}).to_csv(
+                index=False
+            )
+        },
+    )
     confirm(page)
-    expect(answer(page)).to_have_text(compare(table, truth="club", candidates="ours").verdict)
+    expected = compare(table.assign(ward=np.roll(CLASSES, 1) % 3), truth="club", candidates=["ours", "ward"])
+    expect(answer(page)).to_have_text(expected.verdict)
 
 
 def test_500_columns_are_found_and_given_a_role_together(visit):
@@ -92,9 +102,7 @@ def test_500_columns_are_found_and_given_a_role_together(visit):
     genes = {f"gene {number} level": rng.integers(6, size=200) for number in range(495)}
     page, table = visit("/compare"), pd.concat([members(), pd.DataFrame(genes)], axis=1)
     upload(page, "wide.csv", table.to_csv(index=False))
-    expect(
-        page.get_by_text("Clustering to judge: “ours”, “theirs” and 495 more")
-    ).to_be_visible()
+    expect(page.get_by_text("Clustering to judge: “ours”, “theirs” and 495 more")).to_be_visible()
     assert page.get_by_role("combobox").count() < 50
     page.get_by_role("textbox", name="Find columns").fill("GENE")
     page.keyboard.press("Enter")

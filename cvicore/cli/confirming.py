@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 ARGUMENTS = "cvicore.arguments"
 """The key in click's context of the arguments as they were typed."""
+_FLAGS = {"roles": "--role", "noise": "--noise-for"}
 
 
 @contextmanager
@@ -44,7 +45,7 @@ def offering_a_line(save_to: Path | None) -> Iterator[None]:
 
 def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
     for name, value in keywords.items():
-        flag = "--role" if name == "roles" else f"--{name.replace('_', '-')}"
+        flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
         if isinstance(value, dict):
             for key, words in value.items():
                 for word in [words] if isinstance(words, str) else words:

@@ -39,7 +39,8 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
         kinds = frame.dtypes.to_numpy()
         for kind in (kind for kind in {*kinds} if isinstance(kind, np.dtype) and kind.kind == "i"):
             alike = np.flatnonzero(kinds == kind)
-            block = np.ascontiguousarray(frame.take(alike, axis=1).to_numpy().T)
+            of_kind = frame if len(alike) == len(kinds) else frame.take(alike, axis=1)
+            block = np.ascontiguousarray(of_kind.to_numpy().T)
             columns.update(zip(alike.tolist(), Column.of_block(block), strict=True))
     names = frame.columns.tolist()
     each = [

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,6 +11,7 @@ import msgspec
 from cvicore.arguments import BlankTruth
 from cvicore.errors import InputError
 from cvicore.labelings.dataset import RunName
+from cvicore.reading.lookup import matching
 
 FORMAT_VERSION = 1
 MISSING = ("NA", "NaN", "nan")
@@ -110,8 +111,23 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     """The runs of a long table that are scored, if not all are."""
     checked: tuple[Check, ...] = ()
     """What the user has looked at, so that unmatched ids or odd labels raise no doubt."""
+    patterns: tuple[str, ...] = ()
+    """For the names that `runs` does not list."""
     runs: dict[str, RunName] = {}
     """In a study, the method, setting and seed that each name stands for."""
+
+    def noise_in(self, names: Sequence[str]) -> str:
+        """Of a labeling that goes by any of these names."""
+        for wanted, label in reversed(self.noise_for.items()):
+            if matching(wanted, names):
+                return label
+        return self.noise
+
+    def missing_in(self, names: Sequence[str]) -> tuple[str, ...]:
+        for wanted, labels in reversed(self.missing_for.items()):
+            if matching(wanted, names):
+                return labels
+        return self.missing
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as a TOML file that a person can edit."""

@@ -11,9 +11,11 @@ from cvicore.labels import NO_LABEL, Array
 from cvicore.reading.limits import MAX_DATA_SETS
 from cvicore.reading.table import RawTable
 
+_SLOTS_PER_ROW = 4
 
-def numbered(codes: Sequence[Array], length: int) -> tuple[Array, Array]:
-    """A number for each row's combination of codes, in order of appearance, and the first row with each number."""
+
+def _combined(codes: Sequence[Array], length: int) -> tuple[Array, int]:
+    """A number for each row's combination of codes, and a bound on those that is near the number of rows."""
     combined, size = np.zeros(length, np.int32), 1
     for column in codes:
         width = int(column.max()) + 2
@@ -22,12 +24,27 @@ def numbered(codes: Sequence[Array], length: int) -> tuple[Array, Array]:
         combined += column
         combined -= NO_LABEL
         size *= width
-        if size > length:
+        if size > _SLOTS_PER_ROW * length:
             combined, distinct = pd.factorize(combined)
             size = len(distinct)
+    return combined, size
+
+
+def count_groups(table: RawTable, columns: Sequence[str]) -> int:
+    """How many combinations of these columns' values occur."""
+    combined, size = _combined([table.columns[name].labels().codes for name in columns], len(table))
+    occurs = np.zeros(size, bool)
+    occurs[combined] = True
+    return int(np.count_nonzero(occurs))
+
+
+def numbered(codes: Sequence[Array], length: int) -> tuple[Array, Array]:
+    """A number for each row's combination of codes, in order of appearance, and the first row with each number."""
+    combined, size = _combined(codes, length)
     first_rows = np.full(size, length, np.int32)
     first_rows[combined[::-1]] = np.arange(length - 1, -1, -1, dtype=np.int32)
-    in_order = np.argsort(first_rows)[: np.count_nonzero(first_rows < length)]
+    used = np.flatnonzero(first_rows < length)
+    in_order = used[np.argsort(first_rows[used])]
     numbers = np.empty(size, np.intp)
     numbers[in_order] = np.arange(len(in_order))
     return numbers[combined], first_rows[in_order]

@@ -36,6 +36,8 @@ def _call(function: Callable[..., Any], arguments: Mapping[str, Any], answers: M
         given = keywords.get(name)
         if isinstance(answer, dict) and isinstance(given, Mapping):
             answer = {**given, **answer}
+        elif name == "noise" and name in keywords:
+            answer = {"*": given, **answer}
         elif name == "pattern" and given:
             answer = [*([given] if isinstance(given, str) else given), *answer]
         keywords[name] = answer

@@ -92,8 +92,28 @@ def test_pointers_are_asked_about_under_any_name(name, ids, named):
 def test_a_truth_may_be_pointers():
     rows = np.arange(N)
     table = BASE.assign(id=rows, tamr=pd.factorize(GOOD)[0], truth=pointers(TRUTH, rows))
-    report = cvicore.compare(csv(table), roles={"truth": "pointers"}, blank_truth="alone", strict=True)
-    assert scores(report) == approx(RIGHT)
+    report = cvicore.compare(csv(table), roles={"truth": "pointers"}, strict=True)
+    assert (report.n, scores(report)) == (N, approx(RIGHT))
+
+
+@pytest.mark.parametrize(
+    ("ids", "mark"), [(IDS, "none"), (IDS, "-"), (np.arange(1, N + 1), 0), (np.arange(N), "no")]
+)
+def test_pointers_with_a_label_for_no_link_take_one_confirmation(ids, mark):
+    links = [mark if pd.isna(link) else link for link in pointers(GOOD, ids)]
+    file = csv(pd.DataFrame({"id": ids, "truth": TRUTH, "found": links}))
+    assert scores(confirmed(cvicore.compare, file, strict=True)) == approx({"found": RIGHT["tamr"]})
+    assert scores(cvicore.compare(file, layout="proposed")) == approx({"found": RIGHT["tamr"]})
+
+
+def test_chains_of_parents_are_asked_about_and_clusters_named_after_a_member_are_not():
+    chains = pointers(TRUTH, to="previous").fillna(pd.Series(IDS))
+    report = confirmed(cvicore.compare, csv(BASE[["id", "truth"]].assign(parent=chains)))
+    assert scores(report) == {"parent": 1}
+    roots = pointers(GOOD).fillna(pd.Series(IDS))
+    assert scores(cvicore.compare(csv(BASE[["id", "truth"]].assign(root=roots)))) == approx(
+        {"root": RIGHT["tamr"]}
+    )
 
 
 def test_a_pointer_to_no_row_is_refused():

@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 import cvicore
 from cvicore import InputError, Layout, LayoutNeeded
 from cvicore.cli import main
-from tests.reading.helpers import load, upload
+from tests.reading.helpers import confirmed, load, upload
 from tests.reading.tables import ARI, CLASSES, MINE, POOR, TEXTS, WORDS, csv
 from tests.reading.test_conventions import ASKED, PLAIN
 
@@ -289,6 +289,30 @@ def test_the_error_can_cross_to_another_process():
         cvicore.compare(csv(a=MINE, b=POOR, c=WORDS))
     copy = pickle.loads(pickle.dumps(needed.value))
     assert (str(copy), copy.proposal) == (str(needed.value), needed.value.proposal)
+
+
+@pytest.mark.parametrize("option", [{"truth": "second"}, {"roles": {"second": "truth"}}])
+def test_another_truth_overrides_a_layouts_and_makes_no_candidate_of_it(option):
+    table = csv(first=WORDS, second=MINE, kmeans=POOR)
+    layout = cvicore.compare(table, truth="first", candidates="kmeans").layout
+    data = load(table, layout=layout, **option)
+    assert (data.truth, data.candidates) == ("second", ("kmeans",))
+
+
+def test_a_layouts_pattern_serves_for_tomorrows_seeds():
+    def sweep(seeds):
+        return csv(
+            truth=WORDS, **{f"km_{k}_{seed}": (MINE + seed) % k for k in (3, 4) for seed in range(seeds)}
+        )
+
+    text = cvicore.study(sweep(2), pattern="{method}_{setting}_{run}").layout.to_toml()
+    layout = Layout.from_toml(text.replace('km_3_0 = "candidate"', '"km_*" = "candidate"'))
+    assert cvicore.study(sweep(3), layout=layout).settings["runs"].tolist() == [3, 3]
+
+
+def test_a_column_named_like_a_count_takes_one_confirmation():
+    table = csv(truth=WORDS, kmeans=MINE, n=1 + POOR)
+    assert list(confirmed(cvicore.compare, table).candidates) == ["kmeans"]
 
 
 def run(line, code=0):

@@ -130,12 +130,14 @@ def _column(file: File, parts: Sequence[str], layout: Layout) -> Column:
     column = file.entry.columns[name]
     if column.kind == "labels" or column.role not in LABELINGS:
         return table.columns[name]
-    missing = layout.missing_for.get(name, layout.missing)
+    missing = layout.missing_in([name, file.title])
     if column.kind == "sets":
         return memberships.from_cells(name, table.columns[name], missing)
     if column.kind == "pointers":
-        noise = layout.noise_for.get(name, layout.noise)
-        return links.from_pointers(table, name, file.entry.having("id")[0], (*missing, noise))
+        noise = layout.noise_in([name, file.title])
+        # A blank in a truth would leave the record out, and with it every false link to it.
+        label_all = column.role == "truth" and layout.blank_truth != "unknown"
+        return links.from_pointers(table, name, file.entry.having("id")[0], (*missing, noise), label_all)
     return memberships.from_block(table, parts, column.kind, missing)
 
 
@@ -223,7 +225,7 @@ def _parts(wholes: Mapping[str, TableDataset], purpose: Purpose) -> list[tuple[s
             )
     small = [name for name, part in parts if not part.runs or part.labelled_objects() < 2]
     if len(small) == len(parts):
-        raise InputError("No data set has two labelled objects and a run.", "Check {by} and {truth}.")
+        raise InputError("No data set has two labelled objects and a run.", "Check the truth, and {by}.")
     if small:
         text = f"Left out, with no runs or fewer than two labelled objects: {quoted(small)}."
         notes.append(Message("too-small", text))

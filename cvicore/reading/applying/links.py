@@ -49,8 +49,8 @@ def from_pairs(table: RawTable, entry: TableLayout, records: Sequence[pd.Index])
     )
 
 
-def from_pointers(table: RawTable, name: str, id: str, missing: tuple[str, ...]) -> Column:
-    """The record that others point to has no label, yet is in their cluster. One with no link stays blank."""
+def from_pointers(table: RawTable, name: str, id: str, missing: tuple[str, ...], label_all: bool) -> Column:
+    """The record that others point to is in their cluster. One with no link stays blank, unless `label_all`."""
     ids = table.columns[id].ids()
     if not ids.is_unique:
         raise InputError(f"“{name}” points to other rows of “{table.name}”, so each needs its own “{id}”.")
@@ -60,12 +60,12 @@ def from_pointers(table: RawTable, name: str, id: str, missing: tuple[str, ...])
         raise InputError(
             f"“{name}” in “{table.name}” points to {quoted(labels.names[targets < 0], 3)}, which no row has as its "
             f"“{id}”.",
-            "Add those rows or, if it means no link, add it to {missing}.",
+            "Add those rows or, if it means no link, set {noise_for}.",
         )
     rows = np.flatnonzero(labels.codes != NO_LABEL)
     groups = _connected(np.array([rows, targets[labels.codes[rows]]]), len(table))
     first_rows = np.unique(groups, return_index=True)[1][groups]
-    is_linked = (np.bincount(groups)[groups] > 1) | (labels.codes != NO_LABEL)
+    is_linked = (np.bincount(groups)[groups] > 1) | (labels.codes != NO_LABEL) | label_all
     return table.columns[id].take(np.where(is_linked, first_rows, NO_LABEL))
 
 

@@ -20,8 +20,7 @@ from cvicore.reading.applying.counts import as_counts
 from cvicore.reading.applying.laid_out import LaidOut
 from cvicore.reading.layout import ColumnLayout, Layout, having
 from cvicore.reading.limits import check_size
-from cvicore.reading.lookup import matching
-from cvicore.reading.row_groups import row_groups
+from cvicore.reading.row_groups import count_groups
 from cvicore.reading.values import is_among
 
 _MOST_ALIKE_NOTES = 8
@@ -108,16 +107,10 @@ class TableDataset(LaidOutDataset):
         return [name, self.table.origin(name).column, place.method, known.method]
 
     def noise_in(self, name: str) -> str | None:
-        for wanted, label in reversed(self.layout.noise_for.items()):
-            if matching(wanted, self.names_of(name)):
-                return label or None
-        return self.layout.noise or None
+        return self.layout.noise_in(self.names_of(name) if self.layout.noise_for else ()) or None
 
     def missing_in(self, name: str) -> tuple[str, ...]:
-        for wanted, labels in reversed(self.layout.missing_for.items()):
-            if matching(wanted, self.names_of(name)):
-                return labels
-        return self.layout.missing
+        return self.layout.missing_in(self.names_of(name) if self.layout.missing_for else ())
 
     def labeling(self, name: str) -> Labeling:
         """Each row's label, with NO_LABEL where the truth is missing or a candidate assigns none."""
@@ -287,7 +280,7 @@ class TableDataset(LaidOutDataset):
         if not self.id or self._count:
             return []
         splits = self.table.having("dataset")
-        if splits and len(row_groups(self.table, [*splits, self.id])[1]) == len(self):
+        if splits and count_groups(self.table, [*splits, self.id]) == len(self):
             return []  # Data sets may use the same ids.
         return label_checks.repeated_ids(self.id, *self.table.columns[self.id].count_ids())
 

@@ -150,5 +150,6 @@ class TooFewLabelings(InputError):
         if len(columns) == 1:
             return cls(f"{problem}: only one column was read.", "Add a file, or set {separator}.")
         return cls(
-            f"{problem}. The columns are {quoted(columns)}.", "Add a file, or set {truth} and {candidates}."
+            f"{problem}. The columns are {quoted(columns)}.",
+            "Add a file, or say which is which with {roles}.",
         )

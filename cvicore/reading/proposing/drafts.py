@@ -13,7 +13,7 @@ from cvicore.reading import names
 from cvicore.reading.counted_table import CountedTable
 from cvicore.reading.layout import LABELINGS, ColumnLayout, Kind, Role, TableLayout, Version
 from cvicore.reading.options import Purpose, ReadOptions
-from cvicore.reading.row_groups import row_groups
+from cvicore.reading.row_groups import count_groups
 from cvicore.reading.table import Column, Mark, Profile, RawTable
 
 _FIRST_ROWS = 100
@@ -41,6 +41,8 @@ class ColumnDraft:
         """Why it has to be asked about, though it may be one."""
         self.kind_question = ""
         """What has to be asked if it turns out to be scored."""
+        self.no_link = ""
+        """Among pointers, the value that seems to stand for none."""
 
     @property
     def values(self) -> Column:
@@ -105,16 +107,15 @@ class TableDraft:
             if column.role in LABELINGS or (column.role is None and not column.objection)
         ]
 
-    def group_sizes(self, columns: Sequence[ColumnDraft]) -> Array:
-        """How many rows have each combination of these columns' values."""
+    def count_groups(self, columns: Sequence[ColumnDraft]) -> int:
+        """How many combinations of these columns' values occur."""
         titles = [column.name for column in columns]
-        if self.counted:
-            groups, repeats = self.counted.grouped(titles)
-            return np.bincount(row_groups(groups, titles)[0], repeats)
-        return np.bincount(row_groups(self.raw, titles)[0])
+        return count_groups(self.counted.grouped(titles)[0] if self.counted else self.raw, titles)
 
     def rows_differ_in(self, columns: Sequence[ColumnDraft]) -> bool:
-        return bool(self.group_sizes(columns).max() == 1)
+        if self.counted:
+            return bool(self.counted.grouped([column.name for column in columns])[1].max() == 1)
+        return self.count_groups(columns) == len(self.raw)
 
     def merge(self, parts: Sequence[ColumnDraft], title: str, kind: Kind) -> ColumnDraft:
         """Put one block in the place of these columns."""

@@ -21,7 +21,7 @@ from cvicore.reading.table import Column
 
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
 _PLAINLY_SEVERAL = 3
-_MOSTLY = 0.7
+_SOME, _MOSTLY = 0.1, 0.7
 _SURE_PERCENT = 30
 """Among shares in percent, some object has at least this much in one cluster."""
 
@@ -57,10 +57,14 @@ def find_blocks(source: SourceDraft, table: TableDraft) -> None:
         return column.role is None or column.named_by in ("truth", "candidates")
 
     def family(column: ColumnDraft) -> tuple[str, str | None] | None:
-        is_numbered = stem_of(column.name) != column.name and not ends_in_a_seed(column.name)
-        if not (is_numbered and may_be_part(column) and _is_numeric(column)):
+        stem = stem_of(column.name)
+        if (
+            stem == column.name
+            or ends_in_a_seed(column.name)
+            or not (may_be_part(column) and _is_numeric(column))
+        ):
             return None
-        return stem_of(column.name), column.role
+        return stem, column.role
 
     for key, alike in [(key, list(alike)) for key, alike in groupby(table.columns, family)]:
         if key and len(alike) > 1:
@@ -230,26 +234,46 @@ def _repeat_entries(column: Column) -> bool:
     return 10 * (entries - sum(len(set(entry)) for entry in lists)) > entries
 
 
-def find_pointers(column: ColumnDraft) -> None:
-    """As in duplicate_of, where the record that others point to is left blank."""
-    table = column.table
-    if column.kind or table.counted or column.values.holds_lists or not table.having("id"):
+def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> None:
+    """As in duplicate_of. Where the rows that it points to all have their own id, it reads the same as labels."""
+    if column.kind or column.table.counted or column.values.holds_lists or not _may_hold_ids(column, id):
         return
-    profile, id = column.profile, table.having("id")[0]
-    noise = ("-1",) if profile.low == -1 else ()
-    has_blanks = bool(noise) or profile.filled < len(table.raw)
-    if not (has_blanks and profile.filled and id.profile.is_unique and id.profile.numeric == profile.numeric):
+    options = source.options
+    known = (*column.table.missing, options.noise_for.get(column.name, options.noise or "-1"))
+    labels = column.values.labels(known)
+    sizes = np.bincount(labels.codes[labels.codes != NO_LABEL], minlength=len(labels.names))
+    if not len(sizes):
         return
-    labels = column.values.labels((*table.missing, *noise))
-    rows = np.flatnonzero(labels.codes != NO_LABEL)
-    # Clusters that are counted off fit numbered records by chance.
-    are_counted_off = profile.numeric and profile.high - profile.low < 1.2 * profile.distinct
-    if are_counted_off or not len(rows) or (profile.numeric and len(labels.names) ** 2 < len(rows)):
-        return
+    # Clusters that are counted off, or that are few, fit numbered records by chance.
+    profile = column.values.profile(known)
+    if profile.numeric:
+        are_counted_off = profile.high - profile.low < 1.2 * profile.distinct
+        if are_counted_off or len(sizes) ** 2 < sizes.sum() - sizes.max():
+            return
     targets = id.values.ids().get_indexer(labels.names)
-    if np.mean(targets >= 0) > 0.9 and np.mean(labels.codes[targets] == np.arange(len(targets))) < 0.1:
-        column.kind = "pointers"
-        column.kind_question = f"“{column.name}” holds the ids of other rows, so it may point to duplicates."
+    is_link = targets >= 0
+    commonest = int(sizes.argmax())
+    others = np.delete(is_link, commonest)
+    if not (is_link.all() or (len(others) and others.mean() > 0.9)):
+        return
+    if is_link[commonest]:
+        to_themselves = np.mean(labels.codes[targets[is_link]] == np.flatnonzero(is_link))
+        # Every chain of pointers ends, in a blank or in a row that points to itself.
+        if to_themselves == 1 or (to_themselves < _SOME and not labels.blanks):
+            return
+    column.kind = "pointers"
+    column.kind_question = f"“{column.name}” holds the ids of other rows, so it may point to duplicates."
+    if not is_link[commonest]:
+        column.no_link = labels.names[commonest]
+        column.kind_question += f" {quoted([column.no_link])} then means that there is none."
+
+
+def _may_hold_ids(column: ColumnDraft, id: ColumnDraft) -> bool:
+    """A quick test. In a long column, pointers have blanks or many values."""
+    profile, rows = column.profile, len(column.table.raw)
+    if not id.profile.is_unique or (profile.numeric and not id.profile.numeric) or profile.is_fractional:
+        return False
+    return rows <= _SAMPLED_ROWS or profile.filled < rows or column.has_many_values
 
 
 def find_repeated_ids(source: SourceDraft, table: TableDraft) -> None:
@@ -258,11 +282,11 @@ def find_repeated_ids(source: SourceDraft, table: TableDraft) -> None:
     if not (source.is_joined and ids) or ids[0].profile.is_unique or source.options.overlapping is False:
         return
     keys = [*ids, *table.having("dataset", *RUN_KEYS)]
-    objects = len(table.group_sizes(keys))
+    objects = table.count_groups(keys)
     texts = ids[0].values.ids()
     repeated = texts[texts.duplicated() & (texts != "")]
     for column in table.having(*LABELINGS):
-        if column.kind is None and len(repeated) and len(table.group_sizes([*keys, column])) > objects:
+        if column.kind is None and len(repeated) and table.count_groups([*keys, column]) > objects:
             column.kind = "sets"
             if not column.mark:  # Its format lists the members of each cluster.
                 column.kind_question = (

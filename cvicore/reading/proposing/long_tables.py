@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from cvicore.reading import names
 from cvicore.reading.layout import RUN_KEYS, Role
 from cvicore.reading.names import TruthName
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft, TableDraft
+from cvicore.reading.row_groups import row_groups
 
 _MOST_KEYS_TRIED = 12
 _FULL_ENOUGH = 0.6
@@ -117,9 +120,9 @@ def _id_within_runs(
 
 def _has_full_runs(table: TableDraft, id: ColumnDraft, keys: Sequence[ColumnDraft]) -> bool:
     splits = table.having("dataset")
-    data_sets = len(table.group_sizes(splits))
-    objects, runs = len(table.group_sizes([id, *splits])), len(table.group_sizes(keys))
-    return len(table.group_sizes([id, *keys])) > _FULL_ENOUGH * objects * runs / data_sets
+    data_sets = table.count_groups(splits)
+    objects, runs = table.count_groups([id, *splits]), table.count_groups(keys)
+    return table.count_groups([id, *keys]) > _FULL_ENOUGH * objects * runs / data_sets
 
 
 def _settle_runs_in_order(
@@ -133,8 +136,8 @@ def _settle_runs_in_order(
     others = [column for column in table.having("candidate") + table.free() if column not in keys]
     if all(column.role is None and names.as_truth(column.name) == TruthName.PLAIN for column in others):
         return  # Then they are the clusterings.
-    lengths = table.group_sizes([*splits, *varying])
-    are_equal = len(set(lengths)) <= len(table.group_sizes(splits)) and lengths.min() > 1
+    lengths = np.bincount(row_groups(table.raw, [key.name for key in (*splits, *varying)])[0])
+    are_equal = len(set(lengths)) <= table.count_groups(splits) and lengths.min() > 1
     names_methods = any(keys[key] == "method" and not key.profile.numeric for key in varying)
     remedy = "If each row is an object, set {no_id}."
     if are_equal:
@@ -161,7 +164,7 @@ def _unnamed_keys(
     if not table.having("candidate") and not any(names.is_clustering(column.name) for column in free):
         free = free[:-1]  # Some column must hold the labels.
     keys: dict[ColumnDraft, Role] = {}
-    combinations = len(table.group_sizes([id, *known]))
+    combinations = table.count_groups([id, *known])
     for column in free[:_MOST_KEYS_TRIED]:
         if (
             names.is_named_as_labels(column.name)
@@ -169,7 +172,7 @@ def _unnamed_keys(
             or column.profile.is_unique
         ):
             continue
-        with_it = len(table.group_sizes([id, *known, *keys, column]))
+        with_it = table.count_groups([id, *known, *keys, column])
         if with_it > combinations and _has_full_runs(table, id, [*known, *keys, column]):
             combinations = with_it
             keys[column] = _likely_key_role(column)

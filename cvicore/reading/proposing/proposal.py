@@ -130,11 +130,14 @@ def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
 
     entries = {title: table.finished() for title, table in tables.items()}
     layout = replace(settings, tables=tuple(entries.values()), join=is_joined)
+    for question in asked:
+        layout = replace(layout, noise_for=layout.noise_for | question.options.get("noise", {}))
     if options.candidates is not None:
         layout = replace(layout, only=only)
     if purpose == "study":
         places, of_names = runs.place_runs(list(sources.values()), entries, options)
-        layout = replace(layout, runs=places)
+        proposed = [pattern for question in of_names for pattern in question.options["pattern"]]
+        layout = replace(layout, runs=places, patterns=tuple(dict.fromkeys([*layout.patterns, *proposed])))
         asked += of_names
     return Proposal(layout, asked, list(sources.values()))
 
@@ -150,6 +153,7 @@ def _settings(options: ReadOptions) -> Layout:
         missing_for={**layout.missing_for, **options.missing_for},
         blank_truth=options.blank_truth or layout.blank_truth,
         overlapping=layout.overlapping if options.overlapping is None else options.overlapping,
+        patterns=tuple(dict.fromkeys([*options.patterns, *layout.patterns])),
         checked=tuple(sorted({*layout.checked, *options.checked})),
     )
 
@@ -231,10 +235,13 @@ def _settle_rows(stated: Statements) -> None:
         ids.settle_single_table(source)
     other_columns.find_coordinates(source)
     other_columns.find_groups(source)
-    for column in source.columns():
-        if column.role is None or column.is_scored:
-            kinds.find_lists(source, column)
-            kinds.find_pointers(column)
+    for table in source.tables:
+        id = next(iter(table.having("id")), None)
+        for column in table.columns:
+            if column.role is None or column.is_scored:
+                kinds.find_lists(source, column)
+                if id:
+                    kinds.find_pointers(source, column, id)
     other_columns.rule_out_non_labels(source)
     stated.follow_on_labelings()
 
@@ -277,4 +284,5 @@ def _finish(source: SourceDraft) -> None:
             kinds.find_repeated_ids(source, table)
         for column in scored:
             if column.kind_question:
-                source.ask("kind", column.kind_question, [column], about="kinds")
+                noise = {"noise": {column.name: column.no_link}} if column.no_link else {}
+                source.ask("kind", column.kind_question, [column], about="kinds", options=noise)

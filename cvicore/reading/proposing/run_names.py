@@ -87,6 +87,7 @@ def _seeds(name: str) -> list[_Field]:
     return [field for field in _fields(name) if field.is_seed]
 
 
+@lru_cache(4096)
 def ends_in_a_seed(name: str) -> bool:
     return any(field.end == len(name) for field in _seeds(name))
 

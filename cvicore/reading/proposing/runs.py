@@ -112,11 +112,16 @@ def place_runs(
             f"No clustering fits the pattern {quoted(options.patterns)}. The columns are {columns}.",
             "Correct {pattern}.",
         )
-    places = stated | by_patterns
+    # A layout's own patterns serve for the runs that have come since.
+    places = split_by_patterns(list(is_whole), options.layout.patterns if options.layout else ())
+    places |= stated | by_patterns
     unread = [name for name, whole in is_whole.items() if whole and name not in places]
     questions = []
     while unclear := next(unclear_names(unread), None):
-        proposed = split_by_patterns(unread, [unclear.pattern])
+        # As the option would, the pattern takes every name that it fits.
+        free = [name for name in is_whole if name not in by_patterns]
+        proposed = split_by_patterns(free, [unclear.pattern])
+        by_patterns |= proposed
         questions.append(_question(unclear.names, proposed, unclear.pattern))
         places |= proposed
         unread = [name for name in unread if name not in proposed]

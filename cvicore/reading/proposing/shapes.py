@@ -165,8 +165,7 @@ def find_count(source: SourceDraft, table: TableDraft) -> None:
         source.notes.append(Message("count", text, "If that is wrong, set {count}."))
     else:
         text = f"“{count.name}” may say how many objects each row stands for."
-        answer = {"count": count.name if is_possible else False}
-        source.ask("count", text, [count], about=None, options=answer)
+        source.ask("count", text, [count])
 
 
 def _tells_objects_apart(column: ColumnDraft) -> bool:

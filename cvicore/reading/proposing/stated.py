@@ -11,6 +11,8 @@ from cvicore.reading.lookup import matching, not_found
 from cvicore.reading.proposing.coordinates import named_coordinates
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft, TableDraft
 
+_OF_ONE_COLUMN: tuple[Role, ...] = ("truth", "group", "count", "weight", "x", "y")
+
 
 def follow_layout(table: TableDraft, entry: TableLayout, must_fit: bool) -> None:
     """A name that is spelled out comes before one with *."""
@@ -135,10 +137,15 @@ class Statements:
             "group": options.groups is not None,
             **dict.fromkeys(RUN_KEYS, options.id == ""),
         }
+        for _, word in options.roles:
+            if word in _OF_ONE_COLUMN:
+                spoken_of[word] = True
         for column in self.source.columns() if options.layout else ():
             if column.role and spoken_of.get(column.role):
                 column.is_labeling |= column.role in LABELINGS
-                column.role = None if column.role in LABELINGS else "unused"
+                # Another truth does not make the old one a candidate.
+                is_free = column.role == "candidate" or (column.role == "truth" and options.no_truth)
+                column.role = None if is_free else "unused"
             if options.versions:
                 column.version = None
             if options.overlapping is not None and column.kind in ("labels", "sets", "memberships"):
@@ -155,6 +162,10 @@ class Statements:
             _set_role(column, role, option)
 
     def _give_word(self, column: ColumnDraft, word: Any) -> None:
+        if word == "id":
+            for other in column.table.having("id"):
+                if not other.named_by:
+                    other.role = "unused"
         if word in get_args(Kind):
             column.kind = word
             column.is_labeling |= word != "labels"

@@ -10,7 +10,7 @@ from cvicore.reading.layout import ColumnLayout, Layout, TableLayout
 from cvicore.reading.proposing.proposal import Place, Proposal
 from cvicore.reading.table import Column, RawTable
 
-_FIRST_ROWS, _SAMPLES, _LONGEST_SAMPLES = 200, 4, 44
+_SPREAD_ROWS, _SAMPLES, _LONGEST_SAMPLES = 200, 4, 44
 _MOST_ROWS, _LONGEST_NAME = 30, 36
 
 
@@ -38,7 +38,9 @@ def tables_to_show(layout: Layout) -> list[Alike]:
 
 def sample_values(column: Column) -> str:
     """The first few that differ."""
-    texts = column.sample(np.arange(min(len(column), _FIRST_ROWS))).text()
+    # A sorted column has one value in all of its first rows.
+    spread = np.linspace(0, len(column) - 1, _SPREAD_ROWS).astype(np.intp)
+    texts = column.sample(np.union1d(np.arange(min(len(column), _SAMPLES)), spread)).text()
     distinct = [" ".join(text.split()) or "(blank)" for text in dict.fromkeys(texts)]
     more = ", …" if len(distinct) > _SAMPLES else ""
     return _cut(", ".join(distinct[:_SAMPLES]) + more, _LONGEST_SAMPLES)

@@ -174,7 +174,7 @@ class LoadedFiles:
             layout_must_fit=False,
             accepted=self.options.accepted,
             # What is said of methods stays an option, so that each page can spell it in its own names.
-            noise_for={**(self.options.layout or Layout()).noise_for, **self.options.noise_for},
+            noise_for={**layout.noise_for, **self.options.noise_for},
             patterns=self.options.patterns,
         )
         needs_parsing = self.is_public or any(table.questions for table in self.parsed.tables.values())
@@ -197,7 +197,7 @@ class LoadedFiles:
 
     def with_pattern(self, pattern: str) -> "LoadedFiles":
         """The names are read anew, whatever was confirmed about them."""
-        layout = self.options.layout and msgspec.structs.replace(self.options.layout, runs={})
+        layout = self.options.layout and msgspec.structs.replace(self.options.layout, runs={}, patterns=())
         return self.changed(patterns=(pattern,) if pattern else (), layout=layout)
 
     def with_missing(self, labels: tuple[str, ...]) -> "LoadedFiles":

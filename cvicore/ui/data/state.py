@@ -104,6 +104,9 @@ class VisitorData:
         if not loaded.parsed.tables and self.own and set(files) & set(self.own.files):
             loaded = self.own
         self.latest = _with_layout(files) or loaded.with_files(files)
+        for (token, purpose), edits in list(self._edits.items()):
+            if token == loaded.parsed.token:
+                self._edits[self.latest.parsed.token, purpose] = edits
 
     def on_show(self, loaded: LoadedFiles, purpose: Purpose) -> LoadedFiles | None:
         """These files, or none until their layout is confirmed. If they fail, what this page last showed."""
