@@ -98,7 +98,9 @@ class Column:
 
     @property
     def holds_text(self) -> bool:
-        kind = getattr(self._given, "type", pa.null())
+        if isinstance(self._given, np.ndarray):
+            return False
+        kind = self._given.type
         return getattr(kind, "value_type", kind) in (pa.string(), pa.large_string(), pa.string_view())
 
     @property

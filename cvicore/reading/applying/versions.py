@@ -79,7 +79,10 @@ class Versions(TableDataset):
 
 def refuse_repeated_ids(table: LaidOut) -> None:
     for id in table.having("id"):
-        ids = table.columns[id].ids()
+        column = table.columns[id]
+        if column.holds_integers and column.tally(()).is_unique:  # Far quicker than as text.
+            continue
+        ids = column.ids()
         repeated = ids[ids.duplicated() & (ids != "")]
         if len(repeated):
             raise repeated_id(f"“{table.name}”", str(repeated[0]))

@@ -24,6 +24,8 @@ class ColumnDraft:
 
     def __init__(self, table: "TableDraft", name: str, parts: Sequence[str] = ()) -> None:
         self.table, self.name, self.parts = table, name, tuple(parts) or (name,)
+        self.values: Column = table.raw.columns[self.parts[0]]
+        self.is_block = len(self.parts) > 1
         self.mark: Mark | None = table.raw.defined.get(name)
         self.role: Role | None = None
         self.kind: Kind | None = None
@@ -45,20 +47,12 @@ class ColumnDraft:
         """Among pointers, the value that seems to stand for none."""
 
     @property
-    def values(self) -> Column:
-        return self.table.raw.columns[self.parts[0]]
-
-    @property
     def profile(self) -> Profile:
         return self.table.profile(self.parts[0])
 
     @property
     def is_stated(self) -> bool:
         return self.is_in_layout or bool(self.named_by)
-
-    @property
-    def is_block(self) -> bool:
-        return len(self.parts) > 1
 
     @property
     def is_scored(self) -> bool:

@@ -79,9 +79,7 @@ def find_blocks(source: SourceDraft, table: TableDraft) -> None:
 
 def _settle_numbered(source: SourceDraft, table: TableDraft, parts: list[ColumnDraft]) -> None:
     profiles = [part.values.profile(table.missing) for part in parts]
-    highest = max(
-        1 if part.values.is_boolean else profile.high for part, profile in zip(parts, profiles, strict=True)
-    )
+    highest = max(profile.high for profile in profiles)
     if _are_binary(parts):
         _settle_binary(source, table, parts)
     elif any(profile.is_fractional for profile in profiles) and _sum_to_one(_sampled(parts)):
@@ -240,16 +238,14 @@ def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> 
         return
     options = source.options
     known = (*column.table.missing, options.noise_for.get(column.name, options.noise or "-1"))
-    labels = column.values.labels(known)
-    sizes = np.bincount(labels.codes[labels.codes != NO_LABEL], minlength=len(labels.names))
-    if not len(sizes):
-        return
-    # Clusters that are counted off, or that are few, fit numbered records by chance.
     profile = column.values.profile(known)
-    if profile.numeric:
-        are_counted_off = profile.high - profile.low < 1.2 * profile.distinct
-        if are_counted_off or len(sizes) ** 2 < sizes.sum() - sizes.max():
-            return
+    # Clusters that are counted off, or that are few, fit numbered records by chance.
+    if not profile.filled or (profile.numeric and profile.high - profile.low < 1.2 * profile.distinct):
+        return
+    labels = column.values.labels(known)
+    sizes = np.bincount(labels.codes[labels.codes != NO_LABEL])
+    if profile.numeric and len(sizes) ** 2 < sizes.sum() - sizes.max():
+        return
     targets = id.values.ids().get_indexer(labels.names)
     is_link = targets >= 0
     commonest = int(sizes.argmax())
