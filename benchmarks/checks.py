@@ -20,7 +20,9 @@ def test_the_reports_intervals_cover(setting):
         assert 0.92 <= share <= 0.985, name
 
 
-@pytest.mark.parametrize("case", ["8 donors, 4,000 cells", "20 settings against 2", "Ten 80% subsamples"])
+@pytest.mark.parametrize(
+    "case", ["8 donors, 4,000 cells", "Samples of 8 donors", "20 settings against 2", "Ten 80% subsamples"]
+)
 def test_equals_rarely_get_a_clear_lead_and_a_real_one_is_found(case):
     """Tested as independent objects or data sets, half get one. benchmarks.honest_leads has trials enough for 5%."""
     assert share_clear(CASES[case], False, 40) < 0.25

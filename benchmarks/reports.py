@@ -77,6 +77,18 @@ def many_candidates() -> None:
     assert not any(None in each["chance"].values() for each in json.loads(text)["candidates"].values())
 
 
+def with_donors() -> None:
+    labels = runs(500_000, 100_000, [100_000] * 3)
+    donors = {"donor": np.random.default_rng(1).integers(30, size=500_000)}
+    report, plain = against(
+        "500,000 objects in 100,000 clusters: with 30 donors, against none",
+        lambda: cvicore.compare(labels | donors),
+        lambda: cvicore.compare(labels),
+        1 / 3,
+    )
+    assert report.groups and report.recommended == plain.recommended
+
+
 def many_clusters() -> None:
     labels = runs(100_000, 10_000, [10_000] * 3)
     title = "100,000 objects in 10,000 clusters, 3 candidates: verdict"
@@ -152,5 +164,5 @@ def tangled_scores() -> None:
 
 
 if __name__ == "__main__":
-    for part in (many_candidates, many_clusters, joined_files, start, tangled_scores):
+    for part in (many_candidates, many_clusters, with_donors, joined_files, start, tangled_scores):
         part()

@@ -29,7 +29,7 @@ POLICIES: dict[Policy, str] = {
     "mixed": "as singletons if blank, and as one cluster if noise",
 }
 PICKINGS: dict[Picking, str] = {
-    "fair": "its mean best of equally many settings",
+    "fair": "its best setting, and a lead must also hold with equally many",
     "best": "its best setting, chosen with the truth",
     "true-count": "the setting nearest the true number of clusters",
     "held-out": "the setting that does best on the other data sets",

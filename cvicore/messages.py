@@ -22,6 +22,8 @@ LIBRARY_WORDS = OptionWords(
     no_truth="no_truth=True",
     no_id="id=False",
     no_count="count=False",
+    no_shared_objects="shared_objects=False",
+    in_no_class='blank_truth="alone"',
     blank_truth='blank_truth="alone" or "unknown"',
     overlapping="overlapping=True or overlapping=False",
     noise_for="the noise option",

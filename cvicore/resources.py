@@ -13,6 +13,8 @@ class Example:
     description: str
     path: Path
     purposes: tuple[str, ...] = ("compare", "study", "estimate")
+    truths: tuple[str, ...] = ()
+    """If they have to be named."""
 
 
 EXAMPLES = {
@@ -22,7 +24,7 @@ EXAMPLES = {
         DASHBOARD / "examples" / "digits.csv",
     ),
     "skewed": Example(
-        "Skewed digits",
+        "Skewed",
         "All 183 threes and five of each other digit, clustered twelve ways.",
         DASHBOARD / "examples" / "digits_skewed.csv",
     ),
@@ -33,7 +35,7 @@ EXAMPLES = {
         ("study",),
     ),
     "map": Example(
-        "With a map",
+        "Map",
         "1,797 handwritten digits, clustered five ways, with their places in a t-SNE plot. See the Map tab.",
         DASHBOARD / "examples" / "digits_map.csv",
     ),
@@ -47,6 +49,13 @@ EXAMPLES = {
         "Soft",
         "The handwritten digits 3, 5, 8 and 9, clustered by a Gaussian mixture, fuzzy c-means and k-means.",
         DASHBOARD / "examples" / "digits_soft.csv",
+    ),
+    "annotators": Example(
+        "Two truths",
+        "1,797 handwritten digits, clustered five ways. Both truths are simulated, with a tenth of the labels redrawn.",
+        DASHBOARD / "examples" / "digits_two_truths.csv",
+        ("compare", "study"),
+        ("simulated_a", "simulated_b"),
     ),
     "versions": Example(
         "Two versions",

@@ -29,6 +29,15 @@ def with_map() -> pd.DataFrame:
     return table.assign(tsne_1=places[:, 0], tsne_2=places[:, 1])
 
 
+def with_two_truths(table: pd.DataFrame) -> pd.DataFrame:
+    """Both are simulated: each redraws a tenth of the true labels at random."""
+    rng, truths = np.random.default_rng(0), {}
+    for name in ("simulated_a", "simulated_b"):
+        truths[name] = table["truth"].mask(rng.random(len(table)) < 0.1, rng.integers(10, size=len(table)))
+    runs = table[["kmeans_8", "kmeans_10", "kmeans_12", "kmeans_16", "ward_10"]]
+    return table[["id"]].assign(**truths).join(runs)
+
+
 def versions() -> dict[str, pd.DataFrame]:
     """The zeros are deleted, and the sixes arrive. Each version is clustered afresh."""
     digits, tables = load_digits(), {}
@@ -54,6 +63,7 @@ def main() -> None:
     ]
     skewed = np.sort(np.concatenate([np.flatnonzero(target == 3), *others]))
     tables = {"digits": clusterings(np.arange(len(target))), "digits_skewed": clusterings(skewed)}
+    tables["digits_two_truths"] = with_two_truths(tables["digits"])
     tables |= {"digits_map": with_map()} | {f"versions/{name}": table for name, table in versions().items()}
     for name, table in (tables | {"listings": without_truth()}).items():
         table.to_csv(Path(__file__).parent / f"{name}.csv", index=False)

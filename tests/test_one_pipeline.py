@@ -80,7 +80,9 @@ def test_a_duplicated_run_is_the_same_clustering(judge):
 
 def test_a_duplicated_method_is_the_same_clustering_on_many_data_sets():
     labels = {"truth": TRUTH, "a": GOOD, "again": 9 - GOOD, "b": FAIR}
-    assert "again is the same clustering" in study({"one": labels, "two": labels}).verdict
+    assert (
+        "again is the same clustering" in study({"one": labels, "two": labels}, shared_objects=True).verdict
+    )
 
 
 @both

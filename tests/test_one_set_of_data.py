@@ -86,7 +86,7 @@ def test_several_data_sets_on_compare_lead_to_study(visit):
     expect(page.locator(".cvi-error")).to_be_visible()
     expect(answer(page)).to_have_count(0)
     follow(page, "look like several data sets")
-    expect(answer(page)).to_have_text(study(tables, pattern=PATTERN).verdict)
+    expect(answer(page)).to_contain_text(study(tables, pattern=PATTERN).verdict)
 
 
 def test_a_methods_noise_label_and_the_policy_hold_on_both_pages(visit):
@@ -118,11 +118,12 @@ def test_an_answer_about_one_data_set_outlasts_the_removal_of_another(visit):
     tables["lung"].loc[:19, "truth"] = "unknown"
     page = visit("/study")
     add(page, {f"{name}.csv": table.to_csv(index=False) for name, table in tables.items()}, box=0)
+    confirm(page)
     page.get_by_role("button", name="Not labelled").click()
     open_panel(page)
     page.get_by_role("button", name="Remove “liver.csv”").click()
     del tables["liver"]
-    expect(answer(page)).to_have_text(study(tables, missing=["unknown"]).verdict)
+    expect(answer(page)).to_have_text(study(tables, missing=["unknown"], shared_objects=True).verdict)
 
 
 def test_another_sheet_keeps_the_chosen_truth(visit, tmp_path):

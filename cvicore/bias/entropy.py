@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import entr
 
 from cvicore.bias.status import Bias, status_from_excess
-from cvicore.bias.truths import NEUTRAL_WITHIN, checked_shares
+from cvicore.bias.truths import NEUTRAL_WITHIN, checked_classes
 from cvicore.errors import InputError
 from cvicore.labelings.counting import count_labels
 from cvicore.labels import Array
@@ -35,7 +35,7 @@ def havrda_charvat_entropy(proportions: Any, beta: float = 2) -> float:
     >>> cvicore.havrda_charvat_entropy([0.25] * 4, beta=1)
     2.0
     """
-    return float(entropy_of(checked_shares(proportions), _checked_beta(beta)))
+    return float(entropy_of(checked_classes(proportions)[0], _checked_beta(beta)))
 
 
 def vi_beta(truth: Any, candidate: Any, beta: float = 2) -> float:

@@ -69,7 +69,7 @@ def simulate_curve(
     proportions: Any,
     clusters: Iterable[int],
     *,
-    n: int = 100_000,
+    n: int | None = None,
     trials: int = 100,
     rng: Seed = None,
 ) -> SimulatedCurve:
@@ -79,12 +79,12 @@ def simulate_curve(
     ----------
     index : str
         A key or symbol.
-    proportions : list of float
-        The shares of the truth's classes, summing to 1.
+    proportions : list of numbers
+        The sizes of the truth's classes, or their shares, which sum to 1.
     clusters : list of int
         The numbers of clusters to try.
-    n : int
-        The number of objects.
+    n : int, optional
+        The number of objects, which matters to indices such as NMI. Sizes give it. With shares the default is 100,000.
     trials : int
         How many candidates to draw at each number of clusters.
     rng : int or numpy.random.Generator, optional

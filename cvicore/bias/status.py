@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from cvicore.arguments import Seed, whole_number
 from cvicore.bias.simulation import TRIALS, SimulatedCurve, simulate
 from cvicore.bias.theory import closed_form, has_closed_form, rounding_error
-from cvicore.bias.truths import NEUTRAL_WITHIN, checked_setting, checked_shares, concentration, whole_sizes
+from cvicore.bias.truths import NEUTRAL_WITHIN, checked_setting, checked_truth, concentration, whole_sizes
 from cvicore.errors import InputError
 from cvicore.indices import Index, get_index
 from cvicore.labels import Array
@@ -55,7 +55,12 @@ IN_WORDS_FOR_SEVERAL = {
 
 
 def predict_bias(
-    index: str, proportions: Any, *, n: int = 100_000, clusters: Iterable[int] | None = None, rng: Seed = None
+    index: str,
+    proportions: Any,
+    *,
+    n: int | None = None,
+    clusters: Iterable[int] | None = None,
+    rng: Seed = None,
 ) -> Bias:
     """Whether an index favours more or fewer clusters among random candidates, for a given truth.
 
@@ -66,10 +71,10 @@ def predict_bias(
     ----------
     index : str
         A key or symbol.
-    proportions : list of float
-        The shares of the truth's classes, summing to 1.
-    n : int
-        The number of objects.
+    proportions : list of numbers
+        The sizes of the truth's classes, or their shares, which sum to 1.
+    n : int, optional
+        The number of objects, which matters to indices such as NMI. Sizes give it. With shares the default is 100,000.
     clusters : list of int, optional
         The numbers of clusters to consider. By default from 2 to three times the number of classes.
     rng : int or numpy.random.Generator, optional
@@ -81,7 +86,8 @@ def predict_bias(
     >>> print(cvicore.predict_bias("RI", [0.2] * 5), cvicore.predict_bias("RI", [0.8] + [0.05] * 4))
     NCinc NCdec
     """
-    chosen, shares = get_index(index), checked_shares(proportions)
+    chosen = get_index(index)
+    shares, n = checked_truth(proportions, n)
     if clusters is None:
         n = whole_number(n, "The number of objects n", at_least=3)
         clusters = usual_clusters(len(shares), n)

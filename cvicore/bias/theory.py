@@ -20,7 +20,7 @@ _ENDLESS = 2.0**50
 _SERIES_FROM = 100
 
 
-def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: int = 100_000) -> Array:
+def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: int | None = None) -> Array:
     """The score of a random, balanced candidate, for each number of clusters.
 
     Pair-counting and information indices have a closed form. For the other families this is the mean
@@ -30,12 +30,12 @@ def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: 
     ----------
     index : str
         A key or symbol.
-    proportions : list of float
-        The shares of the truth's classes, summing to 1.
+    proportions : list of numbers
+        The sizes of the truth's classes, or their shares, which sum to 1.
     clusters : list of int
         The numbers of clusters.
-    n : int
-        The number of objects.
+    n : int, optional
+        The number of objects, which matters to indices such as NMI. Sizes give it. With shares the default is 100,000.
 
     Examples
     --------

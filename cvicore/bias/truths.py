@@ -11,6 +11,7 @@ from cvicore.labels import Array
 
 P_STAR_LIMIT = 1 / math.sqrt(2)
 NEUTRAL_WITHIN = 1e-9
+DEFAULT_OBJECTS = 100_000
 
 
 def p_star(r: Any) -> Any:
@@ -68,25 +69,38 @@ def whole_sizes(shares: Array, n: int) -> Array:
     return sizes
 
 
-def checked_shares(proportions: Any) -> Array:
+def checked_classes(proportions: Any) -> tuple[Array, int | None]:
+    """The shares of the classes and, if they were given by their sizes, the number of objects."""
     listed = proportions if hasattr(proportions, "__array__") else as_list(proportions, "The list of shares")
     try:
-        shares = np.asarray(listed, dtype=float)
+        amounts = np.asarray(listed, dtype=float)
     except (TypeError, ValueError):
-        shares = np.empty(0)
-    if shares.ndim != 1 or not shares.size or not np.isfinite(shares).all() or shares.min() < 0:
+        amounts = np.empty(0)
+    if amounts.ndim != 1 or not amounts.size or not np.isfinite(amounts).all() or amounts.min() < 0:
         raise InputError(
-            "Give the truth's class shares as a list of numbers from 0 to 1, such as [0.8, 0.1, 0.1]."
+            "Give the truth as a list of numbers: class sizes, such as [160, 40], or shares from 0 to 1."
         )
-    if abs(shares.sum() - 1) > 1e-6:
-        raise InputError(f"The class shares sum to {shares.sum():.7g}, not 1. Divide each by their sum.")
-    return shares[shares > 0] / shares.sum()
+    total = amounts.sum()
+    are_sizes = total > 1 and not (amounts % 1).any()
+    if not are_sizes and abs(total - 1) > 1e-6:
+        raise InputError(f"The class shares sum to {total:.7g}, not 1. Divide each by their sum.")
+    return amounts[amounts > 0] / total, int(total) if are_sizes else None
 
 
-def checked_setting(proportions: Any, clusters: Any, n: int) -> tuple[Array, Array, int]:
-    """The shares, the numbers of clusters and the number of objects that every curve takes."""
-    shares = checked_shares(proportions)
+def checked_truth(proportions: Any, n: int | None) -> tuple[Array, int]:
+    """The shares of the classes, and the number of objects."""
+    shares, total = checked_classes(proportions)
+    if n is None:
+        return shares, total or DEFAULT_OBJECTS
     n = whole_number(n, "The number of objects n", at_least=2)
+    if total not in (None, n):
+        raise InputError(f"The class sizes sum to {total:,}, but n is {n:,}. Leave out n, or give shares.")
+    return shares, n
+
+
+def checked_setting(proportions: Any, clusters: Any, n: int | None) -> tuple[Array, Array, int]:
+    """The shares, the numbers of clusters and the number of objects that every curve takes."""
+    shares, n = checked_truth(proportions, n)
     counts = whole_numbers(clusters, "Numbers of clusters", at_least=1)
     if counts.max() > n:
         raise InputError(

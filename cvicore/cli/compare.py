@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Progress, part_of
-from cvicore.cli.input_options import comma_list, file_options, input_options, table_options, with_options
+from cvicore.cli.input_options import comma_list, file_options, table_options, with_options
 from cvicore.cli.results import OutputOptions, objects_option, output_options, saved_result
 
 if TYPE_CHECKING:
@@ -18,6 +18,13 @@ _unassigned_option = click.option(
     type=click.Choice(list(POLICIES)),
     help="Score a candidate's unassigned objects as one cluster, as one cluster each, or not at all; mixed has "
     "blanks alone and noise as one cluster.  [default: mixed, or singletons if the classes are tiny]",
+)
+_truths_option = click.option(
+    "--truth",
+    metavar="A,B",
+    multiple=True,
+    callback=comma_list,
+    help="The column with the true classes, or several: annotators, or levels of one annotation.  [default: by name]",
 )
 _judging_options = with_options(
     click.option(
@@ -50,7 +57,8 @@ _judging_options = with_options(
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@input_options
+@_truths_option
+@table_options
 @_judging_options
 @output_options
 def compare(files: tuple[Path, ...], **options: Any) -> None:
@@ -88,19 +96,18 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
     "--by", metavar="NAME", help="A column, such as the sample, that splits the rows into data sets."
 )
 @click.option(
-    "--truth",
-    metavar="A,B",
-    multiple=True,
-    callback=comma_list,
-    help="The column with the true classes, or several levels of them. The first decides.  [default: by name]",
+    "--shared-objects/--no-shared-objects",
+    default=None,
+    help="Whether the data sets hold the same objects.  [default: as their ids show]",
 )
+@_truths_option
 @click.option(
     "--pick",
     type=click.Choice(list(PICKINGS)),
     default="fair",
     show_default=True,
-    help="What stands for a method on a data set: its mean best of equally many settings, its best setting, the one "
-    "nearest the true number of clusters, or the one that does best on the other data sets.",
+    help="What stands for a method on a data set: its best setting (under fair, a lead must also hold with equally "
+    "many settings), the one nearest the true number of clusters, or the one that does best on the other data sets.",
 )
 @table_options
 @click.option(

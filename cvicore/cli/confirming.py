@@ -53,11 +53,11 @@ def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
         elif name == "pattern":
             for pattern in value:
                 yield from (flag, pattern)
-        elif name in ("join", "no_truth"):
+        elif name in ("join", "no_truth", "shared_objects"):
             yield flag if value else f"--no-{name}"
         elif isinstance(value, list):
             yield from (flag, _with_commas(value))
-        elif name == "truth" and click.get_current_context().command.name == "study":
+        elif name == "truth" and click.get_current_context().command.name in ("compare", "study"):
             yield from (flag, _with_commas([value]))
         else:
             yield from (flag, value or "")

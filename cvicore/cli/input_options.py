@@ -144,7 +144,8 @@ table_options = with_options(
     click.option(
         "--blank-truth",
         type=click.Choice(["unknown", "alone"]),
-        help="Whether a blank truth or answer is left out, or means no duplicate.  [default: unknown]",
+        help="Whether a blank truth or answer is left out, or means no duplicate or, where classes overlap, no class.  "
+        "[default: unknown; where classes overlap, in no class]",
     ),
     file_options,
 )

@@ -31,6 +31,8 @@ COMMAND_WORDS = OptionWords(
     file_format="--file-format",
     join="--join or --no-join",
     study="cvicore study --by",
+    in_no_class="--blank-truth alone",
+    no_shared_objects="--no-shared-objects",
     cluster_lines="--file-format NAME=clusters",
 )
 _QUIET_SECONDS = 1

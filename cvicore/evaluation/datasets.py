@@ -19,6 +19,7 @@ from cvicore.evaluation.mistakes import Mistakes, find_mistakes
 from cvicore.evaluation.ranking import Setting, beats
 from cvicore.evaluation.scores import CountedScores, Scores, mean
 from cvicore.evaluation.sweeps import Sweep, sweeps
+from cvicore.evaluation.truths import OtherTruth, TruthPair
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.memberships import CoverTable, Sets, Soft
@@ -123,6 +124,11 @@ class ScoredDataset:
         """Of the soft runs, against the first truth."""
         return {}
 
+    @cached_property
+    def other_truths(self) -> list[OtherTruth]:
+        """How each further truth stands to the first."""
+        return []
+
     def leaning(self, keys: tuple[str, ...]) -> Leaning:
         return self.saved_leaning
 
@@ -213,6 +219,9 @@ class CountedDataset(ScoredDataset):
         super().__init__(
             n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
         )
+        self.truth_pairs = [
+            TruthPair(other, source.cells(source.truths[0], other), as_sets) for other in source.truths[1:]
+        ]
         self._leanings: dict[tuple[str, ...], Leaning] = {}
 
     def _soft(self, truth: str | None, run: str) -> Soft | None:
@@ -226,10 +235,16 @@ class CountedDataset(ScoredDataset):
         found = {name: calibration(run.soft) for name, run in counted.items() if run.soft}
         return {name: of_run for name, of_run in found.items() if of_run}
 
+    @cached_property
+    def other_truths(self) -> list[OtherTruth]:
+        return [pair.summary(self.model.name == "shuffle") for pair in self.truth_pairs]
+
     def count_by_groups(self) -> None:
         """Then intervals and leads allow for them."""
         groups = self.source.groups
         for truth, scores in zip(self.source.truths, self.counted_scores, strict=True) if groups else ():
+            if scores.grouped:
+                continue
             grouped = {
                 run: Grouped(self.source.cells(truth, run, str(groups)), self.policy, self.as_sets)
                 for run in self.runs

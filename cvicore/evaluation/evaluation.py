@@ -4,11 +4,9 @@ A comparison is the case of one data set, in which each method has one run.
 """
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
 
 from cvicore.arguments import (
     Chance,
@@ -24,18 +22,18 @@ from cvicore.arguments import (
 from cvicore.bias.chance import SHUFFLE, ChanceModel
 from cvicore.bias.models import model_of
 from cvicore.errors import InputError, TooLargeError
+from cvicore.evaluation.across_data_sets import RankTest
 from cvicore.evaluation.agreement import Agreement, agreements
 from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
-from cvicore.evaluation.leads import beats_shuffle, tested, with_less_tuned
-from cvicore.evaluation.overlap import overlaps
-from cvicore.evaluation.ranking import Competing, Field, Ranking, Setting, rank, ranked
+from cvicore.evaluation.dependence import Dependence
+from cvicore.evaluation.leads import LeadTest, beats_shuffle, with_copies, with_less_tuned
+from cvicore.evaluation.ranking import Competing, Field, Ranking, Rule, Setting, rank, ranked
 from cvicore.evaluation.scores import Scores, mean
 from cvicore.evaluation.usual_indices import AMI, ARI, BRIER, FOR_OVERLAPS, FOR_PARTITIONS, OMEGA
 from cvicore.indices import INDICES, get_index
 from cvicore.indices.registry import check_for_overlaps
 from cvicore.indices.scoring import Skipped, only_shuffled
 from cvicore.labelings.dataset import Dataset
-from cvicore.labels import Array
 
 NAMED_DESPITE_DOUBT = 0.3
 """A score this high fails the test against chance only on a handful of objects. The verdict then says so."""
@@ -50,7 +48,7 @@ class Evaluation:
         model: ChanceModel,
         decider: str | None,
         keys: Sequence[str],
-        picking: Picking = "best",
+        picking: Rule = "best",
         overlapping: bool = False,
     ) -> None:
         self.datasets, self.model, self.picking, self.overlapping = datasets, model, picking, overlapping
@@ -62,6 +60,8 @@ class Evaluation:
         self.rankings: list[Ranking] = []
         """Against each truth, with the lead tested."""
         self.recommended: str | None = None
+        self.contenders: list[str] = []
+        """Those that cannot be ruled out against some truth."""
         self.agreement: Agreement | None = None
         """Between all candidates, if there is no truth and each is a single run."""
         self.by_index: dict[str, Ranking] = {}
@@ -123,8 +123,19 @@ class Evaluation:
     def ranked_by(self, key: str) -> Ranking:
         """Against the first truth, with the settings picked by this index."""
         if key not in self.by_index:
-            self.by_index[key] = rank(self.field(), key, self.competing, picking=self.picking)
+            self.by_index[key] = self.rank(key, self.competing)
         return self.by_index[key]
+
+    def rank(self, key: str, competing: Competing, field: Field | None = None) -> Ranking:
+        """Against the first truth, with no test."""
+        return rank(field or self.field(), key, competing, None, self.picking, self.with_one_class())
+
+    def with_one_class(self, level: int = 0) -> list[str]:
+        """The data sets that are left out of the ranks, since they say nothing about any method."""
+        titles = [title for title, data in self.datasets.items() if data.truths[level].clusters == 1]
+        if level < len(self.rankings):  # A saved study keeps those that it was ranked on.
+            return [title for title in titles if title not in self.rankings[level].datasets]
+        return titles if len(titles) < len(self.datasets) else []
 
 
 class CountedEvaluation(Evaluation):
@@ -194,15 +205,8 @@ class CountedEvaluation(Evaluation):
             for scores in data.scores:
                 _check_decides(scores, decider, needs_means=self.competing != "candidate")
             progress(done / len(self.datasets))
-        shares = (
-            overlaps([data.source for data in self.datasets.values()]) if len(self.datasets) > 1 else None
-        )
-        for data, its_shares in (
-            zip(self.datasets.values(), shares, strict=True) if shares is not None else ()
-        ):
-            if its_shares.any():
-                data.count_by_groups()
-        self.rankings = [self._tested(decider, level, shares) for level in range(len(self.first.truths))]
+        self.rankings = [self._tested(decider, level) for level in range(len(self.first.truths))]
+        self.contenders = list(dict.fromkeys(name for each in self.rankings for name in each.contenders))
         self.by_index[decider] = self.rankings[0]
         self._test_against_chance(usual)
 
@@ -211,26 +215,23 @@ class CountedEvaluation(Evaluation):
             for scores in data.counted_scores:
                 scores.insist_on(key)
 
-    def _tested(self, key: str, level: int, shares: Array | None) -> Ranking:
-        """No one way to pick is fair to methods that were tuned unequally, so a lead must hold under each."""
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence({title: data.source for title, data in self.datasets.items()})
 
-        def under(picking: Picking | Literal["any"]) -> Ranking:
-            ranking = rank(self.field(level), key, self.competing, self.tie_break, picking)
-            return tested(ranking, self.datasets, level, shares)
-
-        ranking = under(self.picking)
-        if self.picking == "fair" and len(self.datasets) == 1:
-            return with_less_tuned(ranking)
-        if self.picking != "fair" or self.competing != "method":
-            return ranking
-        tallies = [
-            {*Counter(method for method, _ in data.settings).values()} for data in self.datasets.values()
-        ]
-        others = under("best").contenders if any(len(tally - {1}) > 1 for tally in tallies) else []
-        if any(1 in tally and len(tally) > 1 for tally in tallies):
-            others += under("any").contenders
-        added = [name for name in ranking.names if name in others and name not in ranking.contenders]
-        return replace(ranking, contenders=ranking.contenders + added, by_tuning=added)
+    def _tested(self, key: str, level: int) -> Ranking:
+        """With its contenders and its lead, against the truth of this level."""
+        left_out = self.with_one_class(level)
+        ranking = rank(self.field(level), key, self.competing, self.tie_break, self.picking, left_out)
+        if not ranking.datasets:
+            return replace(ranking, contenders=ranking.scored)
+        ranking = with_copies(ranking, self.datasets, level)
+        is_fair = self.picking == "fair"
+        if len(self.datasets) > 1:
+            return RankTest(ranking, self.datasets, level, self.dependence, is_fair).result()
+        (data,) = self.datasets.values()
+        ranking = LeadTest(ranking, data, level).result()
+        return with_less_tuned(ranking) if is_fair else ranking
 
     def _test_against_chance(self, usual: str) -> None:
         """The first entrant's middle run must beat a shuffle on some data set, allowing for all that was tried."""
@@ -260,12 +261,12 @@ class CountedEvaluation(Evaluation):
 
     def ranked_under(self, chance: Chance, key: str) -> Ranking:
         """Under another model of chance, without counting again."""
-        return rank(self._field_under(model_of(chance)), key, self.competing, picking=self.picking)
+        return self.rank(key, self.competing, self._field_under(model_of(chance)))
 
     @cached_property
     def against_shuffle(self) -> Ranking:
         """By the index that would decide by default."""
-        return rank(self._shuffled, self.adjusted, self.competing, picking=self.picking)
+        return self.rank(self.adjusted, self.competing, self._shuffled)
 
     def work_out(self, progress: Progress) -> None:
         """Every score and chance level now, where a bar can show it."""

@@ -1,32 +1,28 @@
-"""Whether the first entrant's lead is more than luck: over objects, over groups, over seeds and over data sets."""
+"""Whether the first entrant's lead on one data set is more than luck: over objects, over groups and over seeds."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from cvicore.bias.chance import SHUFFLE
-from cvicore.errors import TooLargeError
-from cvicore.evaluation import rank_tests
 from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.groups import GroupLeads, margin_over_groups
 from cvicore.evaluation.intervals import margin, p_value_above_zero, paired_error, score_error, score_interval
 from cvicore.evaluation.jackknife import effective_size
-from cvicore.evaluation.overlap import p_values_with_overlap
 from cvicore.evaluation.rank_tests import SIGNIFICANCE
 from cvicore.evaluation.ranking import Lead, Pick, Ranking
 from cvicore.evaluation.scores import CountedScores, mean, spread
 from cvicore.evaluation.usual_indices import AMI
-from cvicore.indices import INDICES, Index
+from cvicore.indices import INDICES
 from cvicore.labelings.unassigned import same_clustering
 from cvicore.labels import Array
 
-MOST_TESTED = 200
 _BORROWED_FREEDOM = 3
+_INTERVAL_TAIL = 0.025
 
 
 class SeedVariance(NamedTuple):
@@ -36,28 +32,14 @@ class SeedVariance(NamedTuple):
     freedom: int
 
 
-def tested(
-    ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int, shares: Array | None = None
-) -> Ranking:
-    """With its contenders and its lead, against the truth of this level. `shares` are the data sets' overlaps."""
-    scored = [name for name in ranking.names if any(name in picks for picks in ranking.picks.values())]
-    if not ranking.datasets:
-        return replace(ranking, contenders=scored)
-    # Exports often hold one run twice. The lead that matters is over the next one that differs.
+def with_copies(ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int) -> Ranking:
+    """Exports often hold one run twice. The lead that matters is over the next one that differs."""
     first, *tied = ranking.firsts
-    copies = [name for name in tied if _is_copy(ranking, first, name, datasets, level)]
-    rivals = [name for name in scored if name != first and name not in copies]
-    ranking = replace(ranking, copies=copies)
-    if len(datasets) > 1:
-        return _over_data_sets(_with_overlap(ranking, datasets, level, shares), rivals)
-    (dataset,) = datasets.values()
-    return _on_one_data_set(ranking, rivals, dataset, level)
+    return replace(ranking, copies=[name for name in tied if _is_copy(ranking, first, name, datasets, level)])
 
 
 def with_less_tuned(ranking: Ranking) -> Ranking:
     """On one data set, a method with a shorter sweep stays in if as few of the first's settings could do no better."""
-    if not ranking.datasets:
-        return ranking
     picks, sign = ranking.picks[ranking.datasets[0]], INDICES[ranking.key].sign
     by_method: dict[str, list[str]] = {}
     for name in (name for name in ranking.names if name in picks):
@@ -89,81 +71,104 @@ def _is_copy(
     return True
 
 
-def _on_one_data_set(ranking: Ranking, rivals: list[str], data: CountedDataset, level: int) -> Ranking:
-    first, picks, scores = ranking.names[0], ranking.picks[ranking.datasets[0]], data.counted_scores[level]
-    index, seeds = scores.model.index(ranking.key), _over_seeds(scores, picks, ranking.key)
-    cells = scores.counted[picks[first].runs[0]].cells
-    n = effective_size(cells.counts, cells.squares)
+class LeadTest:
+    """The first entrant against each rival, on one data set and against the truth of one level."""
 
-    # Any rival may seem to beat the true best, so that one of them does at most 5% of the time.
-    tail = SIGNIFICANCE / max(len(rivals), 2)
+    def __init__(self, ranking: Ranking, data: CountedDataset, level: int) -> None:
+        self._ranking, self._data, self._level = ranking, data, level
+        self._first = ranking.names[0]
+        self._picks = ranking.picks[ranking.datasets[0]]
+        self._scores = data.counted_scores[level]
+        self._index = self._scores.model.index(ranking.key)
+        self._seeds = _over_seeds(self._scores, self._picks, ranking.key)
+        cells = self._scores.counted[self._picks[self._first].runs[0]].cells
+        self._n = effective_size(cells.counts, cells.squares)
+        self._error_alone = cache(self._error_of)
+        self._paired_error = cache(self._error_of_lead)
 
-    def runs_of(name: str) -> list[str]:
-        return [run for run in picks[name].runs if not math.isnan(scores[run, index.key, "value"])]
+    def result(self) -> Ranking:
+        """The ranking with its lead and its contenders."""
+        ranking, rivals = self._ranking, self._ranking.rivals
+        # Any rival may seem to beat the true best, so that one of them does at most 5% of the time.
+        tail = SIGNIFICANCE / max(len(rivals), 2)
+        behind = [name for name in rivals if self._trails_on_new_objects(name, tail)]
+        only_here = [name for name in behind if not self._gap(name) > self._margin_over_groups(name, tail)]
+        close = [name for name in rivals if name not in behind or name in only_here]
+        return replace(
+            ranking,
+            contenders=[self._first, *ranking.copies, *close],
+            lead=self._lead(rivals[0]) if rivals else None,
+            groups=self._group_leads(only_here) if self._scores.grouped else None,
+        )
 
-    @cache
-    def error_alone(name: str) -> float:
-        return float(np.mean([score_error(scores.counted[run], index) for run in runs_of(name)]))
+    def _runs(self, name: str) -> list[str]:
+        runs = self._picks[name].runs
+        return [run for run in runs if not math.isnan(self._scores[run, self._index.key, "value"])]
 
-    @cache
-    def error_over_objects(rival: str) -> float:
-        joint = data.source.cells(data.truths[level].name, *runs_of(first), *runs_of(rival))
-        leading, trailing = ([scores.counted[run] for run in runs_of(name)] for name in (first, rival))
-        return paired_error(joint, leading, trailing, index)
+    def _gap(self, rival: str) -> float:
+        return self._index.sign * (self._picks[self._first].score - self._picks[rival].score)
 
-    def gap(rival: str) -> float:
-        return index.sign * (picks[first].score - picks[rival].score)
+    def _error_of(self, name: str) -> float:
+        return float(
+            np.mean([score_error(self._scores.counted[run], self._index) for run in self._runs(name)])
+        )
 
-    def is_ruled_out(rival: str) -> bool:
-        of_both = seeds[first], seeds[rival]
+    def _error_of_lead(self, rival: str) -> float:
+        """Two clusterings tend to fail on the same objects, so each object is left out of both at once."""
+        leading, trailing = self._runs(self._first), self._runs(rival)
+        joint = self._data.source.cells(self._data.truths[self._level].name, *leading, *trailing)
+        counted = self._scores.counted
+        return paired_error(
+            joint, [counted[run] for run in leading], [counted[run] for run in trailing], self._index
+        )
+
+    def _trails_on_new_objects(self, rival: str, tail: float) -> bool:
+        seeds = self._seeds[self._first], self._seeds[rival]
         # No paired interval is wider than this, which takes no joint count.
-        if gap(rival) > _half_width(error_alone(first) + error_alone(rival), of_both, n, tail, cautious=True):
+        widest = self._error_alone(self._first) + self._error_alone(rival)
+        if self._gap(rival) > _half_width(widest, seeds, self._n, tail, cautious=True):
             return True
-        return gap(rival) > _half_width(error_over_objects(rival), of_both, n, tail)
+        return self._gap(rival) > _half_width(self._paired_error(rival), seeds, self._n, tail)
 
-    @cache
-    def without_each_group(name: str) -> Array:
-        return np.mean([scores.without_each_group(run, index.key) for run in runs_of(name)], axis=0)
+    def _influences(self, name: str) -> Array:
+        return np.mean(
+            [self._scores.group_influences(run, self._index.key) for run in self._runs(name)], axis=0
+        )
 
-    def over_groups(rival: str, tail: float) -> float:
-        if not scores.grouped:
+    def _margin_over_groups(self, rival: str, tail: float) -> float:
+        """A new sample would bring new donors, whose quirks their objects share."""
+        if not self._scores.grouped:
             return 0
         with np.errstate(invalid="ignore"):  # Two infinite scores have no difference.
-            differences = without_each_group(first) - without_each_group(rival)
-        freedom = scores.grouped[runs_of(first)[0]].freedom
-        return margin_over_groups(differences, freedom, tail, seeds[first].variance + seeds[rival].variance)
+            influences = self._influences(self._first) - self._influences(rival)
+        freedom = self._scores.grouped[self._runs(self._first)[0]].freedom
+        of_seeds = self._seeds[self._first].variance + self._seeds[rival].variance
+        return margin_over_groups(influences, freedom, tail, of_seeds)
 
-    lead = None
-    if rivals:
-        half = _half_width(error_over_objects(rivals[0]), (seeds[first], seeds[rivals[0]]), n, 0.025)
-        half = max(half, over_groups(rivals[0], 0.025))
-        difference, reach = gap(rivals[0]), math.inf if math.isinf(index.bounds[1]) else 2
-        if math.isfinite(half):
-            lead = Lead(
-                first, rivals[0], difference, max(difference - half, -reach), min(difference + half, reach)
-            )
-    behind = [*filter(is_ruled_out, rivals)]
-    only_here = [name for name in behind if not gap(name) > over_groups(name, tail)]
-    close = [name for name in rivals if name not in behind or name in only_here]
-    ranking = replace(ranking, contenders=[first, *ranking.copies, *close], lead=lead)
-    if not scores.grouped:
-        return ranking
-    runner_up, count = next(iter(rivals), None), scores.grouped[runs_of(first)[0]].count
-    leads = _lead_in_groups(scores, runs_of(first), runs_of(runner_up), index) if runner_up else {}
-    return replace(ranking, groups=GroupLeads(str(data.source.groups), count, only_here, runner_up, leads))
+    def _lead(self, rival: str) -> Lead | None:
+        seeds = self._seeds[self._first], self._seeds[rival]
+        half = _half_width(self._paired_error(rival), seeds, self._n, _INTERVAL_TAIL)
+        half = max(half, self._margin_over_groups(rival, _INTERVAL_TAIL))
+        if not math.isfinite(half):
+            return None
+        gap = self._gap(rival)
+        reach = math.inf if math.isinf(self._index.bounds[1]) else 2
+        return Lead(self._first, rival, gap, max(gap - half, -reach), min(gap + half, reach))
 
+    def _group_leads(self, only_here: list[str]) -> GroupLeads:
+        runner_up = next(iter(self._ranking.rivals), None)
+        leads: dict[str, float | None] = {}
+        if runner_up:
+            leading, trailing = self._within_groups(self._first), self._within_groups(runner_up)
+            for group in leading:
+                lead = self._index.sign * (leading[group] - trailing[group])
+                leads[group] = lead if math.isfinite(lead) else None
+        count = self._scores.grouped[self._runs(self._first)[0]].count
+        return GroupLeads(str(self._data.source.groups), count, only_here, runner_up, leads)
 
-def _lead_in_groups(
-    scores: CountedScores, first: list[str], second: list[str], index: Index
-) -> dict[str, float | None]:
-    leading, trailing = (
-        [scores.grouped[run].within_largest(index) for run in runs] for runs in (first, second)
-    )
-    leads = {
-        group: index.sign * (mean(run[group] for run in leading) - mean(run[group] for run in trailing))
-        for group in leading[0]
-    }
-    return {group: lead if math.isfinite(lead) else None for group, lead in leads.items()}
+    def _within_groups(self, name: str) -> dict[str, float]:
+        of_runs = [self._scores.grouped[run].within_largest(self._index) for run in self._runs(name)]
+        return {group: mean(scores[group] for scores in of_runs) for group in of_runs[0]}
 
 
 def _half_width(
@@ -196,60 +201,6 @@ def _over_seeds(scores: CountedScores, picks: Mapping[str, Pick], key: str) -> d
                 variance = max(variance, pooled / (freedom + borrowed))
             variances[name] = SeedVariance(variance / (freedom + 1), max(freedom + borrowed, 1))
     return variances
-
-
-def _with_overlap(
-    ranking: Ranking, datasets: Mapping[str, CountedDataset], level: int, shares: Array | None
-) -> Ranking:
-    """With the least p-values that the shared objects allow, if any are shared."""
-    used = [at for at, title in enumerate(datasets) if title in ranking.datasets]
-    shares = None if shares is None else shares[np.ix_(used, used)]
-    if shares is None or not shares.any() or ranking.merits.shape[1] > MOST_TESTED:
-        return ranking
-    merits = ranking.merits
-    errors, sharing = np.zeros(merits.shape), np.flatnonzero(shares.any(axis=1))
-    for row, column in product(sharing, range(merits.shape[1])):
-        title = ranking.datasets[row]
-        scores, runs = datasets[title].counted_scores[level], ranking.picks[title][ranking.names[column]].runs
-        errors[row, column] = mean(_sampling_error(scores, run, ranking.key) for run in runs)
-    p_values = p_values_with_overlap(merits, errors, shares)
-    return replace(ranking, p_values=p_values.tolist(), sharing=[ranking.datasets[row] for row in sharing])
-
-
-def _sampling_error(scores: CountedScores, run: str, key: str) -> float:
-    """Over objects or, if that is larger, over groups, stretched as Student's quantile is for so few."""
-    error = score_error(scores.counted[run], scores.model.index(key))
-    if not scores.grouped:
-        return error
-    return max(
-        error,
-        margin_over_groups(scores.without_each_group(run, key), scores.grouped[run].freedom, 0.025) / 1.96,
-    )
-
-
-def _over_data_sets(ranking: Ranking, rivals: list[str]) -> Ranking:
-    merits, leaders = ranking.merits, [ranking.names[0], *ranking.copies]
-    count = merits.shape[1]
-    if count < 2:
-        return replace(ranking, contenders=leaders + rivals)
-    if count > MOST_TESTED:
-        raise TooLargeError(
-            f"At most {MOST_TESTED} methods can be tested across data sets, and there are {count:,}. "
-            "Give a pattern that groups the columns, or choose fewer."
-        )
-    friedman = rank_tests.friedman(rank_tests.ranks(merits)) if count > 2 else None
-    p_values, gaps = rank_tests.pairwise(merits), merits[:, 0] - merits.T
-    if ranking.sharing:
-        p_values = np.maximum(p_values, ranking.p_values)
-    # The first by mean rank can still lose a pairwise test.
-    is_behind = (np.sign(gaps) * rank_tests.ranks(np.abs(gaps))).sum(axis=1) > 0
-    ruled_out = [
-        name
-        for name, behind, p_value in zip(ranking.names, is_behind, p_values[0], strict=False)
-        if behind and rank_tests.differ(friedman, p_value)
-    ]
-    close = [name for name in rivals if name not in ruled_out]
-    return replace(ranking, contenders=leaders + close, friedman=friedman, p_values=p_values.tolist())
 
 
 def beats_shuffle(shuffled: CountedScores, run: str, key: str, tried: int) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from cvicore.evaluation.cluster_names import cluster_names
 from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.matches import BestMatches, agreements
 from cvicore.evaluation.mistakes import UNASSIGNED
+from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Rows
 from cvicore.labelings.memberships import CoverTable
 from cvicore.labelings.unassigned import Counted
@@ -29,7 +31,7 @@ class ObjectTable:
 
     def batches(self, numbers: Sequence[str] = ()) -> Iterator[tuple[Rows, pd.DataFrame]]:
         """Each with the rows that it is about, which also hold the columns of `numbers`."""
-        for rows in self._source.rows([*self._source.truths[:1], *self.among], numbers):
+        for rows in self._source.rows([*self._source.truths, *self.among], numbers):
             yield rows, self._frame(rows)
 
     @cached_property
@@ -47,7 +49,7 @@ class ObjectTable:
         if self.truth:
             counted = self.data.counted_scores[0].counted[self.run]
             classes, names = rows.labelings[self.truth], self._named(clusters)
-            misplaced = _per_object(counted, _misplaced(counted), classes, clusters)
+            misplaced = _per_object(counted.cells, _misplaced(counted), classes, clusters)
         own, overall = self._agreements(rows)
         columns = {
             "truth": as_text_column(classes),
@@ -58,7 +60,20 @@ class ObjectTable:
         }
         if len(self.among) > (1 if self.truth else 2):
             columns["mean_agreement"] = overall
-        return pd.DataFrame(columns, rows.ids)
+        return pd.DataFrame(columns | self._other_truths(rows), rows.ids)
+
+    def _other_truths(self, rows: Rows) -> dict[str, Any]:
+        """Their labels, and whether any disagrees with the first. That is not known where one of two is blank."""
+        columns: dict[str, Any] = {}
+        disagree = np.full(len(rows.ids), np.nan)
+        for number, pair in enumerate(self.data.truth_pairs, 2):
+            first, other = rows.labelings[str(self.truth)], rows.labelings[pair.name]
+            columns[f"truth_{number}"] = as_text_column(other)
+            if pair.cells:
+                disagree = np.fmax(disagree, _per_object(pair.cells, pair.disagreeing, first, other))
+        if columns:
+            columns["truths_disagree"] = pd.arrays.BooleanArray(disagree == 1, np.isnan(disagree))
+        return columns
 
     def _named(self, clusters: Labeling) -> Labeling:
         names = [
@@ -80,7 +95,9 @@ class ObjectTable:
                 counted = self.data.counted_scores[0].counted[second]
             else:
                 counted = Counted(self._source.cells(first, second), self.data.policy, self.data.as_sets)
-            values = _per_object(counted, _agreements(counted), rows.labelings[first], rows.labelings[second])
+            values = _per_object(
+                counted.cells, _agreements(counted), rows.labelings[first], rows.labelings[second]
+            )
             is_known, start = ~np.isnan(values), 0 if self.run in (first, second) else 1
             sums[start:] += np.where(is_known, values, 0)
             counts[start:] += is_known
@@ -110,9 +127,9 @@ def _of_kept(counted: Counted, values: Array) -> Array:
     return per_cell
 
 
-def _per_object(counted: Counted, per_cell: Array, first: Labeling, second: Labeling) -> Array:
+def _per_object(joint: Cells, per_cell: Array, first: Labeling, second: Labeling) -> Array:
     """NaN for an object that is in no cell, as when it has no truth."""
-    rows, columns = counted.cells.columns
+    rows, columns = joint.columns
     width = np.int64(len(columns.names) + 1)
     cells = pd.Index(rows.codes * width + columns.codes)
     return np.append(per_cell, np.nan)[

@@ -13,8 +13,6 @@ from cvicore.labels import Array
 
 SIGNIFICANCE = 0.05
 _EXACT_UP_TO = 100
-_TABULATED_UP_TO = 25
-"""With zeros, Demšar takes the normal approximation past this many data sets."""
 _DECIMALS = 12
 
 
@@ -35,21 +33,22 @@ def friedman(ranked: Array) -> float:
     return float(chdtrc(freedom, freedom * (centred.sum(axis=0) ** 2).sum() / total))
 
 
-def wilcoxon(differences: Array) -> list[float]:
-    """The two-sided signed-rank test of each row. As in Demšar, the ranks of zeros are split between the sides."""
-    signs = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.sign(differences), 0)
-    sizes = np.abs(differences * signs, dtype=float)
-    odd = np.flatnonzero((signs == 0).sum(axis=1) % 2)
-    sizes[odd, (signs[odd] == 0).argmax(axis=1)] = np.nan  # Of an odd number of zeros, one is ignored.
-    return [
-        _signed_rank_test(row[kept], (2 * its_ranks[kept]).astype(int))
-        for row, its_ranks, kept in zip(signs, ranks(sizes), ~np.isnan(sizes), strict=True)
-    ]
+def _signed_ranks(differences: Array) -> Array:
+    """Within each row. A tie favours neither side, so it is left out, and gets 0."""
+    sizes = np.where(np.abs(differences) > 10.0**-_DECIMALS, np.abs(differences), np.nan)
+    return np.nan_to_num(np.sign(differences) * ranks(sizes))
+
+
+def wilcoxon(differences: Array) -> tuple[Array, Array]:
+    """The two-sided signed-rank test of each row: its p-value, and the sign of the side that it favours."""
+    doubled = (2 * _signed_ranks(differences)).astype(int)
+    p_values = [_signed_rank_test(np.sign(row[row != 0]), np.abs(row[row != 0])) for row in doubled]
+    return np.array(p_values), np.sign(doubled.sum(axis=1))
 
 
 def _signed_rank_test(signs: Array, doubled: Array) -> float:
     smaller = int(doubled.sum() - abs(doubled @ signs)) // 2
-    if len(doubled) > (_EXACT_UP_TO if signs.all() else _TABULATED_UP_TO):
+    if len(doubled) > _EXACT_UP_TO:
         return float(2 * ndtr((2 * smaller - doubled.sum()) / math.sqrt((doubled.astype(float) ** 2).sum())))
     return min(2 * float(_cumulative(tuple(np.sort(doubled).tolist()))[smaller]), 1.0)
 
@@ -70,12 +69,11 @@ def holm(p_values: Array) -> Array:
     return adjusted
 
 
-def pairwise(values: Array) -> Array:
-    """Holm's p-value for every two columns."""
-    columns = values.shape[1]
-    raw = [p for first in range(columns - 1) for p in wilcoxon(values[:, first] - values.T[first + 1 :])]
-    matrix = np.ones((columns, columns))
-    matrix[np.triu_indices(columns, 1)] = holm(np.array(raw))
+def corrected(raw: Array) -> Array:
+    """Holm's p-value for every two columns, from a symmetric matrix of single tests."""
+    above = np.triu_indices(len(raw), 1)
+    matrix = np.ones(raw.shape)
+    matrix[above] = holm(raw[above])
     return np.minimum(matrix, matrix.T)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
@@ -22,6 +22,8 @@ Setting = tuple[str, str]
 """A method and its setting."""
 Competing = Literal["candidate", "setting", "method"]
 """Candidates and settings stand for themselves. One setting stands for a method on each data set."""
+Rule = Picking | Literal["fewest"]
+"""How settings are picked. "fewest" is what "fair" meant in the studies that version 1 saved."""
 
 
 def best(merits: Mapping[Name, float]) -> list[Name]:
@@ -71,8 +73,10 @@ class Pick:
     setting: Setting
     runs: list[str]
     score: float
+    tried: tuple[float, ...] = ()
+    """The scores of all the settings among which it is the best."""
     draws: int | None = None
-    """If the score is not this setting's, but the mean best of so many drawn from the method's."""
+    """In a study saved by version 1, the score may be the mean best of so many of those."""
 
 
 Picks = dict[str, dict[str, Pick]]
@@ -114,12 +118,16 @@ class Ranking:
     lead: Lead | None = None
     groups: GroupLeads | None = None
     sharing: list[str] = field(default_factory=list)
-    """The data sets that share objects with another."""
+    """The data sets that have something in common with another."""
+    shared: str = "objects"
+    """What that is, in words."""
+    equal_tuning: bool = False
+    """Whether each two entrants were also tested with equally many settings."""
     by_tuning: list[str] = field(default_factory=list)
     """Those that are contenders only because the methods were tuned unequally."""
     friedman: float | None = None
     p_values: list[list[float]] = field(default_factory=list)
-    """Holm's, between the ranked entrants."""
+    """Between the ranked entrants, corrected for their number. Where several tests apply, the largest."""
 
     @property
     def names(self) -> list[str]:
@@ -132,6 +140,16 @@ class Ranking:
         return [] if top is None else [entrant.name for entrant in self.entrants if entrant.mean_rank == top]
 
     @property
+    def scored(self) -> list[str]:
+        """The entrants that have a score somewhere."""
+        return [name for name in self.names if any(name in picks for picks in self.picks.values())]
+
+    @property
+    def rivals(self) -> list[str]:
+        """Those of them that are neither the first nor a copy of it."""
+        return [name for name in self.scored if name != self.entrants[0].name and name not in self.copies]
+
+    @property
     def merits(self) -> Array:
         """A row for each data set that is ranked, and a column for each entrant that is."""
         names = [entrant.name for entrant in self.entrants if entrant.mean_rank is not None]
@@ -142,10 +160,8 @@ Field = Mapping[str, tuple[Scores, Mapping[Setting, list[str]]]]
 """For each data set, its scores and the runs of each setting."""
 
 
-def pick_settings(
-    field: Field, key: str, competing: Competing, picking: Picking | Literal["any"] = "best"
-) -> Picks:
-    """What stands for each entrant. "any" is a setting drawn at random. Of equally good settings, the first counts."""
+def pick_settings(field: Field, key: str, competing: Competing, picking: Rule = "best") -> Picks:
+    """What stands for each entrant. Of equally good settings, the first counts."""
     tried: dict[str, dict[str, list[Pick]]] = {dataset: {} for dataset in field}
     for dataset, (scores, settings) in field.items():
         for setting, runs in settings.items():
@@ -156,26 +172,39 @@ def pick_settings(
                 )
     if picking == "held-out" and competing == "method":
         return _held_out(tried, INDICES[key].sign)
-    picks: Picks = {}
-    for dataset, entrants in tried.items():
-        fewest = min((len(options) for options in entrants.values() if len(options) > 1), default=1)
-        draws = {"fair": fewest, "any": 1}.get(picking)
-        picks[dataset] = {
-            name: _best_of(options, INDICES[key].sign, draws) for name, options in entrants.items()
-        }
+    sign = INDICES[key].sign
+    picks = {
+        dataset: {name: _best_of(options, sign) for name, options in entrants.items()}
+        for dataset, entrants in tried.items()
+    }
+    if picking == "fewest":
+        return {dataset: _held_to_fewest(on_dataset, sign) for dataset, on_dataset in picks.items()}
     return picks
 
 
-def _best_of(options: list[Pick], sign: int, draws: int | None) -> Pick:
-    """The best setting, with the mean of the best among so many `draws` (Dodge et al., 2019)."""
+def _best_of(options: list[Pick], sign: int) -> Pick:
     if len(options) == 1:
         return options[0]
     top = options[best({at: sign * pick.score for at, pick in enumerate(options)})[0]]
-    if draws is None or draws >= len(options):
-        return top
-    merits, ways = sorted(sign * pick.score for pick in options), math.comb(len(options), draws)
-    expected = math.fsum(math.comb(worse, draws - 1) / ways * merit for worse, merit in enumerate(merits))
-    return replace(top, score=sign * expected, draws=draws)
+    return replace(top, tried=tuple(pick.score for pick in options))
+
+
+def mean_best(merits: Sequence[float], draws: int) -> float:
+    """The mean of the best among so many, drawn at random without replacement (Dodge et al., 2019)."""
+    if draws >= len(merits):
+        return max(merits)
+    ways = math.comb(len(merits), draws)
+    return math.fsum(math.comb(worse, draws - 1) / ways * merit for worse, merit in enumerate(sorted(merits)))
+
+
+def _held_to_fewest(picks: Mapping[str, Pick], sign: int) -> dict[str, Pick]:
+    fewest = min((len(pick.tried) for pick in picks.values() if pick.tried), default=1)
+    held = dict(picks)
+    for name, pick in picks.items():
+        if len(pick.tried) > fewest:
+            merit = mean_best([sign * score for score in pick.tried], fewest)
+            held[name] = replace(pick, score=sign * merit, draws=fewest)
+    return held
 
 
 def _held_out(tried: Mapping[str, Mapping[str, list[Pick]]], sign: int) -> Picks:
@@ -209,7 +238,8 @@ def rank(
     key: str,
     competing: Competing,
     tie_break: str | None = None,
-    picking: Picking | Literal["any"] = "best",
+    picking: Rule = "best",
+    left_out: Collection[str] = (),
 ) -> Ranking:
     """Ranks need the same entrants everywhere. So one that most data sets lack is not ranked, and a data set that
     lacks any other is not used. Entrants of equal rank and score are ordered by the index `tie_break`.
@@ -218,9 +248,10 @@ def rank(
     everyone = dict.fromkeys(
         _entrant_name(setting, competing) for _, settings in field.values() for setting in settings
     )
-    present = Counter(name for on_dataset in picks.values() for name in on_dataset)
-    names = [name for name in everyone if 2 * present[name] >= len(picks)]
-    used = [dataset for dataset in picks if names and all(name in picks[dataset] for name in names)]
+    counting = [dataset for dataset in picks if dataset not in left_out]
+    present = Counter(name for dataset in counting for name in picks[dataset])
+    names = [name for name in everyone if 2 * present[name] >= len(counting)]
+    used = [dataset for dataset in counting if names and all(name in picks[dataset] for name in names)]
     if not used:
         return Ranking(key, [Entrant(name, None, None, 0) for name in everyone], [], picks)
     merits = _merit_matrix(picks, used, names, key)
@@ -244,7 +275,7 @@ def rank(
         {at: second_merit(at) for at in positions},
     )
     entrants = [Entrant(names[at], mean_ranks[at], INDICES[key].sign * means[at], firsts[at]) for at in order]
-    unranked = [Entrant(name, None, None, 0) for name in everyone if 2 * present[name] < len(picks)]
+    unranked = [Entrant(name, None, None, 0) for name in everyone if 2 * present[name] < len(counting)]
     return Ranking(key, entrants + unranked, used, picks)
 
 

@@ -84,7 +84,7 @@ class CountedScores(Scores):
         self.grouped: Mapping[str, Grouped] = {}
         """Empty unless the objects come in groups."""
         self._named: set[str] = set()
-        self._without_groups: dict[tuple[str, str], Array] = {}
+        self._influences: dict[tuple[str, str], Array] = {}
 
     def insist_on(self, key: str) -> None:
         """An index that the user has named is worked out however long it takes."""
@@ -93,10 +93,10 @@ class CountedScores(Scores):
             if isinstance(self.get((run, key, "value")), Skipped):
                 del self[run, key, "value"]
 
-    def without_each_group(self, run: str, key: str) -> Array:
-        if (run, key) not in self._without_groups:
-            self._without_groups[run, key] = self.grouped[run].without_each(self.model.index(key))
-        return self._without_groups[run, key]
+    def group_influences(self, run: str, key: str) -> Array:
+        if (run, key) not in self._influences:
+            self._influences[run, key] = self.grouped[run].influences(self.model.index(key))
+        return self._influences[run, key]
 
     def _interval(self, run: str, key: str) -> tuple[float, float]:
         """The wider of those over objects and over groups."""
@@ -104,7 +104,7 @@ class CountedScores(Scores):
         low, high = map(float, score_interval(self.counted[run], index, value))
         if not self.grouped or math.isnan(low):
             return low, high
-        half = margin_over_groups(self.without_each_group(run, key), self.grouped[run].freedom, 0.025)
+        half = margin_over_groups(self.group_influences(run, key), self.grouped[run].freedom, 0.025)
         floor = max(index.bounds[0], -1) if index.best == 1 else index.bounds[0]
         low, high = min(low, max(value - half, floor)), max(high, min(value + half, index.bounds[1]))
         return (low, high) if math.isfinite(high - low) else (math.nan, math.nan)

@@ -78,8 +78,7 @@ def sweeps(
 def class_map(counted: Mapping[str, Counted], settings: Sequence[Sequence[str]]) -> ClassMap:
     any_run = counted[settings[0][0]].cells
     truth = any_run.columns[0]
-    sizes = np.bincount(truth.codes, any_run.counts)
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+    sizes, shown = _largest_classes(any_run)
     one_hot = np.eye(len(FATES))
     shares = np.array(
         [
@@ -92,6 +91,60 @@ def class_map(counted: Mapping[str, Counted], settings: Sequence[Sequence[str]])
         [[FATES[fate] for fate in row] for row in shares.argmax(axis=2).T.tolist()],
         shares.max(axis=2).T.tolist(),
     )
+
+
+@dataclass(frozen=True)
+class UsualMistakes:
+    """What over half of some runs do to the largest classes."""
+
+    merged: list[list[str]]
+    """Classes that share a cluster."""
+    split: list[str]
+    unassigned: list[str]
+    recovers_all: bool
+    looked_at: int
+
+
+def usual_mistakes(counted: Mapping[str, Counted], runs: Sequence[str]) -> UsualMistakes:
+    sizes, shown = _largest_classes(counted[runs[0]].cells)
+    names = counted[runs[0]].cells.columns[0].names[shown]
+    fates = np.array(FATES)[[_fates(counted[run].blanked, sizes)[shown] for run in runs]]
+    homes = np.array([_main_clusters(counted[run].blanked, sizes)[shown] for run in runs])
+
+    def in_most_runs(holds: Array) -> Array:
+        return 2 * holds.sum(axis=0) > len(runs)
+
+    merged, is_placed = [], np.zeros(len(shown), bool)
+    for first in range(len(shown)):
+        together, members = homes[:, first] != NO_LABEL, [first]
+        for other in range(first + 1, len(shown)) if not is_placed[first] else ():
+            with_other = together & (homes[:, other] == homes[:, first])
+            if not is_placed[other] and in_most_runs(with_other):
+                together, is_placed[other] = with_other, True
+                members.append(other)
+        if len(members) > 1:
+            merged.append(names[members].tolist())
+    return UsualMistakes(
+        merged,
+        names[in_most_runs(np.isin(fates, ("split", "split and merged")))].tolist(),
+        names[in_most_runs(fates == "unassigned")].tolist(),
+        bool(in_most_runs((fates == "recovered").all(axis=1))),
+        len(shown),
+    )
+
+
+def _largest_classes(cells: Cells) -> tuple[Array, Array]:
+    """The sizes of all, and the codes of those to show."""
+    sizes = np.bincount(cells.columns[0].codes, cells.counts)
+    return sizes, np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+
+
+def _main_clusters(cells: Cells, sizes: Array) -> Array:
+    """For each class, the cluster that holds most of it, or NO_LABEL."""
+    classes, clusters = (column.codes for column in cells.columns)
+    main, holds_most = np.full(len(sizes), NO_LABEL), cells.counts / sizes[classes] > MERGED_ABOVE
+    main[classes[holds_most]] = clusters[holds_most]
+    return main
 
 
 def _fates(cells: Cells, sizes: Array) -> Array:

@@ -122,8 +122,8 @@ class Dataset(ABC):
         """A soft run's shares, for the objects that have this truth."""
         raise KeyError(run)
 
-    def objects(self) -> tuple[Array, Labeling] | None:
-        """The ids and the first truth of those that have one, where the rows are at hand."""
+    def objects(self) -> tuple[Array | None, Labeling] | None:
+        """The ids, if there are any, and the first truth, where the rows are at hand."""
         return None
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:

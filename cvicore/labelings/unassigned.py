@@ -194,6 +194,11 @@ class Counted:
         return CoverTable(shape, self.cells.counts[self.kept], (rows, columns), sets=(classes, clusters))
 
     def _table_of_labels(self) -> Table:
+        first, last = self.cells.columns[0], self.cells.columns[-1]
+        if not (first.blanks or last.blanks):  # Then there is nothing for a policy to settle.
+            return Table.from_cells(
+                np.asarray(first.codes, np.intp), np.asarray(last.codes, np.intp), self.cells.counts
+            )
         rows, columns, counts = (
             each[self.kept] for each in (self._codes[0], self._codes[-1], self.cells.counts)
         )

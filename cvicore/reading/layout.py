@@ -99,6 +99,10 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     tables: tuple[TableLayout, ...] = ()
     join: bool = True
     """Whether the tables hold the same objects, or are a data set each. Those with no id are joined by row."""
+    first_truth: str = ""
+    """Of several, the one that the scores are against. By default it is the first in the tables."""
+    shared_objects: bool | None = None
+    """Whether data sets with equal truths hold the same objects. By default only their ids can show that."""
     noise: str = "-1"
     """Empty for none."""
     noise_for: dict[str, str] = {}

@@ -38,6 +38,7 @@ class ReadOptions:
     """Names of columns, each with one of `ROLE_WORDS`."""
     overlapping: bool | None = None
     join: bool | None = None
+    shared_objects: bool | None = None
     patterns: tuple[str, ...] = ()
     cuts: Any = None
     format: FileFormat = field(default_factory=FileFormat)

@@ -1,10 +1,12 @@
 """The one reader: from whatever the user has to data sets."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from cvicore.arguments import Progress, no_progress
+from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
@@ -14,10 +16,11 @@ from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.applying.validity import for_purpose
 from cvicore.reading.applying.versions import Versions
 from cvicore.reading.counted_table import HEAD_ROWS, CountedTable
+from cvicore.reading.data_questions import with_questions_on_the_data
 from cvicore.reading.engines import as_engine
 from cvicore.reading.file_names import file_titles
 from cvicore.reading.formats.streaming import as_stream
-from cvicore.reading.layout import LABELINGS, RUN_KEYS
+from cvicore.reading.layout import LABELINGS, RUN_KEYS, Layout
 from cvicore.reading.layout_needed import LayoutNeeded
 from cvicore.reading.options import Purpose, ReadOptions
 from cvicore.reading.proposing import summary
@@ -71,25 +74,42 @@ def follow(
     progress: Progress = no_progress,
 ) -> list[Dataset]:
     """Raises `LayoutNeeded` if anything is open, unless the user takes the proposal unseen."""
-    doubts, layout = _unconfirmed(parsed, proposal, options, purpose), proposal.layout
-    entries = {entry.file: entry for entry in layout.tables}
-    files = {
-        title: File(
-            title,
-            replace(table, notes=(*table.notes, *proposal.notes), doubts=(*doubts, *table.doubts)),
-            entries[title],
-        )
-        for title, table in parsed.tables.items()
-    }
-    sources = {
-        name: [files[title] for title in titles] for name, titles in parsed.sources(layout.join).items()
-    }
-    datasets = apply(sources, layout, purpose, options.accepted, progress, options.layout_must_fit)
+    datasets = None
+    if purpose in ("compare", "study"):
+        # Whatever else is open is asked together with this, so that one confirmation is enough.
+        with suppress(InputError):
+            datasets = _applied(parsed, proposal.layout, proposal.notes, [], options, purpose, progress)
+            proposal = with_questions_on_the_data(
+                proposal, datasets, lambda layout: _applied(parsed, layout, [], [], options, purpose)
+            )
+    doubts = _unconfirmed(parsed, proposal, options, purpose)
+    if datasets is None or doubts:
+        datasets = _applied(parsed, proposal.layout, proposal.notes, doubts, options, purpose, progress)
     for dataset in datasets:
         _add_coordinates(dataset, options)
         if isinstance(dataset, Versions):
             dataset.retired = parsed.retired
     return datasets
+
+
+def _applied(
+    parsed: Parsed,
+    layout: Layout,
+    notes: Sequence[Message],
+    doubts: Sequence[Message],
+    options: ReadOptions,
+    purpose: Purpose,
+    progress: Progress = no_progress,
+) -> list[Dataset]:
+    entries = {entry.file: entry for entry in layout.tables}
+    files = {}
+    for title, table in parsed.tables.items():
+        noted = replace(table, notes=(*table.notes, *notes), doubts=(*doubts, *table.doubts))
+        files[title] = File(title, noted, entries[title])
+    sources = {
+        name: [files[title] for title in titles] for name, titles in parsed.sources(layout.join).items()
+    }
+    return apply(sources, layout, purpose, options.accepted, progress, options.layout_must_fit)
 
 
 def _unconfirmed(parsed: Parsed, proposal: Proposal, options: ReadOptions, purpose: Purpose) -> list[Message]:

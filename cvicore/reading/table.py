@@ -141,6 +141,10 @@ class Column:
     def holds_integers(self) -> bool:
         return self._integers is not None
 
+    @property
+    def holds_distinct_integers(self) -> bool:
+        return self._integers is not None and len(self._integers.names) == len(self)
+
     @cached_property
     def _dictionary(self) -> pa.DictionaryArray:
         values = self.values

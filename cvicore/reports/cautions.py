@@ -18,6 +18,7 @@ from cvicore.messages import Message
 from cvicore.reading.proposing.run_names import read_names
 from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Finding
+from cvicore.reports.qualifiers import left_out_of_ranks
 
 _MANY_UNLABELLED = 0.2
 _ALWAYS_QUICK = MOST_GROUPS_SHUFFLED // 3
@@ -76,10 +77,25 @@ def cautions(evaluation: CountedEvaluation) -> Iterator[Finding]:
     else:
         yield from _left_out_of_means(evaluation)
     yield from _ungrouped(evaluation)
+    yield from _objects_of_overlapping_truth(evaluation)
     groups = next(iter(evaluation.datasets.values())).source.groups
     if groups and len(evaluation.datasets) == 1 and evaluation.rankings and not evaluation.rankings[0].groups:
         text = f"All objects with a truth are in one group of “{groups}”, so nothing shows that this holds for others."
         yield Finding("verdict", text, True)
+
+
+def _objects_of_overlapping_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    """Files of clusters leave out the objects that are in none, so they need not list the same ones."""
+    datasets = evaluation.datasets.values()
+    if not (
+        evaluation.overlapping
+        and evaluation.decider
+        and any(data.source.accounts.unmatched for data in datasets)
+    ):
+        return
+    read, scored = sum(data.n for data in datasets), sum(data.labelled for data in datasets)
+    which = "that the truth has" if scored < read else "that any labeling has"
+    yield Finding("accounts", f"Every clustering is scored on the {counted(scored, 'object')} {which}.")
 
 
 def _on(evaluation: Evaluation, title: str) -> str:
@@ -120,9 +136,7 @@ def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
     if len(present) == 1 or not (evaluation.rankings and evaluation.rankings[0].datasets):
         return
     ranking = evaluation.rankings[0]
-    unused = [title for title in present if title not in ranking.datasets]
-    if unused:
-        yield f"The ranks and means leave out {listed(unused)}, where not every entrant has a score."
+    yield from left_out_of_ranks(evaluation)
     unranked = [
         entrant.name
         for entrant in ranking.entrants

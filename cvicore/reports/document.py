@@ -79,7 +79,7 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
         role("truth", (truth for dataset in datasets for truth in dataset.truths)) or "no truth",
         role("id", (dataset.id for dataset in datasets)),
         judged,
-        role("groups", (dataset.groups for dataset in datasets if len(datasets) == 1)),
+        role("groups", (dataset.groups for dataset in datasets)),
         role("map", (axis for dataset in datasets for axis in dataset.coordinates)),
         role("set aside", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
     ]

@@ -36,7 +36,7 @@ LayoutArgument = Layout | str | os.PathLike[str] | None
 def compare(
     frame: Any,
     *,
-    truth: str | None = None,
+    truth: str | Sequence[str] | None = None,
     candidates: str | Sequence[str] | None = None,
     no_truth: bool = False,
     id: str | Literal[False] | None = None,
@@ -65,8 +65,9 @@ def compare(
     frame : data frame, AnnData, mapping, path or list of paths
         Labelings as columns. Polars, DuckDB, Dask and PySpark frames are counted by their own engine.
         With several files, the first holds the truth.
-    truth : str, optional
-        The column of true classes. By default it is found by its name.
+    truth : str or list of str, optional
+        The column of true classes. By default it is found by its name. With several, such as two annotators, the
+        scores are against the first, and a lead is clear only if it holds against each.
     candidates : list of str, optional
         The columns to score, in which ``*`` stands for any text. By default the other labelings, if that is plain.
     no_truth : bool
@@ -129,7 +130,7 @@ def compare(
     """
     arguments = dict(locals())
     options = read_options(
-        truth=None if truth is None else [truth],
+        truth=truth,
         candidates=candidates,
         no_truth=no_truth,
         id=id,
@@ -184,6 +185,7 @@ def study(
     roles: Mapping[str, str | Sequence[str]] | None = None,
     file_format: Mapping[str, str | Sequence[str]] | None = None,
     join: bool | None = None,
+    shared_objects: bool | None = None,
 ) -> Study:
     """Find which method and setting is best, over seeds, sweeps and data sets.
 
@@ -194,14 +196,15 @@ def study(
         table; a folder or a list of such files; or a long table with columns such as dataset, method, setting,
         run, id, truth and cluster. In a mapping of labelings, a scipy linkage matrix is a sweep of its cuts.
     truth : str or list of str, optional
-        The column of true classes, or several levels of them, of which the first decides. Beside a bare linkage
-        matrix, the labels themselves.
+        As for `compare`. Beside a bare linkage matrix, the labels themselves.
     pattern : str or list of str, optional
         How to take the columns' names apart, such as ``"{method}_k{setting}_s{run}"``. Any field may be left out.
         By default a number after seed, s, rep or run is the seed, and one other number is the setting.
         ``"{method}"`` makes each column a method.
     join : bool, optional
         Whether several files hold the same objects, or are a data set each.
+    shared_objects : bool, optional
+        Whether the data sets hold the same objects, where no ids show it. The tests then allow for that.
     by : str, optional
         A column, such as the sample or donor, that splits the rows into data sets.
     index : str, optional
@@ -209,8 +212,9 @@ def study(
     indices : list of str, optional
         What `Study.scores` holds beside it. By default ARI, AMI, RI, JI, NMI and accuracy.
     pick : {"fair", "best", "true-count", "held-out"}
-        What stands for a method on each data set: its mean best of as many settings as the others have; its best
-        setting; the one nearest the true number of clusters; or the one that does best on the other data sets.
+        What stands for a method on each data set: its best setting, the one nearest the true number of clusters, or
+        the one that does best on the other data sets. Under "fair" it is the best, and a lead over another method
+        must also hold with both held to equally many settings.
     cuts : list of int, optional
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
     candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy, overlapping
@@ -239,6 +243,7 @@ def study(
         by=by,
         cuts=cuts,
         join=join,
+        shared_objects=shared_objects,
         candidates=candidates,
         no_truth=no_truth,
         id=id,

@@ -12,6 +12,7 @@ from cvicore.errors import InputError
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import UNASSIGNED, Mistakes
 from cvicore.evaluation.ranking import ranked, winners
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.formatting import counted, number, percent, quoted
 from cvicore.indices import INDICES, get_index
 from cvicore.labels import Array
@@ -36,6 +37,7 @@ from cvicore.reading.lookup import find
 from cvicore.reports.chance_words import naming_model, scale_note
 from cvicore.reports.document import sentences
 from cvicore.reports.shown_indices import in_usual_order
+from cvicore.reports.truth_words import ceiling, truth_names
 
 _MOST_RANKED = 15
 _STANDINGS = {
@@ -114,21 +116,25 @@ def standing_marks(values: dict[str, float], firsts: list[str], close: list[str]
 def interval_panel(evaluation: Evaluation, key: str) -> Panel:
     """The best candidates in order, each with its interval."""
     index, scores, ranking = INDICES[key], evaluation.first.scores[0], evaluation.rankings[0]
-    names, traces = ranking.names[:_MOST_RANKED], []
+    names, truths, traces = ranking.names[:_MOST_RANKED], truth_names(evaluation), []
     values = {name: scores[name, key, "value"] for name in names}
     for row, name in enumerate(names):
         ends = scores.interval(name, key)
         if ends:
             traces.append(line(ends, [row, row], GREY, hoverinfo="skip", showlegend=False))
-    traces += standing_marks(values, winners(scores, key), ranking.contenders if key == ranking.key else [])
+    traces += standing_marks(
+        values, winners(scores, key), evaluation.contenders if key == ranking.key else []
+    )
+    if key == ARI:
+        traces += ceiling_line(evaluation, len(names))
     panel = Panel(
-        index.title,
+        f"{index.title}, against {truths[0]}" if len(truths) > 1 else index.title,
         f"{index.name} with 95% intervals: {', '.join(f'{name} {number(values[name])}' for name in names[:3])}.",
         traces,
         {
             "xaxis": axis("Score and 95% interval"),
             "yaxis": named_axis(names, limits=(len(names) - 0.4, -0.6)),
-            "showlegend": len(names) > 1,
+            "showlegend": len(names) > 1 or len(truths) > 1,
         },
         caption=sentences(some_shown(len(names), len(ranking.names)), scale_note(evaluation, [key])),
         height=95 + 19 * len(names),
@@ -136,8 +142,20 @@ def interval_panel(evaluation: Evaluation, key: str) -> Panel:
     return naming_model(evaluation, panel)
 
 
+def ceiling_line(evaluation: Evaluation, rows: int) -> list[Trace]:
+    """Across a chart of ARI, if the annotators' agreement gives one."""
+    most = ceiling(evaluation)
+    if most is None:
+        return []
+    hover = f"A perfect clustering gets about {most:.2f} at most"
+    # Unseen markers keep the line off the chart's edge.
+    look: Trace = {"mode": "lines+markers", "marker": {"opacity": 0}, "hovertext": hover, "hoverinfo": "text"}
+    return [line([most, most], [-0.6, rows - 0.4], ORANGE, "Ceiling", dash="dash", **look)]
+
+
 def has_group_leads(evaluation: Evaluation) -> bool:
-    return any(ranking.groups and ranking.groups.leads for ranking in evaluation.rankings[:1])
+    groups = evaluation.rankings[0].groups if evaluation.rankings else None
+    return groups is not None and any(lead is not None for lead in groups.leads.values())
 
 
 def group_panel(evaluation: Evaluation) -> Panel:
@@ -159,6 +177,8 @@ def group_panel(evaluation: Evaluation) -> Panel:
             )
         )
     counts = f"{first} is ahead in {ahead:,} of {len(names):,}."
+    if len(leads) < len(groups.leads):
+        counts += f" In {len(groups.leads) - len(leads):,} more no lead can be measured, as when they hold one class."
     return Panel(
         f"The lead of {first} over {groups.runner_up} in each “{groups.column}”",
         counts,

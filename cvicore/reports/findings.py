@@ -9,8 +9,8 @@ from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.evaluation.mistakes import confusions, split_and_merged
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
-from cvicore.evaluation.ranking import Pick, best, rank, winners
-from cvicore.evaluation.sweeps import class_map
+from cvicore.evaluation.ranking import Pick, best, winners
+from cvicore.evaluation.sweeps import usual_mistakes
 from cvicore.evaluation.usual_indices import AMI, ARI, BRIER
 from cvicore.formatting import counted, listed, number, plural, quoted
 from cvicore.indices import INDICES
@@ -23,6 +23,7 @@ from cvicore.reports.chance_words import about_model, across_models, ill_suited,
 from cvicore.reports.document import Finding, provisional, reading_line, sentences
 from cvicore.reports.shares import about_shares
 from cvicore.reports.shown_indices import headline, with_intervals
+from cvicore.reports.truth_words import about_truths
 
 _WEAK_BELOW = 0.2
 _RARE = 10
@@ -95,6 +96,7 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     ranking, winner = evaluation.rankings[0], evaluation.recommended
     has_contest = winner is not None and len(ranking.entrants) > 1
     yield from about_model(evaluation)  # First, since it changes what every score means.
+    yield from about_truths(evaluation)
     if winner and len(evaluation.datasets) == 1:
         yield from _about_winner(evaluation, winner)
     elif winner:
@@ -108,8 +110,6 @@ def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     if ranking.copies:
         same = "have the same largest shares" if BRIER in evaluation.keys else "are the same clustering"
         yield Finding("intervals", f"{listed([ranking.names[0], *ranking.copies])} {same}.")
-    if has_contest:
-        yield from _other_truths(evaluation)
     if evaluation.competing == "candidate":
         yield from _intervals(evaluation)
         yield from bias_findings.among_candidates(evaluation)
@@ -205,17 +205,21 @@ def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
 
 
 def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:
-    truth, fared, faults = data.truths[0], class_map(data.counted_scores[0].counted, [pick.runs]), []
-    for verb, fates in (
-        ("merges", ("merged", "split and merged")),
-        ("splits", ("split", "split and merged")),
-        ("leaves out", ("unassigned",)),
-    ):
-        classes = [label for label, (fate,) in zip(fared.classes, fared.fates, strict=True) if fate in fates]
+    usual = usual_mistakes(data.counted_scores[0].counted, pick.runs)
+    faults = [f"merges the classes {quoted(classes, 4)}" for classes in usual.merged[:2]]
+    if len(usual.merged) > 2:
+        faults.append(f"makes {counted(len(usual.merged) - 2, 'more merge')}")
+    for verb, classes in (("splits", usual.split), ("leaves out", usual.unassigned)):
         if classes:
             faults.append(f"{verb} {counted(len(classes), 'class')} ({quoted(classes, 4)})")
-    among = f" among the {len(fared.classes)} largest" if len(fared.classes) < truth.clusters else ""
-    return f"{name} {listed(faults) or 'recovers every class'}{among} in most runs."
+    among = (
+        f" among the {usual.looked_at} largest classes" if usual.looked_at < data.truths[0].clusters else ""
+    )
+    if faults:
+        return f"In most runs, {name} {listed(faults)}{among}."
+    if usual.recovers_all:
+        return f"In most runs, {name} neither merges nor splits a class{among}."
+    return f"The mistakes of {name} differ from run to run{among}."
 
 
 def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
@@ -235,13 +239,14 @@ def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
             f"Friedman's test gives p = {verdict.p_text(ranking.friedman)}, so the ranks {meaning}.",
         )
     if ranking.sharing:
-        text = f"{len(ranking.sharing):,} of the data sets share objects, which the tests allow for."
+        text = f"{listed(ranking.sharing, 4)} share {ranking.shared}, which the tests allow for."
         yield Finding("verdict", f"{text} They say less about other data than independent ones would.")
     needed = data_sets_needed(entrant_count, SIGNIFICANCE)
-    if ranked_on < needed:
+    units, unit = (ranking.groups.count, "group") if ranking.groups else (ranked_on, "data set")
+    if units < needed:
         text = (
-            f"With {counted(ranked_on, 'data set')} and {entrant_count:,} entrants, no pairwise test can tell two "
-            f"apart, however large the gap. That takes at least {needed} data sets."
+            f"With {counted(units, unit)} and {entrant_count:,} entrants, no pairwise test can tell two "
+            f"apart, however large the gap. That takes at least {counted(needed, unit)}."
         )
         yield Finding("ranks", text, True)
     datasets = evaluation.datasets
@@ -258,7 +263,7 @@ def _held_to_one_setting(evaluation: CountedEvaluation, method: str) -> Iterator
     settings = {
         setting_name(*setting) for data in datasets for setting in data.settings if setting[0] == method
     }
-    for entrant in rank(evaluation.field(), key, "setting").entrants:
+    for entrant in evaluation.rank(key, "setting").entrants:
         if entrant.name in settings and entrant.mean_score is not None:
             yield Finding(
                 "ranks",
@@ -304,7 +309,8 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
 
 
 def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    truths = {title: data.truths[0] for title, data in evaluation.datasets.items()}
+    left_out = evaluation.with_one_class()
+    truths = {title: data.truths[0] for title, data in evaluation.datasets.items() if title not in left_out}
     name = evaluation.first.truths[0].name
     for kind, titles in (
         ("a single class", [title for title, truth in truths.items() if truth.clusters == 1]),
@@ -314,7 +320,7 @@ def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
         ),
     ):
         if titles:
-            where = f" in {listed(titles)}" if len(truths) > 1 else ""
+            where = f" in {listed(titles)}" if len(evaluation.datasets) > 1 else ""
             yield Finding(
                 "verdict", f"The truth, {name}, has {kind}{where}. Check that it is the right column.", True
             )
@@ -366,12 +372,18 @@ def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Find
 
 def _lead(evaluation: CountedEvaluation) -> Iterator[Finding]:
     ranking = evaluation.rankings[0]
-    lead = ranking.lead
+    lead, groups = ranking.lead, ranking.groups
+    if groups and groups.leads and all(within is None for within in groups.leads.values()):
+        yield Finding(
+            "intervals", f"No lead can be measured within a “{groups.column}”: each holds one class."
+        )
     if lead is None:
         return
     new = "new groups" if ranking.groups else "new objects"
     if len(evaluation.first.runs) > len(evaluation.first.settings):
         new += " and seeds"
+    truths = evaluation.first.truths
+    against = f"Against “{truths[0].name}”, " if len(truths) > 1 else ""
     if lead.low <= 0:
         meaning = f"It includes 0, so the order could reverse on {new}"
     elif lead.runner_up in ranking.contenders:
@@ -380,8 +392,8 @@ def _lead(evaluation: CountedEvaluation) -> Iterator[Finding]:
         meaning = f"It lies above 0, so the lead should hold on {new}"
     yield Finding(
         "lead",
-        f"{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {INDICES[ranking.key].symbol}. The "
-        f"paired 95% interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
+        f"{against}{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {INDICES[ranking.key].symbol}. "
+        f"The paired 95% interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
     )
 
 
@@ -393,19 +405,3 @@ def _intervals(evaluation: CountedEvaluation) -> Iterator[Finding]:
             spans.append(f"{INDICES[key].symbol} {number(ends[0])} to {number(ends[1])}")
     if spans:
         yield Finding("intervals", f"The 95% intervals for {first} are {listed(spans)}.")
-
-
-def _other_truths(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    truths, winner = evaluation.first.truths, evaluation.recommended
-    for truth, ranking in zip(truths[1:], evaluation.rankings[1:], strict=True):
-        if not ranking.datasets:
-            continue
-        first, holds = ranking.names[0], winner in ranking.contenders
-        if first == winner:
-            outcome = f"{first} comes first too"
-        elif holds:
-            outcome = f"{first} comes first, but {winner} cannot be ruled out"
-        else:
-            outcome = f"{first} comes first, and {winner} is ruled out"
-        text = f"The verdict is for the truth “{truths[0].name}”. Against “{truth.name}”, {outcome}."
-        yield Finding("verdict" if holds else "truths", text, not holds)

@@ -64,6 +64,11 @@ class Focus:
         return self.data.scores[self.level]
 
     @property
+    def contenders(self) -> list[str]:
+        """The first truth's are those of the verdict, which allows for the others."""
+        return self.evaluation.rankings[self.level].contenders if self.level else self.evaluation.contenders
+
+    @property
     def settings(self) -> list[Setting]:
         """The method's, in order."""
         return [setting for setting in self.data.settings if setting[0] == self.method]

@@ -74,9 +74,9 @@ def batches(tables: dict[str, ObjectTable]) -> Iterator[pd.DataFrame]:
     parts: dict[str, list[tuple[np.ndarray, pd.DataFrame]]] = {}
     for title, table in tables.items():
         for rows, frame in table.batches():
-            frame = frame.reindex(columns=[*frame.columns[:5], "mean_agreement"]).assign(
-                dataset=title, run=table.run
-            )
+            if "mean_agreement" not in frame:
+                frame.insert(5, "mean_agreement", np.nan)
+            frame = frame.assign(dataset=title, run=table.run)
             parts.setdefault(table.data.source.source, []).append((rows.positions, frame))
     frames = []
     for of_table in parts.values():

@@ -6,6 +6,7 @@ from cvicore.evaluation.evaluation import Evaluation
 from cvicore.formatting import listed
 from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Words
+from cvicore.reports.truth_words import against_other_truths
 
 
 def if_provisional(words: Words) -> str:
@@ -28,11 +29,26 @@ def qualifiers(evaluation: Evaluation) -> Iterator[str]:
     )
     if labelled < read:
         yield f"Only {labelled:,} of {read:,} objects have a truth and are scored."
-    for ranking in evaluation.rankings[:1]:
-        unused = [title for title in datasets if title not in ranking.datasets]
-        if unused and len(datasets) > 1:
-            yield f"The ranks and means leave out {listed(unused)}, where not every entrant has a score."
-        if ranking.by_tuning:
-            yield f"Not ruled out, as the methods were tuned unequally: {listed(ranking.by_tuning)}."
-        if ranking.groups:
-            yield f"Intervals allow for {ranking.groups.count:,} groups of “{ranking.groups.column}”."
+    if not evaluation.rankings:
+        return
+    ranking = evaluation.rankings[0]
+    yield from left_out_of_ranks(evaluation)
+    if ranking.by_tuning:
+        yield f"Not ruled out, as the methods were tuned unequally: {listed(ranking.by_tuning)}."
+    if ranking.groups:
+        what = "Tests" if len(datasets) > 1 else "Intervals"
+        yield f"{what} allow for {ranking.groups.count:,} groups of “{ranking.groups.column}”."
+    if ranking.sharing:
+        yield f"{listed(ranking.sharing, 4)} share {ranking.shared}."
+    yield against_other_truths(evaluation)
+
+
+def left_out_of_ranks(evaluation: Evaluation) -> Iterator[str]:
+    if len(evaluation.datasets) == 1:
+        return
+    uninformative, ranked_on = evaluation.with_one_class(), evaluation.rankings[0].datasets
+    incomplete = [title for title in evaluation.datasets if title not in (*ranked_on, *uninformative)]
+    if incomplete:
+        yield f"The ranks and means leave out {listed(incomplete)}, where not every entrant has a score."
+    if uninformative:
+        yield f"The ranks and means leave out {listed(uninformative)}, where the truth has a single class."

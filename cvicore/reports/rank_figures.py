@@ -3,6 +3,7 @@
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, cliques
 from cvicore.evaluation.ranking import best, ranked
 from cvicore.evaluation.scores import mean
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.formatting import counted, number
 from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name
@@ -21,10 +22,10 @@ from cvicore.plots.panel import (
     series_look,
 )
 from cvicore.reports.document import sentences
-from cvicore.reports.figures import named_axis, some_shown, standing_marks
+from cvicore.reports.figures import ceiling_line, named_axis, some_shown, standing_marks
 from cvicore.reports.focus import Focus
 from cvicore.reports.shown_indices import under_each_index
-from cvicore.reports.verdict import p_text
+from cvicore.reports.verdict import p_text, source_of_p
 
 _MOST_ROWS, _MOST_LINES = 20, 10
 _QUIET: Trace = {"hoverinfo": "skip", "showlegend": False}
@@ -61,7 +62,7 @@ def rank_panel(focus: Focus) -> Panel:
         f"Mean ranks, where 1 is best: {', '.join(f'{name} {rank:.2f}' for name, rank in list(ranks.items())[:5])}.",
         [
             *stems,
-            *standing_marks(ranks, best({name: -rank for name, rank in ranks.items()}), ranking.contenders),
+            *standing_marks(ranks, best({name: -rank for name, rank in ranks.items()}), focus.contenders),
             *bars,
         ],
         {
@@ -72,7 +73,8 @@ def rank_panel(focus: Focus) -> Panel:
             "showlegend": True,
         },
         caption=sentences(
-            f"The dots on a bar mark those that Holm-corrected Wilcoxon tests cannot tell apart at {SIGNIFICANCE:.0%}.",
+            f"A bar joins the dots of those that cannot be told apart, as p is {SIGNIFICANCE} or more.",
+            source_of_p(ranking),
             friedman,
             some_shown(len(ranks), len(everyone)),
         ),
@@ -89,9 +91,7 @@ def settings_panel(focus: Focus) -> Panel:
     merits = {name: index.sign * mean(of_runs) for name, of_runs in values.items()}
     means = {name: mean(values[name]) for name in ranked(merits)[:15]}
     is_tested = len(evaluation.datasets) == 1 and index.key == evaluation.decider
-    traces = standing_marks(
-        means, best(merits), evaluation.rankings[focus.level].contenders if is_tested else []
-    )
+    traces = standing_marks(means, best(merits), focus.contenders if is_tested else [])
     runs = [(value, row) for row, name in enumerate(means) for value in values[name] if len(values[name]) > 1]
     if runs:
         traces.append(
@@ -99,6 +99,8 @@ def settings_panel(focus: Focus) -> Panel:
                 [x for x, _ in runs], [y for _, y in runs], faint(GREY, 0.7), "One run", size=5, hoverinfo="x"
             )
         )
+    if index.key == ARI and focus.level == 0 and len(evaluation.datasets) == 1:
+        traces += ceiling_line(evaluation, len(means))
     return Panel(
         f"{index.title} of each setting{focus.where}",
         f"Mean {index.name} over runs: {', '.join(f'{name} {number(means[name])}' for name in list(means)[:3])}.",

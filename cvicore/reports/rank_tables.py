@@ -1,6 +1,7 @@
 """The tables of a study as plain text."""
 
 import math
+from dataclasses import replace
 
 from cvicore.bias.status import IN_WORDS
 from cvicore.evaluation.evaluation import Evaluation
@@ -14,7 +15,8 @@ from cvicore.reports.chance_words import scale_note
 from cvicore.reports.document import Cell, TextTable, sentences
 from cvicore.reports.focus import Focus
 from cvicore.reports.shown_indices import under_each_index
-from cvicore.reports.verdict import p_text, what_stands_for_a_method, with_spread
+from cvicore.reports.truth_words import truth_names
+from cvicore.reports.verdict import p_text, source_of_p, what_stands_for_a_method, with_spread
 
 _NONE = Cell("–")
 _MOST_PAIRED = 20
@@ -93,17 +95,12 @@ def _rank_table(evaluation: Evaluation) -> TextTable:
             _number(entrant.mean_score),
             Cell(f"{entrant.firsts:,}"),
             Cell(p_text(ranking.p_values[0][place])) if 0 < place < len(ranking.p_values) else _NONE,
-            Cell("no" if entrant.name in ranking.contenders else "yes"),
+            Cell("no" if entrant.name in evaluation.contenders else "yes"),
         ]
         for place, entrant in enumerate(ranking.entrants)
     ]
     return TextTable(
-        f"Ranks by {symbol}, where 1 is best. p is against the first, by Wilcoxon's test with Holm's correction."
-        + (
-            " To be ruled out, a method must also trail under the other ways to pick."
-            if ranking.by_tuning
-            else ""
-        ),
+        f"Ranks by {symbol}, where 1 is best. p is against the first. {source_of_p(ranking)}",
         [evaluation.competing.title(), "Mean rank", f"Mean {symbol}", "Firsts", "p", "Ruled out"],
         rows,
     )
@@ -116,7 +113,7 @@ def pair_table(evaluation: Evaluation) -> TextTable:
         cells = [Cell(p_text(p), best=differ(ranking.friedman, p)) for p in p_values[: len(names)]]
         cells[names.index(name)] = _NONE
         rows.append([Cell(name), *cells])
-    caption = "Holm's p for every two of the leaders. ★ marks those that differ."
+    caption = f"p for every two of the leaders. ★ marks those that differ. {source_of_p(ranking)}"
     return TextTable(caption, [evaluation.competing.title(), *names], rows)
 
 
@@ -162,8 +159,17 @@ def index_table(evaluation: Evaluation) -> TextTable:
 
 
 def truth_table(evaluation: Evaluation) -> TextTable:
-    names = [truth.name for truth in evaluation.first.truths]
-    return _ranks_under(evaluation, "against each truth", dict(zip(names, evaluation.rankings, strict=True)))
+    rankings = dict(zip(truth_names(evaluation), evaluation.rankings, strict=True))
+    if evaluation.has_ranks:
+        return _ranks_under(evaluation, "against each truth", rankings)
+    columns = []
+    for ranking in rankings.values():
+        scores = {entrant.name: entrant.mean_score for entrant in ranking.entrants}
+        firsts = ranking.firsts
+        columns.append({name: replace(_number(score), best=name in firsts) for name, score in scores.items()})
+    rows = [[Cell(name), *(column[name] for column in columns)] for name in evaluation.rankings[0].names]
+    caption = f"{INDICES[evaluation.rankings[0].key].symbol} against each truth. ★ marks the best."
+    return TextTable(caption, [evaluation.competing.title(), *rankings], rows)
 
 
 def lean_table(evaluation: Evaluation) -> TextTable:

@@ -18,6 +18,7 @@ from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.evaluation.ranking import pick_settings
 from cvicore.evaluation.scores import Quantity, mean
+from cvicore.evaluation.truths import OtherTruth
 from cvicore.formatting import quoted, spreadsheet_text
 from cvicore.indices import Index
 from cvicore.messages import LIBRARY_WORDS, texts
@@ -215,7 +216,7 @@ class Evaluated(Result):
 
     @property
     def contenders(self) -> list[str]:
-        return self.evaluation.rankings[0].contenders if self.evaluation.rankings else []
+        return self.evaluation.contenders
 
     @property
     def decided_by(self) -> str | None:
@@ -232,6 +233,11 @@ class Evaluated(Result):
     @property
     def groups(self) -> GroupLeads | None:
         return self.evaluation.rankings[0].groups if self.evaluation.rankings else None
+
+    @property
+    def other_truths(self) -> list[OtherTruth]:
+        """How each further truth stands to the first, on the first data set."""
+        return self.evaluation.first.other_truths
 
     @property
     def chance_model(self) -> Chance:
@@ -282,7 +288,7 @@ class Evaluated(Result):
             raise InputError(f"A mean over runs has no interval. Require the value of {index.symbol}.")
         value = mean(mean(datasets[title].scores[0].of(runs[title], index.key, quantity)) for title in runs)
         if any(ranking.picks[title][name].draws for title in runs):  # No one setting stands for it.
-            picks = pick_settings(self.evaluation.field(), index.key, "method", "fair")
+            picks = pick_settings(self.evaluation.field(), index.key, "method", "fewest")
             value, is_mean = mean(picks[title][name].score for title in runs if name in picks[title]), True
         if quantity != "value" and math.isnan(value):
             raise InputError(f"There is no interval for {index.symbol} here. Require its value.")

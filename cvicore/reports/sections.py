@@ -35,7 +35,7 @@ def comparison_document(evaluation: Evaluation, words: Words) -> Document:
     decider = str(evaluation.decider)
     brief = Section(
         "Scores",
-        tables=lambda: [tables.short_table(evaluation, _ROWS_IN_BRIEF)],
+        tables=lambda: [tables.short_table(evaluation, _ROWS_IN_BRIEF), *_by_truth(evaluation)],
     )
     return Document(
         "Clustering comparison",
@@ -49,12 +49,16 @@ def comparison_document(evaluation: Evaluation, words: Words) -> Document:
     )
 
 
+def _by_truth(evaluation: Evaluation) -> list[TextTable]:
+    return [rank_tables.truth_table(evaluation).top(_ROWS_IN_BRIEF)] if len(evaluation.rankings) > 1 else []
+
+
 def _is_clear(evaluation: Evaluation, words: Words) -> bool:
     # A saved result has only the words for that.
     if evaluation.recommended is None or COULD_BE_LUCK in words.verdict:
         return False
     ranking = evaluation.rankings[0]
-    return {*ranking.contenders} - {*ranking.copies} == {evaluation.recommended}
+    return {*evaluation.contenders} - {*ranking.copies} == {evaluation.recommended}
 
 
 def _with_further_reasons(sections: list[Section], words: Words) -> list[Section]:
@@ -110,6 +114,8 @@ def _comparison_sections(evaluation: Evaluation, words: Words, decider: str) -> 
             tables=lambda: [tables.rival_table(evaluation)],
         ),
     ]
+    if len(evaluation.rankings) > 1:
+        sections.insert(1, Section("Each truth", tables=lambda: [rank_tables.truth_table(evaluation)]))
     if evaluation.first.calibrations:
         sections.insert(1, shares_section(evaluation, words))
     if about(words, "unassigned"):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 
@@ -31,6 +31,7 @@ from cvicore.evaluation.ranking import (
     Entrant,
     Lead,
     Ranking,
+    Rule,
     pick_settings,
     rank,
     winners,
@@ -38,6 +39,7 @@ from cvicore.evaluation.ranking import (
 )
 from cvicore.evaluation.scores import Gap, Quantity, Scores
 from cvicore.evaluation.sweeps import Sweep
+from cvicore.evaluation.truths import OtherTruth
 from cvicore.indices import INDICES
 from cvicore.indices.scoring import Skipped
 from cvicore.messages import Message, texts
@@ -226,6 +228,17 @@ class _Agreement:
 
 
 @dataclass
+class _AgainstTruth:
+    """A comparison against one of its further truths."""
+
+    truth: Truth
+    scores: dict[str, float | Literal["inf", "-inf"] | None]
+    """Each candidate's, on the deciding index."""
+    contenders: list[str]
+    lead: Lead | None
+
+
+@dataclass
 class _Report:
     format_version: int
     cvicore_version: str
@@ -254,13 +267,16 @@ class _Report:
     objects_read: int = 0
     groups: GroupLeads | None = None
     overlapping: bool = False
+    other_truths: list[OtherTruth] = field(default_factory=list)
+    against_other_truths: list[_AgainstTruth] = field(default_factory=list)
 
     def opened(self) -> Evaluation:
         runs = {
             name: Run(name, "", "", run.clusters, run.unassigned, run.scored_clusters, run.in_several)
             for name, run in self.candidates.items()
         }
-        truths, scores = ([self.truth], [Scores(runs)]) if self.truth else ([], [])
+        truths = [self.truth, *(other.truth for other in self.against_other_truths)] if self.truth else []
+        scores = [Scores(runs) for _ in truths]
         data = ScoredDataset(self.objects_read or self.n, self.n, self.unassigned, truths, runs, scores)
         evaluation = Evaluation(
             {"": data},
@@ -283,7 +299,14 @@ class _Report:
                 ranking, contenders=self.contenders, copies=self.copies, lead=self.lead, groups=self.groups
             )
         ]
-        evaluation.recommended = self.recommended
+        for level, other in enumerate(self.against_other_truths, 1):
+            scores[level].update(
+                {(name, ranking.key, "value"): _float(value) for name, value in other.scores.items()}
+            )
+            against = rank(evaluation.field(level), ranking.key, "candidate")
+            evaluation.rankings.append(replace(against, contenders=other.contenders, lead=other.lead))
+        data.other_truths = self.other_truths
+        evaluation.recommended, evaluation.contenders = self.recommended, self.contenders
         return evaluation
 
 
@@ -333,13 +356,21 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         agreement=_Agreement.of(evaluation.agreement),
         candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
         doubts=texts(words.doubts),
-        contenders=ranking.contenders if ranking else [],
+        contenders=evaluation.contenders,
         copies=ranking.copies if ranking else [],
         groups=ranking.groups if ranking else None,
         overlapping=evaluation.overlapping,
         chance_model=evaluation.model.name,
+        other_truths=data.other_truths,
+        against_other_truths=[_against(evaluation, level) for level in range(1, len(evaluation.rankings))],
     )
     return msgspec.json.encode(report)
+
+
+def _against(evaluation: Evaluation, level: int) -> _AgainstTruth:
+    data, ranking = evaluation.first, evaluation.rankings[level]
+    scores = {name: _number(value) for name, value in data.scores[level].column(ranking.key).items()}
+    return _AgainstTruth(data.truths[level], scores, ranking.contenders, ranking.lead)
 
 
 _Number = float | Literal["inf", "-inf"] | None
@@ -371,6 +402,7 @@ class _Dataset:
     sweeps: dict[str, Sweep]
     unassigned: Policy | None = None
     calibrations: dict[str, Calibration] = field(default_factory=dict)
+    other_truths: list[OtherTruth] = field(default_factory=list)
 
     @classmethod
     def of(cls, data: ScoredDataset, evaluation: Evaluation) -> "_Dataset":
@@ -396,6 +428,7 @@ class _Dataset:
             data.sweeps,
             data.policy,
             data.calibrations,
+            data.other_truths,
         )
 
     def opened(self, policy: Policy) -> ScoredDataset:
@@ -412,7 +445,7 @@ class _Dataset:
         data = ScoredDataset(self.n, self.labelled or self.n, policy, self.truths, self.runs, every_scores)
         data.sibling_agreement = {run: _float(value) for run, value in self.agreement.items()}
         data.saved_leaning, data.sweeps = Leaning(self.bias, None), self.sweeps
-        data.calibrations = self.calibrations
+        data.calibrations, data.other_truths = self.calibrations, self.other_truths
         return data
 
 
@@ -427,6 +460,8 @@ class _Standings:
     groups: GroupLeads | None = None
     sharing: list[str] = field(default_factory=list)
     by_tuning: list[str] = field(default_factory=list)
+    shared: str = "objects"
+    equal_tuning: bool = False
 
 
 @dataclass
@@ -457,13 +492,16 @@ class _Study:
         datasets = {
             title: data.opened(data.unassigned or self.unassigned) for title, data in self.datasets.items()
         }
+        is_older_rule = self.pick == "fair" and self.cvicore_version.startswith("1.")
+        rule: Rule = "fewest" if is_older_rule else self.pick
         evaluation = Evaluation(
-            datasets, model_of(self.chance_model), self.decided_by, self.indices, self.pick, self.overlapping
+            datasets, model_of(self.chance_model), self.decided_by, self.indices, rule, self.overlapping
         )
+        evaluation.contenders = self.contenders
         key, evaluation.recommended = str(self.decided_by), self.recommended
         evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
         for level, standings in enumerate(self.standings):
-            picks = pick_settings(evaluation.field(level), key, evaluation.competing, self.pick)
+            picks = pick_settings(evaluation.field(level), key, evaluation.competing, rule)
             evaluation.rankings.append(Ranking(key, picks=picks, **vars(standings)))
         evaluation.by_index = {key: Ranking(key, entrants, []) for key, entrants in self.by_index.items()}
         return evaluation
@@ -478,7 +516,7 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         verdict=words.verdict,
         reading=words.reading,
         recommended=evaluation.recommended,
-        contenders=rankings[0].contenders if rankings else [],
+        contenders=evaluation.contenders,
         decided_by=evaluation.decider,
         doubts=texts(words.doubts),
         findings=words.findings,
@@ -486,7 +524,7 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         methods=words.methods,
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
-        pick=evaluation.picking,
+        pick=cast(Picking, evaluation.picking),
         overlapping=evaluation.overlapping,
         standings=[
             _Standings(**{name: getattr(ranking, name) for name in _Standings.__dataclass_fields__})

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cvicore.arguments import Picking
 from cvicore.evaluation.datasets import ScoredDataset
-from cvicore.evaluation.ranking import Entrant, Ranking, rank
+from cvicore.evaluation.ranking import Entrant, Ranking
 from cvicore.plots.panel import Panel
 from cvicore.reports import objects, rank_tables, sections, stored
 from cvicore.reports.chance_words import naming_model
@@ -53,7 +53,7 @@ class Study(Evaluated):
 
     @property
     def pick(self) -> Picking:
-        return self.evaluation.picking
+        return "fair" if self.evaluation.picking == "fewest" else self.evaluation.picking
 
     @property
     def indices(self) -> list[str]:
@@ -103,11 +103,7 @@ class Study(Evaluated):
 
     @property
     def ranking(self) -> pd.DataFrame:
-        entrants = (
-            rank(self.evaluation.field(), self.decided_by, "method", picking=self.pick).entrants
-            if self.decided_by
-            else []
-        )
+        entrants = self.evaluation.rank(self.decided_by, "method").entrants if self.decided_by else []
         return pd.DataFrame(
             [(entrant.mean_rank, entrant.mean_score) for entrant in entrants],
             pd.Index([entrant.name for entrant in entrants], name="method"),

@@ -6,9 +6,10 @@ from cvicore._version import __version__
 from cvicore.arguments import PICKINGS
 from cvicore.evaluation.agreement import Agreement
 from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.ranking import Ranking
 from cvicore.evaluation.scores import mean, spread
 from cvicore.evaluation.usual_indices import BRIER
-from cvicore.formatting import counted, listed, number, percent
+from cvicore.formatting import counted, listed, number, percent, quoted
 from cvicore.indices import INDICES, Index
 from cvicore.labelings.dataset import setting_name
 from cvicore.reports.chance_words import chance_words, treatment
@@ -16,6 +17,7 @@ from cvicore.reports.document import sentences
 from cvicore.reports.lost_classes import lost_classes
 from cvicore.reports.shares import in_the_verdict
 from cvicore.reports.shown_indices import headline
+from cvicore.reports.truth_words import are_levels, truth_names, winners_by_truth
 
 COULD_BE_LUCK = "on so few objects a lucky guess could do as well"
 
@@ -31,6 +33,7 @@ def verdict(evaluation: CountedEvaluation) -> str:
         runs = {title: ranking.picks[title][first].runs for title in ranking.datasets}
         return sentences(
             _recommendation(evaluation),
+            _if_assumed_independent(evaluation),
             _how_few(evaluation, first, runs),
             lost_classes(evaluation),
             in_the_verdict(evaluation),
@@ -53,15 +56,14 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
         return f"{first} {comes_first} ({score}), but {COULD_BE_LUCK}."
     if len(ranking.entrants) == 1:
         return f"{first} is better than chance, with {score}."
+    if len(set(winners_by_truth(evaluation).values())) > 1:
+        return _split_between_truths(evaluation)
     firsts = set(ranking.firsts)
-    close = [name for name in ranking.contenders if name not in firsts]
-    doubt = f"{listed(close, 4)} cannot be ruled out"
-    if ranking.lead is None and not several:
-        doubt = "there is no interval to tell whether that would hold on new objects"
+    close = [name for name in evaluation.contenders if name not in firsts]
     if len(ranking.firsts) > 1 + len(ranking.copies):
         shared = f"mean rank {ranking.entrants[0].mean_rank:.2f}" if several else score
         tie = f"{listed(ranking.firsts)} tie for best ({shared})"
-        return f"{tie}, and {doubt}." if close else f"{tie}."
+        return f"{tie}, and {_why_open(evaluation, close)}." if close else f"{tie}."
     if ranking.copies:
         are, have = ("are", "have") if ranking.copies[1:] else ("is", "has")
         same = f"{have} the same largest shares" if BRIER in evaluation.keys else f"{are} the same clustering"
@@ -70,26 +72,66 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
     if close and groups and close == groups.only_here:
         here = f"these {groups.count:,} groups of “{groups.column}”"
         return f"{first} is best over {here} ({score}), but its lead over {listed(close, 4)} may not hold for new ones."
-    if close and close == ranking.by_tuning:
-        doubt += ", as the methods were tuned unequally"
     if close:
-        return f"{first} {comes_first} ({score}), but {doubt}."
-    runner_up = [name for name in ranking.names if name not in ranking.contenders][:1]
-    lead = f", and its lead over {runner_up[0]} is clear" if runner_up and (several or ranking.lead) else ""
-    if lead and groups:
-        lead += f", also for new groups of “{groups.column}”"
+        return f"{first} {comes_first} ({score}), but {_why_open(evaluation, close)}."
+    runner_up = next((name for name in ranking.names if name not in evaluation.contenders), None)
+    lead = ""
+    if runner_up and (several or ranking.lead):
+        lead = f", and its lead over {runner_up} is clear"
+        if len(evaluation.rankings) > 1:
+            lead += " against both truths" if len(evaluation.rankings) == 2 else " against every truth"
+        if groups:
+            lead += f", also for new groups of “{groups.column}”"
     return f"{first} {comes_first if several else 'is best'} ({score}){lead}."
+
+
+def _why_open(evaluation: Evaluation, close: list[str]) -> str:
+    ranking = evaluation.rankings[0]
+    if ranking.lead is None and len(evaluation.datasets) == 1:
+        return "there is no interval to tell whether that would hold on new objects"
+    doubt = f"{listed(close, 4)} cannot be ruled out"
+    if len(evaluation.rankings) > 1:
+        by_truth = zip(truth_names(evaluation), evaluation.rankings, strict=True)
+        open_against = [truth for truth, each in by_truth if set(close) & set(each.contenders)]
+        return f"{doubt} against {quoted(open_against)}"
+    return f"{doubt}, as the methods were tuned unequally" if close == ranking.by_tuning else doubt
+
+
+def _split_between_truths(evaluation: Evaluation) -> str:
+    """No one is called best, since the choice of a truth would decide."""
+    winners, outcomes = winners_by_truth(evaluation), []
+    for truth, ranking in zip(truth_names(evaluation), evaluation.rankings, strict=True):
+        for entrant in ranking.entrants:
+            if entrant.name == winners.get(truth):
+                score = f"{INDICES[ranking.key].symbol} {number(entrant.mean_score or 0)}"
+                if evaluation.has_ranks:
+                    score = f"mean rank {entrant.mean_rank:.2f}, mean {score}"
+                outcomes.append(f"{entrant.name} against “{truth}” ({score})")
+    opening = (
+        "Each level has its own winner" if are_levels(evaluation) else "The truths disagree on the winner"
+    )
+    others = [name for name in evaluation.contenders if name not in winners.values()]
+    return sentences(
+        f"{opening}: {listed(outcomes, 9)}.",
+        f"{listed(others, 4)} cannot be ruled out either." if others else "",
+    )
 
 
 def _comes_first(evaluation: Evaluation) -> str:
     ranked, total = len(evaluation.rankings[0].datasets), len(evaluation.datasets)
     if total == 1:
         return "scores best"
-    return (
-        f"ranks first over {total:,} data sets"
-        if ranked == total
-        else f"ranks first over {ranked:,} of {total:,} data sets"
-    )
+    if ranked == total:
+        return f"ranks first over {total:,} data sets"
+    return f"ranks first over the {counted(ranked, 'data set')} that can be ranked"
+
+
+def _if_assumed_independent(evaluation: CountedEvaluation) -> str:
+    ranking = evaluation.rankings[0]
+    is_tested = len(ranking.p_values) > 1 and len(ranking.datasets) > 1 and evaluation.recommended
+    if is_tested and not (ranking.sharing or ranking.groups) and evaluation.dependence.is_assumed:
+        return "This takes the data sets as independent."
+    return ""
 
 
 def _first_score(evaluation: Evaluation) -> str:
@@ -184,7 +226,12 @@ def methods(evaluation: CountedEvaluation) -> str:
     ]
     if has_seeds:
         parts.append("The runs of each setting were averaged, and spreads are standard deviations over runs.")
-    return sentences(*parts, *_how_tested(evaluation, has_seeds))
+    parts += _how_tested(evaluation, has_seeds)
+    if len(evaluation.rankings) > 1:
+        parts.append(
+            f"To be ruled out, it had to be so against each of {quoted(truth_names(evaluation), 9)}."
+        )
+    return sentences(*parts)
 
 
 def _conventions(evaluation: Evaluation) -> list[str]:
@@ -243,27 +290,51 @@ def _how_tested(evaluation: Evaluation, has_seeds: bool) -> list[str]:
         parts.append(
             f"On each data set, each method was represented by {what_stands_for_a_method(evaluation)}."
         )
+    friedman = "" if ranking.friedman is None else "Friedman's test and "
+    parts.append(
+        f"Ranks were taken within each of {counted(len(ranking.datasets), 'complete data set')}, and compared by "
+        f"{friedman}two-sided Wilcoxon signed-rank tests, which left out ties, with Holm's correction, at the 5% "
+        "level (Demšar, 2006; Benavoli, Corani and Mangili, 2016)."
+    )
+    if groups:
+        parts.append(
+            f"For the tests, scores were averaged within the {groups.count:,} groups of “{groups.column}”."
+        )
+    if ranking.equal_tuning:
+        parts.append(
+            "A difference also had to hold for the expected best of as many settings as the less tuned of the two "
+            "methods had (Dodge et al., 2019)."
+        )
     if ranking.sharing:
         parts.append(
-            "As some data sets share objects, a difference also had to pass a t-test whose variance included their "
-            "covariance, with Bonferroni's correction."
+            f"As some data sets share {ranking.shared}, a difference also had to pass a t-test whose variance "
+            "included their covariance, with Bonferroni's correction."
         )
-    friedman = "" if ranking.friedman is None else "Friedman's test and "
-    return [
-        *parts,
-        f"Ranks were taken within each of {counted(len(ranking.datasets), 'complete data set')}, and compared by "
-        f"{friedman}two-sided Wilcoxon signed-rank tests, in which ties were split, with Holm's correction, at the 5% "
-        "level (Demšar, 2006; Benavoli, Corani and Mangili, 2016).",
-    ]
+    return parts
+
+
+def source_of_p(ranking: Ranking) -> str:
+    """The tests behind the p-values of every two entrants."""
+    over = "the data sets"
+    if ranking.groups:
+        over = f"the {ranking.groups.count:,} groups of “{ranking.groups.column}”"
+    wilcoxon = f"Wilcoxon's test over {over}, with Holm's correction"
+    text = f"Each p comes from {wilcoxon}."
+    if ranking.sharing:
+        text = (
+            f"Since {listed(ranking.sharing, 4)} share {ranking.shared}, p is the larger of two: from a t-test that "
+            f"allows for this, with Bonferroni's correction, and from {wilcoxon}."
+        )
+    if ranking.equal_tuning:
+        text += " Each two methods are tested at their best and with equally many settings, and the larger p counts."
+    return text
 
 
 def what_stands_for_a_method(evaluation: Evaluation) -> str:
-    draws = {
-        pick.draws for picks in evaluation.rankings[0].picks.values() for pick in picks.values() if pick.draws
-    }
-    if len(draws) == 1:
-        return f"its mean best of {counted(min(draws), 'setting')} drawn at random"
-    return PICKINGS["best" if evaluation.picking == "fair" and not draws else evaluation.picking]
+    picks = [pick for on_dataset in evaluation.rankings[0].picks.values() for pick in on_dataset.values()]
+    if any(pick.draws for pick in picks):
+        return "its mean best of equally many settings, drawn at random"
+    return PICKINGS["best" if evaluation.picking in ("fair", "fewest") else evaluation.picking]
 
 
 def _cited(index: Index) -> str:

@@ -10,7 +10,7 @@ import streamlit as st
 from cvicore.errors import InputError
 from cvicore.messages import Message, OptionWords
 
-_IN_THE_TABLE = "the columns' roles"
+IN_THE_TABLE = "the columns' roles"
 PAGE_WORDS = OptionWords(
     "“{Name}”",
     **dict.fromkeys(
@@ -27,7 +27,7 @@ PAGE_WORDS = OptionWords(
             "column",
             "xy",
         ),
-        _IN_THE_TABLE,
+        IN_THE_TABLE,
     ),
     no_id="the id's role to “Not used”",
     no_count="the count's role to “Not used”",
@@ -35,6 +35,8 @@ PAGE_WORDS = OptionWords(
     study="the role “Clustered separately for each value” on the Study page",
     layout="the layout's file",
     file_format="“Each line is”, “Header” or “Sheet”",
+    in_no_class="“A blank truth means”",
+    no_shared_objects="“The data sets hold”",
     cluster_lines="“Each line is”",
     join="“The files are”",
     design="“The rows with a truth are”",

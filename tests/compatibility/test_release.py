@@ -54,6 +54,7 @@ def test_calls_keep_working(name):
     by_position = [each for each in released if each[1] != "KEYWORD_ONLY"]
     assert now[: len(by_position)] == by_position
     changed_default = [["unassigned", "KEYWORD_ONLY", "'cluster'"]]  # See CHANGELOG.md.
+    changed_default.append(["n", "KEYWORD_ONLY", "100000"])  # That is still the number with shares.
     assert [each for each in released if each not in now + changed_default] == []
     assert all(each[-1] for each in now if each not in released)
 

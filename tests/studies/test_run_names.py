@@ -213,7 +213,7 @@ def test_files_with_the_same_objects_and_one_unnamed_run_each_may_be_methods():
 
     for columns in ({"id": ids}, {}):
         assert confirmed(study, files(**columns), strict=True).recommended == "simclr"
-        assert len(study(files(**columns), join=False, strict=True).datasets) == 2
+        assert len(study(files(**columns), join=False, shared_objects=False, strict=True).datasets) == 2
     assert len(study(files(id=ids, sc3=noisy(0.3)), strict=True).datasets) == 2
     other = pd.DataFrame({"id": ids, "y_true": TRUTH[::-1], "y_pred": noisy(0.1)[::-1]})
     assert (
@@ -225,7 +225,7 @@ def test_files_with_the_same_objects_and_one_unnamed_run_each_may_be_methods():
 def test_files_that_start_with_numbered_features_are_no_lists_of_pairs():
     tables = [pd.DataFrame(RNG.random((N, 2))).assign(truth=TRUTH, kmeans=noisy(0.1)) for _ in "ab"]
     files = [upload(table.to_csv(index=False), f"set{at}.csv") for at, table in enumerate(tables)]
-    assert len(study(files, strict=True).datasets) == 2
+    assert len(study(files, shared_objects=False, strict=True).datasets) == 2
 
 
 def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_path):
@@ -234,7 +234,7 @@ def test_a_data_set_may_be_several_files_and_spell_a_method_in_other_case(tmp_pa
         data[title] = [str(tmp_path / f"{title}{number}.csv") for number in (1, 2)]
         pd.DataFrame({"truth": TRUTH}).to_csv(data[title][0], index=False)
         pd.DataFrame({method: noisy(0.1), "ward": noisy(0.5)}).to_csv(data[title][1], index=False)
-    result = study(data, strict=True)
+    result = study(data, shared_objects=False, strict=True)
     assert result.settings["method"].tolist() == ["kmeans", "ward"] * 2
 
 

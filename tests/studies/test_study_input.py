@@ -102,7 +102,7 @@ def test_each_of_several_truths_is_scored_and_the_first_decides():
     for truth in ("truth", "coarse"):
         assert found(result, truth=truth) == pytest.approx(expected({"data": table}, truth=truth))
     assert result.recommended in ("good 4", "good 10")
-    assert said(result, "Against “coarse”, good 2 comes first", "is ruled out")
+    assert "Each level has its own winner" in result.verdict and "good 2 against “coarse”" in result.verdict
     assert study(table, pattern=PATTERN, truth=["coarse", "truth"]).recommended == "good 2"
 
 
@@ -119,7 +119,9 @@ def test_a_linkage_matrix_is_a_sweep_of_its_cuts():
         assert result.recommended == "ward 3"
     assert list(study(trees["ward"], truth=species, cuts=[5, 2]).settings["setting"]) == ["2", "5"]
     assert (
-        study({"iris": {"truth": species, **trees}, "again": {"truth": species, **trees}}).recommended
+        study(
+            {"iris": {"truth": species, **trees}, "again": {"truth": species, **trees}}, shared_objects=True
+        ).recommended
         == "ward"
     )
     with pytest.raises(InputError, match=r"150.*100|100.*150"):

@@ -99,24 +99,19 @@ def test_ranking_and_tests_equal_scipy(close_race):
     assert 1 < len(result.contenders) < 4
 
 
-def _with_even_zeros(differences):
-    zeros = np.flatnonzero(differences == 0)
-    return np.delete(differences, zeros[: len(zeros) % 2])
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_rank_tests_with_ties_and_zeros(seed):
     rng = np.random.default_rng(seed)
     differences = rng.integers(-3, 5, 11).astype(float)
-    signed = _with_even_zeros(differences)
+    signed = differences[differences != 0]
     ranks = stats.rankdata(np.abs(signed))
     totals = np.abs(np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks)
-    assert rank_tests.wilcoxon(differences[None])[0] == pytest.approx(
+    assert rank_tests.wilcoxon(differences[None])[0][0] == pytest.approx(
         np.mean(totals >= abs(np.sign(signed) @ ranks))
     )
     many = rng.integers(-9, 11, 300).astype(float)
-    expected = stats.wilcoxon(_with_even_zeros(many), zero_method="zsplit").pvalue
-    assert rank_tests.wilcoxon(many[None])[0] == pytest.approx(expected)
+    expected = stats.wilcoxon(many).pvalue
+    assert rank_tests.wilcoxon(many[None])[0][0] == pytest.approx(expected)
     table = rng.integers(4, size=(8, 5))
     ranked = rank_tests.ranks(table.astype(float))
     assert ranked.tolist() == stats.rankdata(table, axis=1).tolist()
@@ -126,7 +121,8 @@ def test_rank_tests_with_ties_and_zeros(seed):
 @pytest.mark.parametrize("methods", [2, 3, 5, 8])
 def test_the_number_of_data_sets_that_a_test_needs(methods):
     def smallest_p(count):
-        return rank_tests.pairwise(np.outer(np.arange(1, count + 1), np.arange(methods))).min()
+        (p_value,), _ = rank_tests.wilcoxon(np.arange(1.0, count + 1)[None])
+        return rank_tests.corrected(np.full((methods, methods), p_value)).min()
 
     needed = rank_tests.data_sets_needed(methods, 0.05)
     assert smallest_p(needed) < 0.05 <= smallest_p(needed - 1)
@@ -197,7 +193,7 @@ def test_what_is_missing_or_unequal_is_a_warning():
         "good 10 has 1 of 2 on set2",
     ):
         assert words in warnings
-    assert "over 3 of 4 data sets" in result.verdict
+    assert "over the 3 data sets that can be ranked" in result.verdict
     assert result.ranking["mean_rank"].tolist()[:3] == [1, 2, 3]
 
 

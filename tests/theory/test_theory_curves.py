@@ -129,3 +129,16 @@ def test_bad_settings_get_a_message(function, change, message):
 def test_p_star_refuses_what_is_no_number_of_classes(r):
     with pytest.raises(cvicore.InputError, match="number of classes"):
         cvicore.p_star(r)
+
+
+def test_class_sizes_give_the_number_of_objects():
+    sizes, shares = [100, 60, 40], [0.5, 0.3, 0.2]
+    for curve in (
+        cvicore.expected_curve,
+        lambda *given, **more: cvicore.simulate_curve(*given, **more, rng=0).mean,
+    ):
+        assert curve("NMI", sizes, [2, 50]).tolist() == curve("NMI", shares, [2, 50], n=200).tolist()
+        assert curve("NMI", sizes, [50])[0] > 100 * curve("NMI", shares, [50])[0]
+    assert cvicore.predict_bias("RI", [160, 10, 10, 10, 10]) == "NCdec"
+    with pytest.raises(cvicore.InputError, match="sum to 200, but n is 50"):
+        cvicore.expected_curve("NMI", sizes, [2], n=50)

@@ -20,6 +20,7 @@ from cvicore.reading.applying.counts import as_counts
 from cvicore.reading.applying.laid_out import LaidOut
 from cvicore.reading.layout import ColumnLayout, Layout, having
 from cvicore.reading.limits import check_size
+from cvicore.reading.lookup import matching
 from cvicore.reading.row_groups import count_groups
 from cvicore.reading.values import is_among
 
@@ -35,11 +36,17 @@ class LaidOutDataset(Dataset):
 
     def take_roles(self, roles: Mapping[str, ColumnLayout]) -> None:
         self.columns = tuple(roles)
-        self.truths = tuple(having(roles, "truth"))
+        self.truths = _with_first(having(roles, "truth"), self.layout.first_truth)
         self.id = next(iter(having(roles, "id")), None)
         self.groups = next(iter(having(roles, "group")), None)
         self.coordinates = (*having(roles, "x"), *having(roles, "y"))
         self.set_aside = tuple(having(roles, "unused", "description"))
+
+
+def _with_first(truths: Sequence[str], wanted: str) -> tuple[str, ...]:
+    """It may be wanted as "file: column", and be called after either."""
+    first = [name for part in (wanted, *wanted.split(": ", 1)) if part for name in matching(part, truths)]
+    return tuple(dict.fromkeys([*first[:1], *truths]))
 
 
 def role_notes(roles: Mapping[str, ColumnLayout]) -> Iterator[Message]:
@@ -181,16 +188,14 @@ class TableDataset(LaidOutDataset):
         squares = self.weights.astype(float) ** 2 / np.maximum(observed, 1)
         return replace(cells, squares=count(squares).counts, rows=int(count(observed).counts.sum()))
 
-    def objects(self, rows: Array | slice = slice(None)) -> tuple[Array, Labeling] | None:
+    def objects(self, rows: Array | slice = slice(None)) -> tuple[Array | None, Labeling] | None:
         if self.truth is None or (self.weights is not None and not self._is_weighted):
             return None
         truth = self.labeling(self.truth)
-        codes = truth.codes[rows]
-        index = self.table.index
-        numbers = index.to_numpy() if index is not None and index.dtype.kind in "iu" else None
-        given = numbers if self.ids is None else self.ids
-        ids = np.arange(len(codes)) if given is None else given[rows]
-        return ids[codes != NO_LABEL], only_used(Labeling(codes[codes != NO_LABEL], truth.names))
+        ids, index = self.ids, self.table.index
+        if ids is None and index is not None and index.dtype.kind in "iu" and not counts_rows(index):
+            ids = index.to_numpy()
+        return None if ids is None else ids[rows], only_used(Labeling(truth.codes[rows], truth.names))
 
     @property
     def row_count(self) -> int:
@@ -352,7 +357,7 @@ class Part(LaidOutDataset):
         weights = self.whole.weights
         return Accounts(len(self._rows) if weights is None else int(weights[self._rows].sum()))
 
-    def objects(self) -> tuple[Array, Labeling] | None:
+    def objects(self) -> tuple[Array | None, Labeling] | None:
         return self.whole.objects(self._rows)
 
     @property

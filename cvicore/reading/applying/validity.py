@@ -37,7 +37,7 @@ def for_purpose(entries: Sequence[TableLayout], purpose: Purpose) -> list[TableL
             if column.version:
                 return replace(column, role="candidate")
             return column if column.role in ("id", "description") else _UNUSED
-        if column.role == "truth" and purpose != "study" and not matching(name, truths[0]):
+        if column.role == "truth" and purpose == "estimate" and not matching(name, truths[0]):
             return _UNUSED
         if column.role == "group" and (purpose == "estimate" or not truths):
             return _UNUSED

@@ -80,7 +80,7 @@ class Versions(TableDataset):
 def refuse_repeated_ids(table: LaidOut) -> None:
     for id in table.having("id"):
         column = table.columns[id]
-        if column.holds_integers and column.tally(()).is_unique:  # Far quicker than as text.
+        if column.holds_distinct_integers:  # Far quicker than as text.
             continue
         ids = column.ids()
         repeated = ids[ids.duplicated() & (ids != "")]

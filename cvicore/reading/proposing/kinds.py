@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from cvicore.formatting import quoted
 from cvicore.labelings import memberships
-from cvicore.labels import NO_LABEL, Array
+from cvicore.labels import NO_LABEL, Array, Labeling
 from cvicore.reading import names
 from cvicore.reading.applying.memberships import Lists, holds_lists_of_labels
 from cvicore.reading.applying.titles import block_title, blocks_of, stem_of
@@ -20,7 +20,7 @@ from cvicore.reading.proposing.run_names import ends_in_a_seed
 from cvicore.reading.table import Column
 
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
-_PLAINLY_SEVERAL = 3
+_PLAINLY_SEVERAL, _FEWEST_LINKED = 3, 5
 _SOME, _MOSTLY = 0.1, 0.7
 _SURE_PERCENT = 30
 """Among shares in percent, some object has at least this much in one cluster."""
@@ -252,16 +252,26 @@ def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> 
     others = np.delete(is_link, commonest)
     if not (is_link.all() or (len(others) and others.mean() > 0.9)):
         return
-    if is_link[commonest]:
-        to_themselves = np.mean(labels.codes[targets[is_link]] == np.flatnonzero(is_link))
-        # Every chain of pointers ends, in a blank or in a row that points to itself.
-        if to_themselves == 1 or (to_themselves < _SOME and not labels.blanks):
-            return
+    if not labels.blanks and is_link.sum() < _FEWEST_LINKED:
+        return
+    if is_link[commonest] and not _point_on(labels, targets, sizes):
+        return
     column.kind = "pointers"
     column.kind_question = f"“{column.name}” holds the ids of other rows, so it may point to duplicates."
     if not is_link[commonest]:
         column.no_link = labels.names[commonest]
         column.kind_question += f" {quoted([column.no_link])} then means that there is none."
+
+
+def _point_on(labels: Labeling, targets: Array, sizes: Array) -> bool:
+    """Whether the rows that others point to have another value than their own id, as no cluster's namesake has."""
+    own = np.flatnonzero(targets >= 0)
+    is_root = labels.codes[targets[own]] == own
+    is_pointed_to = sizes[own] > is_root
+    if is_root[is_pointed_to].all():
+        return False
+    # Every chain of pointers ends: in a row that points to itself or, where hardly any does, in a blank.
+    return bool(is_root[is_pointed_to].mean() > _SOME or (labels.blanks and is_root.mean() < _SOME))
 
 
 def _may_hold_ids(column: ColumnDraft, id: ColumnDraft) -> bool:

@@ -1,10 +1,14 @@
 """The columns that are no labelings: coordinates, groups, descriptions and the rest."""
 
+from collections.abc import Sequence
+
 from cvicore.reading import names
 from cvicore.reading.names import TruthName
 from cvicore.reading.proposing import looks
 from cvicore.reading.proposing.coordinates import named_like_axes
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft
+
+_LIKE_GROUPS = "is named like donors or samples"
 
 
 def find_coordinates(source: SourceDraft) -> None:
@@ -30,18 +34,44 @@ def find_coordinates(source: SourceDraft) -> None:
 
 
 def find_groups(source: SourceDraft) -> None:
-    """By name, the largest unit first. The others are no clusterings either."""
+    """By name. Where one kind lies within another, as samples do in batches, the coarser counts."""
     named = [column for words in names.GROUPS for column in source.free() if words.are(column.name)]
+    named = [column for column in named if not (column.is_labeling or column.is_block)]
     for column in named:
-        if column.is_labeling or column.is_block:
-            continue
-        column.role, column.objection = "unused", "is named like donors or samples"
-        if source.options.groups is None and not source.having("group") and _could_be_groups(column):
-            column.role = "group"
+        column.role, column.objection = "unused", _LIKE_GROUPS
+    possible = [column for column in named if 1 < column.profile.distinct <= column.profile.filled / 2]
+    if source.options.groups is not None or source.having("group") or not possible:
+        return
+    chosen = possible[0]
+    for column in possible[1:]:
+        if _lies_within(chosen, column):
+            chosen = column
+    chosen.role = "group"
 
 
-def _could_be_groups(column: ColumnDraft) -> bool:
-    return 1 < column.profile.distinct <= column.profile.filled / 2
+def _lies_within(finer: ColumnDraft, coarser: ColumnDraft) -> bool:
+    if finer.table is not coarser.table or finer.profile.distinct <= coarser.profile.distinct:
+        return False
+    return finer.table.count_groups([finer, coarser]) == finer.table.count_groups([finer])
+
+
+def find_groups_of_data_sets(sources: Sequence[SourceDraft]) -> None:
+    """Where each file is one sample, its donor has the same value throughout."""
+    if len(sources) < 2 or sources[0].options.groups is not None:
+        return
+    by_name: dict[str, list[tuple[SourceDraft, ColumnDraft]]] = {}
+    for source in sources:
+        for column in source.having("unused"):
+            if column.objection == _LIKE_GROUPS and column.profile.distinct == 1:
+                by_name.setdefault(column.name.casefold(), []).append((source, column))
+    values = {name: {column.profile.only_label for _, column in own} for name, own in by_name.items()}
+    repeated = [name for name in by_name if 1 < len(values[name]) < len(by_name[name])]
+    if not repeated:
+        return
+    for source, column in by_name[min(repeated, key=lambda name: len(values[name]))]:
+        for finer in source.having("group"):
+            finer.role = "unused"
+        column.role = "group"
 
 
 def rule_out_non_labels(source: SourceDraft) -> None:

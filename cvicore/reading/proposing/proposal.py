@@ -124,6 +124,7 @@ def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
         _settle_labelings(source, has_named_runs=bool(only))
     if purpose == "study":
         runs.share_candidates(list(sources.values()))
+        other_columns.find_groups_of_data_sets(list(sources.values()))
     for source in sources.values():
         _finish(source)
         asked += source.questions
@@ -153,9 +154,17 @@ def _settings(options: ReadOptions) -> Layout:
         missing_for={**layout.missing_for, **options.missing_for},
         blank_truth=options.blank_truth or layout.blank_truth,
         overlapping=layout.overlapping if options.overlapping is None else options.overlapping,
+        first_truth=_first_truth(options, layout),
+        shared_objects=layout.shared_objects if options.shared_objects is None else options.shared_objects,
         patterns=tuple(dict.fromkeys([*options.patterns, *layout.patterns])),
         checked=tuple(sorted({*layout.checked, *options.checked})),
     )
+
+
+def _first_truth(options: ReadOptions, layout: Layout) -> str:
+    if len(options.truths) > 1:
+        return options.truths[0]
+    return "" if options.truths else layout.first_truth
 
 
 def _format_questions(parsed: Parsed) -> list[Question]:

@@ -21,12 +21,12 @@ from cvicore.ui.data.role_table import role_table
 from cvicore.ui.data.state import VisitorData, visitor_data
 from cvicore.ui.data.widgets import DROP_STYLE, ask, drop_box
 from cvicore.ui.links import link
-from cvicore.ui.text import bullets, literal, paragraph
+from cvicore.ui.text import IN_THE_TABLE, PAGE_WORDS, bullets, literal, paragraph
 
 UPLOADED = "uploaded"
 """In the URL while the visitor's own files are shown, so that a reload can tell that they are gone."""
 _OFFERED: dict[Purpose, tuple[str, ...]] = {
-    "compare": ("digits", "skewed", "map", "overlapping", "soft"),
+    "compare": ("digits", "skewed", "map", "overlapping", "soft", "annotators"),
     "study": ("benchmark", "seeds"),
     "estimate": ("digits", "skewed"),
     "diff": ("versions",),
@@ -64,7 +64,8 @@ def _ask_for_layout(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles)
     assert needed
     with st.container(key="doubt-layout", gap="xsmall"):
         paragraph("Is this how to read it? Check the roles, then confirm.", "lead")
-        bullets(question.text for question in needed.questions)
+        # That the roles can be changed needs no saying, with their table right below.
+        bullets(each.text if IN_THE_TABLE in each.worded(PAGE_WORDS) else each for each in needed.questions)
     with st.container(key="corrections", border=True):
         _controls(visitor, purpose, latest)
 

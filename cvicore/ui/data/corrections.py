@@ -86,13 +86,31 @@ def _label_controls(loaded: LoadedFiles, purpose: Purpose, layout: Layout) -> No
             lambda text: visitor_data().show(_latest(loaded).with_missing(_split(text))),
         ),
     )
-    if layout.blank_truth or (first and first.labelled_objects() < first.accounts.read):
+    may_overlap = any(
+        column.role == "truth" and column.kind in ("sets", "memberships")
+        for table in layout.tables
+        for column in table.columns.values()
+    )
+    if layout.blank_truth or may_overlap or (first and first.labelled_objects() < first.accounts.read):
         select_or_default(
             f"{key}-blank-truth",
             "A blank truth means",
-            {"unknown": "Not known: left out", "alone": "No duplicate: alone"},
+            {
+                "unknown": "Not known: left out",
+                "alone": "In no class" if may_overlap else "No duplicate: alone",
+            },
             layout.blank_truth,
-            lambda meaning: _change(loaded, blank_truth=meaning),
+            lambda meaning: visitor_data().show(_latest(loaded).with_settings(blank_truth=meaning)),
+        )
+    if purpose == "study" and (
+        layout.shared_objects is not None or len(loaded.reading(purpose).datasets) > 1
+    ):
+        select_or_default(
+            f"{key}-shared-objects",
+            "The data sets hold",
+            {True: "The same objects", False: "Different objects"},
+            layout.shared_objects,
+            lambda are_shared: visitor_data().show(_latest(loaded).with_settings(shared_objects=are_shared)),
         )
 
 
@@ -165,7 +183,7 @@ def _files_control(loaded: LoadedFiles, purpose: Purpose) -> None:
         select_or_default(
             f"{loaded.parsed.token}-join",
             "The files are",
-            {True: "The same objects", False: "A data set each"},
+            {True: "One data set", False: "Several"},
             proposal.layout.join if proposal else loaded.options.join,
             lambda join: _change(loaded, join=join, layout=None),
         )

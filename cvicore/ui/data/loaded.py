@@ -99,7 +99,7 @@ class LoadedFiles:
     @property
     def is_public(self) -> bool:
         """Whether it is an example as it comes, whose results can serve every visitor."""
-        return self.example is not None and self.options == ReadOptions()
+        return self.example is not None and self.options == _options_of(self.example)
 
     def suits(self, purpose: Purpose) -> bool:
         return self.example is None or purpose in EXAMPLES[self.example].purposes
@@ -123,7 +123,8 @@ class LoadedFiles:
             proposal = propose(parsed, options, purpose)
             return Reading(follow(parsed, proposal, options, purpose), parsed.tables, proposal)
         except LayoutNeeded as needed:
-            return Reading([], parsed.tables, proposal, needed=needed)
+            assert proposal
+            return Reading([], parsed.tables, replace(proposal, layout=needed.proposal), needed=needed)
         except InputError as error:
             return Reading([], parsed.tables, proposal, error)
 
@@ -166,6 +167,11 @@ class LoadedFiles:
         # An example's parse is shared, and must not collect what each visitor's choices work out.
         parsed = None if self.is_public else self.parsed
         return LoadedFiles(self.files, replace(self.options, **changes), self.example, parsed)
+
+    def with_settings(self, **settings: Any) -> "LoadedFiles":
+        """For options that a layout has too, so that None takes back what was confirmed."""
+        layout = self.options.layout and msgspec.structs.replace(self.options.layout, **settings)
+        return self.changed(layout=layout, **settings)
 
     def confirmed(self, layout: Layout) -> "LoadedFiles":
         """The layout takes the place of all other choices, since it was made from them."""
@@ -269,9 +275,13 @@ def fitted(layout: Layout, tables: Mapping[str, RawTable]) -> Layout | None:
     return msgspec.structs.replace(layout, tables=tuple(entries))
 
 
+def _options_of(slug: str) -> ReadOptions:
+    return ReadOptions(truths=EXAMPLES[slug].truths)
+
+
 @st.cache_resource(show_spinner=False)
 def example(slug: str) -> LoadedFiles:
     """Read once for all visitors, since it is nobody's own data."""
     path = EXAMPLES[slug].path
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return LoadedFiles(tuple(Upload(file.name, file.read_bytes()) for file in files), example=slug)
+    return LoadedFiles(tuple(Upload(file.name, file.read_bytes()) for file in files), _options_of(slug), slug)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -19,8 +20,11 @@ from cvicore.ui.data.state import visitor_data
 from cvicore.ui.data.widgets import bind
 from cvicore.ui.text import bullets, paragraph
 
+_FURTHER_TRUTH = "further truth"
+_SCORED = (*LABELINGS, _FURTHER_TRUTH)
 ROLES = {
     "truth": "Truth",
+    _FURTHER_TRUTH: "Another truth",
     "candidate": "Clustering to judge",
     "id": "Id",
     "unused": "Not used",
@@ -81,7 +85,12 @@ class _Editor:
         return rows
 
     def column(self, place: Place) -> ColumnLayout:
-        return self.edits.get(place) or self.entries[place.table].columns[place.column]
+        """A further truth has a role of its own here, so that the visitor can say which comes first."""
+        if place in self.edits:
+            return self.edits[place]
+        column, first = self.entries[place.table].columns[place.column], self.proposal.layout.first_truth
+        is_first = not first or matching(first, [*place, ": ".join(place)]) or column.kind in BLOCK_KINDS
+        return replace(column, role=_FURTHER_TRUTH) if column.role == "truth" and not is_first else column
 
     def choice(self, row: _Row) -> str:
         column = self.column(row.places[0])
@@ -92,16 +101,14 @@ class _Editor:
     def choose(self, rows: Sequence[_Row], choice: str) -> None:
         for place in (place for row in rows for place in row.places):
             column = self.column(place)
-            kind = (
-                column.kind if column.role in LABELINGS else self.proposal.likely_kinds.get(place, "labels")
-            )
+            kind = column.kind if column.role in _SCORED else self.proposal.likely_kinds.get(place, "labels")
             if choice in ("old", "new"):
-                role = column.role if column.role in LABELINGS else "candidate"
+                role = column.role if column.role in _SCORED else "candidate"
                 self.edits[place] = replace(column, role=role, kind=kind, version=choice)
             elif self.is_change and choice == "unused" and column.role != "id":
                 # It keeps the role that it has on other pages.
                 self.edits[place] = replace(column, version=None)
-            elif choice in LABELINGS:
+            elif choice in _SCORED:
                 self.edits[place] = replace(column, role=choice, kind=kind)
             else:
                 self.edits[place] = replace(ColumnLayout("unused"), role=choice)
@@ -110,7 +117,7 @@ class _Editor:
         """Where only one column can have the role, the two trade places, so that a wrong one is mended in one step."""
         rivals, before = self._rivals(row, choice), self.choice(row)
         self.choose([row], choice)
-        can_trade = before in ("candidate", "old", "new")
+        can_trade = before in ("candidate", _FURTHER_TRUTH, "old", "new")
         self.choose(rivals, before if can_trade else "unused")
 
     def _rivals(self, row: _Row, choice: str) -> list[_Row]:
@@ -118,28 +125,32 @@ class _Editor:
         if choice not in _ONE_COLUMN_ONLY or self.column(place).kind in BLOCK_KINDS:
             return []
         spans_files = self.proposal.layout.join and choice != "id"
-        rivals = [
+        return [
             other
             for other in self.rows()
             if other != row
             and self.choice(other) == choice
             and (spans_files or other.places[0].table == place.table)
         ]
-        if choice == "truth" and self.purpose == "study":
-            # A study takes several, so those that the visitor chose stay.
-            return [other for other in rivals if other.places[0] not in self.edits]
-        return rivals
 
     def choose_kind(self, rows: Sequence[_Row], kind: Kind) -> None:
         for place in (place for row in rows for place in row.places):
             self.edits[place] = replace(self.column(place), kind=kind)
 
     def layout(self) -> Layout:
-        tables = [
-            replace(entry, columns={name: self.column(Place(entry.file, name)) for name in entry.columns})
-            for entry in self.proposal.layout.tables
-        ]
-        return replace(self.proposal.layout, tables=tuple(tables))
+        tables = []
+        by_role: dict[str, list[str]] = defaultdict(list)
+        for entry in self.proposal.layout.tables:
+            columns = {}
+            for name in entry.columns:
+                column = self.column(Place(entry.file, name))
+                by_role[column.role].append(f"{entry.file}: {name}" if len(self.entries) > 1 else name)
+                columns[name] = replace(column, role="truth") if column.role == _FURTHER_TRUTH else column
+            tables.append(replace(entry, columns=columns))
+        first_truth = by_role["truth"][0] if by_role["truth"] and by_role[_FURTHER_TRUTH] else ""
+        if not self.proposal.layout.join:
+            first_truth = first_truth.partition(": ")[2]
+        return replace(self.proposal.layout, tables=tuple(tables), first_truth=first_truth)
 
 
 def role_table(loaded: LoadedFiles, purpose: Purpose) -> None:
@@ -205,7 +216,7 @@ def _some_of_many(editor: _Editor, rows: list[_Row], key: str) -> list[_Row]:
                 f"{key}-all",
                 lambda choice: editor.choose(rows, choice),
             )
-            if all(editor.column(row.places[0]).role in LABELINGS for row in rows):
+            if all(editor.column(row.places[0]).role in _SCORED for row in rows):
                 _for_all(
                     "What each holds", KINDS, f"{key}-all-kinds", lambda kind: editor.choose_kind(rows, kind)
                 )
@@ -253,7 +264,7 @@ def _show_row(editor: _Editor, row: _Row, key: str) -> None:
                 f"{key}-role-{number}", editor.choice(row), lambda choice: editor.choose_for_one(row, choice)
             ),
         )
-        if editor.choice(row) not in (*LABELINGS, "old", "new"):
+        if editor.choice(row) not in (*_SCORED, "old", "new"):
             st.html('<span class="cvi-no-kind"></span>', width=_KIND_WIDTH)
             return
         st.selectbox(

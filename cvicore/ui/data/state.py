@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
+import msgspec
 import streamlit as st
 
 from cvicore.errors import InputError
@@ -81,9 +82,10 @@ class VisitorData:
             for options in self._confirmed:
                 layout = fitted(options.layout, tables) if options.layout else None
                 if layout:
+                    about_columns = msgspec.structs.replace(layout, shared_objects=None)
                     return LoadedFiles(
                         loaded.files,
-                        replace(options, layout=layout, accepted=frozenset()),
+                        replace(options, layout=about_columns, accepted=frozenset()),
                         parsed=loaded.parsed,
                     )
         return loaded

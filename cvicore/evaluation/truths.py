@@ -1,0 +1,83 @@
+"""How a further truth stands to the first: as another annotator, or as another level of one annotation."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from cvicore.evaluation.usual_indices import ARI, OMEGA
+from cvicore.indices import INDICES
+from cvicore.labelings.cells import Cells, count_cells
+from cvicore.labelings.unassigned import Counted
+from cvicore.labels import NO_LABEL, Array, Labeling
+
+Relation = Literal["annotator", "finer", "coarser"]
+_NESTED = 0.99
+
+
+@dataclass(frozen=True)
+class OtherTruth:
+    name: str
+    relation: Relation
+    agreement: float | None
+    """Its ARI with the first or, if classes overlap, Omega. None if they have no two objects in common."""
+    ceiling: float | None
+    """About the most that a perfect clustering could score in ARI, if annotators err independently."""
+
+
+class TruthPair:
+    """The first truth and another, counted together on the objects that have both."""
+
+    def __init__(self, name: str, cells: Cells, as_sets: bool) -> None:
+        self.name, self._as_sets = name, as_sets
+        has_both = cells.columns[1].codes != NO_LABEL
+        self.cells = count_cells(cells.columns, cells.counts, has_both) if has_both.any() else None
+
+    def summary(self, against_a_shuffle: bool) -> OtherTruth:
+        table = Counted(self.cells, "cluster", self._as_sets).table if self.cells else None
+        if table is None:
+            return OtherTruth(self.name, "annotator", None, None)
+        agreement = float(INDICES[OMEGA if self._as_sets else ARI].evaluate(table))
+        has_ceiling = (
+            self.relation == "annotator" and against_a_shuffle and not self._as_sets and agreement > 0
+        )
+        # Spearman's correction for attenuation: each annotator's own errors enter their agreement twice.
+        return OtherTruth(self.name, self.relation, agreement, math.sqrt(agreement) if has_ceiling else None)
+
+    @cached_property
+    def relation(self) -> Relation:
+        """A finer level has more classes, and each lies within one of the coarser."""
+        if self.cells is None or self._as_sets:
+            return "annotator"
+        first, other = (len(column.names) for column in self.cells.columns)
+        finer = int(other > first)
+        within = self.cells.counts @ self._is_largest(finer)
+        if first == other or within < _NESTED * self.cells.counts.sum():
+            return "annotator"
+        return "finer" if finer else "coarser"
+
+    def _is_largest(self, side: int) -> Array:
+        """Which cells are the first largest of their class in one of the truths."""
+        assert self.cells
+        codes = self.cells.columns[side].codes
+        order = np.lexsort((-self.cells.counts, codes))
+        is_largest = np.zeros(len(codes), bool)
+        is_largest[order[np.unique(codes[order], return_index=True)[1]]] = True
+        return is_largest
+
+    @cached_property
+    def disagreeing(self) -> Array:
+        """The cells on which the truths disagree. Classes are matched by name, or else by their objects."""
+        assert self.cells
+        if self.relation != "annotator":
+            return ~self._is_largest(int(self.relation == "finer"))
+        first, other = (_names_of(column) for column in self.cells.columns)
+        if 2 * (self.cells.counts @ (first == other)) > self.cells.counts.sum():
+            return first != other
+        return ~(self._is_largest(0) & self._is_largest(1))
+
+
+def _names_of(labels: Labeling) -> Array:
+    return labels.names[labels.codes]

@@ -1,0 +1,114 @@
+"""Which data sets hold the same objects, as subsamples of one table do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from cvicore.contingency import Table
+from cvicore.labelings.dataset import Dataset
+from cvicore.labels import NO_LABEL, Array, Labeling
+
+_SAME_TRUTH = 0.95
+_SAMPLED_IN_ALL, _LEAST_SAMPLED = 200_000, 300
+_PARTNERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    """Those of one data set, with their first truth. If the ids are numbers, they are in order."""
+
+    ids: Array | None
+    truth: Labeling
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Objects | None":
+        found = dataset.objects()
+        if found is None:
+            return None
+        ids, truth = found
+        if ids is not None and ids.dtype.kind == "O" and ids[0].isdecimal():
+            numbers = pd.to_numeric(ids, errors="coerce")
+            ids = numbers if numbers.dtype.kind in "iu" else ids
+        if ids is None or ids.dtype.kind == "O":
+            return cls(ids, truth)
+        order = np.argsort(ids, kind="stable")
+        return cls(ids[order], Labeling(truth.codes[order], truth.names))
+
+    @cached_property
+    def may_be_row_numbers(self) -> bool:
+        """No ids, or whole numbers with no gap."""
+        return self.ids is None or (self.ids.dtype.kind != "O" and bool((np.diff(self.ids) == 1).all()))
+
+    @property
+    def are_row_numbers(self) -> bool:
+        """Such ids are in every data set, whatever its objects are."""
+        return self.ids is None or (self.may_be_row_numbers and self.ids[0] in (0, 1))
+
+
+def with_equal_truths(datasets: Sequence[Objects | None]) -> list[list[int]]:
+    """Sets of data sets that have the same classes row by row, and no ids that could tell whether they differ."""
+    alike: dict[bytes, list[int]] = {}
+    for position, objects in enumerate(datasets):
+        if objects and objects.may_be_row_numbers and len(objects.truth.names) > 1:
+            in_order_of_appearance = pd.factorize(objects.truth.codes)[0]
+            alike.setdefault(in_order_of_appearance.tobytes(), []).append(position)
+    return [positions for positions in alike.values() if len(positions) > 1]
+
+
+def shares_by_id(datasets: Sequence[Objects | None]) -> Array:
+    """For every two, the objects in both, as a share of the geometric mean of their sizes. 0 on the diagonal."""
+    shares = np.zeros((len(datasets), len(datasets)))
+    named = {at: objects for at, objects in enumerate(datasets) if objects and objects.ids is not None}
+    counters = [at for at, objects in named.items() if objects.are_row_numbers]
+    if len(named) < 2 or len(counters) == len(named):
+        return shares
+    from scipy.sparse import coo_array  # Slow to import, and needed only here.
+
+    wanted = max(_SAMPLED_IN_ALL // len(named), _LEAST_SAMPLED)
+    step = max(min(len(objects.truth.codes) for objects in named.values()) // wanted, 1)
+    samples = {at: _sample(objects, step) for at, objects in named.items()}
+    owners = np.repeat(list(samples), [len(sample) for sample in samples.values()])
+    codes, distinct = pd.factorize(np.concatenate([sample.index for sample in samples.values()]))
+    holds = coo_array((np.ones(len(codes)), (owners, codes)), shape=(len(datasets), len(distinct))).tocsr()
+    common = (holds @ holds.T).toarray()
+    shares = common / np.sqrt(np.outer(common.diagonal(), common.diagonal())).clip(1)
+    np.fill_diagonal(shares, 0)
+    shares[np.ix_(counters, counters)] = 0
+    # Other objects may have the same ids, as barcodes do, but then hardly the same classes.
+    is_real = np.zeros(len(datasets), bool)
+    for at in np.flatnonzero(shares.any(axis=1)).tolist():
+        nearest = [other for other in np.argsort(-shares[at], kind="stable")[:_PARTNERS] if shares[at, other]]
+        is_real[at] = _have_the_same_classes(samples[at], [samples[other] for other in nearest])
+    return shares * np.outer(is_real, is_real)
+
+
+def _sample(objects: Objects, step: int) -> pd.Series:
+    """Classes by a hash of the id, so that every data set keeps the same objects."""
+    assert objects.ids is not None
+    is_labelled = objects.truth.codes != NO_LABEL
+    hashes = pd.util.hash_array(objects.ids[is_labelled].astype(str).astype(object), categorize=False)
+    classes = pd.Series(objects.truth.names[objects.truth.codes[is_labelled]], hashes, dtype=object)
+    return classes[(hashes % step == 0) & ~classes.index.duplicated()]
+
+
+def _have_the_same_classes(own: pd.Series, others: Sequence[pd.Series]) -> bool:
+    """By name over all the others, since each may have only a few objects in common, or under other names in one."""
+    agreeing = []
+    for other in others:
+        _, rows, other_rows = np.intersect1d(own.index, other.index, return_indices=True)
+        first, second = own.to_numpy()[rows], other.to_numpy()[other_rows]
+        if _are_renamed(first, second):
+            return True
+        agreeing.append(first == second)
+    return bool(np.concatenate(agreeing).mean() >= _SAME_TRUTH)
+
+
+def _are_renamed(first: Array, second: Array) -> bool:
+    cells, counts = np.unique([pd.factorize(first)[0], pd.factorize(second)[0]], axis=1, return_counts=True)
+    table = Table.from_cells(cells[0], cells[1], counts)
+    matched = min(table.by_class(np.maximum, counts).sum(), table.by_cluster(np.maximum, counts).sum())
+    # With a few objects in each class, any two labelings fit.
+    return bool(matched >= _SAME_TRUTH * len(first) and len(first) >= 5 * max(*table.shape, 2))

@@ -1,0 +1,141 @@
+"""A lead must hold against every truth, and annotators set a ceiling."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.honest_leads import redrawn
+from cvicore import Layout, LayoutNeeded, Report, compare, study
+from cvicore.cli import main
+from tests.reading.helpers import upload
+from tests.reading.test_engines import need
+
+RNG, N = np.random.default_rng(0), 3000
+REAL = RNG.integers(5, size=N)
+TABLE = pd.DataFrame({"ann": redrawn(REAL, 0.2, RNG), "bo": redrawn(REAL, 0.2, RNG)})
+TABLE = TABLE.assign(like_ann=redrawn(TABLE["ann"], 0.1, RNG), like_bo=redrawn(TABLE["bo"], 0.1, RNG))
+TABLE = TABLE.assign(perfect=REAL, poor=redrawn(REAL, 0.5, RNG))
+BOTH = ["ann", "bo"]
+
+
+def ari(first, second):
+    return adjusted_rand_score(TABLE[first], TABLE[second])
+
+
+def words(result):
+    return " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("judge", [compare, study])
+def test_truths_that_disagree_on_the_winner_make_both_contenders(judge):
+    result = judge(TABLE, truth=BOTH, candidates=["like_ann", "like_bo", "poor"])
+    for view in (result, type(result).from_json(result.to_json())):
+        assert view.verdict == (
+            f"The truths disagree on the winner: like_ann against “ann” (ARI {ari('ann', 'like_ann'):.3f}) and "
+            f"like_bo against “bo” (ARI {ari('bo', 'like_bo'):.3f})."
+        )
+        assert view.contenders == ["like_ann", "like_bo"] and not view.document().is_clear
+        assert "like_bo is first against “bo”" in view.to_csv()
+        assert view.to_html() == result.to_html()
+
+
+@pytest.mark.parametrize("judge", [compare, study])
+def test_a_perfect_clustering_reaches_the_ceiling(judge):
+    result = judge(TABLE, truth=BOTH, candidates=["perfect", "poor"])
+    (other,) = result.other_truths
+    assert (other.agreement, other.ceiling) == approx((ari("ann", "bo"), ari("ann", "bo") ** 0.5))
+    assert other.ceiling == approx(ari("ann", "perfect"), abs=0.02)
+    assert "is clear against both truths" in result.verdict and "perfect has reached that" in words(result)
+    assert approx([other.ceiling] * 2) in [list(trace.x) for trace in result.figure().data]
+    assert "reached" not in words(judge(TABLE, truth=BOTH, candidates="poor"))
+
+
+def test_a_lead_that_holds_against_one_truth_only_is_not_clear():
+    # Where the annotators differ, a follows ann, and b gives a class that is neither's.
+    differ = (TABLE["ann"] != TABLE["bo"]) & ((TABLE["ann"] + 1) % 5 != TABLE["bo"]) & (TABLE.index % 4 == 0)
+    table = TABLE[BOTH].assign(a=TABLE["ann"], b=TABLE["ann"].mask(differ, (TABLE["ann"] + 1) % 5))
+    assert compare(table, truth="ann", candidates=["a", "b"]).contenders == ["a"]
+    report = compare(table, truth=BOTH, candidates=["a", "b"])
+    assert report.contenders == ["a", "b"] and "clear" not in report.verdict
+
+
+def test_levels_each_have_their_winner_and_no_ceiling():
+    table = {"fine": REAL, "coarse": REAL // 3, "many": REAL, "few": REAL // 3}
+    report = compare(table, truth=["fine", "coarse"])
+    assert report.verdict.startswith("Each level has its own winner: many against “fine” (ARI 1.000) and few")
+    assert (report.other_truths[0].relation, report.other_truths[0].ceiling) == ("coarser", None)
+    assert not report.objects()["truths_disagree"].any()
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_the_objects_on_which_the_truths_disagree_are_marked(renamed):
+    second = (TABLE["bo"].map(dict(enumerate("vwxyz"))) if renamed else TABLE["bo"]).mask(TABLE.index < 10)
+    objects = compare(TABLE.assign(bo=second), truth=BOTH, candidates="poor").objects()
+    assert objects["truths_disagree"][:10].isna().all() and objects["truth_2"][:10].isna().all()
+    assert objects["truths_disagree"][10:].tolist() == (TABLE["ann"] != TABLE["bo"])[10:].tolist()
+
+
+def test_the_truth_that_is_named_first_comes_first_from_any_source(tmp_path):
+    expected = compare(TABLE, truth=["bo", "ann"], candidates="poor")
+    assert expected.scores.loc["poor", "adjusted_rand"] == approx(ari("bo", "poor"))
+    files = [
+        upload(TABLE[name].rename("label").to_csv(index_label="id"), f"{name}.csv")
+        for name in (*BOTH, "poor")
+    ]
+    from_files = compare(files, truth=["bo", "ann"], candidates="poor")
+    again = compare(files, layout=Layout.from_toml(from_files.layout.to_toml()))
+    lazy = compare(need("polars").from_pandas(TABLE).lazy(), truth=["bo", "ann"], candidates="poor")
+    for report in (from_files, again, lazy):
+        assert (report.truth.name, report.other_truths) == ("bo", expected.other_truths)
+    assert lazy.objects()["truths_disagree"].tolist() == expected.objects()["truths_disagree"].tolist()
+    TABLE.to_csv(tmp_path / "in.csv", index=False)
+    line = [
+        "compare",
+        str(tmp_path / "in.csv"),
+        "--truth",
+        "bo,ann",
+        "--candidates",
+        "poor",
+        "--format",
+        "json",
+    ]
+    printed = CliRunner().invoke(main, line).stdout
+    assert Report.from_json(printed).verdict == expected.verdict
+    assert json.loads(printed)["against_other_truths"][0]["scores"] == {"poor": approx(ari("ann", "poor"))}
+
+
+def covers(matrix):
+    return [{int(row) for row in np.flatnonzero(column)} for column in matrix.T]
+
+
+COVER = np.eye(4, dtype=bool)[RNG.integers(4, size=200)] | (RNG.random((200, 4)) < 0.1)
+
+
+def test_a_partly_labelled_overlapping_truth_is_asked_about():
+    labelled = COVER & (np.arange(200) < 60)[:, None]
+    labelings = {
+        "truth": covers(labelled),
+        "perfect": covers(COVER),
+        "shy": covers(labelled ^ (RNG.random((200, 4)) < 0.02)),
+    }
+    with pytest.raises(LayoutNeeded, match="no class for 140 objects") as needed:
+        compare(labelings)
+    report = compare(labelings, layout=needed.value.proposal)
+    assert (report.recommended, report.n, report.scores.loc["perfect", "omega"]) == ("perfect", 60, 1)
+    assert compare(labelings, blank_truth="alone").recommended == "shy"
+
+
+def test_another_file_changes_no_omega_unasked():
+    mine = {"truth": covers(COVER), "mine": covers(COVER ^ (RNG.random((200, 4)) < 0.05))}
+    both = mine | {"wide": [*covers(COVER ^ (RNG.random((200, 4)) < 0.3)), set(range(200, 260))]}
+    with pytest.raises(LayoutNeeded, match="change the others' scores") as needed:
+        compare(both)
+    report = compare(both, layout=needed.value.proposal)
+    assert report.scores.loc["mine", "omega"] == compare(mine).scores.loc["mine", "omega"]
+    assert "scored on the 200 objects that the truth has" in words(report)
+    assert "scored on the 260 objects that any labeling has" in words(compare(both, blank_truth="alone"))
