@@ -51,6 +51,8 @@ class Truth:
 
     @classmethod
     def of(cls, name: str, sizes: Array) -> "Truth":
+        if not len(sizes):  # A further truth may label none of this data set.
+            return cls(name, 0, 1, 0, 0, 0)
         shares = sizes / sizes.sum()
         q, h2 = concentration(shares), quadratic_entropy(shares)
         return cls(name, len(sizes), q, h2, int(sizes.min()), int(sizes.max()))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cvicore.labelings.dataset import Dataset
-from cvicore.labelings.shared_objects import Objects, shares_by_id, with_equal_truths
+from cvicore.labelings.shared_objects import Objects, Shares, shares_by_id, with_equal_truths
 from cvicore.labels import NO_LABEL, Array
 
 _NEARLY_ALL = 0.9
@@ -36,17 +36,21 @@ class Dependence:
     def is_assumed(self) -> bool:
         """Whether neither the user nor any ids have said that the objects differ."""
         has_no_ids = any(objects is None or objects.are_row_numbers for objects in self._objects)
-        return self._is_said is None and has_no_ids
+        return self._is_said is None and (has_no_ids or self._by_id.are_ids_reused)
 
     @cached_property
     def _objects(self) -> list[Objects | None]:
         return [Objects.of(source) for source in self._sources]
 
     @cached_property
+    def _by_id(self) -> Shares:
+        return shares_by_id(self._objects)
+
+    @cached_property
     def _object_shares(self) -> Array:
         if self._is_said is False:
             return np.zeros((len(self._sources), len(self._sources)))
-        shares = shares_by_id(self._objects)
+        shares = self._by_id.by_id.copy()
         if self._is_said:
             for positions in with_equal_truths(self._objects):
                 shares[np.ix_(positions, positions)] = 1

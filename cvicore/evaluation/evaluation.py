@@ -24,7 +24,7 @@ from cvicore.bias.models import model_of
 from cvicore.errors import InputError, TooLargeError
 from cvicore.evaluation.across_data_sets import RankTest
 from cvicore.evaluation.agreement import Agreement, agreements
-from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
+from cvicore.evaluation.datasets import CountedDataset, ScoredDataset, Truth
 from cvicore.evaluation.dependence import Dependence
 from cvicore.evaluation.leads import LeadTest, beats_shuffle, with_copies, with_less_tuned
 from cvicore.evaluation.ranking import Competing, Field, Ranking, Rule, Setting, rank, ranked
@@ -130,9 +130,14 @@ class Evaluation:
         """Against the first truth, with no test."""
         return rank(field or self.field(), key, competing, None, self.picking, self.with_one_class())
 
+    def telling_truths(self) -> list[Truth]:
+        """The first truth of each data set that is not left out for having one class."""
+        left_out = self.with_one_class()
+        return [data.truths[0] for title, data in self.datasets.items() if title not in left_out]
+
     def with_one_class(self, level: int = 0) -> list[str]:
         """The data sets that are left out of the ranks, since they say nothing about any method."""
-        titles = [title for title, data in self.datasets.items() if data.truths[level].clusters == 1]
+        titles = [title for title, data in self.datasets.items() if data.truths[level].clusters < 2]
         if level < len(self.rankings):  # A saved study keeps those that it was ranked on.
             return [title for title in titles if title not in self.rankings[level].datasets]
         return titles if len(titles) < len(self.datasets) else []
@@ -192,10 +197,10 @@ class CountedEvaluation(Evaluation):
             self._decide(keys, part_of(progress, 1, 2))
 
     def _decide(self, keys: Sequence[str], progress: Progress) -> None:
-        uneven = sum(data.truths[0].is_uneven and not self.overlapping for data in self.datasets.values())
-        if 2 * uneven > len(self.datasets) and not any(
-            _too_slow(each, AMI) for each, _ in self._shuffled.values()
-        ):
+        self._check_further_truths()
+        truths = self.telling_truths()
+        uneven = sum(truth.is_uneven and not self.overlapping for truth in truths)
+        if 2 * uneven > len(truths) and not any(_too_slow(each, AMI) for each, _ in self._shuffled.values()):
             self.adjusted = AMI
         usual = self.adjusted if self.model.keeps_scale(self.adjusted) else ARI
         self.decider = decider = self.chosen or usual
@@ -210,6 +215,14 @@ class CountedEvaluation(Evaluation):
         self.by_index[decider] = self.rankings[0]
         self._test_against_chance(usual)
 
+    def _check_further_truths(self) -> None:
+        for level, truth in enumerate(self.first.truths[1:], 1):
+            if all(data.truths[level].clusters < 2 for data in self.datasets.values()):
+                raise InputError(
+                    f"The truth “{truth.name}” has a single class, so it says nothing about any clustering.",
+                    "Leave it out of {truth}.",
+                )
+
     def insist_on(self, key: str) -> None:
         for data in self.datasets.values():
             for scores in data.counted_scores:
@@ -218,6 +231,18 @@ class CountedEvaluation(Evaluation):
     @cached_property
     def dependence(self) -> Dependence:
         return Dependence({title: data.source for title, data in self.datasets.items()})
+
+    def is_in_one_group(self, level: int = 0) -> bool:
+        """Whether the objects come in groups, but all that have this truth are in the same one."""
+        ranking = self.rankings[level]
+        if not self.dependence.groups or not ranking.datasets:
+            return False
+        if len(self.datasets) == 1:
+            return ranking.groups is None
+        main = self.dependence.main_groups
+        return (
+            len({main.get(title, title) for title in ranking.datasets}) == 1 and ranking.datasets[0] in main
+        )
 
     def _tested(self, key: str, level: int) -> Ranking:
         """With its contenders and its lead, against the truth of this level."""

@@ -196,7 +196,7 @@ class CountedScores(Scores):
         for run, counted in self.counted.items():
             classes, clusters = (len(column.names) for column in counted.cells.columns)
             is_plain = counted.policy == "cluster" or not counted.cells.columns[1].blanks
-            if is_plain and not counted.as_sets and classes * clusters <= _SMALL_TABLE:
+            if is_plain and not counted.as_sets and classes and classes * clusters <= _SMALL_TABLE:
                 by_shape[classes, max(1 << clusters.bit_length(), 32)].append(run)
         stacks: dict[str, tuple[list[str], Table]] = {}
         for (classes, widest), alike in by_shape.items():

@@ -14,7 +14,7 @@ from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array, Labeling
 
 Relation = Literal["annotator", "finer", "coarser"]
-_NESTED = 0.99
+_MOST_SLIPS, _LEAST_DIVIDED = 0.05, 0.02
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class OtherTruth:
     name: str
     relation: Relation
     agreement: float | None
-    """Its ARI with the first or, if classes overlap, Omega. None if they have no two objects in common."""
+    """Its ARI with the first, or Omega. None if either has under two classes where both have labels."""
     ceiling: float | None
     """About the most that a perfect clustering could score in ARI, if annotators err independently."""
 
@@ -37,7 +37,7 @@ class TruthPair:
 
     def summary(self, against_a_shuffle: bool) -> OtherTruth:
         table = Counted(self.cells, "cluster", self._as_sets).table if self.cells else None
-        if table is None:
+        if table is None or min(table.class_count, table.cluster_count) < 2:
             return OtherTruth(self.name, "annotator", None, None)
         agreement = float(INDICES[OMEGA if self._as_sets else ARI].evaluate(table))
         has_ceiling = (
@@ -48,13 +48,14 @@ class TruthPair:
 
     @cached_property
     def relation(self) -> Relation:
-        """A finer level has more classes, and each lies within one of the coarser."""
+        """A finer level divides the coarser's classes far more often than it cuts across them."""
         if self.cells is None or self._as_sets:
             return "annotator"
         first, other = (len(column.names) for column in self.cells.columns)
         finer = int(other > first)
-        within = self.cells.counts @ self._is_largest(finer)
-        if first == other or within < _NESTED * self.cells.counts.sum():
+        shares = self.cells.counts / self.cells.counts.sum()
+        slips, divided = shares @ ~self._is_largest(finer), shares @ ~self._is_largest(1 - finer)
+        if first == other or slips > _MOST_SLIPS or divided < max(_LEAST_DIVIDED, 4 * slips):
             return "annotator"
         return "finer" if finer else "coarser"
 

@@ -1,8 +1,10 @@
 """Which data sets hold the same objects, as subsamples of one table do."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,8 @@ from cvicore.contingency import Table
 from cvicore.labelings.dataset import Dataset
 from cvicore.labels import NO_LABEL, Array, Labeling
 
-_SAME_TRUTH = 0.95
+_BEYOND_CHANCE, _MANY = 0.3, 0.1
+_FIRST_ROWS = 20
 _SAMPLED_IN_ALL, _LEAST_SAMPLED = 200_000, 300
 _PARTNERS = 5
 
@@ -50,21 +53,48 @@ class Objects:
 
 def with_equal_truths(datasets: Sequence[Objects | None]) -> list[list[int]]:
     """Sets of data sets that have the same classes row by row, and no ids that could tell whether they differ."""
-    alike: dict[bytes, list[int]] = {}
-    for position, objects in enumerate(datasets):
-        if objects and objects.may_be_row_numbers and len(objects.truth.names) > 1:
-            in_order_of_appearance = pd.factorize(objects.truth.codes)[0]
-            alike.setdefault(in_order_of_appearance.tobytes(), []).append(position)
-    return [positions for positions in alike.values() if len(positions) > 1]
+    truths = {
+        position: pd.factorize(objects.truth.codes)[0]
+        for position, objects in enumerate(datasets)
+        if objects and objects.may_be_row_numbers and len(objects.truth.names) > 1
+    }
+    by_start: dict[bytes, list[list[int]]] = {}
+    for position in sorted(truths, key=lambda position: -len(truths[position])):
+        truth = truths[position]
+        sets = by_start.setdefault(truth[:_FIRST_ROWS].tobytes(), [])
+        own = next((members for members in sets if _starts(truths[members[0]], truth)), None)
+        if own is None:
+            sets.append([position])
+        else:
+            own.append(position)
+    return [sorted(members) for sets in by_start.values() for members in sets if len(members) > 1]
 
 
-def shares_by_id(datasets: Sequence[Objects | None]) -> Array:
-    """For every two, the objects in both, as a share of the geometric mean of their sizes. 0 on the diagonal."""
+def _starts(longer: Array, truth: Array) -> bool:
+    """Made-up truths have their classes in blocks or in turn, so one that only starts another shows nothing."""
+    if not np.array_equal(longer[: len(truth)], truth):
+        return False
+    classes = int(truth.max()) + 1
+    is_made_up = np.count_nonzero(np.diff(truth)) < 2 * classes or np.array_equal(
+        truth[classes:], truth[:-classes]
+    )
+    return len(longer) == len(truth) or not is_made_up
+
+
+class Shares(NamedTuple):
+    """For every two data sets, the objects in both, as a share of the geometric mean of their sizes."""
+
+    by_id: Array
+    """0 on the diagonal, and wherever the classes show that the same ids stand for other objects."""
+    are_ids_reused: bool = False
+
+
+def shares_by_id(datasets: Sequence[Objects | None]) -> Shares:
     shares = np.zeros((len(datasets), len(datasets)))
     named = {at: objects for at, objects in enumerate(datasets) if objects and objects.ids is not None}
     counters = [at for at, objects in named.items() if objects.are_row_numbers]
     if len(named) < 2 or len(counters) == len(named):
-        return shares
+        return Shares(shares)
     from scipy.sparse import coo_array  # Slow to import, and needed only here.
 
     wanted = max(_SAMPLED_IN_ALL // len(named), _LEAST_SAMPLED)
@@ -82,7 +112,7 @@ def shares_by_id(datasets: Sequence[Objects | None]) -> Array:
     for at in np.flatnonzero(shares.any(axis=1)).tolist():
         nearest = [other for other in np.argsort(-shares[at], kind="stable")[:_PARTNERS] if shares[at, other]]
         is_real[at] = _have_the_same_classes(samples[at], [samples[other] for other in nearest])
-    return shares * np.outer(is_real, is_real)
+    return Shares(shares * np.outer(is_real, is_real), bool((shares[~is_real] > _MANY).any()))
 
 
 def _sample(objects: Objects, step: int) -> pd.Series:
@@ -95,20 +125,28 @@ def _sample(objects: Objects, step: int) -> pd.Series:
 
 
 def _have_the_same_classes(own: pd.Series, others: Sequence[pd.Series]) -> bool:
-    """By name over all the others, since each may have only a few objects in common, or under other names in one."""
-    agreeing = []
+    """Far more often than by chance: under any names in one of the others, or by name over all of them."""
+    firsts, seconds = [], []
     for other in others:
         _, rows, other_rows = np.intersect1d(own.index, other.index, return_indices=True)
-        first, second = own.to_numpy()[rows], other.to_numpy()[other_rows]
-        if _are_renamed(first, second):
+        firsts.append(own.to_numpy()[rows])
+        seconds.append(other.to_numpy()[other_rows])
+        if _group_alike(firsts[-1], seconds[-1]):
             return True
-        agreeing.append(first == second)
-    return bool(np.concatenate(agreeing).mean() >= _SAME_TRUTH)
+    agreeing = np.concatenate(firsts) == np.concatenate(seconds)
+    chance = float((own.value_counts(normalize=True) ** 2).sum())
+    # With a handful of objects in common, only a full match is more than luck.
+    margin = max(_BEYOND_CHANCE * (1 - chance), 3 * math.sqrt(chance * (1 - chance) / len(agreeing)))
+    return bool(agreeing.mean() >= min(chance + margin, 1))
 
 
-def _are_renamed(first: Array, second: Array) -> bool:
+def _group_alike(first: Array, second: Array) -> bool:
+    """By the share of pairs that both put together, as in ARI."""
     cells, counts = np.unique([pd.factorize(first)[0], pd.factorize(second)[0]], axis=1, return_counts=True)
     table = Table.from_cells(cells[0], cells[1], counts)
-    matched = min(table.by_class(np.maximum, counts).sum(), table.by_cluster(np.maximum, counts).sum())
-    # With a few objects in each class, any two labelings fit.
-    return bool(matched >= _SAME_TRUTH * len(first) and len(first) >= 5 * max(*table.shape, 2))
+    if len(first) < 10 * max(*table.shape, 2):  # With a few objects in each class, any two labelings may fit.
+        return False
+    pairs = table.pairs
+    in_first, in_second = pairs.k11 + pairs.k10, pairs.k11 + pairs.k01
+    chance = in_first * in_second / pairs.total
+    return bool(pairs.k11 - chance > _BEYOND_CHANCE * ((in_first + in_second) / 2 - chance))

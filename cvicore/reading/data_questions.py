@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import msgspec
 
@@ -56,12 +57,15 @@ def _blank_truth(
     if layout.blank_truth or not all(dataset.truth and dataset.overlapping for dataset in datasets):
         return None
     wholes = list(dict.fromkeys(whole_table(dataset) for dataset in datasets))
-    blanks = sum(_blanks_among_overlapping_classes(whole) for whole in wholes)
+    levels = range(len(datasets[0].truths))
+    blanks = max(sum(_blanks_among_overlapping_classes(whole, level) for whole in wholes) for level in levels)
     if not blanks:
         return None
     left_out = read_under(msgspec.structs.replace(layout, blank_truth="unknown"))
-    pairs = zip(map(_omegas, left_out), map(_omegas, datasets), strict=False)
-    if any(_differ(*pair) for pair in pairs):
+    pairs = product(zip(left_out, datasets, strict=False), levels)
+    if any(
+        _differ(_omegas(without, level), _omegas(with_them, level)) for (without, with_them), level in pairs
+    ):
         effect = "the result depends on what that means"
     elif any(map(_depends_on_other_files, wholes)):
         effect = "as the clusterings list different ones, each would change the others' scores"
@@ -69,7 +73,7 @@ def _blank_truth(
         return None
     return Question(
         "blank-truth",
-        f"The truth has no class for {counted(blanks, 'object')}, and {effect}. They may not have been labelled, "
+        f"A truth has no class for {counted(blanks, 'object')}, and {effect}. They may not have been labelled, "
         "and are then left out.",
         about=None,
         options={"blank_truth": "unknown"},
@@ -77,8 +81,8 @@ def _blank_truth(
     )
 
 
-def _blanks_among_overlapping_classes(whole: TableDataset) -> int:
-    truth = whole.truths[0]
+def _blanks_among_overlapping_classes(whole: TableDataset, level: int) -> int:
+    truth = whole.truths[level]
     column = whole.table.columns[truth]
     return column.labels(whole.missing_in(truth)).blanks if column.overlaps else 0
 
@@ -101,8 +105,8 @@ def _depends_on_other_files(whole: TableDataset) -> bool:
     return False
 
 
-def _omegas(dataset: Dataset) -> dict[str, float]:
-    return {run: _omega(dataset.cells(dataset.truths[0], run)) for run in dataset.runs}
+def _omegas(dataset: Dataset, level: int) -> dict[str, float]:
+    return {run: _omega(dataset.cells(dataset.truths[level], run)) for run in dataset.runs}
 
 
 def _omega(cells: Cells) -> float:

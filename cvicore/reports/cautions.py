@@ -78,10 +78,14 @@ def cautions(evaluation: CountedEvaluation) -> Iterator[Finding]:
         yield from _left_out_of_means(evaluation)
     yield from _ungrouped(evaluation)
     yield from _objects_of_overlapping_truth(evaluation)
-    groups = next(iter(evaluation.datasets.values())).source.groups
-    if groups and len(evaluation.datasets) == 1 and evaluation.rankings and not evaluation.rankings[0].groups:
-        text = f"All objects with a truth are in one group of “{groups}”, so nothing shows that this holds for others."
-        yield Finding("verdict", text, True)
+    yield from _in_one_group(evaluation)
+
+
+def _in_one_group(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    for level, truth in enumerate(evaluation.first.truths):
+        if evaluation.is_in_one_group(level):
+            text = f"All objects with a truth in “{truth.name}” are in one group of “{evaluation.dependence.groups}”"
+            yield Finding("verdict", f"{text}, so nothing shows that this holds for others.", True)
 
 
 def _objects_of_overlapping_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:

@@ -275,7 +275,7 @@ def _held_to_one_setting(evaluation: CountedEvaluation, method: str) -> Iterator
 
 def _why_it_decides(evaluation: CountedEvaluation) -> str:
     index = INDICES[str(evaluation.decider)]
-    truths = [data.truths[0] for data in evaluation.datasets.values()]
+    truths = evaluation.telling_truths()
     if evaluation.chosen:
         smaller = "" if index.larger_is_better else ", and smaller is better"
         return f"{index.title} decides, as you chose{smaller}. {index.advice}"

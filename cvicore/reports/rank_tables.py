@@ -88,6 +88,8 @@ def _rank_cells(ranking: Ranking) -> dict[str, Cell]:
 def _rank_table(evaluation: Evaluation) -> TextTable:
     ranking = evaluation.rankings[0]
     ranks, symbol = _rank_cells(ranking), INDICES[ranking.key].symbol
+    first, *others = truth_names(evaluation)
+    of_truths = f"The numbers are for “{first}”, but to be ruled out takes every truth." if others else ""
     rows = [
         [
             Cell(entrant.name),
@@ -100,7 +102,9 @@ def _rank_table(evaluation: Evaluation) -> TextTable:
         for place, entrant in enumerate(ranking.entrants)
     ]
     return TextTable(
-        f"Ranks by {symbol}, where 1 is best. p is against the first. {source_of_p(ranking)}",
+        sentences(
+            f"Ranks by {symbol}, where 1 is best. p is against the first.", source_of_p(ranking), of_truths
+        ),
         [evaluation.competing.title(), "Mean rank", f"Mean {symbol}", "Firsts", "p", "Ruled out"],
         rows,
     )

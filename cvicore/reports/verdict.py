@@ -80,8 +80,10 @@ def _recommendation(evaluation: CountedEvaluation) -> str:
         lead = f", and its lead over {runner_up} is clear"
         if len(evaluation.rankings) > 1:
             lead += " against both truths" if len(evaluation.rankings) == 2 else " against every truth"
-        if groups:
+        if groups and all(each.groups for each in evaluation.rankings):
             lead += f", also for new groups of “{groups.column}”"
+        elif evaluation.is_in_one_group():
+            lead += f" within this one group of “{evaluation.dependence.groups}”"
     return f"{first} {comes_first if several else 'is best'} ({score}){lead}."
 
 

@@ -73,6 +73,19 @@ def test_without_the_donors_those_samples_would_look_clear():
     assert study(NESTED, by="sample", groups=False).contenders == ["a"]
 
 
+def test_samples_of_a_single_donor_say_so():
+    result = study(NESTED.assign(donor="D0"), by="sample", groups="donor")
+    assert "is clear within this one group of “donor”" in result.verdict
+
+
+def test_a_truth_that_labels_one_donor_says_nothing_of_new_ones():
+    table = cells(np.arange(4000) % 8, {"a": [0.1] * 8, "b": [0.5] * 8})
+    report = compare(
+        table.assign(second=table["truth"].where(table["donor"] == "D0")), truth=["truth", "second"]
+    )
+    assert "new groups" not in report.verdict and "in “second” are in one group" in report.to_html()
+
+
 def test_data_sets_that_draw_on_the_same_donors_say_so():
     table = cells(np.arange(6000) % 3, {"a": [0.1, 0.2, 0.5], "b": [0.4, 0.4, 0.2]})
     table["tissue"] = np.arange(6000) // 600
@@ -87,6 +100,8 @@ def test_the_coarser_of_two_nested_kinds_counts():
         "batch",
         "sample",
     )
+    slips = table.assign(batch=table["batch"].mask(table.index == 0).mask(table.index % 97 == 5, "D0"))
+    assert compare(slips).groups.column == "batch"
     assert compare(table.assign(batch=table.index // 1000)).groups.column == "sample"
 
 

@@ -10,7 +10,7 @@ from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.honest_leads import redrawn
-from cvicore import Layout, LayoutNeeded, Report, compare, study
+from cvicore import InputError, Layout, LayoutNeeded, Report, compare, study
 from cvicore.cli import main
 from tests.reading.helpers import upload
 from tests.reading.test_engines import need
@@ -109,6 +109,36 @@ def test_the_truth_that_is_named_first_comes_first_from_any_source(tmp_path):
     assert json.loads(printed)["against_other_truths"][0]["scores"] == {"poor": approx(ari("ann", "poor"))}
 
 
+def test_a_second_truth_on_one_data_set_takes_no_other_from_the_first():
+    table = TABLE[["ann", "perfect", "poor"]].assign(
+        part=TABLE.index % 8, bo=TABLE["bo"].where(TABLE.index % 8 == 0)
+    )
+    one, both = (
+        study(table, by="part", truth=truth, candidates=["perfect", "poor"]) for truth in ("ann", BOTH)
+    )
+    for view in (both, type(both).from_json(both.to_json())):
+        assert view.ranking.equals(one.ranking) and "poor cannot be ruled out against “bo”" in view.verdict
+        assert (
+            "Only 1 data set can be ranked against “bo”" in words(view) and view.to_html() and view.to_csv()
+        )
+    assert len(both.objects()) == N
+
+
+def test_slips_make_no_annotator_of_a_level_and_no_level_of_an_annotator():
+    coarse = np.where(RNG.random(N) < 0.02, 1 - REAL // 3, REAL // 3)
+    table = {"fine": REAL, "coarse": coarse, "unsure": np.where(np.arange(N) < 5, 9, REAL), "mine": REAL // 2}
+    others = compare(table, truth=["fine", "coarse", "unsure"]).other_truths
+    assert [other.relation for other in others] == ["coarser", "annotator"]
+    with pytest.raises(InputError, match="“flat” has a single class"):
+        compare(table | {"flat": [0] * N}, truth=["fine", "flat"])
+
+
+def test_the_closest_annotator_sets_the_ceiling():
+    report = compare(TABLE, truth=["ann", "poor", "bo"], candidates="perfect")
+    (said,) = [finding.text for finding in report.findings if "ceiling" in finding.text]
+    assert "“bo”" in said and f"about {ari('ann', 'bo') ** 0.5:.2f}" in said
+
+
 def covers(matrix):
     return [{int(row) for row in np.flatnonzero(column)} for column in matrix.T]
 
@@ -128,6 +158,8 @@ def test_a_partly_labelled_overlapping_truth_is_asked_about():
     report = compare(labelings, layout=needed.value.proposal)
     assert (report.recommended, report.n, report.scores.loc["perfect", "omega"]) == ("perfect", 60, 1)
     assert compare(labelings, blank_truth="alone").recommended == "shy"
+    with pytest.raises(LayoutNeeded):
+        compare(labelings | {"full": covers(COVER)}, truth=["full", "truth"])
 
 
 def test_another_file_changes_no_omega_unasked():

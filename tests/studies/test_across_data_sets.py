@@ -183,6 +183,26 @@ def test_small_subsamples_share_objects_and_the_test_is_named():
             assert "part0, part1" in text and "a t-test that allows for this" in text
 
 
+def test_the_same_ids_share_objects_though_their_truths_differ_a_little():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(5, size=600)
+    table = pd.DataFrame({"id": [f"c{row}" for row in range(600)], "a": truth, "b": truth // 2})
+    versions = {str(at): table.assign(truth=redrawn(truth, 0.15, rng)) for at in range(4)}
+    assert len(study(versions).standings[0].sharing) == 4
+    unrelated = {str(at): table.assign(truth=rng.permutation(truth), a=0) for at in range(4)}
+    assert study(unrelated).standings[0].sharing == []
+
+
+def test_the_first_rows_of_one_table_are_asked_about_unless_its_classes_are_made_up():
+    def growing(truth):
+        return {str(rows): {"truth": truth[:rows], "a": truth[:rows]} for rows in (200, 300, 400)}
+
+    with pytest.raises(LayoutNeeded):
+        study(growing(np.random.default_rng(0).integers(4, size=400)))
+    for made_up in (np.arange(400) % 4, np.arange(400) // 100):
+        assert study(growing(made_up)).standings[0].sharing == []
+
+
 def test_barcodes_that_recur_by_chance_share_nothing():
     rng, tables = np.random.default_rng(0), {}
     for title in range(8):

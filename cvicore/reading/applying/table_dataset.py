@@ -240,22 +240,22 @@ class TableDataset(LaidOutDataset):
         labelled = {truth: self.labeling(truth).codes != NO_LABEL for truth in self.truths}
         return {truth: rows for truth, rows in labelled.items() if not rows.all()}
 
-    def labelled_objects(self, rows: Array | slice = slice(None)) -> int:
-        """How many objects can be scored against every truth."""
+    def labelled_objects(self, rows: Array | slice = slice(None), truth: str | None = None) -> int:
+        """How many objects can be scored against a truth, by default the first."""
         weights = (np.ones(len(self), bool) if self.weights is None else self.weights)[rows]
-        counts = [weights[labelled[rows]].sum() for labelled in self._labelled.values()]
-        return int(min(counts, default=weights.sum()))
+        labelled = self._labelled.get(truth or self.truth or "")
+        return int(weights.sum() if labelled is None else weights[labelled[rows]].sum())
 
     def check_enough(self) -> None:
         """Refuse data with no pair of objects to compare."""
-        if self.labelled_objects() >= 2:
-            return
-        if self._labelled:
+        lacking = [truth for truth in self._labelled if self.labelled_objects(truth=truth) < 2]
+        if lacking:
             raise InputError(
-                f"Fewer than two objects have a label in the truth {quoted(self._labelled)}.",
+                f"Fewer than two objects have a label in the truth {quoted(lacking)}.",
                 "Fill it in, or set {truth_or_none}.",
             )
-        raise InputError("There are fewer than two objects. Give one row for each object.")
+        if self.labelled_objects() < 2:
+            raise InputError("There are fewer than two objects. Give one row for each object.")
 
     @cached_property
     def accounts(self) -> Accounts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from cvicore.formatting import quoted
 from cvicore.labels import Array
@@ -13,7 +14,7 @@ from cvicore.reading import names
 from cvicore.reading.counted_table import CountedTable
 from cvicore.reading.layout import LABELINGS, ColumnLayout, Kind, Role, TableLayout, Version
 from cvicore.reading.options import Purpose, ReadOptions
-from cvicore.reading.row_groups import count_groups
+from cvicore.reading.row_groups import count_groups, row_groups
 from cvicore.reading.table import Column, Mark, Profile, RawTable
 
 _FIRST_ROWS = 100
@@ -105,6 +106,15 @@ class TableDraft:
         """How many combinations of these columns' values occur."""
         titles = [column.name for column in columns]
         return count_groups(self.counted.grouped(titles)[0] if self.counted else self.raw, titles)
+
+    def share_within(self, finer: ColumnDraft, coarser: ColumnDraft) -> float:
+        """Of the rows, those that have the commonest value of one column for their value of another."""
+        titles = [finer.name, coarser.name]
+        table, repeats = self.counted.grouped(titles) if self.counted else (self.raw, None)
+        pairs, first_rows = row_groups(table, titles)
+        sizes = np.bincount(pairs, repeats)
+        of_finer = table.columns[finer.name].labels().codes[first_rows]
+        return float(pd.Series(sizes).groupby(of_finer).max().sum() / sizes.sum())
 
     def rows_differ_in(self, columns: Sequence[ColumnDraft]) -> bool:
         if self.counted:

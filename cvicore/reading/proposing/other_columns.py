@@ -9,6 +9,7 @@ from cvicore.reading.proposing.coordinates import named_like_axes
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft
 
 _LIKE_GROUPS = "is named like donors or samples"
+_NEARLY_ALL = 0.8
 
 
 def find_coordinates(source: SourceDraft) -> None:
@@ -52,7 +53,7 @@ def find_groups(source: SourceDraft) -> None:
 def _lies_within(finer: ColumnDraft, coarser: ColumnDraft) -> bool:
     if finer.table is not coarser.table or finer.profile.distinct <= coarser.profile.distinct:
         return False
-    return finer.table.count_groups([finer, coarser]) == finer.table.count_groups([finer])
+    return finer.table.share_within(finer, coarser) >= _NEARLY_ALL
 
 
 def find_groups_of_data_sets(sources: Sequence[SourceDraft]) -> None:
