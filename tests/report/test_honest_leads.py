@@ -237,7 +237,12 @@ def test_saved_figures_keep_whole_names_and_name_the_parameter():
 def test_latex_compiles_and_fits_an_article(program, tmp_path):
     names = ["β-VAE", "ε=0.5 Ω µ", "Gösgens’ łódź", "聚类 Ж 🙂", "W" * 70, "a_b&c $x$ 50%", "≥65 ½"]
     odd = {"truth": TRUTH, **{name: redrawn(TRUTH, 0.3, RNG) for name in names}}
-    results = [compare(odd), compare(odd, no_truth=True), study(dict.fromkeys(names, odd)), study(tuned())]
+    results = [
+        compare(odd),
+        compare(odd, no_truth=True),
+        study(dict.fromkeys(names, odd), shared_objects=True),
+        study(tuned()),
+    ]
     results += [compare(EXAMPLES["digits"].path, unassigned="drop"), study(EXAMPLES["benchmark"].path)]
     body = "\\clearpage\n".join(result.to_latex() for result in results)
     (tmp_path / "paper.tex").write_text(
