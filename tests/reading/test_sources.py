@@ -7,7 +7,7 @@ from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
 from cvicore import InputError, compare, study
-from tests.reading.helpers import upload
+from tests.reading.helpers import confirmed, upload
 from tests.reading.test_engines import need
 
 N = 200
@@ -26,8 +26,8 @@ def test_one_repeated_obs_name_does_not_make_files_join_by_row(tmp_path):
         anndata.AnnData(obs=obs[["truth"]]).write_h5ad(tmp_path / "a.h5ad")
         anndata.AnnData(obs=obs[["kmeans"]][::-1].copy()).write_h5ad(tmp_path / "b.h5ad")
     with pytest.raises(InputError, match="the id “cell0” has two labels"):
-        compare([tmp_path / "a.h5ad", tmp_path / "b.h5ad"], overlapping=False)
-    with pytest.raises(InputError, match=r"1 id with several rows .* could be a slip"):
+        confirmed(compare, [tmp_path / "a.h5ad", tmp_path / "b.h5ad"], overlapping=False)
+    with pytest.raises(InputError, match=r"“cell0” has several rows\. That may be a slip"):
         compare([tmp_path / "a.h5ad", tmp_path / "b.h5ad"], strict=True)
 
 
