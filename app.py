@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cvicore.indices import INDICES
+from cvicore.indices import PARTITION_INDICES
 from cvicore.ui.chart import live_chart
 from cvicore.ui.links import link
 from cvicore.ui.shell import page
@@ -27,7 +27,7 @@ with page("start", flip.CLAIM, flip.lead(truth), truth.settings):
     learn, own_data, no_truth = st.columns(3)
     with learn:
         link("pairs", "**Learn what a score counts →**")
-        st.caption(f"Move a few objects by hand, then try all {len(INDICES)} indices on any truth.")
+        st.caption(f"Move a few objects by hand, then try all {len(PARTITION_INDICES)} indices on any truth.")
     with own_data:
         link("compare", "**Compare your clusterings →**")
         st.caption("This bias can pick your winner. Upload labels to see which is really best.")

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 import cvicore
-from benchmarks import duels, entities, estimates
+from benchmarks import duels, entities
+from benchmarks.estimates import INFORMATION
 from benchmarks.honest_leads import CASES, share_clear
 from benchmarks.intervals import coverage
+from harness import estimates
+from harness.entities import cases
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -49,17 +52,17 @@ def test_paired_intervals_cover(method):
 
 def test_information_intervals_cover_in_a_sparse_table():
     case = estimates.standard_case(100, False, 10_000)
-    assert estimates.measure(case, "points", 500, 30, estimates.INFORMATION).coverage.min() >= 0.93
+    assert estimates.measure(case, "points", 500, 30, INFORMATION).coverage.min() >= 0.93
 
 
 @pytest.mark.parametrize("draw", entities.DRAWS)
 def test_intervals_from_entities_cover(draw):
-    shares = np.array([entities.measure(case, draw, 200, 25).coverage for _, case in entities.cases(20_000)])
+    shares = np.array([entities.measure(case, draw, 200, 25).coverage for _, case in cases(20_000)])
     assert shares.mean(axis=0).min() >= 0.93
 
 
 def test_looking_often_names_no_winner_among_equals_where_plain_intervals_do():
-    case = duels.equals(duels.twins(0, 5_000))
+    case = duels.equals(estimates.twins(0, 5_000))
     a, b = (cvicore.score(case.truth, labels, "ARI")["ARI"] for labels in case.labelings)
     assert a == pytest.approx(b, abs=1e-15)
     runs = [duels.coming_in(case, "difference", 60, np.random.default_rng(seed)) for seed in range(16)]

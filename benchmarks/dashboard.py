@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from cvicore.ui.shell import PAGES
-from tests.dashboard import launch_chromium, running_dashboard, wait_until_idle
+from harness.dashboard import launch_chromium, running_dashboard, wait_until_idle
 
 VISITORS = 20
 SCREEN = 500  # Pixels of a long chart that show below its sliders.

@@ -7,32 +7,24 @@ from dataclasses import replace
 import numpy as np
 
 import cvicore
-from benchmarks import entities
-from benchmarks.estimates import Case, N, heading, measure_difference, row, run_parts
+from benchmarks.estimates import heading, row, run_parts
 from cvicore.estimation.confidence import Confidence
 from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_pairs import AnsweredPairs
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.paired import PairedComparison
-from cvicore.estimation.planning import scrambled
 from cvicore.estimation.results import Evidence
 from cvicore.estimation.sampling import PairSample
 from cvicore.indices import get_index
 from cvicore.labels import NO_LABEL, Array
+from harness import entities
+from harness.estimates import Case, N, measure_difference, twins
 
 ARI = get_index("ARI")
 LAST_LOOK = 1_000
 _FOR_CLASSES = ("stratified", "difference", "points")
 _SLOWER = {"entities": 4}
 Answers = Callable[[int], Evidence]
-
-
-def twins(redrawn: float, n: int = N) -> Case:
-    """In 20 classes A keeps 80% of the labels, and B is A with a share redrawn."""
-    rng = np.random.default_rng(0)
-    truth = rng.integers(20, size=n)
-    a = scrambled(truth, 0.8, rng)
-    return Case(truth, [a, scrambled(a, 1 - redrawn, rng)])
 
 
 def equals(case: Case, count: int = 2) -> Case:

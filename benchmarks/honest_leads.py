@@ -6,18 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cvicore import INDICES, compare, score, study
-from cvicore.estimation.from_points import LabelledPoints
-from cvicore.estimation.summary import summarise
-from cvicore.evaluation.usual_indices import ARI
-from cvicore.labelings.partitions import Partition
+from cvicore import compare, study
+from harness.intervals import leader_too_high
+from harness.mistakes import redrawn
 
 Trial = Callable[[np.random.Generator, bool], bool]
 """Whether a lead was called clear. If it is real, only that of the better one counts."""
-
-
-def redrawn(truth: np.ndarray, share: np.ndarray | float, rng: np.random.Generator) -> np.ndarray:
-    return np.where(rng.random(len(truth)) < share, rng.integers(5, size=len(truth)), truth)
 
 
 def _is_clear(contenders: list[str], is_real: bool) -> bool:
@@ -151,16 +145,6 @@ def heavy_weights(rng: np.random.Generator, is_real: bool) -> bool:
     )
     table["a"], table["b"] = redrawn(truth, 0.1, rng), redrawn(truth, 0.1 + 0.4 * is_real, rng)
     return _is_clear(compare(table, count="length").contenders, is_real)
-
-
-def leader_too_high(rng: np.random.Generator) -> bool:
-    """Whether the first of 10 equal candidates, from 200 labelled points, has its lower bound above its exact ARI."""
-    truth, rows = rng.integers(5, size=5000), rng.choice(5000, 200, replace=False)
-    labels = {str(name): redrawn(truth, 0.2, rng) for name in range(10)}
-    candidates = {name: Partition.of(column) for name, column in labels.items()}
-    summary = summarise(LabelledPoints.checked(rows, truth[rows], 5000), candidates, [INDICES[ARI]])
-    name, estimates = next(iter(summary.estimates.items()))
-    return estimates[ARI].low > score(truth, labels[name], ARI)[ARI]
 
 
 CASES: dict[str, Trial] = {

@@ -12,6 +12,7 @@ from cvicore.indices import select_indices
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Labeling
+from harness.intervals import weighted_coverage
 
 SETTINGS = [
     (n, classes, skewed, right)
@@ -54,22 +55,6 @@ def coverage(n: int, classes: int, skewed: bool, right: float, samples: int) -> 
         target = np.mean([value for value, _ in results])
         covered[name] = float(np.mean([low <= target <= high for _, (low, high) in results]))
     return covered
-
-
-def weighted_coverage(rows: int, spread: float, right: float, samples: int) -> float:
-    """For ARI, when each row is one object with a log-normal weight."""
-    rng, found = np.random.default_rng(0), []
-    for _ in range(samples):
-        truth, weights = (
-            rng.integers(4, size=rows),
-            np.ceil(1000 * rng.lognormal(0, spread, rows)).astype(int),
-        )
-        mine = np.where(rng.random(rows) < right, truth, rng.integers(4, size=rows))
-        table = {"id": np.arange(rows), "truth": truth, "mine": mine, "length": weights}
-        mine = compare(table, id="id", truth="truth", candidates="mine", count="length").candidates["mine"]
-        found.append([mine.score(ARI), mine.intervals[ARI].low, mine.intervals[ARI].high])
-    values, low, high = np.transpose(found)
-    return float(np.mean((low <= values.mean()) & (values.mean() <= high)))
 
 
 def omega_coverage(n: int, communities: int, wrong: float, samples: int) -> tuple[float, float]:

@@ -1,10 +1,13 @@
 """Omega against cdlib and CluSim, which you must install, and how overlapping and soft indices grow."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
+from time import process_time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import cvicore
 from benchmarks.reports import timed
@@ -91,6 +94,43 @@ def growth() -> None:
     print(f"numpy's sort, on which soft ARI rests: at most {max(sorts[1:] / sorts[:-1]):.1f}× the time")
 
 
+def by_all_pairs(truth: np.ndarray, found: np.ndarray) -> float:
+    """Omega from the product of each membership matrix with itself."""
+    pairs = np.tri(len(truth), k=-1, dtype=bool)
+    u, v = ((side @ side.T).astype(np.int8)[pairs] for side in (truth.astype("f"), found.astype("f")))
+    chance = np.bincount(u, minlength=128) @ np.bincount(v, minlength=128) / len(u) ** 2
+    return (np.mean(u == v) - chance) / (1 - chance)
+
+
+def many_memberships(n: int = 10_000) -> None:
+    def processor_time(work: Callable[[], Any]) -> tuple[float, Any]:
+        """In processor time, since runs of seconds feel whatever else the machine does."""
+        start = process_time()
+        result = work()
+        return process_time() - start, result
+
+    def report(frame: pd.DataFrame) -> str:
+        return str(cvicore.compare(frame, truth="truth", overlapping=True))
+
+    rng = np.random.default_rng(0)
+    for count in (50, 200, 1000):
+        reports = {}
+        for each in (2, 20):
+            truth, redrawn = (rng.random((n, count)).argsort() < each for _ in range(2))
+            found = np.where(rng.random((n, 1)) < 0.2, redrawn, truth)
+            frame = pd.DataFrame({"truth": as_sets(truth.T), "found": as_sets(found.T)}).map(sorted)
+            reports[each] = min(processor_time(partial(report, frame))[0] for _ in range(2))
+        work = partial(cvicore.score, as_sets(truth), as_sets(found), "omega")
+        ours, scores = processor_time(work)
+        theirs, expected = processor_time(partial(by_all_pairs, truth, found))
+        assert abs(scores["omega"] - expected) < 1e-12, (scores, expected)
+        print(
+            f"20 of {count:,} communities: Omega {ours:.1f} s, {peak(work):.0f} MB, {theirs / ours:.1f}× as fast as "
+            f"all pairs in numpy. The report {reports[20]:.1f} s, {reports[20] / reports[2]:.1f}× the time with 2"
+        )
+
+
 if __name__ == "__main__":
     growth()
+    many_memberships()
     against_peers()

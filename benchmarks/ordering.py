@@ -12,7 +12,8 @@ from benchmarks.estimates import heading, row, run_parts
 from cvicore.bias.truths import skewed_shares, whole_sizes
 from cvicore.evaluation.datasets import Truth
 from cvicore.evaluation.usual_indices import AMI, ARI
-from cvicore.labels import Array
+from cvicore.indices import PARTITION_INDICES
+from harness.mistakes import MISTAKES, with_mistake
 
 SIZES, CLASSES = (200, 2_000, 20_000), (4, 10, 40)
 SHAPES = {
@@ -21,37 +22,7 @@ SHAPES = {
     "one class of 80%": lambda r: skewed_shares(0.8, r),
     "half of the classes rare": lambda r: np.where(np.arange(r) < r / 2, 20, 1),
 }
-MISTAKES = ("split", "merge", "lose", "scatter", "unassign")
 RULE = "The rule"
-
-
-def with_mistake(truth: Array, labels: Array, kind: str, rng: np.random.Generator) -> Array:
-    """Only objects and classes that are still right are harmed, so no mistake undoes an earlier one.
-
-    The labels come back unchanged if none is left to harm in this way.
-    """
-    right, sizes, labels = labels == truth, np.bincount(truth), labels.copy()
-    kept = np.bincount(truth[right], minlength=len(sizes))
-    held = np.bincount(labels[labels >= 0], minlength=len(sizes))[: len(sizes)]
-    # A class counts as sound while it and its cluster are mostly each other.
-    sound = np.flatnonzero((kept > 0.6 * sizes) & (kept > 0.6 * held) & (kept > 1))
-    harmable = np.flatnonzero(right & np.isin(truth, sound))
-    if len(sound) < 2:
-        return labels
-    first, second = rng.choice(sound, 2, replace=False)
-    if kind == "split":
-        labels[rng.permutation(np.flatnonzero(right & (truth == first)))[::2]] = max(
-            labels.max() + 1, len(sizes)
-        )
-    elif kind in ("merge", "lose"):
-        by_size = sound[np.argsort(sizes[sound])]
-        source, target = (first, second) if kind == "merge" else by_size[[0, -1]]
-        labels[labels == source] = target
-    else:
-        moved = rng.choice(harmable, max(len(harmable) // 10, 1), replace=False)
-        elsewhere = (sound.searchsorted(truth[moved]) + rng.integers(1, len(sound), len(moved))) % len(sound)
-        labels[moved] = sound[elsewhere] if kind == "scatter" else -1
-    return labels
 
 
 def cases(trials: int) -> Iterator[dict[str, object]]:
@@ -69,7 +40,7 @@ def cases(trials: int) -> Iterator[dict[str, object]]:
         good, bad = cvicore.score(truth, better), cvicore.score(truth, worse)
         right = {
             key: index.sign * (good[key] - bad[key]) > 1e-12 * abs(good[key])
-            for key, index in cvicore.INDICES.items()
+            for key, index in PARTITION_INDICES.items()
         }
         chosen = AMI if Truth.of("", sizes).is_uneven else ARI
         yield {"shape": shape, "n": f"{n:,} objects", "kind": kind, RULE: right[chosen], **right}
@@ -82,7 +53,7 @@ def ordering(trials: int) -> None:
         row(name, f"{len(group):,}", *(int((~group[key]).sum()) for key in (RULE, ARI, AMI)))
     heading("Ordered rightly, in %", "Index", "All", *MISTAKES)
     alike: dict[tuple[str, ...], list[str]] = {}
-    for key in found[list(cvicore.INDICES)].mean().sort_values(ascending=False, kind="stable").index:
+    for key in found[list(PARTITION_INDICES)].mean().sort_values(ascending=False, kind="stable").index:
         shares = found[key].mean(), *found.groupby("kind")[key].mean()[list(MISTAKES)]
         alike.setdefault(tuple(f"{100 * each:.1f}" for each in shares), []).append(
             cvicore.INDICES[key].symbol

@@ -16,7 +16,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import cvicore
-from cvicore.reports.tables import headline_table
+from cvicore.reports.sections.scores import headline_table
 from cvicore.resources import DASHBOARD
 
 

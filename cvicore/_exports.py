@@ -1,6 +1,7 @@
 """The public names."""
 
 from cvicore._version import __version__
+from cvicore.bias.adjusting import adjusted
 from cvicore.bias.entropy import havrda_charvat_entropy, vi_beta
 from cvicore.bias.simulation import SimulatedCurve, simulate_curve
 from cvicore.bias.status import Bias, predict_bias
@@ -19,9 +20,12 @@ from cvicore.estimation.planning import plan_pairs, plan_points
 from cvicore.estimation.results import Estimate
 from cvicore.estimation.sampling import PairSample, sample_pairs
 from cvicore.indices import INDICES
-from cvicore.indices.scoring import metric, score
+from cvicore.indices.counts import Counts
+from cvicore.indices.own import define_index
+from cvicore.indices.scoring import metric, score, score_each
 from cvicore.reading.layout import Layout
 from cvicore.reading.layout_needed import LayoutNeeded
+from cvicore.reports.audit import Audit, audit
 from cvicore.reports.change import Change
 from cvicore.reports.entry import compare, diff, study
 from cvicore.reports.report import Report
@@ -29,8 +33,10 @@ from cvicore.reports.study import Study
 
 __all__ = [
     "INDICES",
+    "Audit",
     "Bias",
     "Change",
+    "Counts",
     "Estimate",
     "InputError",
     "Layout",
@@ -40,7 +46,10 @@ __all__ = [
     "SimulatedCurve",
     "Study",
     "__version__",
+    "adjusted",
+    "audit",
     "compare",
+    "define_index",
     "diff",
     "difference_from_pairs",
     "difference_from_points",
@@ -57,6 +66,7 @@ __all__ = [
     "predict_bias",
     "sample_pairs",
     "score",
+    "score_each",
     "simulate_curve",
     "study",
     "vi_beta",

@@ -1,6 +1,6 @@
 """The contingency table, from which every index is computed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from cvicore.labels import Array
 # An exact int or Fraction for one table, or an array of floats for many.
 Number = Any
 
+_LARGEST_INT32_ROOT = 46_340
 _LARGEST_INT64_ROOT = 3_037_000_499
 
 
@@ -47,7 +48,8 @@ class Table:
 
     `counts` has one entry for each cell on its last axis. With `positions`, the row and column of
     each cell, the table is sparse. Without, it is the full grid row by row, and leading axes may
-    stack many tables of the same number of objects. Empty rows and columns are allowed.
+    stack many tables of the same number of objects. Empty rows and columns are allowed. Counts have 32 bits
+    only if their sum fits in those.
 
     A column stands for as many identical clusters as `copies` says, which is how a billion
     singletons fit in a few cells. Only clusters that lie within one class may have copies.
@@ -142,6 +144,13 @@ class Table:
     @cached_property
     def pairs(self) -> PairCounts:
         """Python integers for one table of whole counts, because their products pass 64 bits."""
+        if (
+            self.counts.dtype == np.int32
+            and self.counts.ndim == 1
+            and not self.positions
+            and self.copies is None
+        ):
+            return _pairs_in_narrow_grid(self.counts.reshape(self.shape))
         return PairCounts.from_margins(
             self._pairs_within(self.counts, self.sum_cells),
             self._pairs_within(self.class_sizes, np.sum),
@@ -168,6 +177,12 @@ class Table:
         counts = self.counts[occupied].astype(np.result_type(self.counts, np.int64))
         return replace(self, counts=counts, positions=np.divmod(occupied, self.shape[1]))
 
+    def unstacked(self) -> Iterator["Table"]:
+        """Each table of a stack, or this one."""
+        if self.counts.ndim == 1:
+            return iter([self])
+        return (Table(self.shape, counts) for counts in self.counts.reshape(-1, self.counts.shape[-1]))
+
     def derived(self, compute: Callable[[Any], Any]) -> Any:
         """`compute(self)`, worked out once however many indices ask for it."""
         if compute not in self._derived:
@@ -177,3 +192,19 @@ class Table:
     @cached_property
     def _derived(self) -> dict[Any, Any]:
         return {}
+
+
+def _pairs_in_narrow_grid(grid: Array) -> PairCounts:
+    """For freshly counted labels. Sums of 32-bit counts are several times quicker if they are not widened first."""
+    classes, clusters = (np.add.reduce(grid, axis, np.int32).astype(np.int64) for axis in (1, 0))
+    sizes = classes.tolist()
+    n = sum(sizes)
+    # A row's squares sum to at most the square of its size.
+    kind = np.int32 if max(sizes, default=0) <= _LARGEST_INT32_ROOT else np.int64
+    squares = (
+        sum(np.einsum("ij,ij->i", grid, grid, dtype=kind).tolist()),
+        classes @ classes,
+        clusters @ clusters,
+    )
+    both, truth, candidate = ((int(each) - n) // 2 for each in squares)
+    return PairCounts.from_margins(both, truth, candidate, n * (n - 1) // 2)

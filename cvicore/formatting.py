@@ -2,7 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from os.path import commonprefix
+
+_CONTEXT = 4
+"""The letters that are kept on each side of where long names differ."""
 
 
 def number(value: float) -> str:
@@ -61,7 +66,35 @@ def listed(names: Sequence[str], most: int = 5, total: int = 0) -> str:
 
 def quoted(texts: Iterable[str], most: int = 6, total: int = 0) -> str:
     """A short list of names or labels for a message."""
-    return listed([f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts], most, total)
+    texts = list(texts)
+    return listed([f"“{text}”" for text in shortened(texts[:most], 60)], most, max(total, len(texts)))
+
+
+def cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest // 2] + "…" + text[-(longest // 2 - 1) :]
+
+
+def shortened(names: Sequence[str], longest: int) -> list[str]:
+    """Names that would be cut to the same text show the part where they differ or, failing that, get a number."""
+    texts = {name: cut(name, longest) for name in names}
+    for alike in _with_one_text(texts):
+        start = max(len(commonprefix(alike)) - _CONTEXT, 0)  # noqa: RUF071  These are names, not paths.
+        rests = [name[start:] for name in alike]
+        end = max(len(commonprefix([rest[::-1] for rest in rests])) - _CONTEXT, 0)  # noqa: RUF071
+        for name, rest in zip(alike, rests, strict=True):
+            middle = ("…" if start else "") + rest[: len(rest) - end] + ("…" if end else "")
+            texts[name] = cut(middle, longest)
+    for alike in _with_one_text(texts):
+        for position, name in enumerate(alike, 1):
+            texts[name] += f" ({position})"
+    return [texts[name] for name in names]
+
+
+def _with_one_text(texts: Mapping[str, str]) -> list[list[str]]:
+    by_text = defaultdict(list)
+    for name, text in texts.items():
+        by_text[text].append(name)
+    return [alike for alike in by_text.values() if len(alike) > 1]
 
 
 def spreadsheet_text(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Labels of any type, as small integer codes."""
+"""Labels of any type, as small integer codes.
+
+pandas and Arrow are imported where they are used, so that `cvicore.metrics` starts quickly without them.
+"""
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
@@ -6,9 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cvicore.errors import InputError, TooLargeError
@@ -46,6 +46,8 @@ class Labeling:
 
     def codes_in(self, other: "Labeling") -> Array:
         """The codes that these labels have in the other, or NO_LABEL where it lacks them."""
+        import pandas as pd
+
         if self.names is other.names:
             return self.codes
         places = pd.Index(other.names, object).get_indexer(pd.Index(self.names, object))
@@ -62,6 +64,9 @@ class Labeling:
 
 def as_text_column(labeling: Labeling) -> Any:
     """For a data frame, in pandas' usual type for text, and missing where there is no label."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     names = pc.replace_substring(pa.array(labeling.names.astype(object), pa.string()), BETWEEN, ";")
     return names.take(pa.array(labeling.codes, mask=labeling.codes == NO_LABEL)).to_pandas().array
 
@@ -73,6 +78,8 @@ def blocks(length: int) -> list[slice]:
 
 def as_column(labels: Any, role: str) -> Any:
     """One-dimensional labels as a numpy or pandas array, with no value converted to another type."""
+    import pandas as pd
+
     if isinstance(labels, pd.Series | pd.Index):
         return labels.to_numpy() if isinstance(labels.dtype, np.dtype) else labels.array
     if isinstance(labels, pd.api.extensions.ExtensionArray):
@@ -103,6 +110,8 @@ def not_labels(role: str) -> InputError:
 
 def encode(labels: Any, role: str = "labeling") -> Labeling:
     """Number the distinct labels. None and NaN get NO_LABEL."""
+    import pandas as pd
+
     column = as_column(labels, role)
     if isinstance(column, np.ndarray):
         if column.dtype.kind in "US" and column.size and column.itemsize:
@@ -140,6 +149,8 @@ def without(labeling: Labeling, dropped: Array) -> Labeling:
 
 def _encode_fixed_width(column: Array) -> Labeling:
     """Group numpy strings by their bytes, which saves making a Python object of each."""
+    import pyarrow as pa
+
     raw = pa.py_buffer(np.ascontiguousarray(column).view(np.uint8))
     encoded = pa.Array.from_buffers(pa.binary(column.itemsize), len(column), [None, raw]).dictionary_encode()
     names = np.frombuffer(encoded.dictionary.buffers()[1], column.dtype, len(encoded.dictionary))

@@ -1,7 +1,7 @@
 """What cvicore tells a user about their input. Each front end names the options in its own way."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -48,6 +48,8 @@ class Message:
     question: str = ""
     answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     """For a page to offer: each answer in words, with the options that it sets. The assumed one is first."""
+    examples: str = ""
+    """A sentence that quotes ids or rows. It is shown after the text, and is never saved."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -55,7 +57,11 @@ class Message:
         return self.code, *self.about
 
     def worded(self, options: OptionWords) -> str:
-        return f"{self.text} {self.remedy.format_map(options)}".strip()
+        return " ".join(filter(None, [self.text, self.examples, self.remedy.format_map(options)]))
+
+    @property
+    def as_saved(self) -> str:
+        return str(replace(self, examples=""))
 
     def __str__(self) -> str:
         return self.worded(LIBRARY_WORDS)

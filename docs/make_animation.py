@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.dashboard import launch_chromium, press_thumb, running_dashboard, wait_until_idle
+from harness.dashboard import launch_chromium, press_thumb, running_dashboard, wait_until_idle
 
 
 def main() -> None:

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from cvicore.bias.profile import Behaviour, profiles
 from cvicore.bias.properties import counterexamples
-from cvicore.indices import INDICES
-from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
+from cvicore.indices import INDICES, PARTITION_INDICES
+from cvicore.reports.property_words import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 from cvicore.ui.teaching.index_text import FURTHER_NOTATION, HOW_JUDGED, NOTATION, index_entry
-from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 
 PAGE = Path(__file__).with_name("indices.md")
 
 _INTRODUCTION = f"""<!-- Written by `python -m docs.make_indices`. Edit the registry or that script. -->
 # The indices
 
-There are {len(INDICES)} for partitions, and [more](#overlapping-and-soft) for overlapping and soft clusterings.
+There are {len(PARTITION_INDICES)} for partitions, and [more](#overlapping-and-soft) for overlapping and soft
+clusterings.
 Name an index by its key or its symbol, in any letter case: `cvicore.score(truth, candidate, ["ARI", "purity"])`.
 `precision`, `recall` and `f1` stand for the pair indices `wallace_2`, `wallace_1` and `dice`.
 The dashboard's index atlas draws each one's curve, and [the theory page](theory.md) derives them.
@@ -52,7 +52,7 @@ _PROPERTIES = "\n\n".join(
 
 def _property_table(found: dict[str, Behaviour]) -> str:
     rows = [["Index", *HEADINGS], ["---"] * (1 + len(HEADINGS))]
-    for key, index in INDICES.items():
+    for key, index in PARTITION_INDICES.items():
         cells = verdicts(index, counterexamples(index), found[key])
         rows.append(
             [index.symbol, *(" or ".join(each.short or each.text for each in cell) for cell in cells)]
@@ -61,16 +61,20 @@ def _property_table(found: dict[str, Behaviour]) -> str:
 
 
 def text() -> str:
-    found = profiles(list(INDICES.values()))
+    found = profiles(list(PARTITION_INDICES.values()))
     parts = [_INTRODUCTION.strip()]
     parts += [_PROPERTIES, _property_table(found)]
-    for family in dict.fromkeys(index.family for index in INDICES.values()):
+    for family in dict.fromkeys(index.family for index in PARTITION_INDICES.values()):
         parts += [
             f"## {family}",
-            *(index_entry(index, found[index.key]) for index in INDICES.values() if index.family is family),
+            *(
+                index_entry(index, found[index.key])
+                for index in PARTITION_INDICES.values()
+                if index.family is family
+            ),
         ]
     parts += ["## Overlapping and soft", f"See [the guide](memberships.md). {FURTHER_NOTATION}"]
-    parts += [index_entry(INDICES[key]) for key in (*OF_OVERLAPS, *OF_SHARES) if key not in INDICES]
+    parts += [index_entry(index) for index in INDICES.values() if "partitions" not in index.kinds]
     return "\n\n".join(parts) + "\n"
 
 

@@ -4,6 +4,8 @@ from cvicore.ui.result.page import judge_data
 from cvicore.ui.shell import page
 
 with page(
-    "changes", "What changed between two versions of a clustering?", "Upload both files. It takes no truth."
+    "changes",
+    "What changed between two versions of a clustering?",
+    "Upload both. No truth is needed.",
 ):
     judge_data("diff")

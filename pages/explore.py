@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cvicore.bias.theory import has_closed_form
-from cvicore.indices import INDICES, Index, select_indices
+from cvicore.indices import PARTITION_INDICES, Index, select_indices
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart, overlay
 from cvicore.ui.progress import remembered
@@ -18,7 +18,7 @@ from cvicore.ui.text import paragraph
 
 CHOICES = {
     key: index.title if has_closed_form(index) else f"{index.title} · simulated"
-    for key, index in INDICES.items()
+    for key, index in PARTITION_INDICES.items()
 }
 truth = TruthControls.from_url(with_switch=True)
 
@@ -36,7 +36,7 @@ def explore(indices: list[Index]) -> None:
             SLIDERS,
             explorer.scene,
             public=public,
-            key_to_marks=f"{settings.key_to_chart} {pins_key(pins)}",
+            key_to_marks=f"{explorer.key_to_marks} {pins_key(pins)}",
         )
     good_candidates_section(indices, explorer.shares, settings.n, shareable=truth.typed is None)
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cvicore.bias.profile import profiles
-from cvicore.indices import INDICES
+from cvicore.indices import PARTITION_INDICES
 from cvicore.ui import url
 from cvicore.ui.links import link
 from cvicore.ui.progress import shared
@@ -22,11 +22,11 @@ VIEWS = {
     "memberships": "Overlapping and soft",
 }
 FAMILIES = {"all": "All families"} | {
-    index.family.name.lower(): index.family.value for index in INDICES.values()
+    index.family.name.lower(): index.family.value for index in PARTITION_INDICES.values()
 }
 CURVES_HEADING = (
-    "Most indices lean one way, and some change sides",
-    "Scores of random candidates, with the true number of classes dotted. A lean that the truth can change "
+    "Most indices are biased one way, and some change sides",
+    "Scores of random candidates, with the true number of classes dotted. A preference that the truth can change "
     "is ground-truth bias: GT1 if the number of classes does it, GT2 if their sizes do.",
 )
 PROPERTIES_HEADING = (
@@ -40,7 +40,7 @@ MEMBERSHIPS_HEADING = (
     "Drag each slider. In the first chart all clusterings are guesses. In the second the clusters never change.",
 )
 HEADINGS = {"properties": PROPERTIES_HEADING, "memberships": MEMBERSHIPS_HEADING}
-EVERY = list(INDICES.values())
+EVERY = list(PARTITION_INDICES.values())
 truth = TruthControls.from_url()
 atlas = Atlas(truth)
 
@@ -48,7 +48,7 @@ atlas = Atlas(truth)
 def show_for_partitions() -> None:
     with st.container(horizontal=True, gap="xsmall", key="filters"):
         search = url.text_input("search", "Search", placeholder="A name, symbol or word")
-        lean = url.select("lean", "Lean on this truth", LEANS)
+        lean = url.select("lean", "Preference on this truth", LEANS)
         family = url.select("family", "Family", FAMILIES)
         behaviour = url.select("behaviour", "Behaviour", {key: each[0] for key, each in BEHAVIOURS.items()})
         view = url.select("view", "Show", VIEWS)
@@ -79,6 +79,7 @@ def show_for_partitions() -> None:
                 st.markdown(index_entry(index, found[index.key]))
                 to_explorer = atlas.explorer_link(index)
                 link(to_explorer.slug, "Explore it on this truth →", **to_explorer.settings)
+                link("audit", "Audit it →", index=index.key)
         st.expander("Notation").markdown(NOTATION)
     link("indices", "What about overlapping and soft clusterings? →", view="memberships")
     st.caption(HOW_JUDGED)

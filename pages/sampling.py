@@ -62,14 +62,15 @@ with page("sampling", *HEADING):
             )
 
     st.subheader("The error has two parts", anchor=False)
-    paragraph(
+    about_parts = (
         f"Bias is how far the mean of {trials} estimates lies from the exact score; variance is how much "
         "they scatter. Bands are 95% intervals for each mean. An undefined estimate counts as 0, as in "
         "the paper."
     )
+    paragraph(about_parts)
     parts = [bias_panel(f"{name}: bias", each) for name, each in found.items()]
     parts += [error_panel(f"{name}: variance", each, "variance", limits) for name, each in found.items()]
-    chart("parts", parts)
+    chart("parts", parts, context=about_parts)
     table = pd.DataFrame(
         [
             (name, method, *row)

@@ -14,11 +14,20 @@ from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from cvicore.resources import DASHBOARD
-from tests.dashboard import Profiles, launch_chromium, running_dashboard, wait_until_idle
+from harness.dashboard import Profiles, launch_chromium, running_dashboard, wait_until_idle
 
 _MAIN = sys.modules["__main__"]
 # Every AppTest would read the metadata of all installed packages again.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+# A test that asks for one of these, itself or through another fixture, is left to `make test-all`.
+SLOW_FIXTURES = {"program", "dask", "pip", "site"}
+
+
+@pytest.hookimpl(tryfirst=True)  # The marks must be there before -m selects by them.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames) and not item.get_closest_marker("quick"):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_collection_finish():

@@ -6,15 +6,17 @@ import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
+
 import cvicore
 
 PACKAGE = Path(cvicore.__file__).parent
 LAYERS = [
-    {"_version", "messages", "errors", "formatting", "resources"},
-    {"arguments", "labels", "contingency"},
+    {"_version", "messages", "errors", "formatting", "resources", "writing"},
+    {"arguments", "labels", "contingency", "progress"},
     {"labelings"},
     {"indices"},
-    {"bias", "paper", "reading"},
+    {"bias", "paper", "reading", "metrics"},
     {"evaluation"},
     {"estimation"},
     {"plots"},
@@ -91,6 +93,34 @@ def test_proposing_a_layout_looks_at_no_score():
     ]
 
 
+def test_no_code_asks_whether_a_result_was_counted_or_reopened():
+    def names(node):
+        return {getattr(each, "id", None) or getattr(each, "attr", None) for each in ast.walk(node)}
+
+    def asked_for(node):
+        if isinstance(node, ast.MatchClass):
+            return names(node.cls)
+        is_test = isinstance(node, ast.Call) and getattr(node.func, "id", None) in (
+            "isinstance",
+            "issubclass",
+        )
+        return names(node.args[1]) if is_test else set()
+
+    counted = {
+        node.name
+        for module, tree in MODULES.items()
+        for node in tree.body
+        if module.startswith("cvicore.evaluation.")
+        and isinstance(node, ast.ClassDef)
+        and node.name.startswith("Counted")
+    }
+    assert counted >= {"CountedEvaluation", "CountedDataset", "CountedScores"}
+    asking = [
+        module for module, tree in MODULES.items() for node in ast.walk(tree) if asked_for(node) & counted
+    ]
+    assert asking == []
+
+
 def test_a_family_is_only_for_display():
     users = {
         module
@@ -99,6 +129,28 @@ def test_a_family_is_only_for_display():
         if getattr(node, "attr", None) == "family" or getattr(node, "id", None) == "Family"
     }
     assert users and all(module.startswith(("cvicore.indices.", "cvicore.ui.")) for module in users)
+
+
+@pytest.mark.parametrize(
+    ("folder", "barred"),
+    [
+        ("tests", {"benchmarks"}),
+        ("benchmarks", {"tests"}),
+        ("harness", {"tests", "benchmarks"}),
+        ("docs", {"tests", "benchmarks"}),
+        ("cvicore", {"tests", "benchmarks", "harness"}),
+    ],
+)
+def test_tests_and_benchmarks_share_only_the_harness(folder, barred):
+    imported = set()
+    for path in (PACKAGE.parent / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {(alias.name, path.name) for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add((node.module or "", path.name))
+    assert imported
+    assert [(module, file) for module, file in imported if module.partition(".")[0] in barred] == []
 
 
 def loaded_by(code, *packages):
@@ -111,6 +163,16 @@ def loaded_by(code, *packages):
 def test_help_loads_no_heavy_package():
     code = "from cvicore.cli import main; main(['--help'], standalone_mode=False)"
     assert loaded_by(code, "pandas", "scipy", "pyarrow", "rich", "click") == "['click']"
+
+
+def test_scoring_plain_labels_loads_nothing_but_numpy():
+    code = """
+import cvicore
+from cvicore import metrics
+metrics.adjusted_rand_score([0, 0, 1], [-1, 1, 1]), metrics.adjusted_mutual_info_score(list("aabc"), [0, 1, 1, 2])
+cvicore.score([0, 0, 1], [0, 1, 1], ["ARI", "NMI", "ACC"]), cvicore.Counts().update([0, 0], [0, 1]).score("RI")
+"""
+    assert loaded_by(code, "pandas", "scipy", "pyarrow", "sklearn", "numpy") == "['numpy']"
 
 
 def test_importing_the_library_loads_no_dashboard():

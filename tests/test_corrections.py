@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cvicore import compare
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.reading.test_duplicates import BASE as DUPLICATES
 from tests.reading.test_duplicates import singles_as
 from tests.studies.helpers import noisy
@@ -33,7 +33,7 @@ def test_the_reading_is_one_line_above_the_verdict_and_opens_its_controls(visit)
     page = visit("/compare")
     upload(page, "mine.csv", TABLE.assign(**{"**x** :smile:": RNG.random(120)}).to_csv(index=False))
     expect(reading(page)).to_have_text(
-        "Read as: truth “truth”; id “id”; 3 candidates, “kmeans”, “ward” and “gmm”; set aside “**x** :smile:”."
+        "Read as: truth “truth”; id “id”; 3 candidates, “kmeans”, “ward” and “gmm”; not used: “**x** :smile:”."
     )
     assert reading(page).bounding_box()["y"] < answer(page).bounding_box()["y"]
     reading(page).click()
@@ -92,7 +92,9 @@ def test_an_open_saved_report_lends_no_classes(visit):
     upload(page, "saved.json", compare(TABLE).to_json())
     expect(reading(page)).to_contain_text("truth “truth”")
     go_to(page, "forgive")
-    expect(page.get_by_role("button", name="Use the truth in Compare").first).to_be_disabled()
+    expect(page.get_by_role("slider", name="p1")).to_be_enabled()
+    expect(page.get_by_role("button", name="Use the truth in Compare")).to_have_count(0)
+    expect(page.get_by_text("from Compare:")).to_have_count(0)
 
 
 def test_a_blank_truth_and_an_unclear_seed_are_settled_on_the_page(visit):

@@ -4,6 +4,29 @@ import pytest
 from playwright.sync_api import expect
 
 from cvicore.ui.shell import PAGES
+from harness.dashboard import press_thumb, wait_until_idle
+from tests.visiting import answer, go_to, upload
+
+
+@pytest.mark.parametrize("slug", PAGES)
+def test_it_opens_without_a_browser(app, slug):
+    page = app(slug)
+    assert page.title
+    assert not [each for each in page.get("html") if 'role="alert"' in each.proto.body]
+    assert any("Next:" in link.proto.label for link in page.get("page_link"))
+
+
+@pytest.mark.quick
+def test_a_short_walk_from_the_first_slider_to_a_verdict_on_a_file(visit):
+    page = visit("/")
+    press_thumb(page, page.get_by_role("slider", name="p1"))(0.9)
+    expect(page.locator(".cvi-sentence")).to_contain_text("Rand rewards fewer clusters")
+    page.mouse.up()
+    wait_until_idle(page)
+    go_to(page, "Compare")
+    rows = [f"{row % 3},{row % 3},{row % 2}\n" for row in range(60)]
+    upload(page, "runs.csv", "truth,kmeans,ward\n" + "".join(rows))
+    expect(answer(page)).to_contain_text("kmeans is best (ARI 1.000)")
 
 
 @pytest.mark.parametrize("slug", PAGES)

@@ -10,21 +10,24 @@ from playwright.sync_api import expect
 
 from cvicore.resources import DASHBOARD
 from cvicore.ui.shell import PAGES
-from tests.dashboard import running_dashboard, wait_until_idle
-
-PIP = [sys.executable, "-m", "pip", "--quiet"]
+from harness.dashboard import running_dashboard, wait_until_idle
 
 
-def installed(package, target):
-    subprocess.run([*PIP, "install", "--no-deps", "--no-compile", "--target", target, package], check=True)
+@pytest.fixture
+def pip():
+    return lambda *arguments: subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments], check=True)
+
+
+def installed(pip, package, target):
+    pip("install", "--no-deps", "--no-compile", "--target", target, package)
     assert (target / "cvicore" / "py.typed").exists()
     return target
 
 
-def test_git_installs_every_file_that_it_tracks_of_the_dashboard(tmp_path):
+def test_git_installs_every_file_that_it_tracks_of_the_dashboard(pip, tmp_path):
     if not (DASHBOARD / ".git").exists():
         pytest.skip("this copy is not a git checkout")
-    package = installed(f"git+{DASHBOARD.as_uri()}", tmp_path) / "cvicore"
+    package = installed(pip, f"git+{DASHBOARD.as_uri()}", tmp_path) / "cvicore"
     listing = [
         "git",
         "ls-tree",
@@ -45,9 +48,9 @@ def test_git_installs_every_file_that_it_tracks_of_the_dashboard(tmp_path):
     assert (tmp_path / "bin" / "cvicore").exists()
 
 
-def test_installed_dashboard(browser, tmp_path, monkeypatch):
-    subprocess.run([*PIP, "wheel", "--no-deps", "-w", tmp_path, DASHBOARD], check=True)
-    target = installed(next(tmp_path.glob("*.whl")), tmp_path / "site")
+def test_installed_dashboard(browser, pip, tmp_path, monkeypatch):
+    pip("wheel", "--no-deps", "-w", tmp_path, DASHBOARD)
+    target = installed(pip, next(tmp_path.glob("*.whl")), tmp_path / "site")
     monkeypatch.setitem(os.environ, "PYTHONPATH", str(target))
     where = [sys.executable, "-c", "from cvicore.resources import DASHBOARD; print(DASHBOARD)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).startswith(str(target))

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import cvicore
 from cvicore.cli import main
 from cvicore.estimation.demo import listings
 from cvicore.resources import DASHBOARD
@@ -29,7 +30,7 @@ def beside_the_examples(tmp_path, monkeypatch):
 def test_the_examples_replace_nothing(tmp_path):
     (tmp_path / "examples" / "digits.csv").write_text("mine")
     refused = CliRunner().invoke(main, ["examples"])
-    assert refused.exit_code == 2 and "exists" in refused.output
+    assert refused.exit_code == 2 and "holds other files" in refused.output
     assert (tmp_path / "examples" / "digits.csv").read_text() == "mine"
 
 
@@ -79,7 +80,7 @@ def _answer(path):
 
 def test_the_example_of_adding_an_index_works_and_leaves_the_papers_26(tmp_path):
     manual = (DASHBOARD / "docs" / "architecture.md").read_text("utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    (example,) = re.findall(r"```python\n(.*?)```", manual.split("## Adding an index")[1], re.DOTALL)
     module = shutil.copytree(DASHBOARD / "cvicore", tmp_path / "cvicore") / "indices" / "pair_counting.py"
     module.write_text(module.read_text("utf-8") + example, "utf-8")
     script = """
@@ -91,6 +92,17 @@ print(cvicore.predict_bias("Gap", [0.5, 0.5]), len(claims.TABLE_3))
 """
     said = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert said == [str(1 - 1 / 6), str(1 - 1 / 6), "NCdec", "26"]
+
+
+def test_the_readmes_timings_are_those_of_the_page_on_speed():
+    figures = README.read_text("utf-8").split("## Figures")[1].split("\n## ")[0]
+    timings = re.findall(r"[\d.]+ (?:s|ms|MB)\b", figures)
+    measured = (DASHBOARD / "docs" / "speed.md").read_text("utf-8")
+    assert len(timings) > 3 and [timing for timing in timings if f" {timing}" not in measured] == []
+
+
+def test_the_citation_is_for_this_version():
+    assert f"\nversion: {cvicore.__version__}\n" in (DASHBOARD / "CITATION.cff").read_text("utf-8")
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

@@ -16,6 +16,7 @@ from cvicore.reports.entry import open_saved
 from cvicore.resources import EXAMPLES
 from tests.estimation.helpers import FIXTURES
 from tests.reading.helpers import confirmed
+from tests.report.helpers import mentions
 from tests.studies.helpers import noisy, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -75,13 +76,17 @@ def test_accuracy_has_one_chance_level():
 @both
 def test_a_duplicated_run_is_the_same_clustering(judge):
     result = judge({"truth": TRUTH, "a": GOOD, "again": 9 - GOOD, "b": FAIR})
-    assert result.verdict.endswith("; again is the same clustering), and its lead over b is clear.")
+    assert (result.outcome, result.evaluation.rankings[0].copies) == ("clear", ["again"])
+    assert result.evaluation.rankings[0].lead.runner_up == "b" and mentions(result.verdict, "again", "b")
 
 
 def test_a_duplicated_method_is_the_same_clustering_on_many_data_sets():
     labels = {"truth": TRUTH, "a": GOOD, "again": 9 - GOOD, "b": FAIR}
+    result = study({"one": labels, "two": labels}, shared_objects=True)
     assert (
-        "again is the same clustering" in study({"one": labels, "two": labels}, shared_objects=True).verdict
+        result.standings[0].copies == ["again"]
+        and result.outcome != "tie"
+        and mentions(result.verdict, "again")
     )
 
 
@@ -247,7 +252,7 @@ def test_each_front_end_names_options_in_its_own_way(tmp_path):
     table = pd.DataFrame({"id": np.arange(200) % 150, "truth": TRUTH, "mine {id} (--id)": GOOD})
     table.to_csv(path := tmp_path / "labels.csv", index=False)
     assert compare(path, id="id").doubts[0].endswith("set id=False.")
-    assert "set --id ''." in run("compare", path, "--id", "id", "--format", "csv").stderr
+    assert 'set --id="".' in run("compare", path, "--id", "id", "--format", "csv").stderr
     with pytest.raises(InputError, match=r"“mine \{id\} \(--id\)”. Correct the truth option") as refusal:
         compare(path, truth="{count}")
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
@@ -279,7 +284,7 @@ SEEDS = {("km", 1): GOOD, ("km", 2): TRUTH, ("ward", 1): FAIR, ("ward", 2): FAIR
 def test_what_only_describes_a_run_does_not_name_it(judge, method, per_run):
     result = judge(long_table(SEEDS, method, "seed", **per_run), roles={method: "method"}, layout="proposed")
     assert result.verdict.endswith(judge(long_table(SEEDS, "method", "seed")).verdict)
-    assert any(note.startswith(f"Set aside: “{next(iter(per_run))}”.") for note in result.notes)
+    assert any(note.startswith(f"Not used: “{next(iter(per_run))}”.") for note in result.notes)
 
 
 def test_words_that_group_runs_can_be_methods_though_each_run_has_its_own_seed():
@@ -334,7 +339,8 @@ def test_with_no_truth_single_runs_are_compared_in_pairs_by_both():
     report, studied = compare(labels, no_truth=True), study(labels, no_truth=True)
     assert str(report) == str(studied) == str(Study.from_json(studied.to_json()))
     mean = (adjusted_rand_score(TRUTH, GOOD) + adjusted_rand_score(TRUTH, FAIR)) / 2
-    assert studied.verdict == f"a is the most central candidate: its mean ARI with the others is {mean:.3f}."
+    assert (studied.outcome, studied.evaluation.agreement.central) == ("no-truth", "a")
+    assert mentions(studied.verdict, "ARI", mean)
 
 
 @both

@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cvicore import compare, study
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES
 from tests.studies.helpers import PATTERN, data_sets, long, noisy
 from tests.visiting import add, answer, choose, confirm, correct, give_role, go_to, open_panel, reload, upload

@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from cvicore import Layout, compare, diff, study
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.studies.helpers import noisy
 from tests.visiting import add, answer, choose, confirm, download, give_role, go_to, open_panel, upload
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard import drawn_traces, press_thumb, wait_until_idle
+from harness.dashboard import drawn_traces, press_thumb, wait_until_idle
 
 
 def test_it_runs_with_any_url(app):

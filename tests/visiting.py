@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 
 
 def upload(page, name, text):

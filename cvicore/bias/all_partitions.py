@@ -39,6 +39,11 @@ class AllPartitions:
         values = index.evaluate(tables)
         return np.where(np.isfinite(values), values, np.nan)[which]
 
+    @property
+    def tables(self) -> Table:
+        """The distinct ones, as a stack."""
+        return self._tables[0]
+
     def arrangement(self, truth: int, candidate: int) -> Arrangement:
         return Arrangement.parse(*("".join(map(str, self.labels[each])) for each in (truth, candidate)))
 

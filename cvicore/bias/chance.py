@@ -13,18 +13,19 @@ from scipy.special import chdtrc, pdtrc
 
 from cvicore.arguments import Chance
 from cvicore.contingency import Number, PairCounts, Table
-from cvicore.indices import INDICES, Index
+from cvicore.indices import Index
 from cvicore.indices.base import Summary
 from cvicore.indices.baselines import adjusted_for
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.overlapping import SharedCounts, shared_counts_at_chance
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.indices.soft import Chances, Degrees, chances_at_chance, degrees_at_chance
-from cvicore.labelings.counting import count_codes
+from cvicore.labelings.grids import count_codes
 from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
 
 MOST_SHUFFLES = 100
+FEWEST_SHUFFLES = 2
 SHUFFLE_BUDGET = 500_000
 """Cells or objects drawn for one candidate. Large tables get few shuffles, and vary little."""
 
@@ -39,15 +40,16 @@ class ChanceModel(ABC):
 
     name: Chance
 
-    def index(self, key: str) -> Index:
-        return adjusted_for(self.name, INDICES[key])
+    def adjusted(self, index: Index) -> Index:
+        """The index as it is under this model. Only those that subtract chance differ."""
+        return adjusted_for(self.name, index)
 
-    def keeps_scale(self, key: str) -> bool:
+    def keeps_scale(self, index: Index) -> bool:
         """Whether a perfect match still has the index's best score. Against a random partition, AMI's has not."""
-        return self.index(key).best == INDICES[key].best
+        return self.adjusted(index).best == index.best
 
     @abstractmethod
-    def zeroes_trivial_rivals(self, key: str) -> bool:
+    def zeroes_trivial_rivals(self, index: Index) -> bool:
         """Whether one big cluster and all singletons are sure to score 0."""
 
     @abstractmethod
@@ -62,7 +64,7 @@ class ChanceModel(ABC):
         """Whether the level is the true mean."""
 
     @abstractmethod
-    def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]: ...
+    def simulated_levels(self, table: Table, indices: Sequence[Index]) -> dict[str, float]: ...
 
     def levels_of_stack(self, stack: Table, indices: Sequence[Index]) -> dict[str, Array] | None:
         """The simulated levels of tables that share a truth, if there is a quicker way than one by one."""
@@ -82,8 +84,8 @@ class Shuffle(ChanceModel):
 
     name: Chance = "shuffle"
 
-    def zeroes_trivial_rivals(self, key: str) -> bool:
-        return INDICES[key].subtracts_chance
+    def zeroes_trivial_rivals(self, index: Index) -> bool:
+        return index.subtracts_chance
 
     def simulates(self, index: Index) -> bool:
         return index.consumes not in _AT_CHANCE
@@ -96,19 +98,16 @@ class Shuffle(ChanceModel):
         """It is where the formula is linear in what shuffling changes."""
         return index.consumes in (SharedCounts, Degrees, Chances) or is_linear(index, sizes_vary=False)
 
-    def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]:
+    def simulated_levels(self, table: Table, indices: Sequence[Index]) -> dict[str, float]:
         """The mean over seeded shuffles, which all the indices share."""
         if not self.affords(table):
             return {index.key: Skipped("the table is too large to shuffle") for index in indices}
         shuffles = _shuffles(table)
 
-        def level(index: Index) -> float:
-            return float(np.mean([index.evaluate(each) for each in shuffles]))
-
-        return {index.key: unless_too_slow(partial(level, index)) for index in indices}
+        return {index.key: unless_too_slow(partial(_mean_score, index, shuffles)) for index in indices}
 
     def levels_of_stack(self, stack: Table, indices: Sequence[Index]) -> dict[str, Array] | None:
-        if stack.n * stack.shape[0] > SHUFFLE_BUDGET:
+        if stack.n * stack.shape[0] > SHUFFLE_BUDGET or any(index.cost for index in indices):
             return None
         scores: dict[str, list[Array]] = {index.key: [] for index in indices}
         for shuffled in _shuffled_stacks(stack):
@@ -124,7 +123,7 @@ class Shuffle(ChanceModel):
             table.class_count + table.cluster_count <= MOST_GROUPS_SHUFFLED
             and table.n < MOST_OBJECTS_SHUFFLED
         )
-        return _is_shuffle_proof(table) or bool(small and _shuffle_count(table))
+        return _is_shuffle_proof(table) or bool(small and shuffle_count(table))
 
     def p_value(self, table: Table) -> float:
         """How often a shuffle would share as many pairs with the truth, erring on the high side.
@@ -144,26 +143,42 @@ class Shuffle(ChanceModel):
 @lru_cache(maxsize=256)
 def is_linear(index: Index, sizes_vary: bool) -> bool:
     """In what a candidate shares with the truth and, if its `sizes_vary`, in its own pairs or entropy too."""
-    shared, own = np.array([4, 14, 24]), np.array([20, 47, 74] if sizes_vary else [50] * 3)
+    shared = np.array([4, 9, 14, 19, 24])
+    own = np.linspace(20, 76, 5) if sizes_vary else np.full(5, 50)
     if index.consumes is PairCounts:
         scores = index.evaluate(PairCounts.from_margins(shared, 30, own, 210))
     elif index.consumes is Entropies:
-        scores = index.evaluate(Entropies(np.full(3, 30), own, shared, lambda: 0))
+        scores = index.evaluate(Entropies(np.full(5, 30), own, shared, lambda: 0))
     else:
         return False
-    return math.isclose(scores[1] - scores[0], scores[2] - scores[1])
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(scores)
+    return all(math.isclose(step, steps[0]) for step in steps)
 
 
-def _expected_pairs(table: Table) -> PairCounts:
-    k = table.pairs
+def scores_within_time(index: Index, tables: Sequence[Table]) -> Array:
+    """On all these tables or stacks, or on as many as a slow index has time for."""
+    if index.cost is None:
+        return np.hstack([index.evaluate(table) for table in tables])
+    each = [one for table in tables for one in table.unstacked()]
+    count = max(index.affordable(len(each), each[0]), FEWEST_SHUFFLES)
+    return np.array([index.evaluate(table) for table in each[:count]])
+
+
+def _mean_score(index: Index, shuffles: Sequence[Table]) -> float:
+    return float(np.mean(scores_within_time(index, shuffles)))
+
+
+def pairs_at_chance(k: PairCounts) -> PairCounts:
+    """Their means under shuffling, which are exact fractions for whole numbers."""
     truth, candidate = k.k11 + k.k10, k.k11 + k.k01
     apart = k.total - truth, k.total - candidate
-    divide: Number = Fraction if table.counts.ndim == 1 else truediv
+    divide: Number = Fraction if isinstance(k.total, int) else truediv
     return PairCounts(*(divide(a * b, k.total) for a in (truth, apart[0]) for b in (candidate, apart[1])))
 
 
 _AT_CHANCE: dict[Summary, Number] = {
-    PairCounts: _expected_pairs,
+    PairCounts: lambda table: pairs_at_chance(table.pairs),
     Entropies: lambda table: Entropies.of(table).at_chance(),
     SharedCounts: shared_counts_at_chance,
     Degrees: degrees_at_chance,
@@ -201,7 +216,7 @@ def _enough_shuffles(class_sizes: Array) -> int:
     )
 
 
-def _shuffle_count(table: Table) -> int:
+def shuffle_count(table: Table) -> int:
     cells = min(int(table.class_count) * int(table.cluster_count), table.n)
     return min(_enough_shuffles(table.class_sizes), SHUFFLE_BUDGET // cells)
 
@@ -230,7 +245,7 @@ def _shuffles(table: Table) -> list[Table]:
         return [table]
     sizes = table.class_sizes, table.cluster_sizes.repeat(1 if table.copies is None else table.copies)
     (a, b), rng = (np.sort(each[each > 0]) for each in sizes), np.random.default_rng(0)
-    count = _shuffle_count(table)
+    count = shuffle_count(table)
     if is_sparse(len(a) * len(b), table.n):
         return [shuffled_table(a, b, rng) for _ in range(count // 5 + 1)]
     return [Table.from_grid(shuffled_grids(a, b, count, rng))]

@@ -96,15 +96,26 @@ class Damage:
     @cached_property
     def objections(self) -> list[str]:
         """Why each index is not fit to decide: "scale", "rivals" or a mistake that it forgives. Empty if it is."""
-        moved = np.array([counts.sum() for *_, counts in self.moves.values()]) / self.sizes.sum()
         passed = np.column_stack(
             [
                 [index.best == 1 for index in self.indices],
-                self.charges > LEAST_CHARGE * moved,
+                self.charges > LEAST_CHARGE * self._moved,
                 (self._losses[:, len(MISTAKES) :] > 1 - MOST_FOR_A_RIVAL).all(axis=1),
             ]
         )
         return ["" if own.all() else ["scale", *MISTAKES, "rivals"][own.argmin()] for own in passed]
+
+    def forgiven(self, index: Index) -> list[str]:
+        """The mistakes that cost it next to nothing, on the scale from a perfect score to the worse trivial rival's."""
+        losses = self._losses[list(self.indices).index(index)]
+        scale = np.abs(losses).max(initial=0, where=np.isfinite(losses))
+        is_forgiven = losses[: len(MISTAKES)] <= LEAST_CHARGE * self._moved * scale
+        return [name for name, forgiven in zip(MISTAKES, is_forgiven, strict=True) if forgiven]
+
+    @cached_property
+    def _moved(self) -> Array:
+        """The share of the objects that each mistake moves."""
+        return np.array([counts.sum() for *_, counts in self.moves.values()]) / self.sizes.sum()
 
     @property
     def is_sound(self) -> Array:

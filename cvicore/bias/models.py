@@ -1,7 +1,7 @@
 """The models of chance, by name: the shuffle, and those whose candidate is a random partition."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,11 +17,12 @@ from cvicore.bias.chance import (
     ChanceModel,
     is_linear,
     is_sparse,
+    scores_within_time,
     shuffled_grids,
     shuffled_table,
 )
 from cvicore.contingency import Number, PairCounts, Table
-from cvicore.indices import INDICES, Index
+from cvicore.indices import PARTITION_INDICES, Index
 from cvicore.indices.baselines import PairsBesideChance, adjusted_for
 from cvicore.indices.ensembles import ENSEMBLES, Ensemble
 from cvicore.indices.entropies import Entropies
@@ -42,7 +43,7 @@ class RandomPartition(ChanceModel):
         self.name, self.ensemble = name, ensemble
         self._simulations: dict[tuple[bytes, int], Simulation] = {}
 
-    def zeroes_trivial_rivals(self, key: str) -> bool:
+    def zeroes_trivial_rivals(self, index: Index) -> bool:
         return False
 
     def simulates(self, index: Index) -> bool:
@@ -68,8 +69,8 @@ class RandomPartition(ChanceModel):
         own = self.ensemble.entropy(n, clusters)
         return index.evaluate(replace(Entropies.of(table), candidate=own, mutual=mutual, identical=False))
 
-    def simulated_levels(self, table: Table, indices: Iterable[Index]) -> dict[str, float]:
-        found = self.simulation(table)
+    def simulated_levels(self, table: Table, indices: Sequence[Index]) -> dict[str, float]:
+        found = self.simulation(table, indices)
         return {index.key: found[index.key][0] for index in indices}
 
     def standard_errors(self, tables: Iterable[Table]) -> dict[str, float]:
@@ -80,13 +81,16 @@ class RandomPartition(ChanceModel):
                     errors[key] = max(errors.get(key, 0), error)
         return errors
 
-    def simulation(self, table: Table) -> Simulation:
+    def simulation(self, table: Table, indices: Sequence[Index] = ()) -> Simulation:
         """Candidates that share a truth and an ensemble share one."""
         classes = np.sort(table.class_sizes[table.class_sizes > 0])
         clusters = int(self.ensemble.most_clusters(table.n, table.cluster_count))
-        if (key := (classes.tobytes(), clusters)) not in self._simulations:
-            self._simulations[key] = _simulation(self, classes, clusters)
-        return self._simulations[key]
+        found = self._simulations.setdefault((classes.tobytes(), clusters), {})
+        wanted = [*filter(self.simulates, PARTITION_INDICES.values()), *indices]
+        lacking = [index for index in wanted if index.key not in found]
+        if lacking:
+            found |= _simulation(_drawn(self, classes, clusters), lacking)
+        return found
 
     def affords(self, table: Table) -> bool:
         clusters = self.ensemble.sizes(table.n, int(table.cluster_count))[1].sum()
@@ -97,14 +101,12 @@ def model_of(chance: Chance) -> ChanceModel:
     return RandomPartition(chance, ENSEMBLES[chance]) if chance in ENSEMBLES else SHUFFLE
 
 
-def _simulation(model: RandomPartition, classes: Array, clusters: int) -> Simulation:
-    tables = _drawn(model, classes, clusters)
-
+def _simulation(tables: list[Table], indices: Sequence[Index]) -> Simulation:
     def scores(index: Index) -> Number:
-        return np.hstack([index.evaluate(table) for table in tables]) if tables else _TOO_LARGE
+        return scores_within_time(index, tables) if tables else _TOO_LARGE
 
     found: Simulation = {}
-    for index in filter(model.simulates, INDICES.values()):
+    for index in dict.fromkeys(indices):
         if isinstance(values := unless_too_slow(partial(scores, index)), Skipped):
             found[index.key] = values, math.nan
             continue

@@ -1,19 +1,33 @@
 """Whether the truth changes an index's bias: the paper's two tests, run on any index."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cvicore.arguments import Progress
+from cvicore.arguments import Progress, no_progress
 from cvicore.bias.simulation import TRIALS, N, SimulatedCurve, simulate
 from cvicore.bias.status import IN_WORDS, Bias, curve_status, simulated_status, usual_clusters
 from cvicore.bias.theory import closed_form, has_closed_form
 from cvicore.bias.truths import balanced_shares, skewed_shares, whole_sizes
 from cvicore.indices import Index, select_indices
+from cvicore.indices.registry import IndexName
 from cvicore.labels import Array
 
 GT1_CLASSES = (2, 3, 5, 10, 20)
 GT2_CLASSES = 5
 GT2_FIRST_SHARES = tuple(tenths / 10 for tenths in range(1, 10))
+TRUTHS = (*map(balanced_shares, GT1_CLASSES), *(skewed_shares(p1, GT2_CLASSES) for p1 in GT2_FIRST_SHARES))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The scores of random candidates on one truth. None is no finite number."""
+
+    classes: int
+    first_share: float
+    clusters: list[int]
+    scores: list[float | None]
+    status: Bias
 
 
 @dataclass(frozen=True)
@@ -22,6 +36,14 @@ class Behaviour:
 
     balanced: frozenset[Bias]
     skewed: frozenset[Bias]
+
+    @classmethod
+    def of(cls, curves: Sequence[Curve], may_miss: bool = False) -> "Behaviour":
+        """Few trials `may_miss` a preference, so finding none on some truths is then no sign of a change."""
+        statuses = [curve.status for curve in curves]
+        unsure = {Bias.NCneu} if may_miss and set(statuses) != {Bias.NCneu} else set()
+        count = len(GT1_CLASSES)
+        return cls(frozenset(statuses[:count]) - unsure, frozenset(statuses[count:]) - unsure)
 
     @property
     def gt1(self) -> bool:
@@ -48,37 +70,42 @@ class Behaviour:
         return f"Depends on the truth ({self.kinds} bias)"
 
 
-def profiles(indices: Sequence[Index], progress: Progress | None = None) -> dict[str, Behaviour]:
-    truths = [*map(balanced_shares, GT1_CLASSES), *(skewed_shares(p, GT2_CLASSES) for p in GT2_FIRST_SHARES)]
-    found = []
-    for shares in truths:
-        found.append(_statuses(indices, shares))
-        if progress:
-            progress(len(found) / len(truths))
-    split = len(GT1_CLASSES)
-    return {
-        index.key: Behaviour(frozenset(statuses[:split]), frozenset(statuses[split:]))
-        for index, statuses in zip(indices, zip(*found, strict=True), strict=True)
-    }
+def profiles(indices: Sequence[Index], progress: Progress = no_progress) -> dict[str, Behaviour]:
+    return {key: Behaviour.of(own) for key, own in curves(indices, progress=progress).items()}
+
+
+def curves(
+    indices: Sequence[Index], n: int = N, trials: int = TRIALS, progress: Progress = no_progress
+) -> dict[str, list[Curve]]:
+    """For each index, one on each of the `TRUTHS`."""
+    found: dict[str, list[Curve]] = {index.key: [] for index in indices}
+    for done, shares in enumerate(TRUTHS, 1):
+        clusters = usual_clusters(len(shares), n)
+        simulated = usual_simulation(indices, shares, n=n, trials=trials)
+        for index in indices:
+            if index.key in simulated:
+                scores = simulated[index.key].mean
+                status = simulated_status(index, simulated[index.key])
+            else:
+                scores = closed_form(index, shares, clusters, n)
+                status = curve_status(index, scores, n)
+            finite = [score if math.isfinite(score) else None for score in scores.tolist()]
+            found[index.key].append(Curve(len(shares), float(shares[0]), clusters.tolist(), finite, status))
+        progress(done / len(TRUTHS))
+    return found
 
 
 def usual_simulation(
-    keys: Sequence[str], shares: Array, progress: Progress | None = None
+    names: Sequence[IndexName],
+    shares: Array,
+    progress: Progress | None = None,
+    n: int = N,
+    trials: int = TRIALS,
 ) -> dict[str, SimulatedCurve]:
     """For the indices with no closed form, the simulation that `predict_bias` runs with the seed 0."""
-    wanted = [index for index in select_indices(keys) if not has_closed_form(index)]
-    sizes, clusters = whole_sizes(shares, N), usual_clusters(len(shares), N)
-    return simulate(wanted, sizes, clusters, TRIALS, 0, progress=progress) if wanted else {}
-
-
-def _statuses(indices: Sequence[Index], shares: Array) -> list[Bias]:
-    simulated, clusters = (
-        usual_simulation([index.key for index in indices], shares),
-        usual_clusters(len(shares), N),
+    wanted = [index for index in select_indices(names) if not has_closed_form(index)]
+    if not wanted:
+        return {}
+    return simulate(
+        wanted, whole_sizes(shares, n), usual_clusters(len(shares), n), trials, 0, progress=progress
     )
-    return [
-        simulated_status(index, simulated[index.key])
-        if index.key in simulated
-        else curve_status(index, closed_form(index, shares, clusters, N), N)
-        for index in indices
-    ]

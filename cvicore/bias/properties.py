@@ -113,10 +113,12 @@ def applies(index: Index, name: str) -> bool:
     return name != "triangle" or index.best is not None
 
 
-def counterexamples(index: Index, names: Iterable[str] = SEARCHES) -> dict[str, Counterexample]:
-    """For each property that fails on up to `MOST_OBJECTS` objects, the plainest case among those with the fewest."""
+def counterexamples(
+    index: Index, names: Iterable[str] = SEARCHES, most_objects: int = MOST_OBJECTS
+) -> dict[str, Counterexample]:
+    """For each property that fails on so few objects, the plainest case among those with the fewest."""
     found: dict[str, Counterexample] = {}
-    for n in range(3, MOST_OBJECTS + 1):
+    for n in range(3, most_objects + 1):
         if not (names := [name for name in names if name not in found and applies(index, name)]):
             break
         world = all_partitions(n)

@@ -1,6 +1,7 @@
 """The paper's experiment: score many random candidates at each number of clusters."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +16,9 @@ from cvicore.bias.truths import checked_setting, whole_sizes
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
 from cvicore.indices import Index, get_index
+from cvicore.indices.registry import IndexName
 from cvicore.labels import Array
+from cvicore.progress import progress_bar
 
 MAX_TABLE_CELLS = 20_000_000
 MAX_CELLS_DRAWN = 5_000_000_000
@@ -25,6 +28,8 @@ N, TRIALS = 100_000, 100
 Draw = Callable[[Array, int, int, np.random.Generator], Array]
 """From class sizes and numbers of clusters and trials to tables of shape (trials, classes, clusters)."""
 
+FEWEST_TRIALS = 3
+_SECONDS_FOR_A_CURVE = 30
 _CELLS_AT_ONCE = 1 << 20
 _THREADS_FROM_CELLS = 200_000
 
@@ -65,7 +70,7 @@ class SimulatedCurve:
 
 
 def simulate_curve(
-    index: str,
+    index: IndexName,
     proportions: Any,
     clusters: Iterable[int],
     *,
@@ -104,7 +109,30 @@ def simulate_curve(
     chosen = get_index(index)
     shares, counts, n = checked_setting(proportions, clusters, n)
     trials = whole_number(trials, "The number of trials", at_least=1)
-    return simulate([chosen], whole_sizes(shares, n), counts, trials, rng)[chosen.key]
+    return simulate_one(chosen, whole_sizes(shares, n), counts, trials, rng)
+
+
+def simulate_one(index: Index, sizes: Array, clusters: Array, trials: int, rng: Seed) -> SimulatedCurve:
+    """For a caller who waits. A slow function gets fewer trials, and a warning says so."""
+    afforded = affordable_trials(index, sizes, clusters, trials, _SECONDS_FOR_A_CURVE)
+    if afforded < min(trials, FEWEST_TRIALS):
+        raise TooLargeError(
+            f"The index “{index.key}” is too slow for a curve on {sizes.sum():,} objects. Give a smaller n, or "
+            "fewer numbers of clusters."
+        )
+    if afforded < trials:
+        warnings.warn(
+            f"{index.key} is slow, so its curve has {afforded} trials and not {trials}.", stacklevel=3
+        )
+    with progress_bar("Simulating", is_wanted=index.cost is not None) as progress:
+        return simulate([index], sizes, clusters, afforded, rng, progress=progress)[index.key]
+
+
+def affordable_trials(index: Index, sizes: Array, clusters: Array, trials: int, seconds: float) -> int:
+    if index.cost is None:
+        return trials
+    typical = Table.from_grid(random_tables(sizes, int(np.median(clusters)), 1, np.random.default_rng(0)))
+    return index.affordable(trials * len(clusters), typical, seconds) // len(clusters)
 
 
 def cells_drawn(classes: int, clusters: Array, trials: int) -> int:
@@ -141,7 +169,8 @@ def simulate(
         tables = (Table.from_grid(draw(sizes, c, batch, stream)) for batch in batches)
         return np.hstack([[index.evaluate(table) for index in indices] for table in tables])
 
-    threaded = cells >= _THREADS_FROM_CELLS
+    # A user's function may not be safe to call from several threads.
+    threaded = cells >= _THREADS_FROM_CELLS and not any(index.definition for index in indices)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
     results = []
     try:

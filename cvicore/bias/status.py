@@ -9,11 +9,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from cvicore.arguments import Seed, whole_number
-from cvicore.bias.simulation import TRIALS, SimulatedCurve, simulate
+from cvicore.bias.simulation import TRIALS, SimulatedCurve, simulate_one
 from cvicore.bias.theory import closed_form, has_closed_form, rounding_error
 from cvicore.bias.truths import NEUTRAL_WITHIN, checked_setting, checked_truth, concentration, whole_sizes
 from cvicore.errors import InputError
 from cvicore.indices import Index, get_index
+from cvicore.indices.registry import IndexName
 from cvicore.labels import Array
 
 FALSE_ALARM_RATE = 1e-4
@@ -44,18 +45,18 @@ IN_WORDS = {
     Bias.NCinc: "favours more clusters",
     Bias.NCdec: "favours fewer clusters",
     Bias.NCneu: "has no preference",
-    Bias.mixed: "leans both ways",
+    Bias.mixed: "goes both ways",
 }
 IN_WORDS_FOR_SEVERAL = {
     Bias.NCinc: "favour more clusters",
     Bias.NCdec: "favour fewer clusters",
     Bias.NCneu: "have no preference",
-    Bias.mixed: "lean both ways",
+    Bias.mixed: "go both ways",
 }
 
 
 def predict_bias(
-    index: str,
+    index: IndexName,
     proportions: Any,
     *,
     n: int | None = None,
@@ -97,9 +98,7 @@ def predict_bias(
         raise InputError("A bias is a trend. Give at least two different numbers of clusters.")
     if has_closed_form(chosen):
         return curve_status(chosen, closed_form(chosen, shares, counts, n), n)
-    return simulated_status(
-        chosen, simulate([chosen], whole_sizes(shares, n), counts, TRIALS, rng)[chosen.key]
-    )
+    return simulated_status(chosen, simulate_one(chosen, whole_sizes(shares, n), counts, TRIALS, rng))
 
 
 def rand_status(shares: Array) -> Bias:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from cvicore.bias.simulation import TRIALS, simulate
+from cvicore.bias.simulation import TRIALS, simulate_one
 from cvicore.bias.truths import checked_setting, concentration, whole_sizes
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices import Index, get_index
 from cvicore.indices.base import Summary
 from cvicore.indices.entropies import Entropies
+from cvicore.indices.registry import IndexName
 from cvicore.labels import Array
 
 _ENDLESS = 2.0**50
@@ -20,7 +21,9 @@ _ENDLESS = 2.0**50
 _SERIES_FROM = 100
 
 
-def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: int | None = None) -> Array:
+def expected_curve(
+    index: IndexName, proportions: Any, clusters: Iterable[int], *, n: int | None = None
+) -> Array:
     """The score of a random, balanced candidate, for each number of clusters.
 
     Pair-counting and information indices have a closed form. For the other families this is the mean
@@ -47,7 +50,7 @@ def expected_curve(index: str, proportions: Any, clusters: Iterable[int], *, n: 
     shares, counts, n = checked_setting(proportions, clusters, n)
     if has_closed_form(chosen):
         return closed_form(chosen, shares, counts, n)
-    return simulate([chosen], whole_sizes(shares, n), counts, TRIALS, rng=0)[chosen.key].mean
+    return simulate_one(chosen, whole_sizes(shares, n), counts, TRIALS, rng=0).mean
 
 
 def has_closed_form(index: Index) -> bool:
@@ -138,5 +141,9 @@ def _unevenness(size: int, clusters: Array) -> Array:
 def rounding_error(index: Index, n: int) -> float:
     """Differences in a theory curve below this are rounding. Pair indices range in size from N^-4 to N^2."""
     if index.consumes is PairCounts:
-        return 1e-14 * abs(index.evaluate(expected_pairs(0.4, 0.5, 0.5, n)))
+        # A user's formula may subtract large terms, or happen to be 0 at one point.
+        sizes = np.abs(index.evaluate(expected_pairs(np.array([0.4, 0.1]), 0.5, 0.5, n)))
+        if index.definition:
+            return 1e-12 * float(sizes.max(initial=0, where=np.isfinite(sizes)))
+        return 1e-14 * float(sizes[0])
     return 1e-14 if index.consumes is Entropies else 1e-10

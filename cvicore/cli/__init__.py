@@ -8,6 +8,7 @@ import click
 
 from cvicore._version import __version__
 from cvicore.cli.app import app, examples, site
+from cvicore.cli.audit import audit
 from cvicore.cli.compare import compare, diff, study
 from cvicore.cli.confirming import ARGUMENTS
 from cvicore.cli.estimate import estimate
@@ -20,6 +21,11 @@ _OBJECTS_BETWEEN_SWEEPS = 500_000
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        # On Windows, click would take the * in --candidates "kmeans_*" for files.
+        keywords["windows_expand_args"] = False
+        return super().main(*arguments, **keywords)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[ARGUMENTS] = list(args)
         return super().parse_args(ctx, args)
@@ -50,3 +56,4 @@ main.add_command(study)
 main.add_command(diff)
 main.add_command(sample)
 main.add_command(estimate)
+main.add_command(audit)

@@ -1,13 +1,15 @@
 """`cvicore app`, `cvicore site` and `cvicore examples`: the commands that take no labels."""
 
-import shutil
 from pathlib import Path
 
 import click
 
-from cvicore.cli.output import progress_bar, tell
+from cvicore.cli.output import tell
+from cvicore.cli.paths import PATH
 from cvicore.errors import InputError
+from cvicore.progress import progress_bar
 from cvicore.resources import DASHBOARD
+from cvicore.writing import naming_failure, write_files
 
 
 @click.command()
@@ -35,7 +37,7 @@ def app(port: int | None, address: str, no_browser: bool) -> None:
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("folder", type=PATH)
 def site(folder: Path) -> None:
     """Write the lesson as web pages that need no server.
 
@@ -49,11 +51,16 @@ def site(folder: Path) -> None:
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path), default="examples")
+@click.argument("folder", type=PATH, default="examples")
 def examples(folder: Path) -> None:
     """Copy the manual's example files to a new FOLDER, by default ./examples."""
-    try:
-        shutil.copytree(DASHBOARD / "examples", folder, ignore=shutil.ignore_patterns("*.py", "__pycache__"))
-    except OSError as error:
-        raise InputError(f"Cannot write to “{folder}”: {error.strerror}.") from error
+    source = DASHBOARD / "examples"
+    files = [path for path in source.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")]
+    copies = {folder / path.relative_to(source): path.read_bytes() for path in files}
+    with naming_failure(folder):
+        if any(path.is_file() for path in folder.rglob("*")):
+            raise InputError(f"“{folder}” holds other files. Name a new or empty folder.")
+        for copy in copies:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+    write_files(copies)
     tell([f"Try: cvicore compare {folder / 'digits.csv'}"])

@@ -7,6 +7,7 @@ import click
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Progress, part_of
 from cvicore.cli.input_options import comma_list, file_options, table_options, with_options
+from cvicore.cli.paths import files_argument
 from cvicore.cli.results import OutputOptions, objects_option, output_options, saved_result
 
 if TYPE_CHECKING:
@@ -30,11 +31,13 @@ _judging_options = with_options(
     click.option(
         "--groups",
         metavar="NAME",
-        help="A column of donors or samples, for a verdict that holds for new ones; '' for none.  [default: by name]",
+        help='A column of donors or samples, for a verdict that holds for new ones; "" for none.  [default: by name]',
     ),
     _unassigned_option,
     click.option(
-        "--index", metavar="KEY", help="The index that decides.  [default: ARI, or AMI for uneven classes]"
+        "--index",
+        metavar="KEY",
+        help="The index that decides, or NAME=FORMULA for one of your own.  [default: ARI, or AMI for uneven classes]",
     ),
     click.option(
         "--chance",
@@ -56,7 +59,7 @@ _judging_options = with_options(
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@files_argument("FILE...")
 @_truths_option
 @table_options
 @_judging_options
@@ -82,7 +85,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@files_argument("PATH...")
 @click.option(
     "--pattern",
     metavar="P",
@@ -119,7 +122,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
 )
 @_judging_options
 @output_options
-def study(paths: tuple[Path, ...], **options: Any) -> None:
+def study(files: tuple[Path, ...], **options: Any) -> None:
     """Say which method and setting is best, over seeds, sweeps and data sets.
 
     PATH is a table with a column for each run, one for each data set; a folder of such tables; or one long table
@@ -133,11 +136,11 @@ def study(paths: tuple[Path, ...], **options: Any) -> None:
       cvicore study results.csv --figure ranks -o ranks.pdf
       cvicore study results.csv --figure tree,iris,ward -o tree.svg
     """
-    _judge("study", paths, options, "Studying")
+    _judge("study", files, options, "Studying")
 
 
 @click.command()
-@click.argument("files", metavar="OLD NEW", nargs=-1, required=True, type=click.Path(path_type=Path))
+@files_argument("OLD NEW")
 @click.option(
     "--column",
     metavar="A,B",
@@ -153,7 +156,8 @@ def diff(files: tuple[Path, ...], **options: Any) -> None:
     """Say what changed between two versions of a clustering.
 
     OLD and NEW each have ids and a column of clusters. One table with both will do too, or a saved JSON change. The
-    file that --objects writes has stable ids for the new clusters, and can be the next run's OLD.
+    file that --objects writes has stable ids for the new clusters, and can be the next run's OLD. It is not
+    written if a requirement fails.
 
     --require also takes moved, added and removed, which count objects, and merged, split, new, gone and kept, which
     count clusters. Each may be a number or a share.
@@ -187,7 +191,7 @@ def _judge(
     from cvicore.reading.reader import read
     from cvicore.reports.entry import evaluate
 
-    output = OutputOptions.take(options, [file for path in paths for file in (path, *path.glob("*"))])
+    output = OutputOptions.take(options, paths)
 
     def result(progress: Progress) -> "Result":
         saved = saved_result(paths, options)

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cvicore.cli.output import refuse_overwriting, write_output
-from cvicore.errors import InputError
+from cvicore.writing import Content, write_files
 
 if TYPE_CHECKING:
     from cvicore.reading.layout import Layout
@@ -37,7 +36,7 @@ def offering_a_line(save_to: Path | None) -> Iterator[None]:
         line = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
         other = "add --save-layout FILE, edit that file, and give it with --layout"
         if save_to:
-            save_layout(needed.proposal, save_to)
+            write_files(layout_file(needed.proposal, save_to))
             other = f"edit {save_to}, which now holds the proposal, and give it with --layout"
         needed.confirmation = f"If that is right, run:\n\n  {line}\n\nIf not, change that line, or {other}."
         raise
@@ -59,8 +58,10 @@ def _flags(keywords: Mapping[str, Any]) -> Iterator[str]:
             yield from (flag, _with_commas(value))
         elif name == "truth" and click.get_current_context().command.name in ("compare", "study"):
             yield from (flag, _with_commas([value]))
+        elif value:
+            yield from (flag, value)
         else:
-            yield from (flag, value or "")
+            yield f"{flag}="  # PowerShell drops an argument that is empty.
 
 
 def _with_commas(names: Sequence[str]) -> str:
@@ -70,15 +71,6 @@ def _with_commas(names: Sequence[str]) -> str:
     return text.getvalue()
 
 
-def take_save_path(options: dict[str, Any], inputs: Sequence[str | Path]) -> Path | None:
-    """Remove --save-layout from the command's options."""
-    path = options.pop("save_layout")
-    refuse_overwriting(path, inputs)
-    if path and any(os.path.realpath(path) == os.path.realpath(file) for file in inputs):
-        raise InputError("--save-layout takes a file of its own.")
-    return path
-
-
-def save_layout(layout: "Layout | None", path: Path | None) -> None:
-    if layout and path:
-        write_output(layout.to_toml(), path)
+def layout_file(layout: "Layout | None", path: Path | None) -> dict[Path, Content]:
+    """What --save-layout writes, if anything."""
+    return {path: layout.to_toml().encode()} if layout and path else {}

@@ -14,6 +14,7 @@ from cvicore.cli.input_options import (
     two_candidates,
     unassigned_items_option,
 )
+from cvicore.cli.paths import PATH, files_argument
 from cvicore.cli.results import OutputOptions, output_options, saved_result
 from cvicore.errors import InputError
 from cvicore.formatting import counted, listed
@@ -26,13 +27,13 @@ if TYPE_CHECKING:
 
 
 @click.command(short_help="Estimate scores from an answer sheet or a partly filled truth.")
-@click.argument("files", metavar="FILE…", nargs=-1, required=True, type=click.Path(path_type=Path))
+@files_argument("FILE…")
 @click.option(
     "-a",
     "--answers",
     metavar="SHEET",
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="A filled sheet. Repeat it to combine copies.",
 )
 @click.option(
@@ -115,7 +116,7 @@ def _estimates(
         doubts += sheet.doubts(items)
         evidence, policy = sheet.evidence(), unassigned or sheet.policy_in(items)
         rivals = sheet.rivals_in(items)
-        anytime = bool(sheet.draw.design.disputed) if anytime is None else anytime
+        anytime = sheet.is_checked_as_it_grows if anytime is None else anytime
         if not (reading["candidates"] or difference):
             names, notes = sheet.scored_in(items, ())
     elif items.rows.truth:
@@ -133,10 +134,10 @@ def _estimates(
     required = [requirement.tested for requirement in output.requirements]
     wanted = [
         *(indices or evidence.leading),
-        *(index.key for index in required if not isinstance(index, str)),
+        *(index for index in required if not isinstance(index, str)),
     ]
     if output.needs_every_index and not indices:
-        wanted += [index.key for index in evidence.estimable(None)]
+        wanted += evidence.estimable(None)
     candidates = {name: items.partition(name, policy) for name in names}
     summary = summarise(evidence, candidates, evidence.estimable(wanted), rivals, bool(anytime))
     return Estimates.of(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from cvicore.cli.paths import PATH
 from cvicore.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,14 +57,14 @@ file_options = with_options(
     click.option(
         "--id",
         metavar="NAME",
-        help="The column that identifies an object and joins files; '' for none.  [default: by name, or the first]",
+        help='The column that identifies an object and joins files; "" for none.  [default: by name, or the first]',
     ),
     click.option(
         "--noise",
         metavar="LABEL",
         default="-1",
         show_default=True,
-        help="The label with which a candidate leaves an object unassigned; '' for none.",
+        help='The label with which a candidate leaves an object unassigned; "" for none.',
     ),
     click.option(
         "--noise-for",
@@ -116,13 +117,13 @@ file_options = with_options(
     click.option(
         "--layout",
         metavar="FILE",
-        type=click.Path(path_type=Path),
+        type=PATH,
         help="Read the input as this saved layout says.",
     ),
     click.option(
         "--save-layout",
         metavar="FILE",
-        type=click.Path(path_type=Path),
+        type=PATH,
         help="Write the layout that was used, or else the proposal, as TOML.",
     ),
     click.option("--yes", is_flag=True, help="Take a proposed layout unseen. The result is provisional."),
@@ -139,7 +140,7 @@ table_options = with_options(
     click.option(
         "--count",
         metavar="NAME",
-        help="The column with each row's number of objects; '' for none.  [default: by name]",
+        help='The column with each row\'s number of objects; "" for none.  [default: by name]',
     ),
     click.option(
         "--blank-truth",

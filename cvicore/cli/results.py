@@ -3,20 +3,23 @@
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from cvicore.arguments import Progress, part_of
-from cvicore.cli.confirming import offering_a_line, save_layout, take_save_path
+from cvicore.cli.confirming import layout_file, offering_a_line
 from cvicore.cli.input_options import comma_list, strict_option, with_options
-from cvicore.cli.output import COMMAND_WORDS, progress_bar, refuse_overwriting, tell, write_file, write_output
+from cvicore.cli.output import COMMAND_WORDS, tell, write_outputs
+from cvicore.cli.paths import PATH, check_outputs
 from cvicore.errors import InputError, refuse_doubts
+from cvicore.progress import progress_bar
+from cvicore.writing import Content
 
 if TYPE_CHECKING:
+    from cvicore.indices import Index
     from cvicore.reports.requirements import Requirement
     from cvicore.reports.result import Result
 
@@ -30,15 +33,7 @@ _EXPORTS: dict[str, Callable[["Result"], str]] = {
 _ENDINGS = {"": "table", "txt": "table", "tex": "latex", "json": "json", "csv": "csv", "html": "html"}
 _IMAGES = ("svg", "pdf", "png")
 
-output_options = with_options(
-    strict_option,
-    click.option(
-        "--require",
-        metavar="TEST",
-        multiple=True,
-        help='Exit with 1 unless the result passes. "ARI>=0.8" tests the value, and '
-        '"ARI.low>=0.8" the lower end of its 95% interval. It implies --strict.',
-    ),
+format_options = with_options(
     click.option(
         "--format",
         "form",
@@ -58,12 +53,23 @@ output_options = with_options(
         metavar="WORD",
         help="In a table, show the section with this word in its title, such as bias.",
     ),
-    click.option("-o", "--output", type=click.Path(path_type=Path), help="Write to this file."),
+    click.option("-o", "--output", type=PATH, help="Write to this file."),
+)
+output_options = with_options(
+    strict_option,
+    click.option(
+        "--require",
+        metavar="TEST",
+        multiple=True,
+        help='Exit with 1 unless the result passes. "ARI>=0.8" tests the value, and '
+        '"ARI.low>=0.8" the lower end of its 95% interval. It implies --strict.',
+    ),
+    format_options,
 )
 objects_option = click.option(
     "--objects",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Also write a row for each object, to a .csv or .parquet file.",
 )
 
@@ -88,11 +94,11 @@ class OutputOptions:
         from cvicore.reports.requirements import Requirement
 
         form, figure, output = options.pop("form"), options.pop("figure") or [], options.pop("output")
-        objects = options.pop("objects", None)
-        for path in (output, objects):
-            refuse_overwriting(path, [*inputs, *filter(None, [options["layout"]])])
-        if objects and (objects.suffix.lower() not in (".csv", ".parquet") or objects == output):
-            raise InputError("--objects takes a file of its own, whose name ends in .csv or .parquet.")
+        objects, layout = options.pop("objects", None), options.pop("save_layout", None)
+        outputs = {"--output": output, "--objects": objects, "--save-layout": layout}
+        check_outputs(outputs, [*inputs, options.get("layout")])
+        if objects and objects.suffix.lower() not in (".csv", ".parquet"):
+            raise InputError("--objects takes a file whose name ends in .csv or .parquet.")
         ending = output.suffix.lower().lstrip(".") if output else ""
         if figure and (form or ending not in _IMAGES):
             raise InputError(
@@ -103,11 +109,13 @@ class OutputOptions:
             raise InputError(
                 f"There is no format for .{ending}. End the name in one of {known}, or give --format."
             )
-        requirements = [*map(Requirement.parse, options.pop("require"))]
+        tests = options.pop("require", ())
+        own = _own_indices(options, inputs) if tests else []
+        requirements = [Requirement.parse(text, own) for text in tests]
         form = form or _ENDINGS.get(ending, ending)
         if options["section"] and form != "table":
             raise InputError("--section goes with the printed table, and no other format.")
-        strict = options.pop("strict") or bool(requirements)  # A gate never passes on a guess.
+        strict = options.pop("strict", False) or bool(requirements)  # A gate never passes on a guess.
         return cls(
             form,
             figure,
@@ -117,7 +125,7 @@ class OutputOptions:
             requirements,
             objects,
             options.pop("section"),
-            take_save_path(options, [*inputs, *filter(None, [output, objects])]),
+            layout,
         )
 
     @property
@@ -134,17 +142,22 @@ class OutputOptions:
             if self.needs_every_index:
                 result.work_out(part_of(progress, 1, 2))
             content = self._content(result)
-            if self.objects:
-                _write_objects(result, self.objects)
         if self.form != "table" or self.output:
             tell(result.words.doubts, "Doubt: ")
-        save_layout(result.layout, self.layout)
-        write_output(content, self.output)
+        passes = all(met for met, _ in tests)
+        # Stable ids are the next run's old version, which a rejected version must not become.
+        withholds_objects = result.kind == "change" and not passes
+        files = layout_file(result.layout, self.layout)
+        if self.objects and not withholds_objects:
+            files[self.objects] = _objects_file(result, self.objects)
+        write_outputs(content, self.output, files)
         # An estimate's notes say whether it holds at all, and these formats have no place for them.
         if result.kind == "estimate" and self.form not in ("table", "json", "html"):
             tell(result.words.notes)
         tell(sentence for _, sentence in tests)
-        if not all(met for met, _ in tests):
+        if self.objects and withholds_objects:
+            tell([f"So {self.objects} is not written."])
+        if not passes:
             click.get_current_context().exit(1)
 
     def _content(self, result: "Result") -> str | bytes:
@@ -159,17 +172,27 @@ class OutputOptions:
         return terminal_text_of(result.document(), width, COMMAND_WORDS, self.everything, self.section)
 
 
-def _write_objects(result: "Result", path: Path) -> None:
-    from cvicore.reports.objects import write_objects
+def _own_indices(options: dict[str, Any], inputs: Sequence[Path]) -> list["Index"]:
+    """Those that a requirement may name: defined in the options, or held by a saved result."""
+    from cvicore.indices import select_indices
 
-    frames, is_csv = result.iter_objects(), path.suffix.lower() == ".csv"
-    first = next(frames)
-    frames = chain([first], frames)
-    write_file(
-        path, lambda file: write_objects(frames, file, "csv" if is_csv else "parquet", bool(result.doubts))
-    )
-    if "run" in first.attrs:
-        tell([f"{path} has the clusters of {first.attrs['run']}."])
+    saved = saved_result(inputs, ())
+    if saved:
+        return saved.own_indices
+    named = [options.get("index"), *(options.get("indices") or ())]
+    return select_indices([name for name in named if name], any_kind=True)
+
+
+def _objects_file(result: "Result", path: Path) -> Content:
+    from cvicore.reports.objects import ObjectFormat, write_objects
+
+    frames = result.iter_objects()  # A result that has none says so before anything is printed.
+    form: ObjectFormat = "csv" if path.suffix.lower() == ".csv" else "parquet"
+
+    def write(file: IO[bytes]) -> None:
+        write_objects(frames, file, form, bool(result.doubts))
+
+    return write
 
 
 def saved_result(files: Sequence[Path], options: Iterable[str]) -> "Result | None":

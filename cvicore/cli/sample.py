@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from cvicore.arguments import DEFAULT_GUESS, Policy
-from cvicore.cli.confirming import offering_a_line, save_layout, take_save_path
+from cvicore.cli.confirming import layout_file, offering_a_line
 from cvicore.cli.input_options import (
     comma_list,
     input_options,
@@ -16,9 +16,11 @@ from cvicore.cli.input_options import (
     two_candidates,
     unassigned_items_option,
 )
-from cvicore.cli.output import COMMAND_WORDS, progress_bar, tell, write_output
+from cvicore.cli.output import COMMAND_WORDS, tell, write_outputs
+from cvicore.cli.paths import PATH, check_outputs, files_argument
 from cvicore.errors import InputError, refuse_doubts
 from cvicore.formatting import counted, listed, number
+from cvicore.progress import progress_bar
 
 if TYPE_CHECKING:
     from cvicore.estimation.items import Items
@@ -34,7 +36,7 @@ _OF_THE_DESIGN = (*_KINDS, "uniform", "replace", "unassigned", "seed", "candidat
 
 
 @click.command(short_help="Write a sheet of questions, to judge clusterings that have no truth.")
-@click.argument("files", metavar="FILE…", nargs=-1, required=True)
+@files_argument("FILE…")
 @click.option(
     "-t", "--size", type=click.IntRange(2), help="How many questions.  [default: from --half-width]"
 )
@@ -69,15 +71,15 @@ _OF_THE_DESIGN = (*_KINDS, "uniform", "replace", "unassigned", "seed", "candidat
     help="The columns that describe an item.  [default: the layout's first six descriptions]",
 )
 @unassigned_items_option
-@click.option("--extend", metavar="SHEET", help="Add questions to this sheet. Its answers guide the plan.")
-@click.option("--seed", type=click.IntRange(0), help="For a sample that can be drawn again.")
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="A new file.  [default: standard output]"
+    "--extend", metavar="SHEET", type=PATH, help="Add questions to this sheet. Its answers guide the plan."
 )
+@click.option("--seed", type=click.IntRange(0), help="For a sample that can be drawn again.")
+@click.option("-o", "--output", type=PATH, help="A new file.  [default: standard output]")
 @input_options
 @strict_option
 def sample(
-    files: tuple[str, ...],
+    files: tuple[Path, ...],
     size: int | None,
     half_width: float | None,
     index: str,
@@ -90,7 +92,7 @@ def sample(
     replace: bool,
     show: list[str] | None,
     unassigned: Policy | None,
-    extend: str | None,
+    extend: Path | None,
     seed: int | None,
     output: Path | None,
     strict: bool,
@@ -118,7 +120,8 @@ def sample(
         raise InputError(
             f"--{kinds[0]} and --{[*kinds, 'uniform'][1]} are two ways to sample. Keep one of them."
         )
-    layout_path = take_save_path(reading, [*files, *filter(None, [extend, output])])
+    layout_path = reading.pop("save_layout")
+    check_outputs({"--output": output, "--save-layout": layout_path}, [*files, extend, reading["layout"]])
     with offering_a_line(layout_path), progress_bar("Drawing questions") as progress:
         items, advice = read_items_of(files, read_options(show=show, **reading), extend), []
         if strict:
@@ -146,8 +149,7 @@ def sample(
             total, promise = _plan(sheet, items, size, half_width, index, guess)
         text = write_sheet(sheet.extended(items, total), items, shown, progress)
     tell(items.rows.doubts, "Doubt: ")
-    save_layout(items.rows.layout, layout_path)
-    write_output(text, output)
+    write_outputs(text, output, layout_file(items.rows.layout, layout_path))
     summary = (
         f"{counted(total, sheet.noun)} for {listed(names)}, shown by {listed(['id', *shown])}. {promise}"
     )
@@ -182,13 +184,13 @@ def _plan_difference(sheet: "Sheet", items: "Items", size: int | None, index: st
     names = sheet.rivals_in(items)
     if sheet.given and names:
         rivals = {name: items.partition(name, sheet.policy_in(items)) for name in names}
-        more = PairedComparison.of(sheet.evidence(), rivals, chosen, anytime=True).next_step(sheet.given)
+        more = PairedComparison.of(sheet.evidence(), rivals, chosen, anytime=True).next_step
     total = max(size or min(len(sheet.answers) + more, sheet.most), len(sheet.questions))
     return total, "Run `cvicore estimate` as often as you like, and stop once it names a winner."
 
 
 def _check_options(
-    size: int | None, half_width: float | None, extend: str | None, output: Path | None
+    size: int | None, half_width: float | None, extend: Path | None, output: Path | None
 ) -> None:
     if size and half_width is not None:
         raise InputError("Both --size and --half-width are set. Keep one of them.")

@@ -32,6 +32,8 @@ class PairedComparison:
     """How many more answers would settle the lead as it reads: infinite past MOST_ANSWERS, and NaN if not known."""
     span: tuple[float, float] = (math.nan, math.nan)
     """The same for a lead that is a standard error larger, and smaller."""
+    given: int = 0
+    """How many answers there are so far."""
 
     @classmethod
     def of(
@@ -41,7 +43,7 @@ class PairedComparison:
         if a.fingerprint == b.fingerprint:
             return cls((first, second), index, Estimate(0.0, 0.0, 0.0), anytime, same=True)
         lead = evidence.differences(a, b, [index], Confidence.of(evidence.count, anytime))[index.key]
-        paired = cls((first, second), index, lead, anytime)
+        paired = cls((first, second), index, lead, anytime, given=evidence.count)
         outlook = evidence.outlook(a, b, index, lead, anytime) if paired.open else None
         if outlook:
             outlook = cache(outlook)
@@ -69,9 +71,17 @@ class PairedComparison:
     def decided(self) -> bool:
         return self.lead.low > 0 or self.lead.high < 0
 
-    def next_step(self, given: int) -> int:
+    @property
+    def is_out_of_reach(self) -> bool:
+        """Whether even a larger lead would take over MOST_ANSWERS."""
+        return math.isinf(self.span[0])
+
+    @property
+    def next_step(self) -> int:
         """How many more answers to ask for. With no end in sight, twice the answers will show the lead better."""
-        return int(self.more) if math.isfinite(self.more) else max(given, _FEWEST_MORE)
+        if math.isfinite(self.more):
+            return int(self.more)
+        return max(self.given, _FEWEST_MORE)
 
     @property
     def slight(self) -> bool:

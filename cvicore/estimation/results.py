@@ -16,6 +16,7 @@ from cvicore.indices import Index, select_indices
 from cvicore.indices.base import Summary
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.overlaps import Overlaps
+from cvicore.indices.registry import IndexName
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import Array
 from cvicore.messages import Message, texts
@@ -148,7 +149,7 @@ class Evidence(ABC):
         return None if math.isnan(lead.value) else ends
 
     @classmethod
-    def estimable(cls, names: str | Iterable[str] | None) -> list[Index]:
+    def estimable(cls, names: IndexName | Iterable[IndexName] | None) -> list[Index]:
         """The named indices, or with None all that this kind of sample can estimate."""
         chosen = select_indices(names)
         for index in chosen if names is not None else ():

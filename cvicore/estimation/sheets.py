@@ -37,7 +37,10 @@ class Sheet:
     draw: Draw
     questions: Mapping[int, Question] = field(default_factory=dict)
     answers: Mapping[int, str] = field(default_factory=dict)
-    name: str = field(default="this sheet", compare=False)
+    name: str = field(default="", compare=False)
+    """Of the file that its answers were read from, if they were."""
+    data_name: str = field(default="", compare=False)
+    """Of the data that it was drawn from, where a page keeps it among others."""
     notes: tuple[Message, ...] = field(default=(), compare=False)
     shown: tuple[str, ...] = field(default=(), compare=False)
     """The columns that its file showed to the judge."""
@@ -85,8 +88,17 @@ class Sheet:
         return self.draw.policy if self.draw.is_policy_chosen else items.default_policy
 
     @property
+    def _in_words(self) -> str:
+        return f"“{self.name}”" if self.name else "this sample"
+
+    @property
     def noun(self) -> str:
         return self.draw.design.gives.noun
+
+    @property
+    def is_checked_as_it_grows(self) -> bool:
+        """A sample for a difference is extended until it names a winner. Any other is planned, and read once."""
+        return bool(self.draw.design.disputed)
 
     @property
     def most(self) -> int:
@@ -191,7 +203,7 @@ class Sheet:
         doubts = []
         if self.blanks:
             text = (
-                f"{counted(len(self.blanks), 'question')} above the last answer in “{self.name}” are blank, and are "
+                f"{counted(len(self.blanks), 'question')} above the last answer in {self._in_words} are blank, and are "
                 "left out. If those records have no duplicate, the estimates are too low."
             )
             answers = {
@@ -203,7 +215,7 @@ class Sheet:
             )
         if self.given >= _FEWEST_TO_QUESTION and self._seems_shuffled(items):
             text = (
-                f"The answers in “{self.name}” agree with no candidate more than by chance. That happens when only "
+                f"The answers in {self._in_words} agree with no candidate more than by chance. That happens when only "
                 "the column of answers was sorted or pasted. Check some rows."
             )
             doubts.append(Message("unrelated-answers", text))
@@ -279,7 +291,7 @@ class Sheet:
     def _check_can_grow(self, items: Items) -> None:
         if not self.can_grow(items):
             raise InputError(
-                f"Some candidates that “{self.name}” was drawn for have changed or gone, so it cannot grow. "
+                f"Some candidates that {self._in_words} was drawn for have changed or gone, so it cannot grow. "
                 "Restore them, or draw a new sample."
             )
 
@@ -297,7 +309,7 @@ class Sheet:
         """Where another copy's questions stand in this one. Copies that grew apart number theirs differently."""
         if other.draw != self.draw:
             raise InputError(
-                f"“{other.name}” holds other questions than “{self.name}”, so the two cannot be combined. "
+                f"“{other.name}” holds other questions than {self._in_words}, so the two cannot be combined. "
                 "Use one at a time."
             )
         mine = {each: at for at, each in self.questions.items()}

@@ -8,7 +8,7 @@ from cvicore.estimation.confidence import ONE_LOOK
 from cvicore.estimation.paired import PairedComparison
 from cvicore.estimation.results import Estimate, Evidence, bounded
 from cvicore.evaluation.ranking import ranked
-from cvicore.indices import INDICES, ByIndex, Index
+from cvicore.indices import ByIndex, Index
 from cvicore.labelings.partitions import Partition
 from cvicore.messages import Message
 
@@ -49,7 +49,7 @@ def summarise(
         )
         for place, name in zip(sorted(map(order.index, rivals)), paired.names, strict=True):
             order[place] = name
-    estimates[order[0]] = _allowing_for_choice(estimates, order, candidates, indices[0])
+    estimates[order[0]] = _allowing_for_choice(estimates, order, candidates, indices)
     in_order, doubts = {name: estimates[name] for name in order}, tuple(evidence.doubts(candidates.values()))
     return Summary(evidence.noun, evidence.count, indices, in_order, paired, tuple(twins), doubts)
 
@@ -58,9 +58,10 @@ def _allowing_for_choice(
     estimates: dict[str, dict[str, Estimate]],
     order: list[str],
     candidates: dict[str, Partition],
-    index: Index,
+    indices: list[Index],
 ) -> dict[str, Estimate]:
     """The leader's scores. It is partly the luckiest of those near it, so each interval reaches further that way."""
+    index = indices[0]
     row = estimates[order[0]]
     first = row[index.key]
     near = {
@@ -87,7 +88,7 @@ def _allowing_for_choice(
             high = value + stretch * (high - value)
         return bounded(value, low, high, its_index, (*estimate.messages, note))
 
-    return ByIndex((key, widened(estimate, INDICES[key])) for key, estimate in row.items())
+    return ByIndex((each.key, widened(row[each.key], each)) for each in indices)
 
 
 def _best_first(estimates: dict[str, dict[str, Estimate]], index: Index) -> list[str]:

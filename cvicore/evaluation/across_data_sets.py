@@ -13,10 +13,9 @@ from cvicore.evaluation import rank_tests
 from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.dependence import Dependence
 from cvicore.evaluation.groups import MOST_SHOWN, GroupLeads, margin_over_groups
-from cvicore.evaluation.intervals import score_error
+from cvicore.evaluation.intervals import TAIL, score_error
 from cvicore.evaluation.ranking import Ranking, mean_best
 from cvicore.evaluation.scores import CountedScores, mean
-from cvicore.indices import INDICES
 from cvicore.labels import Array
 
 MOST_TESTED = 200
@@ -114,7 +113,7 @@ class RankTest:
     @cached_property
     def _held_to_each_length(self) -> tuple[Array, Array]:
         """The merits when all entrants are held to each length of sweep that occurs, and which length is each one's."""
-        sign = INDICES[self._ranking.key].sign
+        sign = self._ranking.index.sign
         lengths, levels = np.unique(
             [len(scores) for row in self._tried for scores in row], return_inverse=True
         )
@@ -184,8 +183,8 @@ def _by_unit(values: Array, units: Array | None) -> Array:
 
 def _sampling_error(scores: CountedScores, run: str, key: str) -> float:
     """Over objects or, if that is larger, over groups, stretched as Student's quantile is for so few."""
-    error = score_error(scores.counted[run], scores.model.index(key))
+    error = score_error(scores.counted[run], scores.index(key))
     if not scores.grouped:
         return error
-    half = margin_over_groups(scores.group_influences(run, key), scores.grouped[run].freedom, 0.025)
+    half = margin_over_groups(scores.group_influences(run, key), scores.grouped[run].freedom, TAIL)
     return max(error, half / 1.96)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 
-from cvicore.arguments import CHANCES, Chance, Policy, Progress
+from cvicore.arguments import Chance, Policy, Progress
+from cvicore.contingency import PairCounts
 from cvicore.errors import TooLargeError
+from cvicore.evaluation.kinds import Kind
 from cvicore.evaluation.ranking import best
 from cvicore.evaluation.scores import mean
-from cvicore.evaluation.usual_indices import ARI, OMEGA
 from cvicore.indices import INDICES
 from cvicore.indices.ensembles import ENSEMBLES, Ensemble
 from cvicore.labelings.dataset import Dataset
@@ -43,50 +44,46 @@ class Agreement:
 
 
 def agreements(
-    dataset: Dataset, policy: Policy, as_sets: bool, progress: Progress
+    dataset: Dataset, policy: Policy, kind: Kind, chances: Sequence[Chance], progress: Progress
 ) -> dict[Chance, Agreement]:
-    """Under each model of chance."""
+    """Under each of these models of chance."""
     names = dataset.candidates
     if len(names) > MOST_CANDIDATES:
         raise TooLargeError(
             f"With no truth, at most {MOST_CANDIDATES} candidates can be compared with each other, and there are "
             f"{len(names):,}. Choose fewer candidates."
         )
-    ari: dict[Chance, _Pairwise] = {chance: {(name, name): 1.0 for name in names} for chance in CHANCES}
+    ari: dict[Chance, _Pairwise] = {chance: {(name, name): 1.0 for name in names} for chance in chances}
     copies: dict[str, str] = {}
     idle: set[str] = set()
-    for first, second in combinations(names, 2):
-        both = Counted(dataset.cells(first, second), policy, as_sets)
-        idle.update(
-            name
-            for name, side in zip((first, second), both.blanked.columns, strict=True)
-            if not len(side.names)
-        )
-        for chance, value in ari_between(both).items():
-            ari[chance][first, second] = ari[chance][second, first] = value
-        if ari["shuffle"][first, second] == 1 and same_clustering(both.cells, policy):
+    pairs = list(combinations(names, 2))
+    for done, (first, second) in enumerate(pairs, 1):
+        both = kind.counted(dataset.cells(first, second), policy)
+        for name, side in zip((first, second), both.blanked.columns, strict=True):
+            if not len(side.names):
+                idle.add(name)
+        for chance, pairwise in ari.items():
+            pairwise[first, second] = pairwise[second, first] = _agreement_of(both, kind, chance)
+        if ari[chances[0]][first, second] == 1 and same_clustering(both.cells, policy):
             copies.setdefault(second, first)
-        progress(len(ari["shuffle"]) / len(names) ** 2)
+        progress(done / len(pairs))
     return {chance: _summed_up(pairwise, names, copies, idle) for chance, pairwise in ari.items()}
 
 
-def ari_between(both: Counted, chances: Iterable[Chance] = CHANCES) -> dict[Chance, float | None]:
-    """Under these models of chance, with both candidates random. None if they share no two objects."""
+def _agreement_of(both: Counted, kind: Kind, chance: Chance) -> float | None:
+    """ARI or Omega, with both candidates random. None if they share no two objects."""
     if not both.table:
-        return dict.fromkeys(chances)
-    if both.as_sets:
-        return dict.fromkeys(chances, INDICES[OMEGA].evaluate(both.table))
+        return None
+    index = INDICES[kind.usual.adjusted]
+    if index.consumes is not PairCounts:
+        return index.evaluate(both.table)
     k = both.pairs
-
-    def under(ensemble: Ensemble | None) -> float:
-        if ensemble is None or k.identical:
-            return INDICES[ARI].evaluate(k)
-        x, y = (
-            float(_joined(ensemble, both.n, each)) for each in (both.first_clusters, both.scored_clusters)
-        )
-        return 1 - (k.k10 + k.k01) / k.total / (x * (1 - y) + y * (1 - x))
-
-    return {chance: under(ENSEMBLES.get(chance)) for chance in chances}
+    if chance == "shuffle" or k.identical:
+        return index.evaluate(k)
+    # The shares of pairs that two random partitions join give the share on which they differ.
+    x = float(_joined(ENSEMBLES[chance], both.n, both.first_clusters))
+    y = float(_joined(ENSEMBLES[chance], both.n, both.scored_clusters))
+    return 1 - (k.k10 + k.k01) / k.total / (x * (1 - y) + y * (1 - x))
 
 
 def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str], idle: set[str]) -> Agreement:
@@ -105,13 +102,13 @@ def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str], idl
 
 
 def agreement_with_siblings(
-    dataset: Dataset, settings: Iterable[Sequence[str]], policy: Policy, as_sets: bool, chance: Chance
+    dataset: Dataset, settings: Iterable[Sequence[str]], policy: Policy, kind: Kind, chance: Chance
 ) -> dict[str, float]:
     """Each run's mean ARI with the other runs of its setting: all of them, or 20 if there are more."""
     values: dict[str, list[float]] = {run: [] for run in dataset.runs}
     for runs in settings:
         for first, second in _pairs(runs):
-            value = ari_between(Counted(dataset.cells(first, second), policy, as_sets), [chance])[chance]
+            value = _agreement_of(kind.counted(dataset.cells(first, second), policy), kind, chance)
             if value is not None:
                 values[first].append(value)
                 values[second].append(value)

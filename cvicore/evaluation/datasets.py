@@ -1,66 +1,25 @@
 """All that is known of one data set. What a verdict does not need is worked out when it is first read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
-
-import numpy as np
 
 from cvicore.arguments import Policy, Progress
 from cvicore.bias.chance import ChanceModel
-from cvicore.bias.truths import concentration, quadratic_entropy
+from cvicore.errors import InputError
 from cvicore.evaluation.agreement import agreement_with_siblings
 from cvicore.evaluation.calibration import Calibration, calibration
 from cvicore.evaluation.groups import Grouped
-from cvicore.evaluation.leaning import Leaning, leaning
-from cvicore.evaluation.matches import BestMatches
-from cvicore.evaluation.mistakes import Mistakes, find_mistakes
-from cvicore.evaluation.ranking import Setting, beats
+from cvicore.evaluation.kinds import Kind, Truth
+from cvicore.evaluation.leaning import Leaning
+from cvicore.evaluation.mistakes import Mistakes
+from cvicore.evaluation.ranking import Setting
 from cvicore.evaluation.scores import CountedScores, Scores, mean
 from cvicore.evaluation.sweeps import Sweep, sweeps
 from cvicore.evaluation.truths import OtherTruth, TruthPair
+from cvicore.indices import Index
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
-from cvicore.labelings.memberships import CoverTable, Sets, Soft
-from cvicore.labelings.unassigned import Counted, cluster_sizes, default_policy, plainest
-from cvicore.labels import NO_LABEL, Array, Labeling
-
-_MOST_SINGLETONS, _MOST_SIMULATED = 200_000, 2_000
-UNEVEN_BELOW = 2 / 3
-"""A truth is uneven when its effective number of classes, 1/q, is below this share of the real one."""
-
-
-@dataclass(frozen=True)
-class Truth:
-    name: str
-    clusters: int
-    q: float
-    h2: float
-    smallest: int
-    largest: int
-    in_several: int = 0
-    """Objects in more than one class."""
-    in_none: int = 0
-
-    @classmethod
-    def of_sets(cls, name: str, cells: Cells) -> "Truth":
-        sets = Sets.of(cells.columns[0].names)
-        several, none = (int(cells.counts @ objects) for objects in (sets.lengths > 1, sets.lengths == 0))
-        return replace(cls.of(name, cells.counts @ sets.matrix), in_several=several, in_none=none)
-
-    @classmethod
-    def of(cls, name: str, sizes: Array) -> "Truth":
-        if not len(sizes):  # A further truth may label none of this data set.
-            return cls(name, 0, 1, 0, 0, 0)
-        shares = sizes / sizes.sum()
-        q, h2 = concentration(shares), quadratic_entropy(shares)
-        return cls(name, len(sizes), q, h2, int(sizes.min()), int(sizes.max()))
-
-    @property
-    def is_uneven(self) -> bool:
-        """ARI suits even classes, and AMI uneven ones with some small (Romano et al., 2016)."""
-        return 1 / self.q < UNEVEN_BELOW * self.clusters
 
 
 @dataclass(frozen=True)
@@ -135,7 +94,16 @@ class ScoredDataset:
         return self.saved_leaning
 
     def mistakes(self, run: str) -> Mistakes | None:
+        if run not in self.known_mistakes:
+            raise InputError(f"The saved file has no mistakes of “{run}”. Give the labels again.")
         return self.known_mistakes[run]
+
+    def has_mistakes_of(self, run: str) -> bool:
+        return run in self.known_mistakes
+
+    @property
+    def has_sweeps(self) -> bool:
+        return bool(self.sweeps)
 
     @cached_property
     def settings(self) -> dict[Setting, list[str]]:
@@ -156,11 +124,6 @@ class ScoredDataset:
 
     def is_trivial(self, run: str) -> bool:
         return self.runs[run].as_scored in (1, self.scored_objects(run))
-
-    def beaten_by(self, rival: float, key: str) -> tuple[int, int]:
-        """How many of the runs that are not trivial themselves a rival's score beats, and how many there are."""
-        real = [score for run, score in self.scores[0].column(key).items() if not self.is_trivial(run)]
-        return sum(beats(rival, score, key) for score in real), len(real)
 
     def clusters(self, setting: Setting) -> float:
         return mean(self.runs[run].clusters for run in self.settings[setting])
@@ -185,51 +148,49 @@ class CountedDataset(ScoredDataset):
     def __init__(
         self,
         source: Dataset,
+        kind: Kind,
         policy: Policy | None,
         model: ChanceModel,
+        indices: Mapping[str, Index],
         keys: Sequence[str],
-        as_sets: bool,
         progress: Progress,
     ) -> None:
-        self.source, self.model, self.as_sets = source, model, as_sets
-        cells: list[dict[str, Cells]] = [{} for _ in source.truths]
-        for truth, against_truth in zip(source.truths, cells, strict=True):
-            for name, of_run in zip(source.runs, source.cells_of_runs(truth), strict=True):
-                against_truth[name] = of_run
-                progress(len(against_truth) / len(source.runs))
-        cells = cells or [{name: source.cells(name) for name in source.runs}]
+        self.source = source
+        self.kind = kind
+        self.model = model
+        self._indices = indices
         self._classes = [source.cells(truth) for truth in source.truths]
         self.class_sizes = [classes.counts for classes in self._classes]
-        if policy is None and as_sets:
-            policy = "singletons"
-        elif policy is None:
-            own_sizes = (cluster_sizes(run.columns[0], run.counts) for run in cells[0].values())
-            labelings = [run.columns[-1] for against_truth in cells for run in against_truth.values()]
-            policy = plainest(default_policy(self.class_sizes[:1] or own_sizes), labelings)
-        counted = [
-            {name: Counted(run, policy, as_sets, self._soft(truth, name)) for name, run in by_name.items()}
-            for truth, by_name in zip_longest(source.truths, cells)
+        self._leanings: dict[tuple[str, ...], Leaning] = {}
+
+        cells = [_cells_of_runs(source, truth, progress) for truth in source.truths]
+        if not cells:
+            cells = [{run: source.cells(run) for run in source.runs}]
+        policy = policy or kind.default_policy(
+            self.class_sizes, [run for each in cells for run in each.values()]
+        )
+        counted = [{run: kind.counted(of_run, policy) for run, of_run in each.items()} for each in cells]
+        self.counted_scores = []
+        for truth, by_run in zip(source.truths, counted, strict=False):
+            for run in by_run:
+                by_run[run] = kind.with_shares(by_run[run], source, truth, run)
+            scores = CountedScores(by_run, model, indices, keys)
+            scores.has_intervals = not source.is_image
+            self.counted_scores.append(scores)
+        self.truth_pairs = [
+            TruthPair(other, source.cells(source.truths[0], other), kind) for other in source.truths[1:]
         ]
+
         runs = {
             name: Run(*source.runs[name], run.clusters, run.unassigned, run.scored_clusters, run.in_several)
             for name, run in counted[0].items()
         }
-        self.counted_scores = [CountedScores(by_name, model, keys) for by_name in counted if source.truths]
-        n, truths = source.accounts.read, [*map(Truth.of, source.truths, self.class_sizes)]
-        if as_sets:
-            truths = [*map(Truth.of_sets, source.truths, self._classes)]
-        super().__init__(
-            n, int(self.class_sizes[0].sum()) if truths else n, policy, truths, runs, self.counted_scores
-        )
-        self.truth_pairs = [
-            TruthPair(other, source.cells(source.truths[0], other), as_sets) for other in source.truths[1:]
+        truths = [
+            kind.truth(name, classes) for name, classes in zip(source.truths, self._classes, strict=True)
         ]
-        self._leanings: dict[tuple[str, ...], Leaning] = {}
-
-    def _soft(self, truth: str | None, run: str) -> Soft | None:
-        return (
-            self.source.soft(truth, run) if truth and not self.as_sets and self.source.is_soft(run) else None
-        )
+        n = source.accounts.read
+        labelled = int(self.class_sizes[0].sum()) if truths else n
+        super().__init__(n, labelled, policy, truths, runs, self.counted_scores)
 
     @cached_property
     def calibrations(self) -> dict[str, Calibration]:
@@ -248,7 +209,7 @@ class CountedDataset(ScoredDataset):
             if scores.grouped:
                 continue
             grouped = {
-                run: Grouped(self.source.cells(truth, run, str(groups)), self.policy, self.as_sets)
+                run: Grouped(self.source.cells(truth, run, str(groups)), self.policy, self.kind.counted)
                 for run in self.runs
             }
             if next(iter(grouped.values())).count > 1:
@@ -256,20 +217,7 @@ class CountedDataset(ScoredDataset):
 
     @cached_property
     def rivals(self) -> Scores:
-        """They are what two policies make of a candidate that assigns nothing."""
-        classes = np.arange(len(self.class_sizes[0]))
-        nothing = Labeling(np.full(len(classes), NO_LABEL), classes[:0])
-        cells = Cells((self._classes[0].columns[0], nothing), self.class_sizes[0])
-        rivals = {"one_cluster": Counted(cells, "cluster", self.as_sets)}
-        if not self.as_sets:
-            rivals["singletons"] = Counted(cells, "singletons")
-        elif self.labelled <= _MOST_SINGLETONS:  # Among sets, each needs a label.
-            truth = Labeling(classes.repeat(cells.counts), cells.columns[0].names)
-            alone = Labeling(np.arange(self.labelled), np.arange(self.labelled).astype(str).astype(object))
-            rivals["singletons"] = Counted(
-                Cells((truth, alone), np.ones(self.labelled, np.int64)), "singletons", True
-            )
-        return CountedScores(rivals, self.model)
+        return CountedScores(self.kind.rivals(self._classes[0]), self.model, self._indices)
 
     @cached_property
     def by_policy(self) -> dict[Policy, Scores]:
@@ -282,12 +230,12 @@ class CountedDataset(ScoredDataset):
     @cached_property
     def sibling_agreement(self) -> dict[str, float]:
         return agreement_with_siblings(
-            self.source, self.settings.values(), self.policy, self.as_sets, self.model.name
+            self.source, self.settings.values(), self.policy, self.kind, self.model.name
         )
 
     @cached_property
     def sweeps(self) -> dict[str, Sweep]:
-        if self.as_sets:
+        if not self.has_sweeps:
             return {}
         counted = {
             truth.name: scores.counted for truth, scores in zip(self.truths, self.counted_scores, strict=True)
@@ -298,26 +246,27 @@ class CountedDataset(ScoredDataset):
         if not self.truths:
             return Leaning({}, None)
         if keys not in self._leanings:
-            clusters = [run.clusters if self.as_sets else run.as_scored for run in self.runs.values()]
-            sizes, sample = self.class_sizes[0], None
-            if self.as_sets:
-                sets, places = (
-                    Sets.of(self._classes[0].columns[0].names),
-                    np.arange(min(self.labelled, _MOST_SIMULATED)),
-                )
-                drawn = sizes.cumsum().searchsorted(places * (self.labelled / len(places)), "right")
-                sizes, sample = sizes @ sets.matrix, Sets(sets.matrix[drawn], sets.clusters)
-            self._leanings[keys] = leaning([*map(self.model.index, keys)], sizes, clusters, sample)
+            scores = self.counted_scores[0]
+            indices = [scores.index(key) for key in keys]
+            self._leanings[keys] = self.kind.leaning(indices, self._classes[0], scores.counted.values())
         return self._leanings[keys]
 
-    def best_matches(self, run: str) -> BestMatches | None:
-        table = replace(self.counted_scores[0].counted[run], policy="singletons").table
-        return BestMatches(table) if isinstance(table, CoverTable) else None
-
     def mistakes(self, run: str) -> Mistakes | None:
-        if run not in self.known_mistakes and self.as_sets:
-            matches = self.best_matches(run)
-            self.known_mistakes[run] = matches.mistakes() if matches else None
-        elif run not in self.known_mistakes:
-            self.known_mistakes[run] = find_mistakes(self.counted_scores[0].counted[run].blanked)
+        if run not in self.known_mistakes:
+            self.known_mistakes[run] = self.kind.mistakes(self.counted_scores[0].counted[run])
         return self.known_mistakes[run]
+
+    def has_mistakes_of(self, run: str) -> bool:
+        return True
+
+    @property
+    def has_sweeps(self) -> bool:
+        return self.kind.splits_and_merges
+
+
+def _cells_of_runs(source: Dataset, truth: str, progress: Progress) -> dict[str, Cells]:
+    cells = {}
+    for run, of_run in zip(source.runs, source.cells_of_runs(truth), strict=True):
+        cells[run] = of_run
+        progress(len(cells) / len(source.runs))
+    return cells

@@ -1,42 +1,29 @@
-"""Data sets to a result in numbers: which index decides, who comes first, and whether that is more than chance.
-
-A comparison is the case of one data set, in which each method has one run.
-"""
+"""A result in numbers. A comparison is the case of one data set, in which each method has one run."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from cvicore.arguments import (
-    Chance,
-    Picking,
     Policy,
     Progress,
-    checked_chance,
-    checked_picking,
-    checked_policy,
-    no_progress,
-    part_of,
 )
-from cvicore.bias.chance import SHUFFLE, ChanceModel
-from cvicore.bias.models import model_of
-from cvicore.errors import InputError, TooLargeError
-from cvicore.evaluation.across_data_sets import RankTest
-from cvicore.evaluation.agreement import Agreement, agreements
-from cvicore.evaluation.datasets import CountedDataset, ScoredDataset, Truth
-from cvicore.evaluation.dependence import Dependence
-from cvicore.evaluation.leads import LeadTest, beats_shuffle, with_copies, with_less_tuned
-from cvicore.evaluation.ranking import Competing, Field, Ranking, Rule, Setting, rank, ranked
-from cvicore.evaluation.scores import Scores, mean
-from cvicore.evaluation.usual_indices import AMI, ARI, BRIER, FOR_OVERLAPS, FOR_PARTITIONS, OMEGA
-from cvicore.indices import INDICES, get_index
-from cvicore.indices.registry import check_for_overlaps
-from cvicore.indices.scoring import Skipped, only_shuffled
-from cvicore.labelings.dataset import Dataset
+from cvicore.bias.chance import ChanceModel
+from cvicore.errors import InputError
+from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.datasets import CountedDataset, ScoredDataset
+from cvicore.evaluation.entrant_scores import EntrantScores, Runs
+from cvicore.evaluation.kinds import TRIVIAL, Kind, Truth
+from cvicore.evaluation.ranking import Competing, Field, Ranking, Rule, Setting, beats, rank, ranked
+from cvicore.evaluation.scores import Entry, Scores, mean
+from cvicore.indices import Index
+from cvicore.labelings.dataset import setting_name
 
-NAMED_DESPITE_DOUBT = 0.3
-"""A score this high fails the test against chance only on a handful of objects. The verdict then says so."""
+Outcome = Literal[
+    "no-truth", "no-score", "chance", "maybe-luck", "alone", "truths-differ", "tie", "close", "clear"
+]
+"""What the verdict comes to."""
 
 
 class Evaluation:
@@ -45,14 +32,20 @@ class Evaluation:
     def __init__(
         self,
         datasets: Mapping[str, ScoredDataset],
+        kind: Kind,
         model: ChanceModel,
+        indices: Mapping[str, Index],
         decider: str | None,
         keys: Sequence[str],
         picking: Rule = "best",
-        overlapping: bool = False,
     ) -> None:
-        self.datasets, self.model, self.picking, self.overlapping = datasets, model, picking, overlapping
-        self.usual = FOR_OVERLAPS if overlapping else FOR_PARTITIONS
+        self.datasets = datasets
+        self.kind = kind
+        self.usual = kind.usual
+        self.model = model
+        self.picking = picking
+        self.indices = indices
+        """Every index that the result may speak of, by key."""
         self.decider = decider
         """None with no truth."""
         self.keys = list(keys)
@@ -60,11 +53,15 @@ class Evaluation:
         self.rankings: list[Ranking] = []
         """Against each truth, with the lead tested."""
         self.recommended: str | None = None
+        self.beats_chance = False
+        """Whether the first entrant has passed the test against shuffled labels."""
         self.contenders: list[str] = []
         """Those that cannot be ruled out against some truth."""
         self.agreement: Agreement | None = None
         """Between all candidates, if there is no truth and each is a single run."""
         self.by_index: dict[str, Ranking] = {}
+        self.saved_exactness: dict[str, bool] = {}
+        """Of the chance levels of a user's indices, whose formulas a saved file does not hold."""
 
     @property
     def first(self) -> ScoredDataset:
@@ -80,18 +77,138 @@ class Evaluation:
         return "candidate" if is_plain else "setting"
 
     @property
-    def tie_break(self) -> str:
-        """Soft clusterings with the same largest shares differ only in the rest."""
-        return (
-            BRIER
-            if BRIER in self.keys and self.decider != BRIER
-            else self.usual.second_opinion(str(self.decider))
-        )
+    def outcome(self) -> Outcome:
+        if self.decider is None:
+            return "no-truth"
+        ranking = self.rankings[0]
+        if not ranking.datasets:
+            return "no-score"
+        if self.recommended is None:
+            return "chance"
+        if not self.beats_chance:
+            return "maybe-luck"
+        if len(ranking.entrants) == 1:
+            return "alone"
+        if len(set(self.winners_by_truth.values())) > 1:
+            return "truths-differ"
+        if len(ranking.firsts) > 1 + len(ranking.copies):
+            return "tie"
+        return "close" if set(self.contenders) - set(ranking.firsts) else "clear"
+
+    @property
+    def winners_by_truth(self) -> dict[str, str]:
+        """The first truth's winner also stands where it only ties."""
+        first = self.rankings[0].names[0]
+        winners = {}
+        for truth, ranking in zip(self.first.truths, self.rankings, strict=True):
+            if ranking.datasets:
+                winners[truth.name] = first if first in ranking.firsts else ranking.names[0]
+        return winners
+
+    @property
+    def index(self) -> Index:
+        """The deciding one or, with no truth, the one that compares clusterings with each other."""
+        return self.indices[self.decider or self.usual.adjusted]
+
+    @property
+    def tie_break(self) -> Index:
+        return self.indices[self.kind.tie_break(self.index.key)]
 
     @property
     def between_runs(self) -> str:
         """The symbol of the index that compares clusterings with each other."""
-        return INDICES[self.usual.adjusted].symbol
+        return self.indices[self.usual.adjusted].symbol
+
+    @property
+    def own_indices(self) -> list[Index]:
+        return [index for index in self.indices.values() if index.definition]
+
+    def has_exact_chance(self, key: str) -> bool:
+        if key in self.saved_exactness:
+            return self.saved_exactness[key]
+        return self.model.is_exact(self.indices[key])
+
+    def keeps_scale(self, key: str) -> bool:
+        return self.model.keeps_scale(self.indices[key])
+
+    @cached_property
+    def scores(self) -> EntrantScores:
+        """Of each entrant against the first truth, the best first."""
+        return self.of_entrants({title: data.scores[0] for title, data in self.datasets.items()})
+
+    def of_entrants(self, of_datasets: Mapping[str, Scores]) -> EntrantScores:
+        return EntrantScores(of_datasets, self._runs_of_entrants)
+
+    @cached_property
+    def _runs_of_entrants(self) -> dict[str, Runs]:
+        ranking = self.rankings[0]
+        if len(self.datasets) == 1:  # Those with no score on the deciding index may have one on another.
+            (title,) = self.datasets
+            runs = {setting_name(*setting): runs for setting, runs in self.first.settings.items()}
+            return {name: {title: runs[name]} for name in ranking.names}
+        return {
+            entrant.name: {title: ranking.picks[title][entrant.name].runs for title in ranking.datasets}
+            for entrant in ranking.entrants
+            if entrant.mean_rank is not None
+        }
+
+    def runs_of(self, entrant: str) -> list[tuple[ScoredDataset, str]]:
+        """Those that stand for it, each with its data set."""
+        by_dataset = self._runs_of_entrants[entrant].items()
+        return [(self.datasets[title], run) for title, runs in by_dataset for run in runs]
+
+    def clusters_of(self, entrant: str) -> float:
+        return mean(data.runs[run].clusters for data, run in self.runs_of(entrant))
+
+    def unassigned_by(self, entrant: str) -> float:
+        """The mean number of objects that its runs leave unassigned."""
+        return mean(data.runs[run].unassigned for data, run in self.runs_of(entrant))
+
+    def share_unassigned_by(self, entrant: str) -> float:
+        return mean(data.runs[run].unassigned / data.labelled for data, run in self.runs_of(entrant))
+
+    def is_trivial(self, entrant: str) -> bool:
+        """Whether it is one big cluster or all singletons throughout."""
+        return all(data.is_trivial(run) for data, run in self.runs_of(entrant))
+
+    @cached_property
+    def rivals(self) -> Scores:
+        """Of one big cluster and of all singletons, on the data sets that the entrants' means are over."""
+        titles = self.rankings[0].datasets if self.has_ranks else list(self.datasets)
+        of_datasets = {title: self.datasets[title].rivals for title in titles}
+        if not of_datasets:
+            return Scores([], self.indices)
+        names = [name for name in TRIVIAL if all(name in each.runs for each in of_datasets.values())]
+        return EntrantScores(of_datasets, {name: {title: [name] for title in titles} for name in names})
+
+    def beaten_by(self, rival: str, key: str) -> tuple[int, int]:
+        """How many of the entrants that are not trivial themselves a rival beats, and how many there are."""
+        real = [name for name in self.scores.runs if not self.is_trivial(name)]
+        score = self.rivals[rival, key, "value"]
+        return sum(beats(score, other, self.indices[key]) for other in self.scores.of(real, key)), len(real)
+
+    @cached_property
+    def by_policy(self) -> dict[Policy, EntrantScores]:
+        """The entrants' scores under each policy for unassigned objects. Empty if none leaves any."""
+        if not any(map(self.unassigned_by, self.scores.runs)):
+            return {}
+        return {
+            policy: self.of_entrants(
+                {title: _UnderPolicy(data, policy) for title, data in self.datasets.items()}
+            )
+            for policy in self.first.policies
+            if all(policy in data.by_policy for data in self.datasets.values())
+        }
+
+    def insist_on(self, key: str) -> None:
+        """Work out this index however long it takes. A saved result has what it has."""
+
+    def work_out(self, progress: Progress) -> None:
+        """Every score and chance level now, where a bar can show it."""
+
+    def with_objects(self) -> Mapping[str, CountedDataset]:
+        """The data sets, if their objects are still at hand."""
+        raise InputError("A saved result holds no objects. Give the labels again.")
 
     @property
     def has_ranks(self) -> bool:
@@ -128,7 +245,9 @@ class Evaluation:
 
     def rank(self, key: str, competing: Competing, field: Field | None = None) -> Ranking:
         """Against the first truth, with no test."""
-        return rank(field or self.field(), key, competing, None, self.picking, self.with_one_class())
+        return rank(
+            field or self.field(), self.indices[key], competing, None, self.picking, self.with_one_class()
+        )
 
     def telling_truths(self) -> list[Truth]:
         """The first truth of each data set that is not left out for having one class."""
@@ -143,178 +262,14 @@ class Evaluation:
         return titles if len(titles) < len(self.datasets) else []
 
 
-class CountedEvaluation(Evaluation):
-    datasets: Mapping[str, CountedDataset]
+class _UnderPolicy(Scores):
+    """Every run of a data set. A policy changes only those that leave objects unassigned."""
 
-    def __init__(
-        self,
-        sources: Sequence[Dataset],
-        keys: Sequence[str],
-        overlapping: bool,
-        policy: Policy | None = None,
-        index: str | None = None,
-        chance: Chance = "shuffle",
-        picking: Picking = "fair",
-        progress: Progress = no_progress,
-    ) -> None:
-        policy, model = checked_policy(policy), model_of(checked_chance(chance))
-        self.chosen = None if index is None else get_index(index, any_kind=True).key
-        """The deciding index, if the user named it."""
-        if overlapping:
-            check_for_overlaps([*keys, *filter(None, [self.chosen])])
-            if chance != "shuffle":
-                raise only_shuffled()
-        if self.chosen not in (None, ARI, OMEGA) and not sources[0].truths:
-            raise InputError(
-                f"With no truth, candidates are compared with each other by ARI or Omega, and "
-                f"{INDICES[str(self.chosen)].symbol} cannot decide.",
-                "Set {truth}, or leave out {index}.",
-            )
-        datasets = {
-            source.name: CountedDataset(
-                source, policy, model, keys, overlapping, part_of(progress, done, 2 * len(sources))
-            )
-            for done, source in enumerate(sources)
-        }
-        super().__init__(datasets, model, None, (), checked_picking(picking), overlapping)
-        if len(datasets) == 1:
-            if picking == "held-out":
-                raise InputError(
-                    "With one data set, there is no other to pick a setting on.", "Correct {pick}."
-                )
-            next(iter(datasets.values())).count_by_groups()
-        is_pairwise = self.competing == "candidate" and not sources[0].truths
-        self.agreements = (
-            agreements(sources[0], self.first.policy, overlapping, part_of(progress, 1, 2))
-            if is_pairwise
-            else {}
-        )
-        self.agreement = self.agreements.get(model.name)
-        self.beats_chance = False
-        self.adjusted = self.usual.adjusted
-        """ARI, AMI or Omega, whichever suits the classes. Against a shuffle, it tells whether a run knows anything."""
-        if sources[0].truths:
-            self._decide(keys, part_of(progress, 1, 2))
+    def __init__(self, data: ScoredDataset, policy: Policy) -> None:
+        super().__init__(data.runs, data.scores[0].indices)
+        self._data = data
+        self._changed = data.by_policy[policy]
 
-    def _decide(self, keys: Sequence[str], progress: Progress) -> None:
-        self._check_further_truths()
-        truths = self.telling_truths()
-        uneven = sum(truth.is_uneven and not self.overlapping for truth in truths)
-        if 2 * uneven > len(truths) and not any(_too_slow(each, AMI) for each, _ in self._shuffled.values()):
-            self.adjusted = AMI
-        usual = self.adjusted if self.model.keeps_scale(self.adjusted) else ARI
-        self.decider = decider = self.chosen or usual
-        self.keys = list(dict.fromkeys([decider, *keys]))
-        self.insist_on(decider)
-        for done, data in enumerate(self.datasets.values()):
-            for scores in data.scores:
-                _check_decides(scores, decider, needs_means=self.competing != "candidate")
-            progress(done / len(self.datasets))
-        self.rankings = [self._tested(decider, level) for level in range(len(self.first.truths))]
-        self.contenders = list(dict.fromkeys(name for each in self.rankings for name in each.contenders))
-        self.by_index[decider] = self.rankings[0]
-        self._test_against_chance(usual)
-
-    def _check_further_truths(self) -> None:
-        for level, truth in enumerate(self.first.truths[1:], 1):
-            if all(data.truths[level].clusters < 2 for data in self.datasets.values()):
-                raise InputError(
-                    f"The truth “{truth.name}” has a single class, so it says nothing about any clustering.",
-                    "Leave it out of {truth}.",
-                )
-
-    def insist_on(self, key: str) -> None:
-        for data in self.datasets.values():
-            for scores in data.counted_scores:
-                scores.insist_on(key)
-
-    @cached_property
-    def dependence(self) -> Dependence:
-        return Dependence({title: data.source for title, data in self.datasets.items()})
-
-    def is_in_one_group(self, level: int = 0) -> bool:
-        """Whether the objects come in groups, but all that have this truth are in the same one."""
-        ranking = self.rankings[level]
-        if not self.dependence.groups or not ranking.datasets:
-            return False
-        if len(self.datasets) == 1:
-            return ranking.groups is None
-        main = self.dependence.main_groups
-        return (
-            len({main.get(title, title) for title in ranking.datasets}) == 1 and ranking.datasets[0] in main
-        )
-
-    def _tested(self, key: str, level: int) -> Ranking:
-        """With its contenders and its lead, against the truth of this level."""
-        left_out = self.with_one_class(level)
-        ranking = rank(self.field(level), key, self.competing, self.tie_break, self.picking, left_out)
-        if not ranking.datasets:
-            return replace(ranking, contenders=ranking.scored)
-        ranking = with_copies(ranking, self.datasets, level)
-        is_fair = self.picking == "fair"
-        if len(self.datasets) > 1:
-            return RankTest(ranking, self.datasets, level, self.dependence, is_fair).result()
-        (data,) = self.datasets.values()
-        ranking = LeadTest(ranking, data, level).result()
-        return with_less_tuned(ranking) if is_fair else ranking
-
-    def _test_against_chance(self, usual: str) -> None:
-        """The first entrant's middle run must beat a shuffle on some data set, allowing for all that was tried."""
-        ranking = self.rankings[0]
-        first, tried = ranking.names[0], sum(len(data.settings) for data in self.datasets.values())
-        for title in ranking.datasets:
-            data, runs = self.datasets[title], ranking.picks[title][first].runs
-            shuffled = data.counted_scores[0].under(SHUFFLE)
-            run = ranked({run: shuffled[run, self.adjusted, "value"] for run in runs})[len(runs) // 2]
-            is_sure = beats_shuffle(shuffled, run, self.adjusted, tried)
-            is_informed = is_sure or shuffled[run, self.adjusted, "value"] >= NAMED_DESPITE_DOUBT
-            if is_informed and data.scores[0][run, usual, "value"] > 0:
-                self.recommended = first
-            self.beats_chance = self.beats_chance or is_sure
-            if self.beats_chance and self.recommended:
-                return
-
-    def _field_under(self, model: ChanceModel) -> Field:
-        return {
-            title: (data.counted_scores[0].under(model), self._entered(data))
-            for title, data in self.datasets.items()
-        }
-
-    @cached_property
-    def _shuffled(self) -> Field:
-        return self._field_under(SHUFFLE)
-
-    def ranked_under(self, chance: Chance, key: str) -> Ranking:
-        """Under another model of chance, without counting again."""
-        return self.rank(key, self.competing, self._field_under(model_of(chance)))
-
-    @cached_property
-    def against_shuffle(self) -> Ranking:
-        """By the index that would decide by default."""
-        return self.rank(self.adjusted, self.competing, self._shuffled)
-
-    def work_out(self, progress: Progress) -> None:
-        """Every score and chance level now, where a bar can show it."""
-        runs = [
-            (scores, run) for data in self.datasets.values() for scores in data.scores for run in scores.runs
-        ]
-        for done, (scores, run) in enumerate(runs, 1):
-            for key in self.keys:
-                scores.of([run], key)
-                scores.of([run], key, "chance")
-            progress(done / len(runs))
-
-
-def _too_slow(scores: Scores, key: str) -> str:
-    """Why some run's score was skipped, if one was."""
-    return next((value.reason for value in scores.column(key).values() if isinstance(value, Skipped)), "")
-
-
-def _check_decides(scores: Scores, key: str, needs_means: bool) -> None:
-    cannot, reason = f"{INDICES[key].title} cannot decide here", _too_slow(scores, key)
-    if reason:
-        raise TooLargeError(f"{cannot}: {reason}. Choose another index.")
-    if needs_means and any(map(math.isinf, scores.column(key).values())):
-        raise InputError(
-            f"{cannot}: it is infinite for some runs, so they have no mean. Choose another index."
-        )
+    def __missing__(self, entry: Entry) -> float:
+        is_changed = self._data.runs[entry[0]].unassigned > 0
+        return self._changed[entry] if is_changed else self._data.scores[0][entry]

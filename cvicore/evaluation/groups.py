@@ -1,6 +1,7 @@
 """Objects that come in groups, such as cells from donors. A new sample would bring new groups."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,6 @@ from cvicore.arguments import Policy
 from cvicore.errors import TooLargeError
 from cvicore.evaluation.jackknife import effective_size
 from cvicore.indices import Index
-from cvicore.indices.registry import OF_SHARES
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array, Labeling
@@ -44,7 +44,7 @@ class Grouped:
 
     cells: Cells
     policy: Policy
-    as_sets: bool = False
+    counted: Callable[[Cells, Policy], Counted]
 
     @property
     def count(self) -> int:
@@ -67,6 +67,9 @@ class Grouped:
 
         The terms of two runs can be subtracted, which gives those of their difference.
         """
+        whole = self.counted(self._ungrouped, self.policy).table if index.cost else None
+        if whole and index.affordable(self._sets.max() + 1, whole) <= self._sets.max():
+            return np.array([math.nan])
         in_sets = (np.flatnonzero(self._sets == each) for each in range(self._sets.max() + 1))
         without_each = np.array([self._score_without(index, cells) for cells in in_sets])
         with np.errstate(invalid="ignore"):  # Infinite scores have no deviations.
@@ -138,9 +141,9 @@ class Grouped:
     def _score(self, index: Index, pairs: Array, counts: Array) -> float:
         """NaN if there is one class, since that says nothing about a clustering."""
         truth, run = (Labeling(each.codes[pairs], each.names) for each in self._ungrouped.columns)
-        if truth.codes[0] == truth.codes[-1] or index.key in OF_SHARES:
+        if truth.codes[0] == truth.codes[-1] or "shares" in index.kinds:
             return math.nan
-        table = Counted(Cells((truth, run), counts), self.policy, self.as_sets).table
+        table = self.counted(Cells((truth, run), counts), self.policy).table
         try:
             return float(index.evaluate(table)) if table else math.nan
         except TooLargeError:

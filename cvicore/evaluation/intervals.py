@@ -13,11 +13,13 @@ from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array
 
+TAIL = 0.025
+"""On each side of a 95% interval."""
 _COST_OF_A_MISTAKE = 4
 """Roughly the most that one misplaced object takes from a leading score, times N, on an even truth."""
 
 
-def score_interval(counted: Counted, index: Index, value: float, tail: float = 0.025) -> tuple[float, float]:
+def score_interval(counted: Counted, index: Index, value: float, tail: float = TAIL) -> tuple[float, float]:
     """A 95% interval, or NaN.
 
     For an index whose best value is 1, it is Wilson's interval for a proportion with the jackknife's variance.
@@ -38,9 +40,12 @@ def score_interval(counted: Counted, index: Index, value: float, tail: float = 0
         error = _COST_OF_A_MISTAKE / n
     if squares is not None:  # The next heavy object may be heavier than any that was seen.
         error = math.hypot(error, 1 / n)
-    if index.best != 1 or (math.isinf(index.bounds[0]) and value < -0.5):
+    low, high = index.bounds
+    if not low <= round(value, 9) <= high:  # The bounds of a user's index are only those that were seen.
+        low, high = -math.inf, math.inf
+    if index.best != 1 or high != 1 or (math.isinf(low) and value < -0.5):
         half = margin(error, n, tail)
-        return max(value - half, index.bounds[0]), min(value + half, index.bounds[1])
+        return max(value - half, low), min(value + half, high)
     floor = min(max(index.bounds[0], -1), value)
     span = 1 - floor
     share = min((value - floor) / span, 1)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.special import entr
 
+from cvicore.bias.adjusting import SimulatedAdjustment
 from cvicore.contingency import PairCounts, Table
 from cvicore.errors import TooLargeError
 from cvicore.indices import Index
@@ -16,7 +17,6 @@ from cvicore.indices.baselines import Baseline
 from cvicore.indices.entropies import Entropies
 from cvicore.indices.expected_information import expected_without_one
 from cvicore.indices.overlapping import SharedCounts, shared_counts_without_one
-from cvicore.indices.registry import OF_SHARES
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
@@ -35,14 +35,20 @@ class _WithoutOne:
 
     def __call__(self, table: Table) -> Array:
         consumes = self.index.consumes
+        if isinstance(self.index, SimulatedAdjustment):
+            simulated = self.index.simulated
+            base = replace(simulated.base, patience=self.index.patience)
+            return simulated.rescaled(scores_without_one(table, base), table)
         if isinstance(consumes, Baseline):
             return self.index.evaluate(consumes.without_one(table, table.derived(_QUICKLY[consumes.summary])))
         if consumes in _QUICKLY:
             return self.index.evaluate(table.derived(_QUICKLY[consumes]))
-        if isinstance(table, CoverTable) or self.index.key in OF_SHARES:
+        if isinstance(table, CoverTable) or "shares" in self.index.kinds:
             return np.full(len(table.counts), np.nan)
         if len(table.counts) > MOST_RESCORED_CELLS:
             raise TooLargeError(f"the table has over {MOST_RESCORED_CELLS:,} occupied cells")
+        if self.index.affordable(len(table.counts), table) < len(table.counts):
+            raise TooLargeError("the function is too slow")
         return np.array([self.index.evaluate(_less_one(table, cell)) for cell in range(len(table.counts))])
 
 

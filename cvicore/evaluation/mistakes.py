@@ -183,14 +183,6 @@ def confusions(cells: Cells) -> list[Confusion]:
     return sorted(found, key=lambda confusion: -confusion.objects)
 
 
-def split_and_merged(cells: Cells) -> tuple[Array, Array]:
-    """The names of the classes that are split and of the clusters that merge, the worst first."""
-    table, (classes, clusters) = Counted(cells, "cluster").table, (column.names for column in cells.columns)
-    assert table is not None
-    split, merged = Events(table, table.columns < len(clusters)).worst_first
-    return classes[split], clusters[merged]
-
-
 def _largest(among: Array, sizes: Array, most: int) -> Array:
     return among[np.argsort(-sizes[among], kind="stable")[:most]]
 

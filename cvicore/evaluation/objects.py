@@ -1,6 +1,7 @@
 """A row for each object. All that is said of an object follows from its cell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -8,25 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cvicore.evaluation.cluster_names import cluster_names
 from cvicore.evaluation.datasets import CountedDataset
-from cvicore.evaluation.matches import BestMatches, agreements
 from cvicore.evaluation.mistakes import UNASSIGNED
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Rows
-from cvicore.labelings.memberships import CoverTable
-from cvicore.labelings.unassigned import Counted
 from cvicore.labels import BETWEEN, NO_LABEL, Array, Labeling, as_text_column
+
+_ALL_PAIRS_UP_TO = 12
 
 
 class ObjectTable:
     """One run's objects, a batch of rows at a time."""
 
-    def __init__(self, data: CountedDataset, run: str) -> None:
-        self.data, self.run, self._source = data, run, data.source
+    def __init__(self, data: CountedDataset, run: str, dataset: str = "") -> None:
+        """`dataset` is the name of its data set, where there are several."""
+        self.data, self.run, self.dataset = data, run, dataset
+        self._source = data.source
         self.truth = data.source.truth
         siblings = data.settings[data.runs[run].method, data.runs[run].setting]
-        self.among = siblings if siblings[1:] and not self.truth else list(data.runs)
+        self.among = siblings if len(siblings) > 1 and not self.truth else list(data.runs)
         """The runs behind the mean agreement. With no truth, seeds are compared only with each other."""
 
     def batches(self, numbers: Sequence[str] = ()) -> Iterator[tuple[Rows, pd.DataFrame]]:
@@ -34,14 +35,14 @@ class ObjectTable:
         for rows in self._source.rows([*self._source.truths, *self.among], numbers):
             yield rows, self._frame(rows)
 
+    @property
+    def title(self) -> str:
+        return f"“{self.run}” on “{self.dataset}”" if self.dataset else f"“{self.run}”"
+
     @cached_property
     def names(self) -> dict[str, str]:
         """By the label of each cluster that has an object with a truth."""
-        matches = self.data.best_matches(self.run) if self.data.as_sets else None
-        if matches:
-            return matches.cluster_names()
-        cells = self.data.counted_scores[0].counted[self.run].blanked
-        return dict(zip(cells.columns[1].names, cluster_names(cells), strict=True))
+        return self.data.kind.cluster_names(self.data.counted_scores[0].counted[self.run])
 
     def _frame(self, rows: Rows) -> pd.DataFrame:
         clusters, nothing = rows.labelings[self.run], Labeling(np.full(len(rows.ids), NO_LABEL), np.empty(0))
@@ -49,7 +50,7 @@ class ObjectTable:
         if self.truth:
             counted = self.data.counted_scores[0].counted[self.run]
             classes, names = rows.labelings[self.truth], self._named(clusters)
-            misplaced = _per_object(counted.cells, _misplaced(counted), classes, clusters)
+            misplaced = _per_object(counted.cells, self.data.kind.misplaced(counted), classes, clusters)
         own, overall = self._agreements(rows)
         columns = {
             "truth": as_text_column(classes),
@@ -60,7 +61,11 @@ class ObjectTable:
         }
         if len(self.among) > (1 if self.truth else 2):
             columns["mean_agreement"] = overall
-        return pd.DataFrame(columns | self._other_truths(rows), rows.ids)
+        frame = pd.DataFrame(columns | self._other_truths(rows), rows.ids)
+        if rows.frame_index is None or rows.ids.dtype.kind not in "iu" or rows.ids.equals(rows.frame_index):
+            return frame
+        # Under ids that are numbers, `frame.join` would give each row another object's values.
+        return frame.assign(object_id=rows.ids).set_axis(rows.frame_index.set_names(None))
 
     def _other_truths(self, rows: Rows) -> dict[str, Any]:
         """Their labels, and whether any disagrees with the first. That is not known where one of two is blank."""
@@ -87,44 +92,66 @@ class ObjectTable:
             np.where(clusters.codes == NO_LABEL, len(names) - 1, clusters.codes), np.array(names, object)
         )
 
-    def _agreements(self, rows: Rows) -> Array:
-        """Each object's mean over the comparisons that this run is in, and over all."""
-        sums, counts = np.zeros((2, 2, len(rows.ids)))
-        for first, second in self._comparisons():
-            if self.truth:
-                counted = self.data.counted_scores[0].counted[second]
-            else:
-                counted = Counted(self._source.cells(first, second), self.data.policy, self.data.as_sets)
-            values = _per_object(
-                counted.cells, _agreements(counted), rows.labelings[first], rows.labelings[second]
-            )
-            is_known, start = ~np.isnan(values), 0 if self.run in (first, second) else 1
-            sums[start:] += np.where(is_known, values, 0)
-            counts[start:] += is_known
-        return sums / np.where(counts, counts, np.nan)
+    def _agreements(self, rows: Rows) -> tuple[Array, Array]:
+        """Each object's mean over the comparisons that this run is in, and over those that stand for all runs."""
+        if self.truth:
+            of_all = [(self.truth, run) for run in self.among]
+            of_this_run = [(self.truth, self.run)]
+        else:
+            of_all = _pairs_of(self.among)
+            of_this_run = [_pair(self.run, other) for other in self.among if other != self.run]
+        own, overall = _Mean(len(rows.ids)), _Mean(len(rows.ids))
+        stand_for_all = set(of_all)
+        for pair in dict.fromkeys([*of_all, *of_this_run]):
+            values = self._agreement_between(*pair, rows)
+            if self.run in pair:
+                own.add(values)
+            if pair in stand_for_all:
+                overall.add(values)
+        return own.value, overall.value
 
-    def _comparisons(self) -> Iterable[tuple[str, str]]:
-        return [(self.truth, run) for run in self.among] if self.truth else combinations(self.among, 2)
-
-
-def _misplaced(counted: Counted) -> Array:
-    table = counted.table if counted.as_sets else None
-    return (
-        _of_kept(counted, BestMatches(table).misplaced())
-        if isinstance(table, CoverTable)
-        else counted.misplaced
-    )
-
-
-def _agreements(counted: Counted) -> Array:
-    table = counted.table if counted.as_sets else None
-    return _of_kept(counted, agreements(table)) if isinstance(table, CoverTable) else counted.agreements
+    def _agreement_between(self, first: str, second: str, rows: Rows) -> Array:
+        if self.truth:
+            counted = self.data.counted_scores[0].counted[second]
+        else:
+            counted = self.data.kind.counted(self._source.cells(first, second), self.data.policy)
+        return _per_object(
+            counted.cells, self.data.kind.agreements(counted), rows.labelings[first], rows.labelings[second]
+        )
 
 
-def _of_kept(counted: Counted, values: Array) -> Array:
-    per_cell = np.full(len(counted.kept), np.nan)
-    per_cell[counted.kept] = values
-    return per_cell
+class _Mean:
+    """For each object, over the values that are known."""
+
+    def __init__(self, objects: int) -> None:
+        self._sums, self._counts = np.zeros(objects), np.zeros(objects)
+
+    def add(self, values: Array) -> None:
+        is_known = ~np.isnan(values)
+        self._sums += np.where(is_known, values, 0)
+        self._counts += is_known
+
+    @property
+    def value(self) -> Array:
+        return self._sums / np.where(self._counts, self._counts, np.nan)
+
+
+def _pair(run: str, other: str) -> tuple[str, str]:
+    return min(run, other), max(run, other)
+
+
+def _pairs_of(runs: Sequence[str]) -> list[tuple[str, str]]:
+    """All pairs of a few runs. Of many, a sample that has each equally often, so that the work stays linear."""
+    if len(runs) <= _ALL_PAIRS_UP_TO:
+        return [_pair(*pair) for pair in combinations(runs, 2)]
+    # Neighbours in a sweep are alike, so the runs are shuffled. Each is then paired with the next few.
+    shuffled = np.random.default_rng(0).permutation(sorted(runs)).tolist()
+    partners = math.ceil(math.comb(_ALL_PAIRS_UP_TO, 2) / len(runs))
+    return [
+        _pair(run, shuffled[(place + step) % len(runs)])
+        for place, run in enumerate(shuffled)
+        for step in range(1, partners + 1)
+    ]
 
 
 def _per_object(joint: Cells, per_cell: Array, first: Labeling, second: Labeling) -> Array:

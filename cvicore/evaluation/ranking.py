@@ -12,7 +12,7 @@ from cvicore.arguments import Picking
 from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.rank_tests import ranks
 from cvicore.evaluation.scores import Scores, mean
-from cvicore.indices import INDICES
+from cvicore.indices import Index
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.labels import Array
@@ -32,9 +32,9 @@ def best(merits: Mapping[Name, float]) -> list[Name]:
     return [name for name, merit in merits.items() if math.isclose(merit, top, rel_tol=1e-12)]
 
 
-def beats(score: float, other: float, key: str) -> bool:
+def beats(score: float, other: float, index: Index) -> bool:
     """By more than rounding, on whatever scale the index has."""
-    return INDICES[key].sign * (score - other) > 0 and not math.isclose(score, other, rel_tol=1e-12)
+    return index.sign * (score - other) > 0 and not math.isclose(score, other, rel_tol=1e-12)
 
 
 def ranked(*merits: Mapping[Name, float]) -> list[Name]:
@@ -47,7 +47,7 @@ def ranked(*merits: Mapping[Name, float]) -> list[Name]:
 
 
 def merits_of(scores: Scores, key: str, among: Iterable[str] = ()) -> dict[str, float]:
-    return {run: INDICES[key].sign * scores[run, key, "value"] for run in among or scores.runs}
+    return {run: scores.indices[key].sign * scores[run, key, "value"] for run in among or scores.runs}
 
 
 def winners(scores: Scores, key: str, among: Iterable[str] = ()) -> list[str]:
@@ -56,7 +56,7 @@ def winners(scores: Scores, key: str, among: Iterable[str] = ()) -> list[str]:
 
 def winners_after_chance(scores: Scores, key: str, among: Iterable[str] = ()) -> list[str]:
     """By the share of the way from chance to perfect, which turns RI into ARI and NMI into AMI."""
-    index, merits = INDICES[key], {}
+    index, merits = scores.indices[key], {}
     for run in among or scores.runs:
         level = scores[run, key, "chance"]
         if isinstance(level, Skipped):
@@ -104,7 +104,7 @@ class Lead:
 
 @dataclass(frozen=True)
 class Ranking:
-    key: str
+    index: Index
     entrants: list[Entrant]
     """Best first."""
     datasets: list[str]
@@ -130,6 +130,10 @@ class Ranking:
     """Between the ranked entrants, corrected for their number. Where several tests apply, the largest."""
 
     @property
+    def key(self) -> str:
+        return self.index.key
+
+    @property
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
 
@@ -153,26 +157,26 @@ class Ranking:
     def merits(self) -> Array:
         """A row for each data set that is ranked, and a column for each entrant that is."""
         names = [entrant.name for entrant in self.entrants if entrant.mean_rank is not None]
-        return _merit_matrix(self.picks, self.datasets, names, self.key)
+        return _merit_matrix(self.picks, self.datasets, names, self.index)
 
 
 Field = Mapping[str, tuple[Scores, Mapping[Setting, list[str]]]]
 """For each data set, its scores and the runs of each setting."""
 
 
-def pick_settings(field: Field, key: str, competing: Competing, picking: Rule = "best") -> Picks:
+def pick_settings(field: Field, index: Index, competing: Competing, picking: Rule = "best") -> Picks:
     """What stands for each entrant. Of equally good settings, the first counts."""
     tried: dict[str, dict[str, list[Pick]]] = {dataset: {} for dataset in field}
     for dataset, (scores, settings) in field.items():
         for setting, runs in settings.items():
-            score = mean(scores.of(runs, key))
+            score = mean(scores.of(runs, index.key))
             if not math.isnan(score):
-                tried[dataset].setdefault(_entrant_name(setting, competing), []).append(
+                tried[dataset].setdefault(entrant_name(setting, competing), []).append(
                     Pick(setting, runs, score)
                 )
     if picking == "held-out" and competing == "method":
-        return _held_out(tried, INDICES[key].sign)
-    sign = INDICES[key].sign
+        return _held_out(tried, index.sign)
+    sign = index.sign
     picks = {
         dataset: {name: _best_of(options, sign) for name, options in entrants.items()}
         for dataset, entrants in tried.items()
@@ -229,59 +233,67 @@ def _held_out(tried: Mapping[str, Mapping[str, list[Pick]]], sign: int) -> Picks
     return picks
 
 
-def _entrant_name(setting: Setting, competing: Competing) -> str:
+def entrant_name(setting: Setting, competing: Competing) -> str:
     return setting[0] if competing == "method" else setting_name(*setting)
 
 
 def rank(
     field: Field,
-    key: str,
+    index: Index,
     competing: Competing,
-    tie_break: str | None = None,
+    tie_break: Index | None = None,
     picking: Rule = "best",
     left_out: Collection[str] = (),
 ) -> Ranking:
-    """Ranks need the same entrants everywhere. So one that most data sets lack is not ranked, and a data set that
-    lacks any other is not used. Entrants of equal rank and score are ordered by the index `tie_break`.
-    """
-    picks = pick_settings(field, key, competing, picking)
+    """By mean rank over the data sets, then by mean score, and then by the index `tie_break`."""
+    picks = pick_settings(field, index, competing, picking)
     everyone = dict.fromkeys(
-        _entrant_name(setting, competing) for _, settings in field.values() for setting in settings
+        entrant_name(setting, competing) for _, settings in field.values() for setting in settings
     )
-    counting = [dataset for dataset in picks if dataset not in left_out]
-    present = Counter(name for dataset in counting for name in picks[dataset])
-    names = [name for name in everyone if 2 * present[name] >= len(counting)]
-    used = [dataset for dataset in counting if names and all(name in picks[dataset] for name in names)]
-    if not used:
-        return Ranking(key, [Entrant(name, None, None, 0) for name in everyone], [], picks)
-    merits = _merit_matrix(picks, used, names, key)
+    names, datasets = _complete_part(picks, everyone, left_out)
+    if not datasets:
+        return Ranking(index, [Entrant(name, None, None, 0) for name in everyone], [], picks)
+
+    merits = _merit_matrix(picks, datasets, names, index)
     places = ranks(-merits)
-    mean_ranks, means = places.mean(axis=0).tolist(), merits.mean(axis=0).tolist()
-    firsts = (places == places.min(axis=1, keepdims=True)).sum(axis=0).tolist()
-    alike = Counter(mean_ranks)
+    mean_ranks = dict(zip(names, places.mean(axis=0).tolist(), strict=True))
+    mean_merits = dict(zip(names, merits.mean(axis=0).tolist(), strict=True))
+    is_first = places == places.min(axis=1, keepdims=True)
+    firsts = dict(zip(names, is_first.sum(axis=0).tolist(), strict=True))
 
-    def second_merit(position: int) -> float:
-        if tie_break is None or alike[mean_ranks[position]] == 1:
-            return 0.0
-        scores = (
-            mean(field[dataset][0].of(picks[dataset][names[position]].runs, tie_break)) for dataset in used
-        )
-        return INDICES[tie_break].sign * mean(scores)
+    # The second index is worked out only for those that tie, since it may be slow.
+    with_rank = Counter(mean_ranks.values())
+    second_merits = dict.fromkeys(names, 0.0)
+    for name in names:
+        if tie_break and with_rank[mean_ranks[name]] > 1:
+            scores = [mean(field[title][0].of(picks[title][name].runs, tie_break.key)) for title in datasets]
+            second_merits[name] = tie_break.sign * mean(scores)
 
-    positions = range(len(names))
-    order = ranked(
-        {at: -mean_ranks[at] for at in positions},
-        dict(enumerate(means)),
-        {at: second_merit(at) for at in positions},
-    )
-    entrants = [Entrant(names[at], mean_ranks[at], INDICES[key].sign * means[at], firsts[at]) for at in order]
-    unranked = [Entrant(name, None, None, 0) for name in everyone if 2 * present[name] < len(counting)]
-    return Ranking(key, entrants + unranked, used, picks)
+    order = ranked({name: -mean_ranks[name] for name in names}, mean_merits, second_merits)
+    entrants = [
+        Entrant(name, mean_ranks[name], index.sign * mean_merits[name], firsts[name]) for name in order
+    ]
+    entrants += [Entrant(name, None, None, 0) for name in everyone if name not in mean_ranks]
+    return Ranking(index, entrants, datasets, picks)
+
+
+def _complete_part(
+    picks: Picks, everyone: Iterable[str], left_out: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The entrants and the data sets that are ranked.
+
+    Ranks need the same entrants everywhere. So one that most data sets lack is not ranked, and a data set that
+    lacks any other is not used.
+    """
+    counting = [title for title in picks if title not in left_out]
+    present = Counter(name for title in counting for name in picks[title])
+    names = [name for name in everyone if 2 * present[name] >= len(counting)]
+    if not names:
+        return [], []
+    return names, [title for title in counting if all(name in picks[title] for name in names)]
 
 
 def _merit_matrix(
-    picks: Mapping[str, Mapping[str, Pick]], datasets: list[str], names: list[str], key: str
+    picks: Mapping[str, Mapping[str, Pick]], datasets: list[str], names: list[str], index: Index
 ) -> Array:
-    return INDICES[key].sign * np.array(
-        [[picks[dataset][name].score for name in names] for dataset in datasets]
-    )
+    return index.sign * np.array([[picks[dataset][name].score for name in names] for dataset in datasets])

@@ -14,12 +14,12 @@ from cvicore.bias.chance import SHUFFLE, ChanceModel
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.errors import InputError
 from cvicore.evaluation.groups import Grouped, margin_over_groups
-from cvicore.evaluation.intervals import score_interval
-from cvicore.indices import INDICES
-from cvicore.indices.registry import check_for_overlaps, needs_sets
+from cvicore.evaluation.intervals import TAIL, score_interval
+from cvicore.indices import INDICES, Index
+from cvicore.indices.registry import check_for_covers
 from cvicore.indices.scoring import Skipped, unless_too_slow
 from cvicore.indices.soft import Degrees
-from cvicore.labelings.unassigned import Counted
+from cvicore.labelings.unassigned import Counted, CountedCover
 from cvicore.labels import Array
 
 Quantity = Literal["value", "chance", "low", "high"]
@@ -47,17 +47,19 @@ class Scores(dict[Entry, float]):
     This class holds what a saved file had. `CountedScores` works out what it is asked for.
     """
 
-    def __init__(self, runs: Iterable[str]) -> None:
+    def __init__(self, runs: Iterable[str], indices: Mapping[str, Index] = INDICES) -> None:
         super().__init__()
         self.runs = list(runs)
+        self.indices = indices
         self.gaps: dict[Entry, Gap] = {}
 
     def __missing__(self, entry: Entry) -> float:
         _, key, quantity = entry
-        held = dict.fromkeys(INDICES[key].symbol for _, key, its_quantity in self if its_quantity == quantity)
+        held = dict.fromkeys(self.indices[each].symbol for _, each, of_each in self if of_each == quantity)
         others = f", only for {', '.join(held)}" if 0 < len(held) < 10 else ""
+        symbol = self.indices[key].symbol
         raise InputError(
-            f"The saved file has no {_IN_WORDS[quantity]} for {INDICES[key].symbol}{others}. Give the labels again."
+            f"The saved file has no {_IN_WORDS[quantity]} for {symbol}{others}. Give the labels again."
         )
 
     def column(self, key: str, quantity: Quantity = "value") -> dict[str, float]:
@@ -77,14 +79,26 @@ class Scores(dict[Entry, float]):
 class CountedScores(Scores):
     """Each entry is worked out when it is first read, for a whole stack of runs at once."""
 
-    def __init__(self, counted: Mapping[str, Counted], model: ChanceModel, keys: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        counted: Mapping[str, Counted],
+        model: ChanceModel,
+        indices: Mapping[str, Index],
+        keys: Sequence[str] = (),
+    ) -> None:
         """`keys` are the indices that will be read, which can then share each simulation."""
-        super().__init__(counted)
+        super().__init__(counted, indices)
         self.counted, self.model, self._keys = counted, model, keys
         self.grouped: Mapping[str, Grouped] = {}
         """Empty unless the objects come in groups."""
+        self.has_intervals = True
+        self._are_covers = any(each.kind == "covers" for each in counted.values())
         self._named: set[str] = set()
         self._influences: dict[tuple[str, str], Array] = {}
+
+    def index(self, key: str) -> Index:
+        """Under this model of chance."""
+        return self.model.adjusted(self.indices[key])
 
     def insist_on(self, key: str) -> None:
         """An index that the user has named is worked out however long it takes."""
@@ -95,16 +109,18 @@ class CountedScores(Scores):
 
     def group_influences(self, run: str, key: str) -> Array:
         if (run, key) not in self._influences:
-            self._influences[run, key] = self.grouped[run].influences(self.model.index(key))
+            self._influences[run, key] = self.grouped[run].influences(self.index(key))
         return self._influences[run, key]
 
     def _interval(self, run: str, key: str) -> tuple[float, float]:
         """The wider of those over objects and over groups."""
-        index, value = self.model.index(key), self[run, key, "value"]
+        if not self.has_intervals:
+            return math.nan, math.nan
+        index, value = self.index(key), self[run, key, "value"]
         low, high = map(float, score_interval(self.counted[run], index, value))
         if not self.grouped or math.isnan(low):
             return low, high
-        half = margin_over_groups(self.group_influences(run, key), self.grouped[run].freedom, 0.025)
+        half = margin_over_groups(self.group_influences(run, key), self.grouped[run].freedom, TAIL)
         floor = max(index.bounds[0], -1) if index.best == 1 else index.bounds[0]
         low, high = min(low, max(value - half, floor)), max(high, min(value + half, index.bounds[1]))
         return (low, high) if math.isfinite(high - low) else (math.nan, math.nan)
@@ -112,7 +128,7 @@ class CountedScores(Scores):
     def under(self, model: ChanceModel) -> "CountedScores":
         if model.name == self.model.name:
             return self
-        other = CountedScores(self.counted, model)
+        other = CountedScores(self.counted, model, self.indices)
         other._stacks = self._stacks
         return other
 
@@ -123,36 +139,40 @@ class CountedScores(Scores):
             for run, counted in self.counted.items()
             if counted.unassigned
         }
-        return CountedScores(loose, self.model)
+        return CountedScores(loose, self.model, self.indices)
 
     def __missing__(self, entry: Entry) -> float:
         run, key, quantity = entry
-        if self.counted[run].as_sets:
-            check_for_overlaps([key])
-        if needs_sets([key]) and not self.counted[run].as_sets:
-            self[entry] = self._as_sets[entry]
-        elif quantity == "chance" and key not in INDICES and self.model.name != "shuffle":
+        index = self.indices[key]
+        if self._are_covers:
+            check_for_covers([index])
+        if index.kinds == ("covers",) and not self._are_covers:
+            self[entry] = self._as_covers[entry]
+        elif quantity == "chance" and "partitions" not in index.kinds and self.model is not SHUFFLE:
             self[entry] = Skipped("this index is measured only against a shuffle")
         elif quantity in ("low", "high"):
             self[run, key, "low"], self[run, key, "high"] = self._interval(run, key)
-        elif quantity == "chance" and self.model.simulates(INDICES[key]):
-            self._simulate(run, key)
+        elif quantity == "chance" and self.model.simulates(index):
+            self._simulate(run, index)
         else:
             self._compute(run, key, quantity)
         return self[entry]
 
     @cached_property
-    def _as_sets(self) -> "CountedScores":
-        return CountedScores(
-            {run: replace(counted, as_sets=True) for run, counted in self.counted.items()}, SHUFFLE
-        )
+    def _as_covers(self) -> "CountedScores":
+        """Partitions are covers too, if an index for those is asked for."""
+        covers = {run: CountedCover(counted.given, counted.policy) for run, counted in self.counted.items()}
+        return CountedScores(covers, SHUFFLE, self.indices)
 
-    def _simulate(self, run: str, key: str) -> None:
-        indices = [
-            INDICES[wanted]
-            for wanted in dict.fromkeys([key, *self._keys])
-            if self.model.simulates(INDICES[wanted]) and (wanted in INDICES or self.counted[run].as_sets)
-        ]
+    def _simulate(self, run: str, index: Index) -> None:
+        """Together with all other indices that will be read from the same tables."""
+        key = index.key
+        others = [self.indices[other] for other in self._keys if other != key]
+        # A slow function gets fewer shuffles, and so goes alone.
+        others = [other for other in others if not (index.cost or other.cost)]
+        if not self._are_covers:
+            others = [other for other in others if "partitions" in other.kinds]
+        indices = [index, *filter(self.model.simulates, others)]
         runs, stack = self._stacks.get(run, ([run], None))
         of_stack = self.model.levels_of_stack(stack, indices) if stack else None
         if of_stack:
@@ -167,9 +187,9 @@ class CountedScores(Scores):
 
     def _compute(self, run: str, key: str, quantity: Quantity) -> None:
         runs, stack = self._stacks.get(run, ([run], None))
-        if stack and (
-            key not in INDICES or (INDICES[key].consumes is PairCounts and stack.n > _EXACT_PAIRS_PAST)
-        ):
+        index = self.indices[key]
+        needs_integers = stack and index.consumes is PairCounts and stack.n > _EXACT_PAIRS_PAST
+        if needs_integers or "partitions" not in index.kinds:
             runs, stack = [run], None
         table = stack or self.counted[run].table
 
@@ -177,11 +197,11 @@ class CountedScores(Scores):
             if table is None:
                 return math.nan
             if quantity == "value":
-                is_slow = key in self._named and INDICES[key].consumes is Table
-                return self.model.index(key).evaluate(replace(table, thorough=True) if is_slow else table)
-            level = self.model.level(INDICES[key], table)
+                is_slow = key in self._named and index.consumes is Table
+                return self.index(key).evaluate(replace(table, thorough=True) if is_slow else table)
+            level = self.model.level(index, table)
             # One table's pair counts are exact, whereas those of stacks and shares are floats.
-            return _without_noise(level) if stack or INDICES[key].consumes is Degrees else level
+            return _without_noise(level) if stack or index.consumes is Degrees else level
 
         self._store(runs, key, quantity, unless_too_slow(compute))
 
@@ -195,8 +215,7 @@ class CountedScores(Scores):
         by_shape = defaultdict(list)
         for run, counted in self.counted.items():
             classes, clusters = (len(column.names) for column in counted.cells.columns)
-            is_plain = counted.policy == "cluster" or not counted.cells.columns[1].blanks
-            if is_plain and not counted.as_sets and classes and classes * clusters <= _SMALL_TABLE:
+            if counted.is_plain_grid and classes and classes * clusters <= _SMALL_TABLE:
                 by_shape[classes, max(1 << clusters.bit_length(), 32)].append(run)
         stacks: dict[str, tuple[list[str], Table]] = {}
         for (classes, widest), alike in by_shape.items():

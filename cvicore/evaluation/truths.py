@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from cvicore.evaluation.usual_indices import ARI, OMEGA
+from cvicore.evaluation.kinds import Kind
+from cvicore.evaluation.usual_indices import ARI
 from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells, count_cells
-from cvicore.labelings.unassigned import Counted
 from cvicore.labels import NO_LABEL, Array, Labeling
 
 Relation = Literal["annotator", "finer", "coarser"]
@@ -30,26 +30,25 @@ class OtherTruth:
 class TruthPair:
     """The first truth and another, counted together on the objects that have both."""
 
-    def __init__(self, name: str, cells: Cells, as_sets: bool) -> None:
-        self.name, self._as_sets = name, as_sets
+    def __init__(self, name: str, cells: Cells, kind: Kind) -> None:
+        self.name, self._kind = name, kind
         has_both = cells.columns[1].codes != NO_LABEL
         self.cells = count_cells(cells.columns, cells.counts, has_both) if has_both.any() else None
 
     def summary(self, against_a_shuffle: bool) -> OtherTruth:
-        table = Counted(self.cells, "cluster", self._as_sets).table if self.cells else None
+        table = self._kind.counted(self.cells, "cluster").table if self.cells else None
         if table is None or min(table.class_count, table.cluster_count) < 2:
             return OtherTruth(self.name, "annotator", None, None)
-        agreement = float(INDICES[OMEGA if self._as_sets else ARI].evaluate(table))
-        has_ceiling = (
-            self.relation == "annotator" and against_a_shuffle and not self._as_sets and agreement > 0
-        )
+        key = self._kind.usual.adjusted
+        agreement = float(INDICES[key].evaluate(table))
+        has_ceiling = self.relation == "annotator" and against_a_shuffle and key == ARI and agreement > 0
         # Spearman's correction for attenuation: each annotator's own errors enter their agreement twice.
         return OtherTruth(self.name, self.relation, agreement, math.sqrt(agreement) if has_ceiling else None)
 
     @cached_property
     def relation(self) -> Relation:
         """A finer level divides the coarser's classes far more often than it cuts across them."""
-        if self.cells is None or self._as_sets:
+        if self.cells is None or not self._kind.splits_and_merges:
             return "annotator"
         first, other = (len(column.names) for column in self.cells.columns)
         finer = int(other > first)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
@@ -146,6 +145,8 @@ def _connected_batches(rows: Array, columns: Array, shape: tuple[int, int]) -> l
 
 
 def _solve(rows: Array, columns: Array, weights: Array, thorough: bool) -> Array:
+    import pandas as pd
+
     rows, columns = pd.factorize(rows)[0], pd.factorize(columns)[0]
     if rows.max() > columns.max():
         rows, columns = columns, rows

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -18,6 +18,10 @@ class Summary(Protocol):
     def of(self, table: Table) -> Any: ...
 
 
+KindName = Literal["partitions", "covers", "shares"]
+"""Each object has one label, or is in any number of clusters, or has a share in every cluster."""
+
+
 class Family(StrEnum):
     """For display only."""
 
@@ -28,6 +32,7 @@ class Family(StrEnum):
     CLASS_BALANCED = "Class-balanced"
     OVERLAPPING = "Overlapping"
     SOFT = "Soft"
+    OWN = "Your own"
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,16 @@ class Index:
     consumes: Summary = field(default=Table, repr=False)
     subtracts_chance: bool = field(default=False, repr=False)
     """Whether the score depends on the model of chance."""
+    kinds: tuple[KindName, ...] = ("partitions",)
+    """What it is made for."""
+    is_as_printed: bool = field(default=False, repr=False)
+    """Whether it only repeats a slip in the bias paper's table, so that a report shows it only if it is named."""
+    definition: str = ""
+    """For a user's own index, its formula or what it is a function of."""
+    cost: Callable[[Table], float] | None = field(default=None, repr=False)
+    """The measured seconds for one table like this. None if it is quick."""
+    patience: float = field(default=2, repr=False)
+    """The seconds that it may take for one chance level or one interval."""
 
     @property
     def title(self) -> str:
@@ -64,11 +79,17 @@ class Index:
         """Multiply a score by this, and larger is better."""
         return 1 if self.larger_is_better else -1
 
+    def affordable(self, calls: int, table: Table, seconds: float | None = None) -> int:
+        """How many of these calls, on tables like this one, fit in the time."""
+        if self.cost is None:
+            return calls
+        return min(calls, int((seconds or self.patience) / max(self.cost(table), 1e-9)))
+
     def evaluate(self, counts: Any) -> Number:
         """The score of a Table, or of the summary that the formula takes. A stack gives an array."""
         if isinstance(counts, Table):
             counts = self.consumes.of(counts)
-        if self.best is not None and np.ndim(counts.identical) == 0 and counts.identical:
+        if self.best is not None and not getattr(counts.identical, "ndim", 0) and counts.identical:
             return float(self.best)
         value = self.formula(counts)
         if isinstance(value, np.ndarray) and value.ndim:
@@ -78,7 +99,7 @@ class Index:
 
 def ratio(numerator: Number, denominator: Number, undefined: float = math.nan) -> Number:
     """Divide, giving `undefined` for 0/0 and infinity for x/0. Integers and fractions stay exact."""
-    if isinstance(numerator, int | Fraction) and isinstance(denominator, int | Fraction):
+    if isinstance(numerator, (int, Fraction)) and isinstance(denominator, (int, Fraction)):
         if denominator:
             return numerator / denominator
         return math.copysign(math.inf, numerator) if numerator else undefined

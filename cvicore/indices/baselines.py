@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from cvicore.arguments import Chance
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices.base import Index, Summary
-from cvicore.indices.ensembles import ENSEMBLES, Ensemble
 from cvicore.indices.entropies import Entropies
+
+if TYPE_CHECKING:
+    from cvicore.indices.ensembles import Ensemble
 
 
 class PairsBesideChance(NamedTuple):
@@ -29,7 +31,7 @@ class PairsBesideChance(NamedTuple):
 class Baseline:
     """What an adjusted index consumes: its usual summary, with the ensemble's means in it."""
 
-    ensemble: Ensemble
+    ensemble: "Ensemble"
     summary: Summary
 
     def of(self, table: Table) -> Any:
@@ -71,11 +73,17 @@ class Baseline:
         return Entropies(np.log(most[0]), np.log(most[1]), counts.mutual, lambda: mean)
 
 
-@cache
 def adjusted_for(chance: Chance, index: Index) -> Index:
     """The index under this model of chance, with the truth fixed. Most indices are the same under all."""
-    if chance not in ENSEMBLES or not index.subtracts_chance:
+    if chance == "shuffle" or not index.subtracts_chance:
         return index
+    return _against_random_partitions(chance, index)
+
+
+@lru_cache(maxsize=512)
+def _against_random_partitions(chance: Chance, index: Index) -> Index:
+    from cvicore.indices.ensembles import ENSEMBLES  # It loads scipy, which a shuffle does without.
+
     variant = replace(index, consumes=Baseline(ENSEMBLES[chance], index.consumes), bounds=(-math.inf, 1))
     if index.consumes is PairCounts:
         return replace(variant, formula=lambda both: index.formula(*both))

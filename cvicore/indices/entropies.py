@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import entr
 
 from cvicore.contingency import Number, Table
 from cvicore.indices.expected_information import distinct_sizes, expected_mutual_information, sizes_in
@@ -69,4 +68,10 @@ class Entropies:
 
 
 def _entropy(n: int, sizes: Array, copies: Array | None) -> Number:
-    return (entr(sizes / n) if copies is None else entr(sizes / n) * copies).sum(axis=-1)
+    terms = entropy_terms(sizes / n)
+    return (terms if copies is None else terms * copies).sum(axis=-1)
+
+
+def entropy_terms(shares: Number) -> Number:
+    """−p ln p, which is 0 at 0. Importing scipy for its own would take longer than most scripts run."""
+    return -shares * np.log(np.where(shares > 0, shares, 1.0))

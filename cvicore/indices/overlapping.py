@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import entr
 
 from cvicore.contingency import Number, Table
 from cvicore.indices.base import Family, Index, ratio
+from cvicore.indices.entropies import entropy_terms
 from cvicore.indices.partners import partners
 from cvicore.labelings.memberships import CoverTable
 from cvicore.labels import Array
@@ -40,14 +40,19 @@ def shared_counts_at_chance(table: Table) -> SharedCounts:
 def _shared_counts(table: CoverTable) -> tuple[SharedCounts, SharedCounts]:
     from scipy.sparse import coo_array
 
-    met, cells, n = table.derived(partners), np.arange(len(table.counts)), float(table.n)
-    own = table.sets[0].lengths[table.rows], table.sets[1].lengths[table.columns]
+    met = table.derived(partners)
+    cells = np.arange(len(table.counts))
+    n = float(table.n)
+
+    def itself(shared: Array) -> Any:
+        return coo_array((np.ones(len(cells)), (cells, shared)), shape=met.by_classes.shape)
+
     # An object is no partner of its own.
-    cell, count = np.append(met.cell, cells), np.append(met.objects, -np.ones(len(cells)))
-    u, v = np.append(met.u, own[0]), np.append(met.v, own[1])
-    shape = len(cells), int(max(u.max(), v.max())) + 1
-    by_classes, by_clusters = (coo_array((count, (cell, shared)), shape=shape).tocsr() for shared in (u, v))
-    lost = np.bincount(cell, count * (u != v))
+    u = table.sets[0].lengths[table.rows]
+    v = table.sets[1].lengths[table.columns]
+    by_classes = met.by_classes - itself(u)
+    by_clusters = met.by_clusters - itself(v)
+    lost = met.differing - (u != v)
     differing, truth, candidate = (table.counts @ each / 2 for each in (lost, by_classes, by_clusters))
     pairs, fewer = n * (n - 1) / 2, max((n - 1) * (n - 2) / 2, 1)
     mixed = truth @ (pairs - candidate)
@@ -76,9 +81,9 @@ def _matches(table: CoverTable) -> Matches:
     sizes, n = [table.group_sizes(side) for side in (0, 1)], table.n
     places, common = _informative_pairs(table, sizes)
     a, b = sizes[0][places[0]], sizes[1][places[1]]
-    agreeing = entr(common / n) + entr((n - a - b + common) / n)
-    differing = entr((a - common) / n) + entr((b - common) / n)
-    entropies = [entr(size / n) + entr((n - size) / n) for size in sizes]
+    agreeing = entropy_terms(common / n) + entropy_terms((n - a - b + common) / n)
+    differing = entropy_terms((a - common) / n) + entropy_terms((b - common) / n)
+    entropies = [entropy_terms(size / n) + entropy_terms((n - size) / n) for size in sizes]
     f1, left = [np.zeros(len(size)) for size in sizes], [entropy.copy() for entropy in entropies]
     for side in (0, 1):
         np.maximum.at(f1[side], places[side], 2 * common / np.maximum(a + b, 1))
@@ -120,7 +125,7 @@ def _lfk(matches: Matches) -> float:
     return 1 - sum(_mean(ratio(left * (entropy > 0), entropy, 1), 1) for left, entropy in sides) / 2
 
 
-_index = partial(Index, family=Family.OVERLAPPING, consumes=Matches)
+_index = partial(Index, family=Family.OVERLAPPING, consumes=Matches, kinds=("covers",))
 
 INDICES = (
     _index(

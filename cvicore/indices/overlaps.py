@@ -36,8 +36,8 @@ def overlaps_in_cells(table: CoverTable) -> list[Array]:
     NaN for a cell that is in no cluster, or in no class.
     """
     met = table.derived(partners)
-    right = np.minimum(met.u, met.v)
-    return [ratio(met.sums(right / np.maximum(shared, 1)), met.sums(shared > 0)) for shared in (met.v, met.u)]
+    sides = (met.right_of_clusters, met.by_clusters), (met.right_of_classes, met.by_classes)
+    return [ratio(right, by_shared[:, 1:].sum(axis=1)) for right, by_shared in sides]
 
 
 def _overlaps(t: Table) -> Overlaps:

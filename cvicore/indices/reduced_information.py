@@ -5,7 +5,6 @@ code shortest (Jerdee, Kirkley and Newman, 2024).
 """
 
 import numpy as np
-from scipy.special import gammaln
 
 from cvicore.contingency import Number, Table
 from cvicore.indices.base import ratio
@@ -28,6 +27,8 @@ _INTERPOLATE = np.array(
 
 def reduced_mutual_information(t: Table) -> Number:
     """As a share of what the truth tells about itself, or 0 if that is nothing."""
+    from scipy.special import gammaln
+
     by_class, by_cluster, by_cell = (distinct_sizes(*side) for side in t.derived(sizes_in))
     classes, cells = _log_rising(*by_class, _ALPHAS), _log_rising(*by_cell, _ALPHAS)
     alone, given_itself, given_clusters = np.zeros((3, *cells.shape))
@@ -44,6 +45,8 @@ def reduced_mutual_information(t: Table) -> Number:
 
 def _log_rising(distinct: Array, occurs: Array, starts: Array) -> Array:
     """Σ ln[s (s + 1) … (s + size − 1)] over each table's sizes, for each start s."""
+    from scipy.special import gammaln
+
     return occurs @ (gammaln(distinct[:, None] + starts) - gammaln(starts))
 
 

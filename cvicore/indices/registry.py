@@ -1,103 +1,152 @@
-"""Every index, by key or symbol."""
+"""Finding an index by what a user calls it."""
 
+import re
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from functools import lru_cache
 from types import MappingProxyType
+from typing import Any
 
 from cvicore.arguments import as_list
 from cvicore.errors import InputError
-from cvicore.indices import (
-    class_balanced,
-    information,
-    overlapping,
-    pair_counting,
-    per_object,
-    set_matching,
-    soft,
-)
-from cvicore.indices.base import Index
+from cvicore.indices.base import Index, KindName
+from cvicore.indices.built_in import INDICES
+from cvicore.indices.own import define_index
 
-OF_OVERLAPS = (
-    *(index.key for index in overlapping.INDICES),
-    "bcubed_precision",
-    "bcubed_recall",
-    "bcubed_f1",
-)
-OF_SHARES = tuple(index.key for index in soft.INDICES)
-_FURTHER = {index.key: index for index in (*overlapping.INDICES, *soft.INDICES)}
+IndexName = str | Index
+"""A key, a symbol, "name=formula", or an index itself."""
+UNNAMED = "mine"
 
 
-class _ForPartitions(dict[str, Index]):
-    def __missing__(self, key: str) -> Index:
-        return _FURTHER[key]
+def _made_for(kind: KindName) -> Mapping[str, Index]:
+    return MappingProxyType({key: index for key, index in INDICES.items() if kind in index.kinds})
 
 
-INDICES: Mapping[str, Index] = MappingProxyType(
-    _ForPartitions(
-        (index.key, index)
-        for family in (pair_counting, information, set_matching, per_object, class_balanced)
-        for index in family.INDICES
-    )
-)
-"""It lists the indices for partitions. Those for overlapping and soft clusterings can be looked up by key."""
+PARTITION_INDICES = _made_for("partitions")
+COVER_INDICES = _made_for("covers")
+SHARE_INDICES = _made_for("shares")
 
+
+@lru_cache(maxsize=512)
+def _plain(name: str) -> str:
+    """So that V-measure, v_measure and "V measure" are one name."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+_OTHER_NAMES = {
+    "accuracy": ["ACC", "clustering_accuracy"],
+    "fowlkes_mallows": ["FMI"],
+    "variation_of_information": ["VoI"],
+    # V-measure equals NMI with the arithmetic mean, which is the usual one.
+    "normalized_mutual_info": ["v_measure", "v_measure_score", "normalized_mutual_information"],
+    # What those who match records call them.
+    "wallace_2": ["precision", "pair_precision"],
+    "wallace_1": ["recall", "pair_recall"],
+    "dice": ["f1", "pair_f1"],
+    "jaccard": ["pair_jaccard_score"],
+}
 _BY_NAME = {
-    name.casefold(): index
-    for index in (*INDICES.values(), *_FURTHER.values())
-    for name in (index.symbol, index.key)
+    _plain(name): index
+    for key, index in INDICES.items()
+    for name in (index.name, index.symbol, key, f"{key}_score", *_OTHER_NAMES.get(key, ()))
 }
-# What those who match records call them.
-_BY_NAME |= {
-    prefix + name: INDICES[key]
-    for name, key in {"precision": "wallace_2", "recall": "wallace_1", "f1": "dice"}.items()
-    for prefix in ("", "pair_")
-}
-# V-measure is NMI with the arithmetic mean, which is the usual one.
-_BY_NAME["v_measure"] = _BY_NAME["nmi"]
 
 
-def get_index(name: str, any_kind: bool = False) -> Index:
-    """The index with this key or symbol, in any letter case. Unless of `any_kind`, it must be for partitions."""
-    wanted = str(name).strip().casefold()
-    if wanted in _BY_NAME and not (any_kind or _BY_NAME[wanted].key in INDICES):
+def keys_by_name(indices: Mapping[str, Index]) -> dict[str, str]:
+    """Under all that each may be called."""
+    keys = {name: index.key for name, index in _BY_NAME.items()}
+    return keys | {name: key for key, index in indices.items() for name in (key, index.symbol)}
+
+
+def get_index(name: IndexName, any_kind: bool = False) -> Index:
+    """By key or symbol, in any letter case, or from a formula. Unless of `any_kind`, it must be for partitions."""
+    index = name if isinstance(name, Index) else _named(name, any_kind)
+    if not any_kind and "partitions" not in index.kinds:
         raise InputError(
-            f"{_BY_NAME[wanted].title} can be scored against a full truth, but not here. Choose ARI or the like."
+            f"{index.title} can be scored against a full truth, but not here. Choose ARI or the like."
         )
-    if wanted in _BY_NAME:
-        return _BY_NAME[wanted]
-    close = [_BY_NAME[match].key for match in get_close_matches(wanted, _BY_NAME, n=1)]
+    return index
+
+
+def _named(name: str, any_kind: bool) -> Index:
+    if callable(name):
+        raise InputError('A function becomes an index through cvicore.define_index("name", labels=function).')
+    text = str(name).strip()
+    if is_formula(text):
+        own_name, _, formula = text.partition("=") if "=" in text else (UNNAMED, "", text)
+        return define_index(own_name.strip(), pairs=formula.strip())
+    if _plain(text) in _BY_NAME:
+        return _BY_NAME[_plain(text)]
+    close = [known for known in _BY_NAME if _is_misspelling(_plain(text), known)]
     hint = f"Did you mean {close[0]!r}? " if close else ""
     raise InputError(
-        f"There is no index {name!r}. {hint}Choose from: {', '.join([*INDICES, *_FURTHER] if any_kind else INDICES)}."
+        f"There is no index {name!r}. {hint}Choose from: {', '.join(INDICES if any_kind else PARTITION_INDICES)}."
     )
 
 
-def select_indices(names: str | Iterable[str] | None, any_kind: bool = False) -> list[Index]:
-    """The named indices, each once and in order. None means all."""
-    if names is None:
-        return list(INDICES.values())
-    chosen = (get_index(name, any_kind) for name in as_list(names, "The list of indices"))
-    return list({index.key: index for index in chosen}.values())
-
-
-def check_for_overlaps(keys: Iterable[str]) -> None:
-    unfit = [INDICES[key].symbol for key in keys if key not in OF_OVERLAPS]
-    if unfit:
-        raise InputError(
-            f"An index for partitions, such as {unfit[0]}, does not apply where clusters overlap. Choose from: "
-            f"{', '.join(OF_OVERLAPS)}. On partitions, omega equals ARI."
+def _is_misspelling(name: str, known: str) -> bool:
+    """Only within long words. One letter more or less in a short one, as in g_measure or ANMI, is another index."""
+    words, known_words = name.split("_"), known.split("_")
+    if len(words) != len(known_words):
+        return False
+    for word, known_word in zip(words, known_words, strict=True):
+        is_alike = (
+            abs(len(word) - len(known_word)) < 2 and SequenceMatcher(None, word, known_word).ratio() > 0.8
         )
+        if word != known_word and not (is_alike and len(known_word) > 5 and word[0] == known_word[0]):
+            return False
+    return True
 
 
-def needs_sets(keys: Iterable[str]) -> bool:
-    return any(key in OF_OVERLAPS and key not in INDICES for key in keys)
+def named_index(name: str, own: Iterable[Index]) -> Index:
+    """One of the user's `own`, or else any other."""
+    for index in own:
+        if name in (index.key, index.symbol):
+            return index
+    return get_index(name, any_kind=True)
+
+
+def is_formula(text: str) -> bool:
+    return bool(re.search(r"[=(+*/^]|\bk[01][01]\b", text))
+
+
+def select_indices(names: IndexName | Iterable[IndexName] | None, any_kind: bool = False) -> list[Index]:
+    """The named indices, each once and in order. None means all those for partitions."""
+    if names is None:
+        return list(PARTITION_INDICES.values())
+    chosen: dict[str, Index] = {}
+    for name in as_list(names, "The list of indices"):
+        index = get_index(name, any_kind)
+        if chosen.setdefault(index.key, index) != index:
+            raise InputError(f"Two different indices are called “{index.key}”. Rename one.")
+    return list(chosen.values())
+
+
+def check_for_covers(indices: Iterable[Index]) -> None:
+    for index in indices:
+        if "covers" not in index.kinds:
+            raise InputError(
+                f"An index for partitions, such as {index.symbol}, does not apply where clusters overlap. Choose "
+                f"from: {', '.join(COVER_INDICES)}. On partitions, omega equals ARI."
+            )
 
 
 class ByIndex(dict):
     """A dict with index keys, in which a symbol such as "ARI" finds its key's value too."""
 
-    def __missing__(self, name: str) -> object:
-        index = _BY_NAME.get(str(name).casefold())
-        if index is None or index.key not in self:
+    def _key_for(self, name: object) -> object:
+        if super().__contains__(name):
+            return name
+        index = name if isinstance(name, Index) else _BY_NAME.get(_plain(str(name)))
+        return index.key if index else name
+
+    def __missing__(self, name: object) -> Any:
+        if name not in self:
             raise KeyError(name)
-        return self[index.key]
+        return self[self._key_for(name)]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._key_for(name))
+
+    def get(self, name: object, default: Any = None) -> Any:
+        return super().get(self._key_for(name), default)

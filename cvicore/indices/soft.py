@@ -106,7 +106,7 @@ def _pairs(sizes: Array) -> float:
     return float(sizes @ (sizes - 1.0)) / 2
 
 
-_index = partial(Index, family=Family.SOFT)
+_index = partial(Index, family=Family.SOFT, kinds=("shares",))
 
 INDICES = (
     _index(
@@ -117,7 +117,7 @@ INDICES = (
         consumes=Degrees,
         latex=r"\text{ARI, with a pair together to the degree }\textstyle\sum_k\min(v_{ik},v_{jk})",
         citation="D'Ambrosio et al. (2021)",
-        advice="It uses all the shares, but rises when they are made surer than they should be.",
+        advice="It uses all the probabilities, but rises when they are made surer than they should be.",
         bounds=(-1, 1),
     ),
     _index(
@@ -128,7 +128,7 @@ INDICES = (
         consumes=Chances,
         latex=r"\frac1M\sum_{i<j}\Big(\sum_k v_{ik}v_{jk}-[\text{same class}]\Big)^2",
         citation="Brier (1950)",
-        advice="Use it to judge the shares themselves. Honest probabilities score best.",
+        advice="Use it to judge the probabilities themselves. Honest ones score best.",
         best=0,
         larger_is_better=False,
     ),

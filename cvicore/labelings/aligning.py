@@ -62,7 +62,7 @@ class Lineup:
                 slip = likely_slip(ids[0], each.ids)
                 raise InputError(
                     f"Matched by id, {self.leader.title} and {each.title} share no id: "
-                    f"{preview(ids[0])} against {preview(each.ids)}. {slip}".strip(),
+                    f"{preview(ids[0])} against {preview(each.ids)}. {' '.join(slip or ())}".strip(),
                     "" if slip else self.mend,
                 )
         return everyone.set_names(ids[0].names) if everyone.nlevels == ids[0].nlevels else everyone, objects
@@ -199,26 +199,24 @@ def align(
         absent = rows.argmin()
         other, own = next(pair for pair in zip(listings, lineup.rows, strict=True) if pair[1][absent] >= 0)
         clash = (
-            f"Labelings are matched on their index, and {each.title} ({preview(each.ids)}) lacks "
-            f"{counted(len(rows) - each.length, 'object')}, such as “{lineup.ids[absent]}” of {other.title} "
+            f"Labelings are matched on their index, and {each.title} lacks "
+            f"{counted(len(rows) - each.length, 'object')}."
+        )
+        examples = (
+            f"It has {preview(each.ids)}, but not “{lineup.ids[absent]}” of {other.title} "
             f"({preview(lineup.ids[own >= 0])})."
         )
         # pd.Series(labels) numbers its rows afresh, while a frame that has lost rows keeps the old numbers.
         renumbered = isinstance(each.ids, pd.RangeIndex) and counts_rows(each.ids)
         may_lack = partial or (memberships and given[name].omits_uncovered)
         if not may_lack or (renumbered and other.length == each.length):
-            raise InputError(f"{clash} {_BY_POSITION}")
+            raise InputError(f"{clash} {examples} {_BY_POSITION}")
         if renumbered:
-            doubts.append(
-                Message(
-                    "renumbered",
-                    f"{clash} If rows were dropped and the rest numbered afresh, the match is wrong.",
-                    about=(each.title,),
-                )
-            )
+            risk = "If rows were dropped and the rest numbered afresh, the match is wrong."
+            doubts.append(Message("renumbered", clash, risk, (each.title,), examples=examples))
     doubts += _order_doubts(lineup, list(given.values()))
     for doubt in doubts if not partial else ():
-        warnings.warn(doubt.text, stacklevel=3)
+        warnings.warn(str(doubt), stacklevel=3)
     return Aligned(given, lineup.ids, lineup.rows, tuple(doubts))
 
 

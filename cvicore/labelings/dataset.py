@@ -43,6 +43,8 @@ class Rows:
     labelings: Mapping[str, Labeling]
     """With blanks and noise as in `Cells`."""
     numbers: Sequence[Array] = ()
+    frame_index: pd.Index | None = None
+    """If they are rows of a pandas or Dask frame, whose own index is what `frame.join` goes by."""
 
 
 class Dataset(ABC):
@@ -68,6 +70,8 @@ class Dataset(ABC):
     layout: Any = None
     """The `Layout` by which it was read."""
     is_streamed = False
+    is_image = False
+    """Neighbouring pixels are alike, so their number says nothing about how sure a score is."""
     xy: Any = None
     """Coordinates that the user gave as an array."""
 

@@ -1,6 +1,7 @@
 """Objects that are in several clusters, or partly in each.
 
 A set of clusters is one label, which lists them. So overlapping clusterings are joined and counted as any others.
+The registry of indices imports this file, so pandas, Arrow and scipy are imported only where they are used.
 """
 
 from collections.abc import Iterable, Sequence
@@ -8,15 +9,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from cvicore.contingency import Table
-from cvicore.errors import InputError
+from cvicore.errors import InputError, TooLargeError
 from cvicore.labels import BETWEEN, NO_LABEL, Array, Labeling
 
 IN_NONE = "(in none)"
+MOST_MEETINGS = 50_000_000
+"""Of a class with a cluster. Each takes about 40 bytes."""
 _NEAR_ONE = 0.05
 
 
@@ -28,7 +28,10 @@ class Sets(NamedTuple):
 
     @classmethod
     def of(cls, labels: Sequence[str] | Array) -> "Sets":
-        from scipy.sparse import csr_array  # Slow to import, and partitions do without.
+        import pandas as pd
+        import pyarrow as pa
+        import pyarrow.compute as pc
+        from scipy.sparse import csr_array
 
         text = pa.array(labels, pa.string())
         lists = pc.split_pattern(pc.if_else(pc.equal(text, IN_NONE), None, text), BETWEEN)
@@ -45,6 +48,9 @@ class Sets(NamedTuple):
 
 def set_labels(objects: Array, clusters: Labeling, count: int) -> Array:
     """From an entry for each membership, the label of each of so many objects, or None if it is in no cluster."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     width, is_member = max(len(clusters.names), 1), clusters.codes != NO_LABEL
     keys = np.sort(objects[is_member].astype(np.int64) * width + clusters.codes[is_member])
     objects, codes = np.divmod(keys[np.diff(keys, prepend=-1) > 0], width)
@@ -56,6 +62,8 @@ def set_labels(objects: Array, clusters: Labeling, count: int) -> Array:
 
 def labels_of_lists(lists: Iterable[Any]) -> Array:
     """Each entry is a collection of clusters, one cluster, or missing."""
+    import pandas as pd
+
     lists = [entry if np.iterable(entry) and not isinstance(entry, str) else [entry] for entry in lists]
     members = np.fromiter((member for entry in lists for member in entry), object)
     text = np.where(pd.isna(members), np.array(None), np.array([*map(str, members)], object))
@@ -84,9 +92,11 @@ def as_shares(matrix: Array, role: str, tolerance: float, first_row: int = 0) ->
     wrong = np.flatnonzero(~is_blank & ((lowest < 0) | (np.abs(sums - 1) > tolerance + 1e-9)))
     if len(wrong):
         row = wrong[0]
-        fault = f"has a negative share, {lowest[row]:g}" if lowest[row] < 0 else f"sums to {sums[row]:g}"
+        fault = (
+            f"has a negative probability, {lowest[row]:g}" if lowest[row] < 0 else f"sums to {sums[row]:g}"
+        )
         raise InputError(
-            f"Row {row + first_row:,} of {role} {fault}. An object's shares in the clusters must be at least 0 and "
+            f"Row {row + first_row:,} of {role} {fault}. An object's probabilities must be at least 0 and "
             f"sum to 1, and {len(wrong):,} of {len(matrix):,} rows fail that."
         )
     return shares / np.where(is_blank, 1, sums)[:, None]
@@ -141,6 +151,12 @@ class CoverTable(Table):
     def in_common(self) -> Table | None:
         """The objects in each class and cluster, of which many are counted more than once. None if there are none."""
         classes, clusters = self.members
+        meetings = np.diff(classes.indptr).astype(float) @ np.diff(clusters.indptr)
+        if min(meetings, classes.shape[1] * clusters.shape[1]) > MOST_MEETINGS:
+            raise TooLargeError(
+                f"{classes.shape[1]:,} classes and {clusters.shape[1]:,} clusters may overlap in more than "
+                f"{MOST_MEETINGS:,} pairs"
+            )
         both = (classes.multiply(self.counts[:, None]).T @ clusters).tocsr().sorted_indices().tocoo()
         positions = both.row.astype(np.intp), both.col.astype(np.intp)
         return Table(both.shape, both.data, positions) if both.nnz else None

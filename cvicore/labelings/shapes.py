@@ -144,7 +144,7 @@ def _from_ones(matrix: Any, clusters: Array, role: str, overlapping: bool) -> Gi
     if not overlapping and (np.bincount(rows, minlength=count) != 1).any():
         raise InputError(
             f"The {role} is a matrix of 0 and 1, which could be an image or a row of memberships for each object. "
-            "Flatten an image with .ravel(). For memberships, say overlapping=True."
+            "For images, say overlapping=False, and for memberships overlapping=True."
         )
     return _from_memberships((rows, columns), clusters, count)
 

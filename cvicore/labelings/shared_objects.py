@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cvicore.contingency import Table
 from cvicore.labelings.dataset import Dataset
+from cvicore.labelings.grids import count_codes
 from cvicore.labels import NO_LABEL, Array, Labeling
 
 _BEYOND_CHANCE, _MANY = 0.3, 0.1
@@ -142,8 +142,7 @@ def _have_the_same_classes(own: pd.Series, others: Sequence[pd.Series]) -> bool:
 
 def _group_alike(first: Array, second: Array) -> bool:
     """By the share of pairs that both put together, as in ARI."""
-    cells, counts = np.unique([pd.factorize(first)[0], pd.factorize(second)[0]], axis=1, return_counts=True)
-    table = Table.from_cells(cells[0], cells[1], counts)
+    table = count_codes(pd.factorize(first)[0], pd.factorize(second)[0])
     if len(first) < 10 * max(*table.shape, 2):  # With a few objects in each class, any two labelings may fit.
         return False
     pairs = table.pairs

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -103,10 +104,9 @@ def same_clustering(cells: Cells, policy: Policy) -> bool:
 class Counted:
     """A candidate counted together with the truth or with another candidate, which is the first column."""
 
+    kind: ClassVar[str] = "partitions"
     given: Cells
     policy: Policy
-    as_sets: bool = False
-    """Whether clusters may overlap. An object that would be alone is then in no cluster."""
     soft: Soft | None = None
 
     @cached_property
@@ -137,23 +137,29 @@ class Counted:
 
     @property
     def clusters(self) -> int:
-        labels = self.blanked.columns[-1].names
-        return len(Sets.of(labels).clusters if self.as_sets else labels)
+        return len(self.blanked.columns[-1].names)
 
     @property
     def in_several(self) -> int:
         """How many objects are in more than one cluster."""
-        labels = self.blanked.columns[-1]
-        if not self.as_sets:
-            return 0
-        return int(self.blanked.counts @ (np.append(Sets.of(labels.names).lengths, 0)[labels.codes] > 1))
+        return 0
+
+    @property
+    def is_plain_grid(self) -> bool:
+        """Whether its table is just its cells, with any unassigned objects in one more column."""
+        return self.policy == "cluster" or not self.cells.columns[1].blanks
+
+    @property
+    def has_exact_shuffle_test(self) -> bool:
+        """Shuffling units of weight would take them for objects."""
+        return self.cells.squares is None
 
     @property
     def scored_clusters(self) -> int:
         """With those that the policy makes of unassigned objects."""
         labels = self.cells.columns[-1]
         if self.policy == "drop":
-            return self.clusters if self.as_sets else len(np.unique(labels.codes[self.kept]))
+            return len(np.unique(labels.codes[self.kept]))
         loose = _unlabelled(self.cells)
         return self.clusters + labels.has_noise + (loose if self.policy in _ALONE else min(loose, 1))
 
@@ -166,8 +172,6 @@ class Counted:
         """None when fewer than two objects are left."""
         if self.n < 2:
             return None
-        if self.as_sets:
-            return self._table_of_sets()
         table = self._table_of_labels()
         if self.soft is None:
             return table
@@ -182,16 +186,6 @@ class Counted:
         if self.policy == "drop":
             return Soft(soft.classes[assigned], soft.shares[assigned])
         return Soft(soft.classes, np.column_stack([soft.shares, ~assigned]))
-
-    def _table_of_sets(self) -> CoverTable:
-        sides, blank = (
-            (self.cells.columns[0], self.cells.columns[-1]),
-            NOISE if self.policy == "cluster" else IN_NONE,
-        )
-        rows, columns = (side.codes[self.kept].astype(np.intp) % (len(side.names) + 1) for side in sides)
-        classes, clusters = (Sets.of([*side.names, blank]) for side in sides)
-        shape = len(sides[0].names) + 1, len(sides[1].names) + 1
-        return CoverTable(shape, self.cells.counts[self.kept], (rows, columns), sets=(classes, clusters))
 
     def _table_of_labels(self) -> Table:
         first, last = self.cells.columns[0], self.cells.columns[-1]
@@ -251,3 +245,44 @@ class Counted:
         return np.searchsorted(
             truth.codes * width + candidate.codes, classes * width + _under(self.policy, run).codes
         )
+
+
+class CountedCover(Counted):
+    """Each label is a set of clusters. An object that would be alone is in no cluster."""
+
+    kind = "covers"
+
+    @property
+    def clusters(self) -> int:
+        return len(Sets.of(self.blanked.columns[-1].names).clusters)
+
+    @property
+    def scored_clusters(self) -> int:
+        return self.clusters if self.policy == "drop" else super().scored_clusters
+
+    @property
+    def in_several(self) -> int:
+        labels = self.blanked.columns[-1]
+        memberships = np.append(Sets.of(labels.names).lengths, 0)[labels.codes]
+        return int(self.blanked.counts @ (memberships > 1))
+
+    @property
+    def is_plain_grid(self) -> bool:
+        return False
+
+    @property
+    def has_exact_shuffle_test(self) -> bool:
+        """The exact moments are those of partitions."""
+        return False
+
+    @cached_property
+    def table(self) -> CoverTable | None:
+        if self.n < 2:
+            return None
+        sides = self.cells.columns[0], self.cells.columns[-1]
+        blank = NOISE if self.policy == "cluster" else IN_NONE
+        # NO_LABEL is -1, so it comes round to the last row or column, which is the blank's.
+        rows, columns = (side.codes[self.kept].astype(np.intp) % (len(side.names) + 1) for side in sides)
+        classes, clusters = (Sets.of([*side.names, blank]) for side in sides)
+        shape = len(sides[0].names) + 1, len(sides[1].names) + 1
+        return CoverTable(shape, self.cells.counts[self.kept], (rows, columns), sets=(classes, clusters))

@@ -26,8 +26,8 @@ _SLIPS: dict[str, Callable[[str], Any]] = {
 }
 
 
-def likely_slip(first: pd.Index, second: pd.Index) -> str:
-    """A sentence with an example, if one slip explains most of the ids that only one of the two has."""
+def likely_slip(first: pd.Index, second: pd.Index) -> tuple[str, str] | None:
+    """The cause and an example, if one slip explains most of the ids that only one of the two has."""
     # No slip changes much which ids are the shortest, and the first among those.
     sides = [sorted(sorted(map(str, ids[:_SORTED].tolist())), key=len)[:_SAMPLED] for ids in (first, second)]
     for cause, mended in _SLIPS.items():
@@ -36,5 +36,6 @@ def likely_slip(first: pd.Index, second: pd.Index) -> str:
             known = {left(text): text for text in sides[0]}
             matches = {known[key]: text for text in sides[1] if (key := right(text)) in known}
             if 2 * len(matches) > min(map(len, sides)) > 0 and len(known) == len(sides[0]):
-                return "{}: “{}” against “{}”.".format(cause, *next(iter(matches.items())))
-    return ""
+                own, other = next(iter(matches.items()))
+                return f"{cause}.", f"For example, “{own}” against “{other}”."
+    return None

@@ -54,6 +54,8 @@ class Figure:
     note: str = ""
     printed: tuple[int, ...] = ()
     """The experiments that the paper shows as lettered panels, one index after another."""
+    curves_are_ours: bool = False
+    """Whether the paper's figure has no curves, so that these only illustrate it."""
 
     def letter(self, index: Index, experiment: int) -> str:
         if experiment not in self.printed:
@@ -116,7 +118,7 @@ def _copied(case: dict[str, Any]) -> Experiment:
 
 FIGURES = {
     1: Figure(
-        "Two indices, two leanings",
+        "Two indices, two biases",
         "On five equal classes, Rand rewards random candidates for more clusters, and Jaccard for fewer.",
         [RI, JI],
         [_balanced(5)],
@@ -131,17 +133,18 @@ FIGURES = {
     ),
     3: Figure(
         "The kinds of bias",
-        "An index has ground-truth bias if its lean changes with the number of classes or their sizes.",
+        "An index has ground-truth bias if its preference changes with the number of classes or their sizes.",
         [RI],
         [_balanced(2), _balanced(5), _skewed(0.8)],
         note="The paper's figure is a diagram only. The curves are the examples of its Definitions 3 and 4.",
+        curves_are_ours=True,
     ),
     4: Figure(
         "The number of classes matters (GT1)",
         "Rand is flat on two equal classes and rises on more. Jaccard always falls, and ARI stays flat.",
         [RI, JI, ARI],
         [_balanced(r) for r in (2, 50, 10, 20, 30)],
-        note="The paper prints the six lettered panels. It ran the other nine, but had no room for them.",
+        note="The paper prints the six lettered panels. It ran nine more, but had no room for them.",
         printed=(0, 1),
     ),
     5: Figure(
@@ -152,7 +155,7 @@ FIGURES = {
         printed=(0, 1),
     ),
     6: Figure(
-        "Entropy predicts the lean",
+        "Entropy predicts the bias",
         "Rand rises when the truth's quadratic entropy H2 is above 1, is flat at 1, and falls below it.",
         [RI],
         [_in_ratio(first) for first in (1, 4, 8)],
@@ -171,7 +174,7 @@ FIGURES = {
         note="Each dot is found without the formula, by searching for the p1 at which simulated scores turn.",
     ),
     9: Figure(
-        "ARI leans too",
+        "ARI is biased too",
         "When candidates copy one class and guess the rest, ARI rises on one truth and falls on another.",
         [ARI],
         [_copied(case) for case in PAPER_CASES.values()],

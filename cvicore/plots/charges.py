@@ -7,7 +7,7 @@ import numpy as np
 from cvicore.formatting import listed, number
 from cvicore.indices import Index
 from cvicore.labels import Array
-from cvicore.plots.panel import GREEN, GREY, Panel, Trace, axis, faint, label, line
+from cvicore.plots.panel import GREEN, GREY, Panel, Trace, axis, label, line
 
 _ROOM = 1.6  # A full bar leaves room for its number.
 
@@ -21,7 +21,7 @@ def charges_panel(
     fit: Array,
     chosen: Index | None,
 ) -> Panel:
-    """Bars are thick lines, which a drag can redraw quickly. Those of indices that are not `fit` are pale."""
+    """Bars are thick lines, which a drag can redraw quickly. Those of indices that are not `fit` are thin."""
     rows, ends = -np.arange(len(indices)), np.nan_to_num(charges).clip(0, 1)
     marked = np.array([index is chosen for index in indices])
     texts = [
@@ -31,11 +31,12 @@ def charges_panel(
     symbols = [index.symbol for index in indices]
     return Panel(
         title,
-        f"{title}. The charges are {listed([symbol + text for symbol, text in zip(symbols, texts, strict=True)], 20)}.",
+        f"{title}. Penalties: {listed([symbol + text for symbol, text in zip(symbols, texts, strict=True)], 20)}.",
         [
             *(
-                _bars(rows[own], ends[own], colour)
-                for own, colour in ((~fit, faint(GREY, 0.3)), (fit & ~marked, GREY), (marked, GREEN))
+                _bars(rows[coloured & wide], ends[coloured & wide], colour, width)
+                for coloured, colour in ((~marked, GREY), (marked, GREEN))
+                for wide, width in ((fit, 12), (~fit, 3))
             ),
             label(0, 0, "", "middle right") | {"x": ends, "y": rows, "text": texts},
         ],
@@ -50,6 +51,6 @@ def charges_panel(
     )
 
 
-def _bars(rows: Array, ends: Array, colour: str) -> Trace:
+def _bars(rows: Array, ends: Array, colour: str, width: int) -> Trace:
     x = np.column_stack([ends * 0, ends, ends * np.nan]).ravel()
-    return line(x, rows.repeat(3), colour, width=12, hoverinfo="skip", showlegend=False)
+    return line(x, rows.repeat(3), colour, width=width, hoverinfo="skip", showlegend=False)

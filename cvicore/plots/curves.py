@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ _SLIGHT = 0.01
 _SMALL = 180
 
 
-@cache
+@lru_cache(maxsize=256)
 def index_title(index: Index) -> str:
     return index.title if index.larger_is_better else f"{index.title}, smaller is better"
 

@@ -17,10 +17,10 @@ from cvicore.plots.panel import (
     WHOLE_NAME,
     Panel,
     axis,
+    distinct_texts,
     dots,
     label,
     line,
-    plot_text,
 )
 
 SAMPLE_STYLES = {"pairs": (BLUE, "solid"), "points": (GREEN, "dash"), "entities": (PURPLE, "dashdot")}
@@ -42,9 +42,17 @@ def interval_panel(index: Index, estimates: Mapping[str, Estimate], exact: Mappi
     if exact:
         scores = [exact[name] for name in names]
         traces.append(dots(scores, rows, ORANGE, "Exact", size=13, symbol="diamond", hoverinfo="x"))
-    texts = [f"<b>{plot_text(name, 24)}</b><br>{with_interval(estimates[name])}" for name in names]
-    whole = [f"<b>{plot_text(name, WHOLE_NAME)}</b><br>{with_interval(estimates[name])}" for name in names]
-    ticks = {"tickvals": rows, "ticktext": texts, "wholetext": whole, "zeroline": False}
+
+    def tick_texts(longest: int) -> list[str]:
+        titles = zip(names, distinct_texts(names, longest), strict=True)
+        return [f"<b>{title}</b><br>{with_interval(estimates[name])}" for name, title in titles]
+
+    ticks = {
+        "tickvals": rows,
+        "ticktext": tick_texts(24),
+        "wholetext": tick_texts(WHOLE_NAME),
+        "zeroline": False,
+    }
     return Panel(
         index_title(index),
         "; ".join(f"{name}: {with_interval(estimates[name])}" for name in names) + ".",

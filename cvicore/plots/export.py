@@ -56,8 +56,9 @@ def image(figure: "Figure", form: str) -> bytes:
         ) from error
     size = {"width": figure.layout.width, "height": figure.layout.height, "scale": 2 if form == "png" else 1}
     try:
-        # By default it would fetch MathJax from the web, which would also read $…$ in users' names.
-        return kaleido.calc_fig_sync(figure, {"format": form, **size}, kopts={"mathjax": False})
+        # `opts` is named, since its position differs between versions of Kaleido.
+        # By default Kaleido would fetch MathJax from the web, which would also read $…$ in users' names.
+        return kaleido.calc_fig_sync(figure, opts={"format": form, **size}, kopts={"mathjax": False})
     except ChromeNotFoundError as error:
         raise InputError(
             "Writing a figure needs Chrome or Chromium. Install one, or set BROWSER_PATH."

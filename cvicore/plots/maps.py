@@ -29,7 +29,7 @@ CLASSES = np.arange(2, 51)
 HEIGHT = 310
 MORE, FEWER = "▲ more clusters win", "▼ fewer clusters win"
 
-_P1_TITLE = "Share of the first class, p1"
+P1_TITLE = "Share of the first class, p1"
 _FIRST_SHARES = np.linspace(0, 1, 41)
 _CASE_LABELS = (0.47, 0.13, "middle right"), (0.16, 0.34, "top center")
 _CLASSES_AXIS = axis(
@@ -55,7 +55,7 @@ def threshold_map(shares: Array, beta: float, status: Bias) -> Panel:
         f"Where {name} flips",
         f"A map of truths. With {held}, {name} {IN_WORDS[status]}.",
         [*_threshold_regions(beta), *[your_truth(r, p1, status, held)] * on_it],
-        {"xaxis": _CLASSES_AXIS, "yaxis": axis(_P1_TITLE, (0, 1), tickformat=".0%", showgrid=False)},
+        {"xaxis": _CLASSES_AXIS, "yaxis": axis(P1_TITLE, (0, 1), tickformat=".0%", showgrid=False)},
         status,
         f"{where} The small dots are the threshold p*." if _has_thresholds(beta) else where,
         HEIGHT,
@@ -101,7 +101,7 @@ def entropy_panel(shares: Array, beta: float, status: Bias) -> Panel:
         f"The truth's entropy is {found}, so {index_of_order(beta)} {IN_WORDS[status]}.",
         [*regions, your_truth(shares[0], entropy, status, found)],
         {
-            "xaxis": axis(_P1_TITLE, (0, 1), tickformat=".0%", showgrid=False),
+            "xaxis": axis(P1_TITLE, (0, 1), tickformat=".0%", showgrid=False),
             "yaxis": axis("Entropy of order β", (0, top), showgrid=False),
         },
         status,

@@ -89,7 +89,7 @@ function savedFigure(panel, context) {
 // A white page with a title and some lines of text, and the height from which it is free.
 function titledPage(title, text, width, room) {
   const { layout: { font }, line, letters } = LOOK.saved;
-  const lines = wrap(text, letters);
+  const lines = wrap(text, Math.floor((letters * width) / LOOK.saved.layout.width));
   const top = 56 + line * lines.length;
   const height = Math.ceil(top + room + 20);
   const page = shape("svg", { width, height, viewBox: `0 0 ${width} ${height}`, color: font.color, fill: font.color, "font-family": font.family });
@@ -111,16 +111,16 @@ async function savePage(page, title, format) {
   Object.assign(document.createElement("a"), { href, download: `${fileName(title)}.${format}` }).click();
 }
 
-async function saveTogether(plotly, panels, { whole, context, columns }, format) {
+async function saveTogether(plotly, panels, { title, context, columns }, format) {
   const figures = panels.map((panel) => savedFigure(panel, ""));
   const [width, height] = [LOOK.saved.panelWidth, Math.max(...figures.map((figure) => figure.layout.height))];
-  const [page, top] = titledPage(whole, context, width * columns, height * Math.ceil(panels.length / columns));
+  const [page, top] = titledPage(title, context, width * columns, height * Math.ceil(panels.length / columns));
   for (const [i, figure] of figures.entries()) {
     const text = await plotly.toImage(figure, { format: "svg", width, height, imageDataOnly: true });
     const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
     page.append(assign(drawn, { x: width * (i % columns), y: top + height * Math.floor(i / columns) }));
   }
-  await savePage(page, whole, format);
+  await savePage(page, title, format);
 }
 
 class PanelView {

@@ -3,7 +3,6 @@
 import html
 import json
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cvicore.bias.status import IN_WORDS, IN_WORDS_FOR_SEVERAL, Bias
+from cvicore.formatting import cut, shortened
 
 Trace = dict[str, Any]
 
@@ -145,29 +145,12 @@ def plain(value: Any) -> Any:
 
 def plot_text(text: str, longest: int = 40) -> str:
     """Users' text for a label or hover text, where Plotly would read HTML tags and %{…}."""
-    short = text if len(text) <= longest else text[: longest // 2] + "…" + text[-(longest // 2 - 1) :]
-    return html.escape(short, quote=False).replace("%{", "&#37;{")
+    return html.escape(cut(text, longest), quote=False).replace("%{", "&#37;{")
 
 
 def distinct_texts(names: Sequence[str], longest: int) -> list[str]:
-    """`plot_text` for each, but that names which would be cut to the same text show where they differ."""
-    alike = defaultdict(list)
-    for name in names:
-        alike[plot_text(name, longest)].append(name)
-    texts = {}
-    for short, group in alike.items():
-        start, end = (max(_common_start(each) - 4, 0) for each in (group, [name[::-1] for name in group]))
-        for name in group:
-            middle = ("…" if start else "") + name[start : len(name) - end] + ("…" if end else "")
-            texts[name] = plot_text(middle, len(middle)) if len({*group}) > 1 else short
-    return [texts[name] for name in names]
-
-
-def _common_start(texts: list[str]) -> int:
-    return next(
-        (at for at, letters in enumerate(zip(*texts, strict=False)) if len({*letters}) > 1),
-        min(map(len, texts)),
-    )
+    """`plot_text` for names that stand side by side, and so must not be cut to the same text."""
+    return [plot_text(text, len(text)) for text in shortened(names, longest)]
 
 
 def series_look(position: int) -> tuple[str, str]:

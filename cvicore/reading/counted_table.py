@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+import pandas as pd
 import pyarrow as pa
 
 from cvicore.errors import InputError
@@ -15,6 +16,13 @@ from cvicore.reading.limits import check_width
 from cvicore.reading.table import Column, Mark, Profile, RawTable, distinct_names
 
 HEAD_ROWS = 200
+
+
+class Piece(NamedTuple):
+    """Some rows."""
+
+    columns: Sequence[pa.Array | pa.ChunkedArray]
+    frame_index: pd.Index | None = None
 
 
 class RowCounter(Protocol):
@@ -34,7 +42,7 @@ class RowCounter(Protocol):
     def group(self, columns: Sequence[str]) -> tuple[list[pa.ChunkedArray], Array]:
         """Each combination of these columns' raw values, nulls included, and its number of rows."""
 
-    def pieces(self, columns: Sequence[str]) -> Iterator[Sequence[pa.Array | pa.ChunkedArray]]:
+    def pieces(self, columns: Sequence[str]) -> Iterator[Piece]:
         """These columns' raw values, some rows at a time."""
 
 
@@ -80,5 +88,5 @@ class CountedTable:
         self._groups[tuple(names)] = table, repeats
         return table, repeats
 
-    def pieces(self, names: Sequence[str]) -> Iterator[Sequence[pa.Array | pa.ChunkedArray]]:
+    def pieces(self, names: Sequence[str]) -> Iterator[Piece]:
         return self._counter.pieces([self._raw[name] for name in names])

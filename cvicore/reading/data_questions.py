@@ -11,7 +11,7 @@ from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.shared_objects import Objects, with_equal_truths
-from cvicore.labelings.unassigned import Counted
+from cvicore.labelings.unassigned import CountedCover
 from cvicore.reading.applying.table_dataset import TableDataset, whole_table
 from cvicore.reading.layout import Layout
 from cvicore.reading.proposing.drafts import Question
@@ -110,5 +110,5 @@ def _omegas(dataset: Dataset, level: int) -> dict[str, float]:
 
 
 def _omega(cells: Cells) -> float:
-    table = Counted(cells, "singletons", as_sets=True).table
+    table = CountedCover(cells, "singletons").table
     return float(INDICES["omega"].evaluate(table)) if table else 0

@@ -12,6 +12,7 @@ from narwhals.dtypes import DType
 from cvicore.errors import InputError
 from cvicore.labels import Array
 from cvicore.messages import Message
+from cvicore.reading.counted_table import Piece
 from cvicore.reading.frames import NAME
 from cvicore.reading.table import LISTS, Mark, Profile
 from cvicore.reading.values import NUMBER, as_numbers
@@ -19,19 +20,25 @@ from cvicore.reading.values import NUMBER, as_numbers
 _PIECE_ROWS = 2**17
 
 
-def _pieces_of_spark(frame: Any) -> Iterator[pa.Table]:
+def _pieces_of_spark(frame: Any) -> Iterator[Piece]:
     rows = frame.toLocalIterator()
     for piece in iter(lambda: list(islice(rows, _PIECE_ROWS)), []):
-        yield pa.table([pa.array(column) for column in zip(*piece, strict=True)], frame.columns)
+        yield Piece([pa.array(column) for column in zip(*piece, strict=True)])
+
+
+def _pieces_of_dask(frame: Any) -> Iterator[Piece]:
+    for partition in frame.partitions:
+        rows = partition.compute()
+        yield Piece(pa.Table.from_pandas(rows, preserve_index=False).columns, rows.index)
 
 
 # Narwhals collects only whole frames.
-_PIECES: dict[str, Callable[[Any], Iterator[Any]]] = {
-    "polars": lambda frame: (piece.to_arrow() for piece in frame.collect_batches(chunk_size=_PIECE_ROWS)),
-    "duckdb": pa.RecordBatchReader.from_stream,
-    "dask": lambda frame: (
-        pa.Table.from_pandas(part.compute(), preserve_index=False) for part in frame.partitions
+_PIECES: dict[str, Callable[[Any], Iterator[Piece]]] = {
+    "polars": lambda frame: (
+        Piece(batch.to_arrow().columns) for batch in frame.collect_batches(chunk_size=_PIECE_ROWS)
     ),
+    "duckdb": lambda frame: (Piece(batch.columns) for batch in pa.RecordBatchReader.from_stream(frame)),
+    "dask": _pieces_of_dask,
     "pyspark": _pieces_of_spark,
 }
 
@@ -70,10 +77,10 @@ class Engine:
         groups = self._groups(columns).collect(backend="pyarrow").to_native()
         return groups.columns[:-1], groups["rows"].to_numpy().astype(np.int64)
 
-    def pieces(self, columns: Sequence[str]) -> Iterator[list[pa.ChunkedArray]]:
+    def pieces(self, columns: Sequence[str]) -> Iterator[Piece]:
         frame = self._frame.select(self._in_engine[column] for column in columns).to_native()
         package = type(frame).__module__.partition(".")[0].lstrip("_")
-        return (piece.columns for piece in _PIECES[package](frame) if len(piece))
+        return (piece for piece in _PIECES[package](frame) if len(piece.columns[0]))
 
     def profile(self, column: str, missing: tuple[str, ...]) -> Profile:
         kind = self._schema[self._in_engine[column]]

@@ -34,7 +34,10 @@ def as_engine(source: Any) -> "Engine | None":
     if package == "dask" and not find_spec("narwhals_dask"):
         raise InputError("Counting a Dask frame needs one more package. Run `pip install narwhals-dask`.")
     if package == "dask" and hasattr(source, "columns") and source.index.name not in (None, *source.columns):
-        source = source.reset_index()
+        # As in pandas, a named index is the first column, and stays the index too.
+        source = source.assign(**{str(source.index.name): source.index})[
+            [str(source.index.name), *source.columns]
+        ]
     from cvicore.reading.engine_frames import counted_by_its_engine  # Files do without Narwhals.
 
     return counted_by_its_engine(source, ENGINES[package])

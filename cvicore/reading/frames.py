@@ -46,21 +46,25 @@ def from_pandas(frame: pd.DataFrame) -> RawTable:
     each = [
         columns[at] if at in columns else _column(frame.iloc[:, at], name) for at, name in enumerate(names)
     ]
-    return _with_index(frame.index, names, each)
+    return replace(_with_index(frame.index, names, each), is_pandas_frame=True)
 
 
 def from_anndata(obs: pd.DataFrame, obsm: Mapping[str, Any]) -> RawTable:
     """With the first two axes of each map as columns, such as X_umap_1."""
     table, axes = from_pandas(obs), dict[str, Column]()
-    for key in (key for key in obsm if is_map(obsm[key])):
-        values = np.asarray(obsm[key])[:, :2].astype(float)
-        axes |= {f"{key}_{axis + 1}": Column(pa.array(values[:, axis])) for axis in (0, 1)}
+    for key in sorted(obsm):  # As in a file, so that the order of obsm changes nothing.
+        entry = obsm[key]
+        if isinstance(entry, pd.DataFrame):
+            entry = entry.select_dtypes("number").iloc[:, :2].to_numpy(float, na_value=np.nan)
+        if is_map(entry):
+            values = np.asarray(entry)[:, :2].astype(float)
+            axes |= {f"{key}_{axis + 1}": Column(pa.array(values[:, axis])) for axis in (0, 1)}
     axes = {name: column for name, column in axes.items() if name not in table.columns}
     return replace(table, columns=table.columns | axes, defined=dict.fromkeys(axes, "other"))
 
 
 def is_map(values: Any) -> bool:
-    """Whether an entry of obsm has two numbers or more for each object."""
+    """Whether it is an array with two numbers or more for each object."""
     is_dense = hasattr(values, "__array__") and getattr(values, "dtype", np.dtype(object)).kind in "fiu"
     return is_dense and len(values.shape) == 2 and values.shape[1] > 1
 

@@ -12,6 +12,7 @@ from cvicore.arguments import BlankTruth
 from cvicore.errors import InputError
 from cvicore.labelings.dataset import RunName
 from cvicore.reading.lookup import matching
+from cvicore.writing import write_files
 
 FORMAT_VERSION = 1
 MISSING = ("NA", "NaN", "nan")
@@ -135,7 +136,7 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as a TOML file that a person can edit."""
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        write_files({Path(path).expanduser(): self.to_toml().encode()})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -62,6 +62,7 @@ EMBEDDINGS = [
     for kinds in (r"\w*umap", "t_sne", "spatial", r"phate mds draw_graph embedding coord\w*", "pca? dim")
 ]
 """What numbered axes may be called, the best for a map first."""
+IN_AN_IMAGE = Words("spatial (image)?row")
 OLDER = Words("old before prev(ious)? baseline yesterday")
 NEWER = Words("new after next latest today")
 

@@ -47,6 +47,8 @@ class ReadOptions:
     noise_for: Mapping[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] | None = None
     missing_for: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ignore: str | None = None
+    """A label that counts as missing in the truth alone."""
     blank_truth: BlankTruth | None = None
     checked: tuple[Check, ...] = ()
     accepted: frozenset[tuple[str, ...]] = frozenset()
@@ -89,6 +91,7 @@ def read_options(
     noise: Any = -1,
     noise_for: Any = (),
     missing: Any = None,
+    ignore: Any = None,
     header: bool | None = None,
     separator: str | None = None,
     sheet: Any = None,
@@ -123,6 +126,7 @@ def read_options(
         noise=None if noise_label == Layout().noise else noise_label,
         noise_for={str(name).strip(): _text(label) or "" for name, label in noise_for},
         missing=None if missing is None else _texts(missing),
+        ignore=None if ignore is None else str(ignore),
         format=FileFormat(header, separator or None, None if sheet is None else str(sheet)),
         file_formats=tuple(
             (name, _file_format(word)) for name, word in _named_words(file_format, "file_format")

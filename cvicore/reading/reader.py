@@ -14,7 +14,6 @@ from cvicore.reading.applying.apply import File, apply, check_names
 from cvicore.reading.applying.engine_dataset import EngineDataset
 from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.applying.validity import for_purpose
-from cvicore.reading.applying.versions import Versions
 from cvicore.reading.counted_table import HEAD_ROWS, CountedTable
 from cvicore.reading.data_questions import with_questions_on_the_data
 from cvicore.reading.engines import as_engine
@@ -62,7 +61,7 @@ def read_parsed(
     parsed: Parsed, options: ReadOptions, purpose: Purpose, progress: Progress = no_progress
 ) -> list[Dataset]:
     if purpose == "diff":
-        parsed = as_versions(parsed)
+        parsed = as_versions(parsed, options)
     return follow(parsed, propose(parsed, options, purpose), options, purpose, progress)
 
 
@@ -87,8 +86,6 @@ def follow(
         datasets = _applied(parsed, proposal.layout, proposal.notes, doubts, options, purpose, progress)
     for dataset in datasets:
         _add_coordinates(dataset, options)
-        if isinstance(dataset, Versions):
-            dataset.retired = parsed.retired
     return datasets
 
 

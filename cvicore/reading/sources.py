@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
+from cvicore.labelings.arrays import flattened_images
 from cvicore.messages import Message
 from cvicore.reading import frames
 from cvicore.reading.counted_table import CountedTable
@@ -41,8 +42,6 @@ class Parsed:
     """The titles of each one's tables, if the caller has grouped them."""
     counted: CountedTable | None = None
     """For rows that stay where they are. The one table then has only the first of them."""
-    retired: Sequence[str] = ()
-    """The labels that a file of stable ids says were used before."""
 
     def sources(self, join: bool) -> Mapping[str, Sequence[str]]:
         """The titles of the tables that hold the same objects."""
@@ -139,6 +138,9 @@ def in_memory(data: Any, options: ReadOptions) -> RawTable:
         labelings, places = with_cuts(data, options.truths, options.cuts)
         return replace(frames.from_mapping(labelings), places=places)
     if isinstance(data, Mapping):
+        images = flattened_images(data, options.overlapping, options.ignore)
+        if images:
+            return replace(frames.from_mapping(images), is_image=True)
         return frames.from_mapping(data, bool(options.overlapping))
     raise InputError(
         f"Cannot read labelings from this {type(data).__name__}. Give a path, a list of paths, "

@@ -367,6 +367,9 @@ class RawTable:
     """The runs whose place in a study does not come from their names."""
     index: pd.Index | None = None
     """The index of the frame or of the Series that it came from."""
+    is_pandas_frame: bool = False
+    is_image: bool = False
+    """Whether the rows are the pixels of one picture."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -15,12 +14,11 @@ from cvicore.reading import frames, names
 from cvicore.reading.applying.versions import repeated_id
 from cvicore.reading.file_names import file_titles
 from cvicore.reading.formats.files import is_file, name_of
+from cvicore.reading.layout import Layout
 from cvicore.reading.options import ReadOptions
-from cvicore.reading.own_files import from_spreadsheet_column
 from cvicore.reading.sources import ONLY_ONE, Parsed, is_table, read_tables
+from cvicore.reading.stable_id_files import as_a_version, holds_stable_ids
 from cvicore.reading.table import Column, RawTable
-
-_OF_A_CHANGE = {"old", "new", "stable", "status"}
 
 
 def parse_versions(old: Any, new: Any, options: ReadOptions) -> Parsed:
@@ -36,19 +34,22 @@ def parse_versions(old: Any, new: Any, options: ReadOptions) -> Parsed:
     return Parsed(tables)
 
 
-def as_versions(parsed: Parsed) -> Parsed:
+def as_versions(parsed: Parsed, options: ReadOptions) -> Parsed:
     """With the old one first. A file of stable ids is always that, and stands for the version that it gave ids to."""
     if len(parsed.tables) > 2:
         raise InputError(
             f"A change is between two versions, and there are {len(parsed.tables)} files. Give two."
         )
     titles = list(parsed.tables) if parsed.is_ordered else sorted(parsed.tables, key=names.age_order)
-    titles.sort(key=lambda title: not _is_a_change(parsed.tables[title]))
-    first = parsed.tables[titles[0]]
-    retired = first.columns["old"].labels().names.tolist() if _is_a_change(first) else []
-    return replace(
-        parsed, tables={title: _as_a_version(parsed.tables[title]) for title in titles}, retired=retired
-    )
+    missing = (options.layout or Layout()).missing if options.missing is None else options.missing
+    with_stable_ids, others = {}, {}
+    for title in titles:
+        table = parsed.tables[title]
+        if holds_stable_ids(table, options.versions):
+            with_stable_ids[title] = as_a_version(table, options.id, missing)
+        else:
+            others[title] = _with_row_numbers(table)
+    return replace(parsed, tables=with_stable_ids | others)
 
 
 def _is_table(version: Any) -> bool:
@@ -79,22 +80,6 @@ def _as_frame(age: str, labeling: Any) -> pd.DataFrame:
     given = as_given(labeling, f"{age} version", overlapping=True)
     frame = pd.DataFrame({"cluster": pd.Series(given.labels, given.ids)})
     return frame if given.ids is None or given.ids.nlevels > 1 else frame.rename_axis("id")
-
-
-def _is_a_change(table: RawTable) -> bool:
-    return table.columns.keys() > _OF_A_CHANGE
-
-
-def _as_a_version(table: RawTable) -> RawTable:
-    if not _is_a_change(table):
-        return _with_row_numbers(table)
-    id, rows = next(iter(table.columns)), np.flatnonzero(table.columns["status"].text() != "removed")
-    values = {name: table.columns[name].raw().take(rows) for name in (id, "stable")}
-    columns = {
-        name: Column(from_spreadsheet_column(cells) if table.format.separator else cells)
-        for name, cells in values.items()
-    }
-    return replace(table, columns=columns, defined={id: "id", "stable": "stable ids"}, index=None)
 
 
 def _with_row_numbers(table: RawTable) -> RawTable:

@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from cvicore.arguments import POLICIES
-from cvicore.bias.chance import MOST_GROUPS_SHUFFLED
-from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
-from cvicore.evaluation.ranking import best, merits_of
+from cvicore.bias.chance import FEWEST_SHUFFLES, MOST_GROUPS_SHUFFLED, shuffle_count
+from cvicore.evaluation.counted_evaluation import CountedEvaluation
+from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.kinds import COVERS
+from cvicore.evaluation.ranking import winners
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import counted, listed, number, percent
-from cvicore.indices import INDICES
+from cvicore.indices import Index
+from cvicore.indices.own import points_the_wrong_way
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
@@ -19,6 +22,7 @@ from cvicore.reading.proposing.run_names import read_names
 from cvicore.reports.chance_words import treatment
 from cvicore.reports.document import Finding
 from cvicore.reports.qualifiers import left_out_of_ranks
+from cvicore.reports.shown_indices import with_intervals, with_leans
 
 _MANY_UNLABELLED = 0.2
 _ALWAYS_QUICK = MOST_GROUPS_SHUFFLED // 3
@@ -27,79 +31,79 @@ _ALWAYS_QUICK = MOST_GROUPS_SHUFFLED // 3
 
 def accounted(evaluation: CountedEvaluation) -> Finding:
     """What became of every row."""
-    datasets = evaluation.datasets.values()
-    runs = [(name, run) for data in datasets for name, run in data.runs.items()]
-    read, scored = sum(data.n for data in datasets), sum(data.labelled for data in datasets)
-    unmatched = sum(data.source.accounts.unmatched for data in datasets)
-    skipped = sum(data.source.accounts.skipped for data in datasets)
-    loose = sorted(
-        ((name, run.unassigned) for name, run in runs if run.unassigned), key=lambda pair: -pair[1]
-    )
-    parts = []
-    if evaluation.competing != "candidate":
-        parts += [counted(len(runs), "run"), counted(len({run.method for _, run in runs}), "method")]
-    if any(run.setting for _, run in runs):
-        parts.append(counted(len({(run.method, run.setting) for _, run in runs}), "setting"))
-    if len(datasets) > 1:
-        parts.append(counted(len(datasets), "data set"))
-    parts.append(f"{counted(read, 'object')} read")
-    if read > scored:
-        parts.append(f"{scored:,} scored ({read - scored:,} with no truth)")
-    if unmatched:
-        parts.append(f"{unmatched:,} unmatched")
-    truths = [truth for data in datasets for truth in data.truths[:1]]
-    for count, where in (
-        (sum(truth.in_several for truth in truths), "several classes"),
-        (sum(truth.in_none for truth in truths), "no class"),
-    ):
-        if count:
-            parts.append(f"{count:,} in {where}")
-    if loose and evaluation.competing == "candidate":
-        parts.append("unassigned: " + listed([f"{count:,} in {name}" for name, count in loose], 3))
-    elif loose:
-        parts.append(f"{counted(len(loose), 'run')} with unassigned objects")
+    parts = [*_runs_read(evaluation), *_objects_read(evaluation), *_unassigned_runs(evaluation)]
     text = "; ".join(parts) + "."
-    return Finding(
-        "accounts", f"{text} {counted(skipped, 'row')} had no id or repeated another." if skipped else text
-    )
+    skipped = sum(data.source.accounts.skipped for data in evaluation.datasets.values())
+    if skipped:
+        text += f" {counted(skipped, 'row')} had no id or repeated another."
+    return Finding("accounts", text, code="accounts")
+
+
+def _runs_read(evaluation: Evaluation) -> Iterator[str]:
+    runs = [run for data in evaluation.datasets.values() for run in data.runs.values()]
+    if evaluation.competing != "candidate":
+        yield counted(len(runs), "run")
+        yield counted(len({run.method for run in runs}), "method")
+    if any(run.setting for run in runs):
+        yield counted(len({(run.method, run.setting) for run in runs}), "setting")
+    if len(evaluation.datasets) > 1:
+        yield counted(len(evaluation.datasets), "data set")
+
+
+def _objects_read(evaluation: CountedEvaluation) -> Iterator[str]:
+    datasets = evaluation.datasets.values()
+    read = sum(data.n for data in datasets)
+    scored = sum(data.labelled for data in datasets)
+    yield f"{counted(read, 'object')} read"
+    if read > scored:
+        yield f"{scored:,} scored ({read - scored:,} with no truth)"
+    truths = [truth for data in datasets for truth in data.truths[:1]]
+    counts = {
+        "unmatched": sum(data.source.accounts.unmatched for data in datasets),
+        "in several classes": sum(truth.in_several for truth in truths),
+        "in no class": sum(truth.in_none for truth in truths),
+    }
+    yield from (f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def _unassigned_runs(evaluation: Evaluation) -> Iterator[str]:
+    runs = [
+        (name, run)
+        for data in evaluation.datasets.values()
+        for name, run in data.runs.items()
+        if run.unassigned
+    ]
+    if runs and evaluation.competing == "candidate":
+        most_first = sorted(runs, key=lambda named: -named[1].unassigned)
+        yield "unassigned: " + listed([f"{run.unassigned:,} in {name}" for name, run in most_first], 3)
+    elif runs:
+        yield f"{counted(len(runs), 'run')} with unassigned objects"
 
 
 def cautions(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    for text in (
-        *_missing_methods(evaluation),
-        *_empty_settings(evaluation),
-        *_missing_runs(evaluation),
-        *_unequal_settings(evaluation),
-    ):
-        yield Finding("ranks", text, True)
-    if evaluation.competing == "candidate":
-        yield from _unassigned_in_candidates(evaluation)
-    else:
-        yield from _left_out_of_means(evaluation)
-    yield from _ungrouped(evaluation)
-    yield from _objects_of_overlapping_truth(evaluation)
-    yield from _in_one_group(evaluation)
+    for check in CHECKS:
+        yield from check(evaluation)
 
 
 def _in_one_group(evaluation: CountedEvaluation) -> Iterator[Finding]:
     for level, truth in enumerate(evaluation.first.truths):
         if evaluation.is_in_one_group(level):
             text = f"All objects with a truth in “{truth.name}” are in one group of “{evaluation.dependence.groups}”"
-            yield Finding("verdict", f"{text}, so nothing shows that this holds for others.", True)
+            yield Finding(
+                "verdict", f"{text}, so nothing shows that this holds for others.", True, "one-group"
+            )
 
 
 def _objects_of_overlapping_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     """Files of clusters leave out the objects that are in none, so they need not list the same ones."""
     datasets = evaluation.datasets.values()
-    if not (
-        evaluation.overlapping
-        and evaluation.decider
-        and any(data.source.accounts.unmatched for data in datasets)
-    ):
+    has_unmatched = any(data.source.accounts.unmatched for data in datasets)
+    if not (evaluation.kind is COVERS and evaluation.decider and has_unmatched):
         return
     read, scored = sum(data.n for data in datasets), sum(data.labelled for data in datasets)
     which = "that the truth has" if scored < read else "that any labeling has"
-    yield Finding("accounts", f"Every clustering is scored on the {counted(scored, 'object')} {which}.")
+    text = f"Every clustering is scored on the {counted(scored, 'object')} {which}."
+    yield Finding("accounts", text, code="objects-scored")
 
 
 def _on(evaluation: Evaluation, title: str) -> str:
@@ -119,12 +123,14 @@ def _ungrouped(evaluation: Evaluation) -> Iterator[Finding]:
     kind = "" if any(run.run for run in runs.values()) else what_names_suggest(list(runs))
     if kind == "seeds":
         text = "The names look like seeds, but each is judged alone, so a lucky one can win."
-        yield Finding("study", f"{text} A study with no pattern groups them.", True)
+        yield Finding("study", f"{text} A study with no pattern groups them.", True, "looks-like-seeds")
     elif kind and evaluation.competing == "candidate":
-        yield Finding("study", "The names look like a sweep, which a study shows as a curve.")
+        yield Finding(
+            "study", "The names look like a sweep, which a study shows as a curve.", code="looks-like-a-sweep"
+        )
 
 
-def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
+def _missing_methods(evaluation: Evaluation) -> Iterator[Finding]:
     present = {
         title: dict.fromkeys(method for method, _ in data.settings)
         for title, data in evaluation.datasets.items()
@@ -136,21 +142,23 @@ def _missing_methods(evaluation: Evaluation) -> Iterator[str]:
             gaps.append(f"{method} on {listed(absent, 3)}")
     if gaps:
         more = [f"and {len(gaps) - 5:,} more methods"] if len(gaps) > 5 else []
-        yield f"Missing: {'; '.join(gaps[:5] + more)}."
+        yield Finding("ranks", f"Missing: {'; '.join(gaps[:5] + more)}.", True, "missing-methods")
     if len(present) == 1 or not (evaluation.rankings and evaluation.rankings[0].datasets):
         return
     ranking = evaluation.rankings[0]
-    yield from left_out_of_ranks(evaluation)
+    for text in left_out_of_ranks(evaluation):
+        yield Finding("ranks", text, True, "left-out-of-ranks")
     unranked = [
         entrant.name
         for entrant in ranking.entrants
         if entrant.mean_rank is None and entrant.name in ranking.contenders
     ]
     if unranked:
-        yield f"Not ranked, and so not ruled out, for lack of a score on most data sets: {listed(unranked)}."
+        text = f"Not ranked, and so not ruled out, for lack of a score on most data sets: {listed(unranked)}."
+        yield Finding("ranks", text, True, "not-ranked")
 
 
-def _empty_settings(evaluation: CountedEvaluation) -> Iterator[str]:
+def _empty_settings(evaluation: CountedEvaluation) -> Iterator[Finding]:
     methods = {method for data in evaluation.datasets.values() for method, _ in data.settings}
     empty = dict.fromkeys(
         setting_name(method, setting) + _on(evaluation, title)
@@ -159,10 +167,12 @@ def _empty_settings(evaluation: CountedEvaluation) -> Iterator[str]:
         if (method, setting) not in data.settings and (run or method in methods)
     )
     if empty:
-        yield f"Missing, since every run is empty: {listed(list(empty))}."
+        yield Finding(
+            "ranks", f"Missing, since every run is empty: {listed(list(empty))}.", True, "empty-settings"
+        )
 
 
-def _missing_runs(evaluation: Evaluation) -> Iterator[str]:
+def _missing_runs(evaluation: Evaluation) -> Iterator[Finding]:
     counts = [
         (title, setting, len(runs))
         for title, data in evaluation.datasets.items()
@@ -177,10 +187,11 @@ def _missing_runs(evaluation: Evaluation) -> Iterator[str]:
         if count < most[setting[0]]
     ]
     if short:
-        yield f"Some runs are missing: {listed(short, 4)}. Each mean is over those that are there."
+        text = f"Some runs are missing: {listed(short, 4)}. Each mean is over those that are there."
+        yield Finding("ranks", text, True, "missing-runs")
 
 
-def _unequal_settings(evaluation: Evaluation) -> Iterator[str]:
+def _unequal_settings(evaluation: Evaluation) -> Iterator[Finding]:
     tallies = {
         title: Counter(method for method, _ in data.settings) for title, data in evaluation.datasets.items()
     }
@@ -190,59 +201,93 @@ def _unequal_settings(evaluation: Evaluation) -> Iterator[str]:
         title, tally = next(iter(uneven.items()))
         (top, most), *_, (bottom, fewest) = tally.most_common()
         where = f" on {len(uneven):,} of {len(tallies):,} data sets" if len(tallies) > 1 else ""
-        yield (
+        text = (
             f"The methods have unequal numbers of settings{where}: {top} has {most:,} and {bottom} has {fewest:,}"
             f"{_on(evaluation, title)}. Picking the best by the truth flatters those with more."
         )
+        yield Finding("ranks", text, True, "unequal-tuning")
 
 
-def _left_out_of_means(evaluation: Evaluation) -> Iterator[Finding]:
-    key, datasets, policy = evaluation.decider, evaluation.datasets, evaluation.first.policy
-    if key:
-        undefined = [
-            run + _on(evaluation, title)
-            for title, data in datasets.items()
-            for run, value in data.scores[0].column(key).items()
-            if math.isnan(value)
-        ]
-        if undefined:
-            runs = f"{counted(len(undefined), 'run')}, which no mean includes: {listed(undefined, 3)}"
-            yield Finding("ranks", f"{INDICES[key].symbol} is undefined for {runs}.", True)
-    loose = dict.fromkeys(
-        run.method for data in datasets.values() for run in data.runs.values() if run.unassigned
-    )
-    text = f"Objects that {listed(list(loose))} left unassigned are {treatment(evaluation)}."
-    if loose and policy == "drop":
-        yield Finding("verdict", f"{text} A run can then win by assigning little.", True)
-    elif loose:
-        yield Finding("verdict", text)
+def _undefined_runs(evaluation: Evaluation) -> Iterator[Finding]:
+    """A candidate that is undefined shows so in the tables. A run would vanish into a mean."""
+    if evaluation.decider is None or evaluation.competing == "candidate":
+        return
+    undefined = [
+        run + _on(evaluation, title)
+        for title, data in evaluation.datasets.items()
+        for run, value in data.scores[0].column(evaluation.decider).items()
+        if math.isnan(value)
+    ]
+    if undefined:
+        runs = f"{counted(len(undefined), 'run')}, which no mean includes: {listed(undefined, 3)}"
+        yield Finding("ranks", f"{evaluation.index.symbol} is undefined for {runs}.", True, "undefined-runs")
 
 
-def _unassigned_in_candidates(evaluation: Evaluation) -> Iterator[Finding]:
-    data, key = evaluation.first, evaluation.decider
-    shares = {name: run.unassigned / data.labelled for name, run in data.runs.items() if run.unassigned}
+def _unassigned(evaluation: Evaluation) -> Iterator[Finding]:
+    shares: dict[str, list[float]] = {}
+    for data in evaluation.datasets.values():
+        for run in data.runs.values():
+            if run.unassigned:
+                shares.setdefault(run.method, []).append(run.unassigned / data.labelled)
     if not shares:
         return
-    amounts = [f"{name} {data.runs[name].unassigned:,} ({percent(share)})" for name, share in shares.items()]
-    yield Finding(
-        "unassigned", f"Objects with no cluster: {listed(amounts)}. Here they are {treatment(evaluation)}."
-    )
-    if key is None:
+    amounts = []
+    for method, of_runs in shares.items():
+        up_to = "up to " if min(of_runs) < max(of_runs) else ""
+        amounts.append(f"{method} ({up_to}{percent(max(of_runs))})")
+    text = f"Some objects have no cluster in {listed(amounts)}. Here they are {treatment(evaluation)}."
+    yield Finding("unassigned", text, code="unassigned")
+
+
+def _changed_by_policy(evaluation: Evaluation) -> Iterator[Finding]:
+    """Only the first is a warning, since the next would say much the same."""
+    if evaluation.decider is None or not evaluation.scores.runs:
         return
-    current, is_first = evaluation.rankings[0].firsts, True
-    for policy, scores in data.by_policy.items():
-        merits = merits_of(data.scores[0], key) | merits_of(scores, key)
-        firsts = best(merits)
-        if firsts and current and not set(firsts) & set(current):
-            name, index = firsts[0], INDICES[key]
-            text = (
-                f"The policy for unassigned objects changes the winner: with them {POLICIES[policy]}, {name} "
-                f"({index.symbol} {number(index.sign * merits[name])}) would beat {current[0]}"
-            )
-            if policy == "drop" and name in shares:
-                text += f", on just the {percent(1 - shares[name])} that it assigned"
-            yield Finding("unassigned", f"{text}.", is_first)
-            is_first = False
+    index = evaluation.index
+    current = winners(evaluation.scores, index.key)
+    is_first = True
+    for policy, scores in evaluation.by_policy.items():
+        firsts = winners(scores, index.key)
+        if not firsts or not current or set(firsts) & set(current):
+            continue
+        name = firsts[0]
+        which = "the best mean" if evaluation.has_ranks else "the winner"
+        text = (
+            f"The policy for unassigned objects changes {which}: with them {POLICIES[policy]}, {name} "
+            f"({index.symbol} {number(scores[name, index.key, 'value'])}) would beat {current[0]}"
+        )
+        if policy == "drop" and evaluation.unassigned_by(name):
+            text += f", on just the {percent(1 - evaluation.share_unassigned_by(name))} that it assigned"
+        yield Finding("unassigned", f"{text}.", is_first, "policy-changes-winner")
+        is_first = False
+
+
+def wrong_way(index: Index) -> Iterator[Finding]:
+    if points_the_wrong_way(index):
+        text = (
+            f"{index.symbol} gives a perfect match its worst score, so it ranks candidates backwards. Put a minus "
+            f"before the formula, or define it with larger_is_better={not index.larger_is_better}."
+        )
+        yield Finding("verdict", text, warning=True, code="wrong-way")
+
+
+def _decided_the_wrong_way(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    yield from wrong_way(evaluation.index)
+
+
+CHECKS: tuple[Callable[[CountedEvaluation], Iterator[Finding]], ...] = (
+    _decided_the_wrong_way,
+    _missing_methods,
+    _empty_settings,
+    _missing_runs,
+    _unequal_settings,
+    _undefined_runs,
+    _unassigned,
+    _changed_by_policy,
+    _ungrouped,
+    _objects_of_overlapping_truth,
+    _in_one_group,
+)
 
 
 def is_partly_labelled(evaluation: Evaluation) -> bool:
@@ -271,7 +316,7 @@ def skipped_work(evaluation: CountedEvaluation) -> list[Message]:
             for quantity, run in product(quantities, large):
                 values = {key: scores[run, key, quantity] for key in evaluation.keys}
                 reasons = {
-                    INDICES[key].symbol: value.reason
+                    evaluation.indices[key].symbol: value.reason
                     for key, value in values.items()
                     if isinstance(value, Skipped)
                 }
@@ -282,3 +327,31 @@ def skipped_work(evaluation: CountedEvaluation) -> list[Message]:
         Message("not-computed", f"{what} for {symbols} were not computed for {listed(runs)}: {reason}.")
         for (what, symbols, reason), runs in skipped.items()
     ]
+
+
+def cut_for_time(evaluation: CountedEvaluation) -> Iterator[Message]:
+    """What a user's slow function had no time for."""
+    for index in evaluation.own_indices:
+        if index.cost is None or evaluation.decider is None:
+            continue
+        fewest_shuffles, no_interval, no_lean = None, 0, 0
+        for data in evaluation.datasets.values():
+            no_lean += data.leaning(with_leans(evaluation)).bias.get(index.key) is None
+            for run, counts in data.counted_scores[0].counted.items():
+                if counts.table is None or isinstance(data.scores[0][run, index.key, "value"], Skipped):
+                    continue
+                usual = shuffle_count(counts.table)
+                afforded = max(index.affordable(usual, counts.table), FEWEST_SHUFFLES)
+                if afforded < usual:
+                    fewest_shuffles = min(afforded, fewest_shuffles or afforded)
+                if index.key in with_intervals(evaluation) and not evaluation.has_ranks:
+                    no_interval += data.scores[0].interval(run, index.key) is None
+        cuts = []
+        if fewest_shuffles:
+            cuts.append(f"its chance levels rest on as few as {fewest_shuffles} shuffles")
+        if no_interval:
+            cuts.append(f"it has no interval for {counted(no_interval, 'run')}")
+        if no_lean:
+            cuts.append("its bias was not simulated")
+        if cuts:
+            yield Message("cut-for-time", f"The index “{index.key}” is slow here, so {listed(cuts)}.")

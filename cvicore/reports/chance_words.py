@@ -1,17 +1,15 @@
 """What a result says about its model of chance, and about unassigned objects and trivial rivals."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from cvicore.arguments import CHANCES, POLICIES, Chance
-from cvicore.bias.chance import SHUFFLE
-from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
-from cvicore.evaluation.usual_indices import ARI
+from cvicore.evaluation.counted_evaluation import CountedEvaluation
+from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.kinds import COVERS
 from cvicore.formatting import listed, number
-from cvicore.indices import INDICES
 from cvicore.messages import Message
 from cvicore.plots.panel import Panel
 from cvicore.reports.document import Finding, TextTable, Topic, sentences
@@ -80,7 +78,7 @@ def naming_model(evaluation: Evaluation, shown: Captioned) -> Captioned:
 
 def scale_note(evaluation: Evaluation, keys: Iterable[str]) -> str:
     """For wherever these indices are shown."""
-    symbols = [INDICES[key].symbol for key in keys if not evaluation.model.keeps_scale(key)]
+    symbols = [evaluation.indices[key].symbol for key in keys if not evaluation.keeps_scale(key)]
     if not symbols:
         return ""
     return (
@@ -90,62 +88,51 @@ def scale_note(evaluation: Evaluation, keys: Iterable[str]) -> str:
 
 
 def about_model(evaluation: Evaluation) -> Iterator[Finding]:
-    index, caveat = INDICES[evaluation.decider or ARI], chance_words(evaluation).caveat
-    if caveat and index.subtracts_chance:
-        yield Finding("verdict", caveat)
-    elif caveat:
-        yield Finding("verdict", f"{caveat} It changes the chance levels, but not {index.symbol}.")
-    if not evaluation.model.keeps_scale(index.key):
-        yield Finding("verdict", f"{scale_note(evaluation, [index.key])} It can even be beaten.", True)
+    index = evaluation.index
+    caveat = chance_words(evaluation).caveat
+    if caveat and not index.subtracts_chance:
+        caveat += f" It changes the chance levels, but not {index.symbol}."
+    if caveat:
+        yield Finding("verdict", caveat, code="model")
+    if not evaluation.keeps_scale(index.key):
+        text = f"{scale_note(evaluation, [index.key])} It can even be beaten."
+        yield Finding("verdict", text, True, "model-changes-scale")
 
 
-def across_models(
-    evaluation: Evaluation, winners: Mapping[Chance, Sequence[str]], title: str, topic: Topic
-) -> Iterator[Finding]:
-    """`winners` holds the `title` under each model."""
-    chance = evaluation.model.name
-    if not winners.get(chance):
-        return
-    differing = [other for other, names in winners.items() if names and not {*names} & {*winners[chance]}]
-    if not differing:
-        yield Finding(topic, f"All three models of chance agree on {title}.")
-        return
-    by_winner = defaultdict(list)
-    for model in dict.fromkeys([chance, *winners]):
-        by_winner[listed(winners[model], 3)].append(CHANCES[model])
-    picks = [f"{names} against {' or '.join(models)}" for names, models in by_winner.items()]
-    # It is a warning only where the user's choice of model is what moved the verdict.
-    moved = SHUFFLE.name in differing and INDICES[evaluation.decider or ARI].subtracts_chance
-    yield Finding(topic, f"The model of chance changes {title}: it is {', but '.join(picks)}.", moved)
-
-
-def ill_suited(evaluation: CountedEvaluation) -> list[Finding]:
-    """A warning for each trivial rival that beats most real runs, though the index is adjusted for chance.
-
-    The first data set on which that happens stands for all.
-    """
-    key = str(evaluation.decider)
-    if not INDICES[key].subtracts_chance or evaluation.model.zeroes_trivial_rivals(key):
+def beside_the_shuffle(
+    firsts: Sequence[str], shuffled: Sequence[str], title: str, topic: Topic
+) -> list[Finding]:
+    """A warning if the user's choice of a model has changed who is first."""
+    if not firsts or not shuffled or set(firsts) & set(shuffled):
         return []
-    for title, data in evaluation.datasets.items():
-        truth, warnings = f"the truth of {title}" if len(evaluation.datasets) > 1 else "this truth", []
-        for rival, score in data.rivals.column(key).items():
-            count, total = data.beaten_by(score, key)
-            if 2 * count > total:
-                text = (
-                    f"This model of chance suits {truth} badly: {RIVALS[rival].lower()} gets {INDICES[key].symbol} "
-                    f"{number(score)} with no skill, and beats {share_of_candidates(count, total)}. Prefer the shuffle."
-                )
-                warnings.append(Finding("rivals", text, True))
-        if warnings:
-            return warnings
-    return []
+    text = (
+        f"The model of chance changes {title}: it is {listed(firsts, 3)} here, but {listed(shuffled, 3)} against "
+        f"{CHANCES['shuffle']}."
+    )
+    return [Finding(topic, text, True, "model-changes-winner")]
 
 
-def share_of_candidates(count: int, total: int) -> str:
+def ill_suited(evaluation: Evaluation) -> Iterator[Finding]:
+    """A warning for each trivial rival that beats most real clusterings, though the index is adjusted for chance."""
+    index = evaluation.index
+    if not index.subtracts_chance or evaluation.model.zeroes_trivial_rivals(index):
+        return
+    truth = "these truths" if evaluation.has_ranks else "this truth"
+    for rival, score in evaluation.rivals.column(index.key).items():
+        count, total = evaluation.beaten_by(rival, index.key)
+        if 2 * count > total:
+            text = (
+                f"This model of chance suits {truth} badly: {RIVALS[rival].lower()} gets {index.symbol} "
+                f"{number(score)} with no skill, and beats {so_many(evaluation, count, total)}. Prefer the shuffle."
+            )
+            yield Finding("rivals", text, True, "model-ill-suited")
+
+
+def so_many(evaluation: Evaluation, count: int, total: int) -> str:
+    noun = evaluation.competing
     if count < total:
-        return f"{count:,} of {total:,} real candidates"
-    return "every real candidate" if total > 1 else "the candidate"
+        return f"{count:,} of {total:,} real {noun}s"
+    return f"every real {noun}" if total > 1 else f"the {noun}"
 
 
 def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list[Message]:
@@ -155,10 +142,10 @@ def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list
         counted.table for scores in every_scores for counted in scores.counted.values() if counted.table
     )
     errors = evaluation.model.standard_errors(tables)
-    bounded = [error for key, error in errors.items() if math.isfinite(sum(INDICES[key].bounds))]
+    bounded = [error for key, error in errors.items() if math.isfinite(sum(evaluation.indices[key].bounds))]
     if not bounded:
         return []
-    leading = [f"{number(errors[key])} for {INDICES[key].symbol}" for key in keys if key in errors]
+    leading = [f"{number(errors[key])} for {evaluation.indices[key].symbol}" for key in keys if key in errors]
     text = (
         "Chance levels with no exact form are means over random partitions. Their standard error is at most "
         f"{listed([*leading, f'{number(max(bounded))} for any index with a bounded range'], 9)}."
@@ -168,7 +155,7 @@ def simulation_notes(evaluation: CountedEvaluation, keys: Sequence[str]) -> list
 
 def treatment(evaluation: Evaluation) -> str:
     """What became of unassigned objects. By default, that depends on the data set."""
-    if evaluation.overlapping and evaluation.first.policy == "singletons":
+    if evaluation.kind is COVERS and evaluation.first.policy == "singletons":
         return "scored as being in no cluster"
     titles: dict[str, list[str]] = {}
     for title, data in evaluation.datasets.items():

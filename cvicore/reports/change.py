@@ -8,13 +8,13 @@ from typing import Self
 import pandas as pd
 
 from cvicore.errors import InputError
-from cvicore.evaluation.changes import EVENTS, Changes, CountedChanges
+from cvicore.evaluation.changes import Changes
+from cvicore.evaluation.cluster_events import EVENTS
 from cvicore.evaluation.scores import Quantity
 from cvicore.indices import Index
 from cvicore.indices.registry import ByIndex
 from cvicore.reports import change_sections, stored
 from cvicore.reports.document import Document, TextTable, Words
-from cvicore.reports.objects import no_objects
 from cvicore.reports.result import Charts, Measured, Result
 
 
@@ -27,10 +27,10 @@ class Change(Result):
         The change in one sentence.
     objects : DataFrame
         A row for each object, under its id: its old and new cluster, the new one's stable id, and its status, which
-        is stayed, moved, added or removed.
+        is stayed, moved, added or removed. `next_stable` is the id that the next run's first new cluster gets.
     clusters : DataFrame
-        A row for each link from an old cluster to a new one, with its objects and its event, which is kept, split,
-        merged, new or gone. The largest effect comes first.
+        A row for each link from an old cluster to a new one, with its objects, its event, which is kept, split,
+        merged, new or gone, and the sizes of both clusters. The largest effect comes first.
     counts : dict
         The objects that are shared, moved, added and removed, and the clusters in each kind of event.
     scores : dict
@@ -59,8 +59,6 @@ class Change(Result):
 
     @property
     def objects(self) -> pd.DataFrame:
-        if not isinstance(self.changes, CountedChanges):
-            raise no_objects(self.kind)
         return self.changes.objects
 
     def iter_objects(self) -> Iterator[pd.DataFrame]:
@@ -69,9 +67,10 @@ class Change(Result):
     @cached_property
     def clusters(self) -> pd.DataFrame:
         links = self.changes.links
-        return pd.DataFrame(
-            {"old": links.old, "new": links.new, "objects": links.objects, "event": links.event}
-        )
+        columns = {"old": links.old, "new": links.new, "objects": links.objects, "event": links.event}
+        if links.old_size:
+            columns |= {"old_size": links.old_size, "new_size": links.new_size}
+        return pd.DataFrame(columns)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from itertools import groupby
 
-from cvicore.evaluation.changes import Changes, CountedChanges, Tallies
+from cvicore.evaluation.changes import Changes, CountedChanges, Links, Tallies
+from cvicore.evaluation.cluster_events import CONTINUES_FROM, Event
 from cvicore.evaluation.mistakes import SPLIT_BELOW
 from cvicore.formatting import counted, listed, number, percent, quoted
 from cvicore.indices import INDICES
-from cvicore.plots.panel import GREEN, GREY, ORANGE, PURPLE, RED, Panel, dots, faint, plot_text
+from cvicore.plots.panel import GREEN, GREY, ORANGE, PURPLE, RED, Panel, distinct_texts, dots, faint
 from cvicore.reading.applying.versions import Versions
 from cvicore.reports.chance_words import TREATED
 from cvicore.reports.document import (
@@ -24,16 +25,18 @@ from cvicore.reports.document import (
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _COLOURS = {"merged": PURPLE, "split": ORANGE, "new": GREEN, "gone": RED, "kept": GREY}
-_ROWS_IN_BRIEF, _MOST_ROWS = 12, 200
+_ROWS_IN_BRIEF = 12
+_MOST_ROWS = 200
+_MOST_TERMS = 4
 _MEANINGS = (
     "Pair precision is the share of the new version's pairs that the old one had. It falls with merges.",
     "Pair recall is the share of the old version's pairs that the new one has. It falls with splits.",
 )
 _DEFINITIONS = (
     "Clusters are matched one to one for the largest overlap, and an object moved if its new cluster is not its old "
-    f"one's match. A cluster is split if no new one holds {percent(SPLIT_BELOW)} of it, and clusters merged if a new "
-    "one holds over half of each. A cluster is gone if over half of its objects were removed or left unassigned, and "
-    "new if over half were added or unassigned before."
+    f"one's match. A cluster continues as its match, under the same id, if they have {percent(CONTINUES_FROM)} of the "
+    f"smaller one in common. It is split if no new cluster holds {percent(SPLIT_BELOW)} of its shared objects, and "
+    "clusters merged if a new one holds over half of each. Only a cluster that does not continue can be gone or new."
 )
 
 
@@ -47,7 +50,7 @@ def versions_line(versions: Versions) -> str:
         roles.append(f"id “{versions.id}”")
     aside = [versions.table.origin(title).column for title in versions.set_aside]
     if aside:
-        roles.append(f"set aside {quoted(dict.fromkeys(aside), 4)}")
+        roles.append(f"not used: {quoted(dict.fromkeys(aside), 4)}")
     return f"Read as: {'; '.join(roles)}."
 
 
@@ -56,11 +59,11 @@ def change_words(changes: CountedChanges) -> FixedWords:
     findings = []
     if tallies.added or tallies.removed:
         text = f"Not scored: {counted(tallies.added, 'object')} added, and {tallies.removed:,} removed."
-        findings.append(Finding("verdict", text))
+        findings.append(Finding("verdict", text, code="not-scored"))
     if any(changes.unassigned):
         before, after = changes.unassigned
         text = f"Unassigned: {before:,} before, and {after:,} now. In the scores they are {TREATED[changes.policy]}."
-        findings.append(Finding("verdict", text))
+        findings.append(Finding("verdict", text, code="unassigned"))
     verdict, doubts = _verdict(tallies), list(versions.doubts)
     return FixedWords(
         provisional(verdict, doubts), doubts, list(versions.notes), findings, reading=versions_line(versions)
@@ -102,26 +105,38 @@ def change_document(changes: Changes, words: Words) -> Document:
 def event_table(changes: Changes, most: int = _ROWS_IN_BRIEF) -> TextTable:
     links, rows = changes.links, []
     into_merge = {links.old[at]: at for at, event in enumerate(links.event) if event == "merged"}
-    for _, places in groupby(range(bisect_right(links.rank, most)), links.rank.__getitem__):
-        own = list(places)
-        event, first_old = links.event[own[0]], links.old[own[0]]
+    shown = range(bisect_right(links.rank, most))
+    for _, of_event in groupby(shown, lambda at: links.rank[at]):
+        places = list(of_event)
+        event, first_old = links.event[places[0]], links.old[places[0]]
         if event == "split" and first_old in into_merge:  # Its largest part is listed with the merge.
-            own.insert(0, into_merge[first_old])
-        old, new = (
-            listed([*dict.fromkeys(filter(None, (side[at] for at in own)))])
-            for side in (links.old, links.new)
-        )
-        objects = " + ".join(f"{links.objects[at]:,}" for at in own)
-        if own[4:]:
-            objects = f"{sum(links.objects[at] for at in own):,}"
-        rows.append([Cell(event.title()), Cell(old), Cell(new), Cell(objects)])
+            places.insert(0, into_merge[first_old])
+        rows.append(_event_row(links, event, places))
     more = links.rank[-1] - len(rows) if rows else 0
-    caption = (
-        f"The {len(rows):,} largest events, and {more:,} more in the CSV."
-        if more
-        else "The largest effect first."
-    )
-    return TextTable(caption, ["Event", "Old cluster", "New cluster", "Objects"], rows)
+    caption = "The largest effect first."
+    if more:
+        caption = f"The {len(rows):,} largest events, and {more:,} more in the CSV."
+    headers = ["Event", "Old cluster", "New cluster", "Objects"]
+    return TextTable(caption, [*headers, "Size"] if links.old_size else headers, rows)
+
+
+def _event_row(links: Links, event: Event, places: list[int]) -> list[Cell]:
+    old = dict.fromkeys(name for at in places if (name := links.old[at]))
+    new = dict.fromkeys(name for at in places if (name := links.new[at]))
+    objects = _added_up([links.objects[at] for at in places])
+    row = [Cell(event.title()), Cell(listed(list(old))), Cell(listed(list(new))), Cell(objects)]
+    if not links.old_size:
+        return row
+    # The links of a split have one old cluster, and those of a merge one new cluster.
+    before = _added_up([links.old_size[at] for at in (places[:1] if event == "split" else places)])
+    after = _added_up([links.new_size[at] for at in (places[:1] if event == "merged" else places)])
+    return [*row, Cell(f"{before} → {after}")]
+
+
+def _added_up(counts: list[int]) -> str:
+    if len(counts) > _MOST_TERMS:
+        return f"{sum(counts):,}"
+    return " + ".join(f"{count:,}" for count in counts)
 
 
 def _score_table(changes: Changes) -> TextTable:
@@ -139,7 +154,7 @@ def flow_panel(changes: Changes) -> Panel:
         "type": "sankey",
         "arrangement": "fixed",
         "node": {
-            "label": [plot_text(name, 24) for name in (*old, *new)],
+            "label": [*distinct_texts(old, 24), *distinct_texts(new, 24)],
             "color": GREY,
             "line": {"width": 0},
             "pad": 9,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from cvicore.formatting import listed, quoted
 from cvicore.labelings.dataset import Dataset
@@ -32,6 +32,13 @@ class Finding:
     topic: Topic
     text: str
     warning: bool = False
+    code: str = ""
+    """What it says, for a program. One that version 1.0.0 saved has none."""
+
+    def __post_init__(self) -> None:
+        # With any other topic it would be saved, but the file could not be opened.
+        if self.topic not in get_args(Topic):
+            raise ValueError(f"There is no topic {self.topic!r}. Choose from: {', '.join(get_args(Topic))}.")
 
 
 class Words(Protocol):
@@ -81,7 +88,7 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
         judged,
         role("groups", (dataset.groups for dataset in datasets)),
         role("map", (axis for dataset in datasets for axis in dataset.coordinates)),
-        role("set aside", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
+        role("not used:", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
     ]
     return f"Read as: {'; '.join(filter(None, parts))}."
 
@@ -117,12 +124,30 @@ class TextTable:
 
 def column_blocks(widths: Sequence[float], room: float) -> list[list[int]]:
     """A table's columns in blocks that fit the room. Each starts with the first, which names the rows."""
-    blocks = [[0]]
-    for column in range(1, len(widths)):
-        if len(blocks[-1]) > 1 and sum(widths[at] for at in (*blocks[-1], column)) > room:
-            blocks.append([0])
-        blocks[-1].append(column)
-    return blocks
+    return [[0, *(at + 1 for at in block)] for block in even_blocks(widths[1:], room - widths[0])]
+
+
+def even_blocks(sizes: Sequence[float], room: float) -> list[range]:
+    """The positions, in as few blocks as fit the room, and those as even as can be. What is too large stands alone."""
+    count = len(sizes)
+    # For the sizes from each position on: the fewest blocks, their least sum of squares, and where the first ends.
+    best = {count: (0, 0.0, count)}
+    for start in reversed(range(count)):
+        choices: list[tuple[int, float, int]] = []
+        filled = 0.0
+        for end in range(start + 1, count + 1):
+            filled += sizes[end - 1]
+            if choices and filled > room:
+                break
+            blocks, squares, _ = best[end]
+            choices.append((blocks + 1, round(squares + filled**2, 6), end))
+        best[start] = min(
+            reversed(choices), key=lambda choice: choice[:2]
+        )  # In a tie, the larger goes first.
+    found = [range(best[0][2])]
+    while found[-1].stop < count:
+        found.append(range(found[-1].stop, best[found[-1].stop][2]))
+    return found
 
 
 @dataclass(frozen=True)
@@ -135,8 +160,8 @@ class Section:
     panels: Callable[[], list[Panel]] = list
     tables: Callable[[], list[TextTable]] = list
     notes: Callable[[], list[str]] = list
-    panel_for: Callable[[str], Panel] | None = None
-    """The chart for any index, where a page may let the visitor choose."""
+    panels_for: Callable[[Sequence[str]], list[Panel]] | None = None
+    """The charts for any indices, where a page may let the visitor choose."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +201,11 @@ def reasons(words: Words) -> list[Finding]:
 
 def about(words: Words, *topics: Topic) -> list[Finding]:
     return [finding for finding in words.findings if finding.topic in topics]
+
+
+def remarks(words: Words, *topics: Topic) -> list[Finding]:
+    """Without the warnings, which stand under the verdict."""
+    return [finding for finding in about(words, *topics) if not finding.warning]
 
 
 def sentences(*parts: str) -> str:

@@ -3,16 +3,18 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal, TypeVar
 
 from cvicore.arguments import BlankTruth, Chance, Picking, Policy, Progress, no_progress
 from cvicore.errors import refuse_doubts
 from cvicore.evaluation.changes import CountedChanges
-from cvicore.evaluation.evaluation import CountedEvaluation
-from cvicore.evaluation.usual_indices import FOR_OVERLAPS, FOR_PARTITIONS
-from cvicore.indices import INDICES, get_index, select_indices
-from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES, needs_sets
+from cvicore.evaluation.counted_evaluation import CountedEvaluation
+from cvicore.evaluation.kinds import kind_of
+from cvicore.indices import INDICES, Index, get_index, select_indices
+from cvicore.indices.registry import IndexName
 from cvicore.labelings.dataset import Dataset
+from cvicore.progress import progress_bar
 from cvicore.reading.applying.versions import Versions
 from cvicore.reading.layout import Layout
 from cvicore.reading.linkages import is_linkage
@@ -20,6 +22,7 @@ from cvicore.reading.options import Purpose, read_options
 from cvicore.reading.reader import doubts_of, read, read_parsed
 from cvicore.reading.version_sources import parse_versions
 from cvicore.reports import stored
+from cvicore.reports.audit import Audit
 from cvicore.reports.change import Change
 from cvicore.reports.change_sections import change_words
 from cvicore.reports.estimates import Estimates
@@ -45,12 +48,13 @@ def compare(
     missing: Sequence[str] | None = None,
     unassigned: Policy | None = None,
     blank_truth: BlankTruth | None = None,
+    ignore: Any = None,
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | None = None,
     strict: bool = False,
     groups: str | Literal[False] | None = None,
-    index: str | None = None,
+    index: IndexName | None = None,
     chance: Chance = "shuffle",
     xy: Any = None,
     overlapping: bool | None = None,
@@ -64,7 +68,7 @@ def compare(
     ----------
     frame : data frame, AnnData, mapping, path or list of paths
         Labelings as columns. Polars, DuckDB, Dask and PySpark frames are counted by their own engine.
-        With several files, the first holds the truth.
+        With several files, the first holds the truth. A mapping may hold label images of one shape.
     truth : str or list of str, optional
         The column of true classes. By default it is found by its name. With several, such as two annotators, the
         scores are against the first, and a lead is clear only if it holds against each.
@@ -87,6 +91,8 @@ def compare(
     blank_truth : {"unknown", "alone"}, optional
         Whether an object with no truth is left out, or is a class of its own. By default it is left out, with a
         doubt if the classes are tiny.
+    ignore : label, optional
+        A label of the truth, such as an image's background. Its objects are left out.
     header, separator, sheet : optional
         For files: whether the first row names the columns, what parts them, and which Excel sheet to read.
     strict : bool
@@ -95,8 +101,9 @@ def compare(
     groups : str, optional
         A column of donors, samples or the like. Intervals and contenders then hold for new groups. By default it is
         found by its name. False for none.
-    index : str, optional
-        The key or symbol of the index that decides. By default ARI, or AMI if the classes are uneven.
+    index : str or index, optional
+        The index that decides: a key, a symbol, or what `define_index` gave.
+        By default ARI, or AMI if the classes are uneven.
     chance : {"shuffle", "same_count", "any_partition"}
         What a candidate is measured against: its own labels shuffled, any partition into as many clusters, or any
         partition at all. It sets ARI, the AMIs and every chance level. With the last two, ARI decides by default.
@@ -138,6 +145,7 @@ def compare(
         noise=noise,
         missing=missing,
         blank_truth=blank_truth,
+        ignore=ignore,
         groups=groups,
         xy=xy,
         overlapping=overlapping,
@@ -152,7 +160,9 @@ def compare(
         datasets = read(frame, options, "compare")
     if strict:
         refuse_doubts(doubts_of(datasets))
-    return _warned_of_doubts(evaluate("compare", datasets, unassigned, index, chance))
+    with _bar_if_slow(index) as progress:
+        report = evaluate("compare", datasets, unassigned, index, chance, progress=progress)
+    return _warned_of_doubts(report)
 
 
 def study(
@@ -161,8 +171,8 @@ def study(
     truth: Any = None,
     pattern: str | Sequence[str] | None = None,
     by: str | None = None,
-    index: str | None = None,
-    indices: str | Iterable[str] | None = None,
+    index: IndexName | None = None,
+    indices: IndexName | Iterable[IndexName] | None = None,
     candidates: str | Sequence[str] | None = None,
     no_truth: bool = False,
     id: str | Literal[False] | None = None,
@@ -171,6 +181,7 @@ def study(
     missing: Sequence[str] | None = None,
     unassigned: Policy | None = None,
     blank_truth: BlankTruth | None = None,
+    ignore: Any = None,
     cuts: Iterable[int] | None = None,
     header: bool | None = None,
     separator: str | None = None,
@@ -219,7 +230,7 @@ def study(
         The numbers of clusters at which to cut a linkage matrix. By default from 2 to three times the classes.
     candidates, no_truth, id, count, noise, missing, unassigned, blank_truth, groups, chance, xy, overlapping
         As for `compare`.
-    header, separator, sheet, strict, layout, roles, file_format
+    ignore, header, separator, sheet, strict, layout, roles, file_format
         As for `compare`.
 
     Examples
@@ -251,6 +262,7 @@ def study(
         noise=noise,
         missing=missing,
         blank_truth=blank_truth,
+        ignore=ignore,
         groups=groups,
         xy=xy,
         overlapping=overlapping,
@@ -265,7 +277,9 @@ def study(
         datasets = read(data, options, "study")
     if strict:
         refuse_doubts(doubts_of(datasets))
-    return _warned_of_doubts(evaluate("study", datasets, unassigned, index, chance, indices, pick))
+    with _bar_if_slow(index) as progress:
+        result = evaluate("study", datasets, unassigned, index, chance, indices, pick, progress)
+    return _warned_of_doubts(result)
 
 
 def diff(
@@ -336,6 +350,10 @@ def change_of(versions: Dataset, unassigned: Policy | None = None) -> Change:
     return change
 
 
+def _bar_if_slow(index: IndexName | None) -> AbstractContextManager[Progress]:
+    return progress_bar("Scoring", is_wanted=isinstance(index, Index) and index.cost is not None)
+
+
 def _warned_of_doubts(result: View) -> View:
     for doubt in result.doubts:
         warnings.warn(doubt, stacklevel=3)
@@ -346,28 +364,23 @@ def evaluate(
     purpose: Purpose,
     datasets: Sequence[Dataset],
     unassigned: Policy | None = None,
-    index: str | None = None,
+    index: IndexName | None = None,
     chance: Chance = "shuffle",
-    indices: str | Iterable[str] | None = None,
+    indices: IndexName | Iterable[IndexName] | None = None,
     pick: Picking = "fair",
     progress: Progress = no_progress,
 ) -> Any:
     """A `Report`, which holds every index, or a `Study`, which holds a few for each of its many runs."""
-    is_study = purpose == "study"
-    overlapping = any(dataset.overlapping for dataset in datasets)
-    overlapping |= index is not None and needs_sets([get_index(index, any_kind=True).key])
-    are_named = indices is not None
-    if indices is None and is_study:
-        indices = (FOR_OVERLAPS if overlapping else FOR_PARTITIONS).of_a_study
-    elif indices is None:
-        indices = OF_OVERLAPS if overlapping else INDICES
-    keys = [chosen.key for chosen in select_indices(indices, any_kind=True)]
-    if not overlapping and any(dataset.is_soft(run) for dataset in datasets for run in dataset.runs):
-        keys += OF_SHARES
-    evaluation = CountedEvaluation(datasets, keys, overlapping, unassigned, index, chance, pick, progress)
-    for key in keys if are_named else ():
-        evaluation.insist_on(key)
-    result = (Study if is_study else Report)(evaluation, Wording(evaluation))
+    chosen = None if index is None else get_index(index, any_kind=True)
+    kind = kind_of(datasets, chosen)
+    named = [] if indices is None else select_indices(indices, any_kind=True)
+    usual = kind.usual.of_a_study if purpose == "study" else kind.indices
+    held = [INDICES[key] for key in usual] if indices is None else named
+    held = list(dict.fromkeys([*held, *(INDICES[key] for key in kind.always_shown)]))
+    evaluation = CountedEvaluation(datasets, kind, held, unassigned, chosen, chance, pick, progress)
+    for each in named:
+        evaluation.insist_on(each.key)
+    result = (Study if purpose == "study" else Report)(evaluation, Wording(evaluation))
     result.layout = datasets[0].layout
     return result
 
@@ -380,5 +393,6 @@ def open_saved(source: stored.JsonSource) -> Result:
         "study": Study,
         "estimate": Estimates,
         "change": Change,
+        "audit": Audit,
     }
     return views[saved.kind].opened(saved)

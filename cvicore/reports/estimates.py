@@ -11,7 +11,8 @@ from cvicore.estimation.results import ONLY_THE_LEAD, Estimate, messages_of, wit
 from cvicore.estimation.summary import Summary
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import counted, number, quoted
-from cvicore.indices import Index, get_index
+from cvicore.indices import Index
+from cvicore.indices.registry import named_index
 from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.plots.estimation import interval_panel
@@ -62,6 +63,10 @@ class Estimates(Result):
     def _stored(self) -> bytes:
         return stored.estimates_json(self.summary, self.words)
 
+    @property
+    def own_indices(self) -> list[Index]:
+        return [index for index in self.summary.indices if index.definition]
+
     def _column(self, index: Index) -> dict[str, Estimate]:
         if index not in self.summary.indices:
             held = ", ".join(estimated.symbol for estimated in self.summary.indices)
@@ -73,7 +78,7 @@ class Estimates(Result):
         return Measured(name, getattr(estimate, quantity))
 
     def _panel(self, *about: str) -> Panel:
-        index = get_index(about[0]) if about else self.summary.indices[0]
+        index = named_index(about[0], self.own_indices) if about else self.summary.indices[0]
         return interval_panel(index, self._column(index), {})
 
     def charts(self) -> Charts:
@@ -185,16 +190,22 @@ def paired_verdict(paired: PairedComparison, basis: str) -> str:
         return f"From {basis}, “{first}” is better than “{second}”{though}: {gap}."
     if paired.slight:
         return f"From {basis}, {both} are practically equal: {gap}."
+    return sentences(f"From {basis}, {both} are too close to call: {gap}.", _how_many_more(paired))
+
+
+def _how_many_more(paired: PairedComparison) -> str:
+    """It names the number that the page's button and `sample --extend` ask for."""
     fewest, most = paired.span
-    advice = ""
-    if math.isinf(fewest):
-        advice = f"Settling it probably takes over {MOST_ANSWERS:,} such answers."
-    elif math.isinf(most):
-        advice = f"It is too early to say how many more answers would settle it, but probably {int(fewest):,} or more."
-    elif most > 0:
-        amount = f"About {int(most):,}" if fewest == most else f"Some {int(fewest):,} to {int(most):,}"
-        advice = f"{amount} more answers should settle it."
-    return sentences(f"From {basis}, {both} are too close to call: {gap}.", advice)
+    step = f"{paired.next_step:,}"
+    if math.isnan(most):
+        return ""
+    if paired.is_out_of_reach:
+        return f"Settling it probably takes over {MOST_ANSWERS:,} such answers."
+    if math.isinf(most):
+        return f"It is too early to say how many more answers would settle it. Try {step} more."
+    if fewest == most:
+        return f"About {step} more answers should settle it."
+    return f"Some {int(fewest):,} to {int(most):,} more answers should settle it, most likely about {step}."
 
 
 def kind_of_interval(summary: Summary) -> list[Message]:

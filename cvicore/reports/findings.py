@@ -1,32 +1,30 @@
 """All that is said about an evaluation. Its shape decides what applies, and not the front end that asked."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
-from cvicore.arguments import CHANCES
-from cvicore.evaluation.datasets import CountedDataset
-from cvicore.evaluation.evaluation import CountedEvaluation
-from cvicore.evaluation.mistakes import confusions, split_and_merged
+from cvicore.evaluation.counted_evaluation import CountedEvaluation
+from cvicore.evaluation.kinds import Truth
 from cvicore.evaluation.rank_tests import SIGNIFICANCE, data_sets_needed
-from cvicore.evaluation.ranking import Pick, best, winners
-from cvicore.evaluation.sweeps import usual_mistakes
-from cvicore.evaluation.usual_indices import AMI, ARI, BRIER
-from cvicore.formatting import counted, listed, number, plural, quoted
-from cvicore.indices import INDICES
+from cvicore.evaluation.ranking import best, winners
+from cvicore.evaluation.usual_indices import AMI, ARI, OMEGA
+from cvicore.formatting import counted, listed, number
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
 from cvicore.reading.names import TruthName, as_truth
 from cvicore.reading.reader import doubts_of, notes_of
 from cvicore.reports import bias_findings, cautions, verdict
-from cvicore.reports.chance_words import about_model, across_models, ill_suited, simulation_notes
+from cvicore.reports.chance_words import about_model, beside_the_shuffle, ill_suited, simulation_notes
 from cvicore.reports.document import Finding, provisional, reading_line, sentences
-from cvicore.reports.shares import about_shares
+from cvicore.reports.methods import methods
+from cvicore.reports.mistake_words import about_mistakes
+from cvicore.reports.share_words import about_shares
 from cvicore.reports.shown_indices import headline, with_intervals
 from cvicore.reports.truth_words import about_truths
 
 _WEAK_BELOW = 0.2
 _RARE = 10
+_NOTABLY_STEADIER = 0.01
 
 
 class Wording:
@@ -52,356 +50,298 @@ class Wording:
             *notes_of(self._sources),
             *cautions.only_labelled(evaluation),
             *cautions.skipped_work(evaluation),
+            *cautions.cut_for_time(evaluation),
         ]
-        keys = with_intervals(evaluation) if evaluation.competing == "candidate" else evaluation.keys
-        return notes + simulation_notes(evaluation, keys)
+        return notes + simulation_notes(evaluation, with_intervals(evaluation))
 
     @cached_property
     def methods(self) -> str:
-        return verdict.methods(self._evaluation)
+        return methods(self._evaluation)
 
 
 def _with_no_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
     agreement = evaluation.agreement
     if agreement is None:
         text = "Stable does not mean right: runs agree in their mistakes too, and few clusters are easy to repeat."
-        yield Finding("verdict", text)
+        yield Finding("verdict", text, code="stable-is-not-right")
         yield from about_model(evaluation)
         return
-    yield Finding(
-        "agreement",
-        f"{INDICES[evaluation.usual.adjusted].title} is 0 for chance agreement and 1 for identical clusterings. "
-        "Central does not mean right: runs of one method agree with each other, even in their mistakes.",
+    text = (
+        f"{evaluation.index.title} is 0 for chance agreement and 1 for identical clusterings. "
+        "Central does not mean right: runs of one method agree with each other, even in their mistakes."
     )
+    yield Finding("agreement", text, code="central-is-not-right")
     for copy, first in agreement.copies.items():
-        yield Finding("agreement", f"{copy} is the same clustering as {first}, and counts once in the means.")
-    means = {
-        chance: {name: mean for name, mean in under_model.mean.items() if mean is not None}
-        for chance, under_model in evaluation.agreements.items()
-    }
-    top, usual = (max(means[chance].values(), default=0) for chance in (evaluation.model.name, "shuffle"))
-    if top < 0 < usual:
+        text = f"{copy} is the same clustering as {first}, and counts once in the means."
+        yield Finding("agreement", text, code="copies")
+    yield from about_model(evaluation)
+    shuffled = evaluation.agreements["shuffle"]
+    top = agreement.mean.get(str(agreement.central)) or 0
+    usual_top = shuffled.mean.get(str(shuffled.central)) or 0
+    if top < 0 < usual_top:
         text = (
             f"This model of chance suits these candidates badly: the highest mean ARI is {number(top)}, "
-            f"where a shuffle gives {number(usual)}. Prefer the shuffle."
+            f"where a shuffle gives {number(usual_top)}. Prefer the shuffle."
         )
-        yield Finding("agreement", text, True)
-    yield from about_model(evaluation)
-    if len(agreement.mean) > 2 and not evaluation.overlapping:
-        central = {chance: best(by_name) for chance, by_name in means.items()}
-        yield from across_models(evaluation, central, "the most central candidate", "agreement")
+        yield Finding("agreement", text, True, "model-ill-suited")
+    yield from beside_the_shuffle(agreement.tied, shuffled.tied, "the most central candidate", "agreement")
 
 
 def _against_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    ranking, winner = evaluation.rankings[0], evaluation.recommended
-    has_contest = winner is not None and len(ranking.entrants) > 1
+    """The first two that are no warning stand right under the verdict, so the order matters."""
+    ranking = evaluation.rankings[0]
+    winner = evaluation.recommended
     yield from about_model(evaluation)  # First, since it changes what every score means.
     yield from about_truths(evaluation)
-    if winner and len(evaluation.datasets) == 1:
-        yield from _about_winner(evaluation, winner)
-    elif winner:
+    if winner and evaluation.has_ranks:
         yield from _over_data_sets(evaluation)
+    elif winner:
+        yield from _about_winner(evaluation, winner)
     yield from about_shares(evaluation)
-    yield Finding("verdict", _why_it_decides(evaluation))
-    yield from _about_truth(evaluation)
+    yield Finding("verdict", _why_it_decides(evaluation), code="why-it-decides")
+    yield from _odd_truths(evaluation)
     if winner:
-        yield from _other_opinions(evaluation, winner)
+        yield from _if_weak(evaluation, winner)
+        yield from _second_opinion(evaluation, winner)
         yield from _lead(evaluation)
     if ranking.copies:
-        same = "have the same largest shares" if BRIER in evaluation.keys else "are the same clustering"
-        yield Finding("intervals", f"{listed([ranking.names[0], *ranking.copies])} {same}.")
-    if evaluation.competing == "candidate":
-        yield from _intervals(evaluation)
-        yield from bias_findings.among_candidates(evaluation)
-    elif has_contest:
-        yield from bias_findings.among_entrants(evaluation)
-    if has_contest and not evaluation.overlapping:
-        # The models are compared by AMI only if it already decides under one that it does not suit.
-        key = ARI if evaluation.model.keeps_scale(ranking.key) else ranking.key
-        firsts = {chance: evaluation.ranked_under(chance, key).firsts for chance in CHANCES}
-        yield from across_models(evaluation, firsts, f"the winner by {INDICES[key].symbol}", "bias")
+        text = f"{listed([ranking.names[0], *ranking.copies])} {verdict.are_copies(evaluation, 2)}."
+        yield Finding("intervals", text, code="copies")
+    if not evaluation.scores.runs:
+        return
+    yield from _intervals(evaluation)
+    yield from bias_findings.about_bias(evaluation)
+    if winner:
+        yield from _moved_by_the_model(evaluation, winner)
     yield from ill_suited(evaluation)
 
 
 def _about_winner(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
-    (data,), ranking = evaluation.datasets.values(), evaluation.rankings[0]
+    (data,) = evaluation.datasets.values()
+    ranking = evaluation.rankings[0]
     (picks,) = ranking.picks.values()
-    runs = picks[winner].runs
-    if evaluation.overlapping:
-        yield Finding("verdict", _worst_matches(data, runs[0]))
-    elif len(runs) == 1:
-        yield Finding("verdict", _mistakes_of_run(data, winner, runs[0]))
-    else:
-        yield Finding("verdict", _mistakes_in_most_runs(data, winner, picks[winner]))
-    if len(runs) == 1:
+    yield about_mistakes(data, winner, picks[winner].runs)
+    if len(picks[winner].runs) == 1:
         return
-    steady = {name: data.stability(picks[name].setting) for name in ranking.contenders}
-    text = f"Its runs agree with each other with mean {evaluation.between_runs} {number(steady[winner])}."
-    for steadiest in best(steady)[:1]:
-        if steady[steadiest] > steady[winner] + 0.01:
-            text += (
-                f" Of those not ruled out, {steadiest} is the steadiest, with {number(steady[steadiest])}."
-            )
-    yield Finding("verdict", text)
+    stability = {name: data.stability(picks[name].setting) for name in ranking.contenders}
+    text = f"Its runs agree with each other with mean {evaluation.between_runs} {number(stability[winner])}."
+    steadiest = next(iter(best(stability)), winner)
+    if stability[steadiest] > stability[winner] + _NOTABLY_STEADIER:
+        text += f" Of those not ruled out, {steadiest} is the steadiest, with {number(stability[steadiest])}."
+    yield Finding("verdict", text, code="stability")
     lucky = winners(data.scores[0], ranking.key)[0]
-    yield Finding(
-        "runs",
-        f"The best single run is {lucky}, with {INDICES[ranking.key].symbol} "
+    text = (
+        f"The best single run is {lucky}, with {ranking.index.symbol} "
         f"{number(data.scores[0][lucky, ranking.key, 'value'])}. It was picked with the truth, so report a setting's "
-        "mean and spread.",
+        "mean and spread."
     )
-
-
-def _worst_matches(data: CountedDataset, run: str) -> str:
-    mistakes = data.mistakes(run)
-    overlap = f"{run} puts {counted(data.runs[run].in_several, 'object')} in several clusters."
-    if mistakes is None:
-        return overlap
-    worst = mistakes.matches[0]
-    if not worst.parts:
-        return f"{overlap} No cluster holds any of the class “{worst.label}”."
-    cluster, f1 = worst.parts[0]
-    if f1 == 1:
-        return f"{overlap} It finds every class exactly."
-    return f"{overlap} It fits the class “{worst.label}” worst: its best cluster, “{cluster}”, has F1 {number(f1)}."
-
-
-_NO_EVENT = "neither merges nor splits a class."
-
-
-def _mistakes_of_run(data: CountedDataset, name: str, run: str) -> str:
-    counted_run = data.counted_scores[0].counted[run]
-    loose = f"leaves {counted(counted_run.unassigned, 'object')} unassigned" if counted_run.unassigned else ""
-    assigned = replace(counted_run, policy="drop").table
-    if assigned is None or assigned.identical:
-        return f"{name} {loose}, and is right on the rest." if loose else f"{name} matches the truth exactly."
-    found = confusions(counted_run.blanked)
-    if not found:
-        return sentences(f"{name} sets a few objects apart, but {_NO_EVENT}", loose and f"It {loose}.")
-    kind, classes, clusters, objects = found[0]
-    costliest = {
-        "merge": f"merges the classes {quoted(classes, 4)} into the cluster {quoted(clusters)}",
-        "split": f"splits the class {quoted(classes)} into the clusters {quoted(clusters, 4)}",
-        "stray": f"puts part of the class {quoted(classes[1:])} into the cluster {quoted(clusters)}, with the class "
-        f"{quoted(classes[:1])}",
-    }[kind]
-    split, merged = split_and_merged(counted_run.blanked)
-    others = [
-        f"{verb} the {noun if len(labels) == 1 else plural(noun)} {quoted(labels[:4], 4, len(labels))}"
-        for verb, noun, labels in (
-            ("merges classes in", "cluster", merged[merged != clusters[0]] if kind == "merge" else merged),
-            ("splits", "class", split[split != classes[0]] if kind == "split" else split),
-        )
-        if len(labels)
-    ]
-    further = f"It also {', and '.join(others)}." if others else ""
-    if kind == "stray" and not others:
-        further = f"It {_NO_EVENT}"
-    return sentences(
-        f"{name} {costliest}, its costliest mistake ({counted(objects, 'object')}).",
-        further,
-        loose and f"It {loose}.",
-    )
-
-
-def _mistakes_in_most_runs(data: CountedDataset, name: str, pick: Pick) -> str:
-    usual = usual_mistakes(data.counted_scores[0].counted, pick.runs)
-    faults = [f"merges the classes {quoted(classes, 4)}" for classes in usual.merged[:2]]
-    if len(usual.merged) > 2:
-        faults.append(f"makes {counted(len(usual.merged) - 2, 'more merge')}")
-    for verb, classes in (("splits", usual.split), ("leaves out", usual.unassigned)):
-        if classes:
-            faults.append(f"{verb} {counted(len(classes), 'class')} ({quoted(classes, 4)})")
-    among = (
-        f" among the {usual.looked_at} largest classes" if usual.looked_at < data.truths[0].clusters else ""
-    )
-    if faults:
-        return f"In most runs, {name} {listed(faults)}{among}."
-    if usual.recovers_all:
-        return f"In most runs, {name} neither merges nor splits a class{among}."
-    return f"The mistakes of {name} differ from run to run{among}."
+    yield Finding("runs", text, code="best-run")
 
 
 def _over_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
     ranking = evaluation.rankings[0]
-    first, entrant_count, ranked_on = ranking.entrants[0], len(ranking.p_values), len(ranking.datasets)
-    if entrant_count < 2:
+    first = ranking.entrants[0]
+    if len(ranking.p_values) < 2:
         return
-    text = f"{first.name} is best or tied on {first.firsts:,} of {counted(ranked_on, 'data set')}."
-    if first.firsts < ranked_on:
+    text = (
+        f"{first.name} is best or tied on {first.firsts:,} of {counted(len(ranking.datasets), 'data set')}."
+    )
+    if first.firsts < len(ranking.datasets):
         gaps = ranking.merits.max(axis=1) - ranking.merits[:, 0]
         text += f" It trails most on {ranking.datasets[gaps.argmax()]}, by {number(gaps.max())}."
-    yield Finding("verdict", text)
+    yield Finding("verdict", text, code="firsts")
     if ranking.friedman is not None:
         meaning = "differ by more than luck" if ranking.friedman < SIGNIFICANCE else "could differ by luck"
-        yield Finding(
-            "verdict",
-            f"Friedman's test gives p = {verdict.p_text(ranking.friedman)}, so the ranks {meaning}.",
-        )
+        text = f"Friedman's test gives p = {verdict.p_text(ranking.friedman)}, so the ranks {meaning}."
+        yield Finding("verdict", text, code="friedman")
     if ranking.sharing:
-        text = f"{listed(ranking.sharing, 4)} share {ranking.shared}, which the tests allow for."
-        yield Finding("verdict", f"{text} They say less about other data than independent ones would.")
-    needed = data_sets_needed(entrant_count, SIGNIFICANCE)
-    units, unit = (ranking.groups.count, "group") if ranking.groups else (ranked_on, "data set")
+        text = (
+            f"{listed(ranking.sharing, 4)} share {ranking.shared}, which the tests allow for. They say less about "
+            "other data than independent ones would."
+        )
+        yield Finding("verdict", text, code="shared-objects")
+    yield from _if_too_few_data_sets(evaluation)
+    yield from _about_tuning(evaluation, first.name)
+
+
+def _if_too_few_data_sets(evaluation: CountedEvaluation) -> Iterator[Finding]:
+    ranking = evaluation.rankings[0]
+    entrants = len(ranking.p_values)
+    needed = data_sets_needed(entrants, SIGNIFICANCE)
+    unit = "group" if ranking.groups else "data set"
+    units = ranking.groups.count if ranking.groups else len(ranking.datasets)
     if units < needed:
         text = (
-            f"With {counted(units, unit)} and {entrant_count:,} entrants, no pairwise test can tell two "
-            f"apart, however large the gap. That takes at least {counted(needed, unit)}."
+            f"With {counted(units, unit)} and {entrants:,} {evaluation.competing}s, no test can tell two apart, "
+            f"however large the gap. That takes at least {counted(needed, unit)}."
         )
-        yield Finding("ranks", text, True)
+        yield Finding("ranks", text, True, "too-few-data-sets")
+
+
+def _about_tuning(evaluation: CountedEvaluation, method: str) -> Iterator[Finding]:
+    ranking = evaluation.rankings[0]
     datasets = evaluation.datasets
-    if evaluation.competing == "method" and any(
-        len(datasets[title].settings) > len(ranking.picks[title]) for title in ranking.datasets
-    ):
-        flatters = "" if evaluation.picking in ("true-count", "held-out") else " That flatters them all."
-        yield Finding("verdict", f"Each method has {verdict.what_stands_for_a_method(evaluation)}.{flatters}")
-        yield from _held_to_one_setting(evaluation, first.name)
-
-
-def _held_to_one_setting(evaluation: CountedEvaluation, method: str) -> Iterator[Finding]:
-    key, datasets = str(evaluation.decider), evaluation.datasets.values()
-    settings = {
-        setting_name(*setting) for data in datasets for setting in data.settings if setting[0] == method
+    is_tuned = any(len(datasets[title].settings) > len(ranking.picks[title]) for title in ranking.datasets)
+    if evaluation.competing != "method" or not is_tuned:
+        return
+    flatters = "" if evaluation.picking in ("true-count", "held-out") else " That flatters them all."
+    text = f"Each method has {verdict.what_stands_for_a_method(evaluation)}.{flatters}"
+    yield Finding("verdict", text, code="picked-settings")
+    its_settings = {
+        setting_name(*setting)
+        for data in datasets.values()
+        for setting in data.settings
+        if setting[0] == method
     }
-    for entrant in evaluation.rank(key, "setting").entrants:
-        if entrant.name in settings and entrant.mean_score is not None:
-            yield Finding(
-                "ranks",
+    for entrant in evaluation.rank(ranking.key, "setting").entrants:
+        if entrant.name in its_settings and entrant.mean_score is not None:
+            text = (
                 f"Held to one setting everywhere, {method} ranks best as {entrant.name}, with mean "
-                f"{INDICES[key].symbol} {number(entrant.mean_score)}.",
+                f"{ranking.index.symbol} {number(entrant.mean_score)}."
             )
+            yield Finding("ranks", text, code="one-setting")
             return
 
 
 def _why_it_decides(evaluation: CountedEvaluation) -> str:
-    index = INDICES[str(evaluation.decider)]
+    index = evaluation.index
     truths = evaluation.telling_truths()
     if evaluation.chosen:
         smaller = "" if index.larger_is_better else ", and smaller is better"
-        return f"{index.title} decides, as you chose{smaller}. {index.advice}"
-    if evaluation.overlapping:
+        return sentences(f"{index.title} decides, as you chose{smaller}.", index.advice)
+    if index.key == OMEGA:
         return (
             f"{index.title} is 0 for guessing and 1 for a perfect match. It decides because clusters overlap, so "
             "indices for partitions do not apply. On partitions it equals ARI."
         )
-    if not evaluation.model.keeps_scale(AMI):
+    if not evaluation.keeps_scale(AMI):
         return f"{index.title} decides. It is 0 for chance and 1 for a perfect match, under every model of chance."
-    has_rare = any(_RARE * truth.smallest < truth.largest for truth in truths if not truth.is_uneven)
-    shape = "are mostly of like size" if has_rare else "are fairly even"
-    if index.key == AMI:
-        shape = "are uneven, with some small"
-    elif 2 * sum(truth.is_uneven for truth in truths) > len(truths):
+    if index.key == ARI and 2 * sum(truth.is_uneven for truth in truths) > len(truths):
         return f"{index.title} decides. The classes are uneven, but AMI would take too long to work out."
-    if len(truths) > 1:
-        fitting = sum(truth.is_uneven == (index.key == AMI) for truth in truths)
-        cause = f"the true classes {shape} in {fitting:,} of {len(truths):,} data sets"
-    else:
-        (truth,) = truths
-        sizes = (
-            f"{truth.smallest:,} to {truth.largest:,}"
-            if truth.largest > truth.smallest
-            else f"{truth.largest:,}"
-        )
-        cause = f"the {truth.clusters:,} true classes {shape} ({sizes} objects each)"
-        if has_rare:
-            cause += ", but it hardly notices the smallest"
+    cause = _shape_of_classes(truths, are_uneven=index.key == AMI)
     return f"{index.title}, 0 for guessing and 1 for a perfect match, decides because {cause}."
 
 
-def _about_truth(evaluation: CountedEvaluation) -> Iterator[Finding]:
+def _shape_of_classes(truths: list[Truth], are_uneven: bool) -> str:
+    has_rare = any(_RARE * truth.smallest < truth.largest for truth in truths if not truth.is_uneven)
+    if are_uneven:
+        shape = "are uneven, with some small"
+    elif has_rare:
+        shape = "are mostly of like size"
+    else:
+        shape = "are fairly even"
+    if len(truths) > 1:
+        fitting = sum(truth.is_uneven == are_uneven for truth in truths)
+        return f"the true classes {shape} in {fitting:,} of {len(truths):,} data sets"
+    (truth,) = truths
+    sizes = f"{truth.largest:,}"
+    if truth.smallest < truth.largest:
+        sizes = f"{truth.smallest:,} to {sizes}"
+    text = f"the {truth.clusters:,} true classes {shape} ({sizes} objects each)"
+    return f"{text}, but it hardly notices the smallest" if has_rare else text
+
+
+def _odd_truths(evaluation: CountedEvaluation) -> Iterator[Finding]:
     left_out = evaluation.with_one_class()
     truths = {title: data.truths[0] for title, data in evaluation.datasets.items() if title not in left_out}
     name = evaluation.first.truths[0].name
-    for kind, titles in (
-        ("a single class", [title for title, truth in truths.items() if truth.clusters == 1]),
-        (
-            "a different class for every object",
-            [title for title, truth in truths.items() if truth.largest == 1],
-        ),
-    ):
+    oddities = {
+        "a single class": [title for title, truth in truths.items() if truth.clusters == 1],
+        "a different class for every object": [
+            title for title, truth in truths.items() if truth.largest == 1
+        ],
+    }
+    for oddity, titles in oddities.items():
         if titles:
-            where = f" in {listed(titles)}" if len(evaluation.datasets) > 1 else ""
-            yield Finding(
-                "verdict", f"The truth, {name}, has {kind}{where}. Check that it is the right column.", True
-            )
+            where = f" in {listed(titles)}" if evaluation.has_ranks else ""
+            text = f"The truth, {name}, has {oddity}{where}. Check that it is the right column."
+            yield Finding("verdict", text, True, "trivial-truth")
     if evaluation.recommended is None and as_truth(name) != TruthName.PLAIN:
         text = f"Check that {name} really holds the true classes. If no column does, choose “no truth”."
-        yield Finding("verdict", text, True)
+        yield Finding("verdict", text, True, "check-the-truth")
 
 
-def _other_opinions(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
-    decider, model = INDICES[str(evaluation.decider)], evaluation.model
-
-    def score(name: str, key: str) -> float:
-        entrants = evaluation.ranked_by(key).entrants
-        return next((entrant.mean_score or 0 for entrant in entrants if entrant.name == name), 0)
-
-    gauge = INDICES[AMI if decider.key == AMI and model.keeps_scale(AMI) else evaluation.usual.adjusted]
-    earned = score(winner, gauge.key)
+def _if_weak(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
+    """By an index on which 0 is guessing and 1 is the truth."""
+    key = AMI if evaluation.decider == AMI and evaluation.keeps_scale(AMI) else evaluation.usual.adjusted
+    earned = evaluation.scores[winner, key, "value"]
     if earned < _WEAK_BELOW:
-        text = f"By {gauge.symbol} ({number(earned)}), {winner} is much nearer to guessing than to the truth."
-        yield Finding("verdict", text, True)
-    if (
-        not evaluation.chosen
-        and decider.key != evaluation.adjusted
-        and winner not in evaluation.against_shuffle.firsts
-    ):
-        usual = evaluation.against_shuffle.names[0]
-        yield Finding(
-            "verdict", f"Against a shuffle, AMI would decide on these uneven classes, and pick {usual}.", True
-        )
-    other = INDICES[evaluation.usual.second_opinion(decider.key)]
-    # A study sets its ranks under every index side by side instead.
-    if evaluation.competing != "candidate" or not model.keeps_scale(other.key):
+        symbol = evaluation.indices[key].symbol
+        text = f"By {symbol} ({number(earned)}), {winner} is much nearer to guessing than to the truth."
+        yield Finding("verdict", text, True, "weak-winner")
+
+
+def _second_opinion(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
+    """On one data set. On several, the ranks under every index stand side by side."""
+    decider = evaluation.index
+    other = evaluation.indices[evaluation.usual.second_opinion(decider.key)]
+    if evaluation.has_ranks or not evaluation.keeps_scale(other.key):
         return
     picked = evaluation.ranked_by(other.key).firsts
-    if picked and winner not in picked:
-        pair, cause = f"{decider.symbol} and {other.symbol}", ""
-        if decider.key in (ARI, AMI) and model.keeps_scale(AMI):
-            pair = "ARI and AMI"
-            cause = "ARI is ruled by the large classes, and AMI gives the small ones more say."
-        scores = (
-            f"{number(score(picked[0], other.key))}, against {number(score(winner, other.key))} for {winner}"
-        )
-        yield Finding(
-            "verdict",
-            sentences(f"{pair} disagree: {other.symbol} picks {picked[0]} ({scores}).", cause),
-            True,
-        )
+    if not picked or winner in picked:
+        return
+    its_score, winners_score = evaluation.scores.of([picked[0], winner], other.key)
+    are_usual = {decider.key, other.key} == {ARI, AMI} and evaluation.keeps_scale(AMI)
+    pair = "ARI and AMI" if are_usual else f"{decider.symbol} and {other.symbol}"
+    text = (
+        f"{pair} disagree: {other.symbol} picks {picked[0]} ({number(its_score)}, "
+        f"against {number(winners_score)} for {winner})."
+    )
+    if are_usual:
+        text += " ARI is ruled by the large classes, and AMI gives the small ones more say."
+    # A near tie is no news. Without an interval it cannot be called one.
+    low, high = evaluation.scores.interval(winner, other.key) or (winners_score, winners_score)
+    yield Finding("verdict", text, not low <= its_score <= high, "indices-disagree")
+
+
+def _moved_by_the_model(evaluation: CountedEvaluation, winner: str) -> Iterator[Finding]:
+    """Whether the user's choice of a model of chance is what made the winner."""
+    decider = evaluation.index
+    if evaluation.model.name == "shuffle" or not decider.subtracts_chance:
+        return
+    firsts = evaluation.rankings[0].firsts
+    shuffled = evaluation.ranked_against_shuffle(decider.key).firsts
+    yield from beside_the_shuffle(firsts, shuffled, f"the winner by {decider.symbol}", "bias")
+    if not evaluation.chosen and decider.key != evaluation.adjusted:
+        usual = evaluation.ranked_against_shuffle(evaluation.adjusted)
+        if winner not in usual.firsts:
+            text = f"Against a shuffle, AMI would decide on these uneven classes, and pick {usual.names[0]}."
+            yield Finding("verdict", text, True, "model-changes-index")
 
 
 def _lead(evaluation: CountedEvaluation) -> Iterator[Finding]:
     ranking = evaluation.rankings[0]
-    lead, groups = ranking.lead, ranking.groups
+    lead = ranking.lead
+    groups = ranking.groups
     if groups and groups.leads and all(within is None for within in groups.leads.values()):
-        yield Finding(
-            "intervals", f"No lead can be measured within a “{groups.column}”: each holds one class."
-        )
+        text = f"No lead can be measured within a “{groups.column}”: each holds one class."
+        yield Finding("intervals", text, code="no-lead-within-groups")
     if lead is None:
         return
-    new = "new groups" if ranking.groups else "new objects"
+    new = "new groups" if groups else "new objects"
     if len(evaluation.first.runs) > len(evaluation.first.settings):
         new += " and seeds"
-    truths = evaluation.first.truths
-    against = f"Against “{truths[0].name}”, " if len(truths) > 1 else ""
     if lead.low <= 0:
         meaning = f"It includes 0, so the order could reverse on {new}"
     elif lead.runner_up in ranking.contenders:
         meaning = f"It lies above 0, but too narrowly for the best of {len(ranking.entrants):,}"
     else:
         meaning = f"It lies above 0, so the lead should hold on {new}"
-    yield Finding(
-        "lead",
-        f"{against}{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {INDICES[ranking.key].symbol}. "
-        f"The paired 95% interval is {number(lead.low)} to {number(lead.high)}. {meaning}.",
+    truths = evaluation.first.truths
+    against = f"Against “{truths[0].name}”, " if len(truths) > 1 else ""
+    text = (
+        f"{against}{lead.winner} leads {lead.runner_up} by {number(lead.difference)} in {ranking.index.symbol}. "
+        f"The paired 95% interval is {number(lead.low)} to {number(lead.high)}. {meaning}."
     )
+    yield Finding("lead", text, code="lead")
 
 
 def _intervals(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    first, spans = evaluation.rankings[0].names[0], []
+    first = evaluation.rankings[0].names[0]
+    spans = []
     for key in headline(evaluation):
-        ends = evaluation.first.scores[0].interval(first, key)
+        ends = evaluation.scores.interval(first, key)
         if ends:
-            spans.append(f"{INDICES[key].symbol} {number(ends[0])} to {number(ends[1])}")
+            spans.append(f"{evaluation.indices[key].symbol} {number(ends[0])} to {number(ends[1])}")
     if spans:
-        yield Finding("intervals", f"The 95% intervals for {first} are {listed(spans)}.")
+        yield Finding("intervals", f"The 95% intervals for {first} are {listed(spans)}.", code="intervals")

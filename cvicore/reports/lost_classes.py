@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from cvicore.evaluation.counted_evaluation import CountedEvaluation
 from cvicore.evaluation.datasets import CountedDataset
-from cvicore.evaluation.evaluation import CountedEvaluation
 from cvicore.evaluation.mistakes import recovery
 from cvicore.evaluation.ranking import Pick, beats
 from cvicore.evaluation.scores import mean
@@ -20,7 +20,7 @@ _CLASS_BY_CLASS = ("balanced_adjusted_rand", "normalized_clustering_accuracy")
 def lost_classes(evaluation: CountedEvaluation) -> str:
     """A sentence, if that happens on at least half of the data sets."""
     ranking, winner, datasets = evaluation.rankings[0], evaluation.recommended, evaluation.datasets
-    if winner is None or evaluation.overlapping:
+    if winner is None or not evaluation.kind.splits_and_merges:
         return ""
     lost = {title: _lost(datasets[title], ranking.picks[title][winner]) for title in ranking.datasets}
     lost = {title: is_lost for title, is_lost in lost.items() if is_lost.any()}
@@ -44,7 +44,7 @@ def lost_classes(evaluation: CountedEvaluation) -> str:
         text = f"On {where} it loses a class that {rival} keeps, such as {which} on {titles[0]}."
     for key in _CLASS_BY_CLASS:
         its_score, winners = (mean(data.scores[0].of(picks[name].runs, key)) for name in (rival, winner))
-        if beats(its_score, winners, key):
+        if beats(its_score, winners, INDICES[key]):
             return f"{text} {INDICES[key].title} gives each class an equal say, and prefers {rival}."
     return text
 

@@ -15,8 +15,21 @@ from cvicore.evaluation.objects import ObjectTable
 from cvicore.formatting import counted, quoted
 from cvicore.labelings.dataset import Dataset
 from cvicore.labels import Array
-from cvicore.plots.panel import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Panel, Trace, canvas, dots, plot_text
-from cvicore.reading.proposing.coordinates import named_coordinates
+from cvicore.plots.panel import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    Panel,
+    Trace,
+    canvas,
+    distinct_texts,
+    dots,
+    plot_text,
+)
+from cvicore.reading.proposing.coordinates import counts_downwards, named_coordinates
 from cvicore.reports.document import sentences
 
 MOST_POINTS = 30_000
@@ -95,7 +108,8 @@ def map_panels(table: ObjectTable, frames: Iterable[pd.DataFrame], axes: tuple[s
     clusters = _cluster_colours(objects, classes)
     height = _MAP_HEIGHT + _KEY_LINE * max(_key_lines(classes), _key_lines(clusters), 3)
     under_map = {"orientation": "h", "y": 1 - _MAP_HEIGHT / height, "yanchor": "top"}
-    layout = canvas(_limits(objects["x"]), _limits(objects["y"]))
+    bottom, top = _limits(objects["y"])
+    layout = canvas(_limits(objects["x"]), (top, bottom) if counts_downwards(axes[1]) else (bottom, top))
     layout["yaxis"]["domain"] = [under_map["y"], 1]
     still = {"itemclick": False, "itemdoubleclick": False}
     layout |= {"showlegend": True, "legend": under_map | still | {"x": 0, "font": {"size": 12}}}
@@ -103,9 +117,9 @@ def map_panels(table: ObjectTable, frames: Iterable[pd.DataFrame], axes: tuple[s
     layout |= {"dragmode": "drawrect", "newshape": {"line": {"color": GREY, "width": 2}}}
 
     maps = [(table.run, _by_label(objects, hover, objects["cluster"], clusters), caption)]
-    meaning = "its cluster here and in the other runs have"
+    meaning = f"its clusters in {table.title} and in the other runs have"
     if table.truth:
-        meaning = "its class and its cluster have"
+        meaning = f"its class and its cluster in {table.title} have"
         maps = [
             ("True classes", _by_label(objects, hover, objects["truth"], classes), caption),
             (*maps[0][:2], "A cluster has the colour of its largest class, and further ones a shade of it."),
@@ -124,7 +138,7 @@ def map_panels(table: ObjectTable, frames: Iterable[pd.DataFrame], axes: tuple[s
     ]
 
 
-def side_by_side(panels: list[Panel]) -> Panel:
+def side_by_side(table: ObjectTable, panels: list[Panel]) -> Panel:
     """As one figure, whose maps zoom together. The first one's key serves all."""
     layout, traces, titles = {"showlegend": True}, [], []
     for position, panel in enumerate(panels):
@@ -154,7 +168,7 @@ def side_by_side(panels: list[Panel]) -> Panel:
         titles.append({"text": plot_text(panel.title, 28), "showarrow": False, **place})
     caption = sentences(*dict.fromkeys(panel.caption for panel in panels))
     return Panel(
-        "A map of the objects",
+        f"A map of {table.title}",
         panels[0].alt,
         traces,
         layout | {"annotations": titles},
@@ -223,7 +237,8 @@ def _by_label(objects: pd.DataFrame, hover: Array, labels: pd.Series, colours: d
     entries = sorted(
         _key(colours), key=lambda label: re.sub(r"\d+", lambda digits: digits[0].zfill(12), label.lower())
     )
-    key = [dots([None], [None], colours[label], plot_text(label, 24), size=10) for label in entries]
+    texts = zip(entries, distinct_texts(entries, 24), strict=True)
+    key = [dots([None], [None], colours[label], text, size=10) for label, text in texts]
     if len(colours) > len(entries):
         key.append(dots([None], [None], "rgba(0,0,0,0)", f"and {len(colours) - len(entries):,} more"))
     elif not codes.all():

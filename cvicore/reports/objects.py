@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cvicore.errors import InputError, TooLargeError
-from cvicore.evaluation.datasets import CountedDataset
-from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.datasets import ScoredDataset
+from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.evaluation.ranking import ranked
 from cvicore.formatting import quoted
@@ -18,30 +18,30 @@ from cvicore.labelings.dataset import setting_name
 from cvicore.reading.own_files import spreadsheet_column
 
 MAX_AT_ONCE = 20_000_000
+_MOST_WITH_MISTAKES = 3
 ObjectFormat = Literal["csv", "parquet"]
-
-
-def no_objects(kind: str) -> InputError:
-    return InputError(f"A saved {kind} holds no objects and no ids. Give the labels again.")
 
 
 def object_tables(evaluation: Evaluation, dataset: str | None, run: str | None) -> dict[str, ObjectTable]:
     """By data set: the one that is named, or all that have the run."""
-    if not isinstance(evaluation, CountedEvaluation):
-        raise no_objects("result")
-    if dataset is not None and dataset not in evaluation.datasets:
-        raise InputError(f"There is no data set “{dataset}”, only {quoted(evaluation.datasets, 30)}.")
-    titles = list(evaluation.datasets) if dataset is None else [dataset]
-    runs = {title: runs_by_name(evaluation, title) for title in titles}
-    chosen = {
-        title: next(iter(runs[title].values())) if run is None else runs[title].get(run) for title in titles
-    }
-    if not any(chosen.values()):
-        raise InputError(f"There is no clustering “{run}”, only {quoted(runs[titles[0]], 30)}.")
-    return {title: ObjectTable(evaluation.datasets[title], name) for title, name in chosen.items() if name}
+    datasets = evaluation.with_objects()
+    if dataset is not None and dataset not in datasets:
+        raise InputError(f"There is no data set “{dataset}”, only {quoted(datasets, 30)}.")
+    titles = list(datasets) if dataset is None else [dataset]
+    tables = {}
+    for title in titles:
+        runs = runs_by_name(evaluation, title)
+        chosen = next(iter(runs.values())) if run is None else runs.get(run)
+        if chosen:
+            tables[title] = ObjectTable(datasets[title], chosen, title if len(datasets) > 1 else "")
+    if not tables:
+        raise InputError(
+            f"There is no clustering “{run}”, only {quoted(runs_by_name(evaluation, titles[0]), 30)}."
+        )
+    return tables
 
 
-def runs_by_name(evaluation: CountedEvaluation, title: str) -> dict[str, str]:
+def runs_by_name(evaluation: Evaluation, title: str) -> dict[str, str]:
     """The best first. An entrant or a setting stands for its middle run, so that no lucky seed flatters it."""
     data = evaluation.datasets[title]
     groups = {setting_name(*setting): runs for setting, runs in data.settings.items()}
@@ -49,18 +49,27 @@ def runs_by_name(evaluation: CountedEvaluation, title: str) -> dict[str, str]:
         picks = evaluation.rankings[0].picks[title]
         leading = {name: picks[name].runs for name in evaluation.rankings[0].names if name in picks}
     else:
-        names = [setting_name(*setting) for setting in evaluation.stabilities]
         if evaluation.agreement:
             names = [str(evaluation.agreement.central)]
+        else:
+            names = [setting_name(*setting) for setting in evaluation.stabilities]
         leading = {name: groups[name] for name in names if name in groups}
     middle = {name: _middle(data, runs, evaluation.decider) for name, runs in (leading | groups).items()}
     return middle | {run: run for run in data.runs}
 
 
-def _middle(data: CountedDataset, runs: list[str], key: str | None) -> str:
-    return (
-        ranked({run: data.scores[0][run, key, "value"] for run in runs})[len(runs) // 2] if key else runs[0]
-    )
+def _middle(data: ScoredDataset, runs: list[str], key: str | None) -> str:
+    if key is None:
+        return runs[0]
+    return ranked({run: data.scores[0][run, key, "value"] for run in runs})[len(runs) // 2]
+
+
+def leading_runs(evaluation: Evaluation) -> list[str]:
+    """On one data set, those whose mistakes a file shows: one for each of the best entrants."""
+    if evaluation.decider is None or evaluation.has_ranks:
+        return []
+    runs = runs_by_name(evaluation, next(iter(evaluation.datasets)))
+    return [runs[name] for name in evaluation.rankings[0].names[:_MOST_WITH_MISTAKES]]
 
 
 def batches(tables: dict[str, ObjectTable]) -> Iterator[pd.DataFrame]:
@@ -68,7 +77,7 @@ def batches(tables: dict[str, ObjectTable]) -> Iterator[pd.DataFrame]:
     if len(tables) == 1:
         (table,) = tables.values()
         for _, frame in table.batches():
-            frame.attrs["run"] = table.run
+            frame.attrs = {"dataset": table.dataset, "run": table.run}
             yield frame
         return
     parts: dict[str, list[tuple[np.ndarray, pd.DataFrame]]] = {}
@@ -102,12 +111,13 @@ def whole(tables: dict[str, ObjectTable]) -> pd.DataFrame:
 def write_objects(
     frames: Iterable[pd.DataFrame], file: IO[bytes], form: ObjectFormat, provisional: bool
 ) -> None:
-    """A batch at a time, with the ids first."""
+    """A batch at a time, with the ids first. What a frame's `attrs` say it is about goes into every row."""
     import pyarrow.parquet as pq
 
     writer = schema = None
     for frame in frames:
-        table = _as_arrow(frame.assign(qualifiers="provisional") if provisional else frame)
+        about = frame.attrs | {"qualifiers": "provisional" if provisional else ""}
+        table = _as_arrow(frame.assign(**{name: text for name, text in about.items() if text}))
         if form == "csv":
             table = pa.table([*map(spreadsheet_column, table.columns)], table.column_names)
         if writer is None:

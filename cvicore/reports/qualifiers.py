@@ -49,6 +49,6 @@ def left_out_of_ranks(evaluation: Evaluation) -> Iterator[str]:
     uninformative, ranked_on = evaluation.with_one_class(), evaluation.rankings[0].datasets
     incomplete = [title for title in evaluation.datasets if title not in (*ranked_on, *uninformative)]
     if incomplete:
-        yield f"The ranks and means leave out {listed(incomplete)}, where not every entrant has a score."
+        yield f"The ranks and means leave out {listed(incomplete)}, where some scores are missing."
     if uninformative:
         yield f"The ranks and means leave out {listed(uninformative)}, where the truth has a single class."

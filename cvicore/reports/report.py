@@ -8,18 +8,15 @@ import pandas as pd
 
 from cvicore.bias.status import Bias
 from cvicore.evaluation.agreement import Agreement
-from cvicore.evaluation.datasets import Truth
+from cvicore.evaluation.kinds import Truth
 from cvicore.evaluation.leaning import Drift
 from cvicore.evaluation.ranking import Lead, winners, winners_after_chance
 from cvicore.evaluation.scores import Quantity
-from cvicore.indices import INDICES
-from cvicore.reports import figures, objects, sections, stored, tables
+from cvicore.reports import objects, stored
 from cvicore.reports.candidates import Candidate, Scored, candidates_of, rivals_of
-from cvicore.reports.chance_words import naming_model, scale_note
-from cvicore.reports.document import Document, TextTable
-from cvicore.reports.result import Charts, Evaluated
-from cvicore.reports.shares import calibration_panel
-from cvicore.reports.shown_indices import in_usual_order
+from cvicore.reports.chance_words import scale_note
+from cvicore.reports.result import Evaluated
+from cvicore.reports.shown_indices import in_usual_order, with_leans
 
 _CSV_HEADER = "candidate,n,clusters,index,symbol,score,chance,low,high,winner,bias,note"
 
@@ -46,7 +43,7 @@ class Report(Evaluated):
     winners, bias : dict
         For each index, the candidates that score best and the way it leans on this truth.
     notes : list of str
-        Whatever was guessed, dropped or set aside.
+        What was assumed, left out or not used.
     methods : str
         A paragraph for a paper.
 
@@ -94,11 +91,11 @@ class Report(Evaluated):
 
     @property
     def bias(self) -> dict[str, Bias | None]:
-        return self.evaluation.first.leaning(self._keys).bias
+        return self.evaluation.first.leaning(with_leans(self.evaluation)).bias
 
     @property
     def drift(self) -> Drift | None:
-        return self.evaluation.first.leaning(self._keys).drift
+        return self.evaluation.first.leaning(with_leans(self.evaluation)).drift
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -152,29 +149,11 @@ class Report(Evaluated):
     def _csv_row(self, name: str, key: str, bias: Bias | None) -> list[Any]:
         candidate = self.candidates[name]
         interval, gap = candidate.intervals.get(key), candidate.score_gaps.get(key)
-        row: list[Any] = [name, candidate.n, candidate.clusters, key, INDICES[key].symbol]
+        row: list[Any] = [name, candidate.n, candidate.clusters, key, self.evaluation.indices[key].symbol]
         row += [candidate.score(key), candidate.chance_level(key)]
         row += [interval.low, interval.high] if interval else [None, None]
         note = f"{gap.kind}: {gap.reason}" if gap else scale_note(self.evaluation, [key])
         return [*row, name in self.winners[key], bias, note]
 
-    def _for_a_paper(self) -> TextTable:
-        evaluation = self.evaluation
-        table = (
-            tables.agreement_table(evaluation, self.agreement)
-            if self.agreement
-            else tables.short_table(evaluation)
-        )
-        return naming_model(evaluation, table)
-
     def _stored(self) -> bytes:
         return stored.report_json(self.evaluation, self.words)
-
-    def document(self) -> Document:
-        return sections.comparison_document(self.evaluation, self.words)
-
-    def charts(self) -> Charts:
-        charts = figures.comparison_charts(self.evaluation)
-        if self.evaluation.first.calibrations:
-            charts["calibration"] = lambda *_: calibration_panel(self.evaluation)
-        return charts

@@ -1,15 +1,19 @@
 """Gates for a pipeline, such as ARI>=0.8 or moved<=5%."""
 
+import math
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
 from cvicore.errors import InputError
-from cvicore.evaluation.changes import EVENTS, STATUSES
+from cvicore.evaluation.cluster_events import EVENTS
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import number, percent
-from cvicore.indices import Index, get_index
+from cvicore.indices import Index
+from cvicore.indices.registry import named_index
+from cvicore.reading.stable_id_files import STATUSES
 from cvicore.reports.result import Result
 
 _TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -34,7 +38,7 @@ class Requirement:
     is_share: bool
 
     @classmethod
-    def parse(cls, text: str) -> "Requirement":
+    def parse(cls, text: str, own: Iterable[Index] = ()) -> "Requirement":
         text = text.strip()
         match = _FORM.fullmatch(text)
         if not match:
@@ -43,16 +47,37 @@ class Requirement:
                 '"ARI.low>=0.8" for the lower end of its interval.'
             )
         quantity = cast(Quantity, (match[2] or "value").lower())
-        limit, name = float(match[4]) / (100 if match[5] else 1), match[1].strip().lower()
+        name, sign, written, percent_sign = match[1].strip().lower(), match[3], match[4], match[5]
         is_counted = name in (*STATUSES[1:], *EVENTS) and not match[2]
-        return cls(
-            text,
-            name if is_counted else get_index(match[1], any_kind=True),
-            quantity,
-            match[3],
-            limit,
-            bool(match[5] or limit % 1 or "." in match[4]),
-        )
+        limit = float(written) / 100 if percent_sign else float(written)
+        is_share = bool(percent_sign or limit % 1 or "." in written)
+        if is_counted and is_share and not percent_sign and limit > 1:
+            raise InputError(
+                f"In {text!r}, a limit with decimals is a share, so this would be {percent(limit)}. "
+                f"Write {written}% for a percentage, or a whole number for a count."
+            )
+        tested = name if is_counted else named_index(match[1].strip(), own)
+        requirement = cls(text, tested, quantity, sign, limit, is_share)
+        requirement._refuse_if_always_met()
+        return requirement
+
+    def _refuse_if_always_met(self) -> None:
+        if isinstance(self.tested, Index) and self.tested.definition:
+            return  # Its bounds are only those that were seen.
+        if isinstance(self.tested, Index):
+            name, (low, high) = self.tested.symbol, self.tested.bounds
+        else:
+            # A version can gain more objects than it had.
+            is_at_most_all = self.is_share and self.tested != "added"
+            name, low, high = self.tested, 0, 1 if is_at_most_all else math.inf
+        is_upper_limit = self.sign.startswith("<")
+        worst = high if is_upper_limit else low
+        if _TESTS[self.sign](worst, self.limit):
+            shown = "100%" if isinstance(self.tested, str) and worst == 1 else f"{worst:g}"
+            raise InputError(
+                f"{self.text!r} can never fail, since {name} is never {'above' if is_upper_limit else 'below'} "
+                f"{shown}. Check its sign and its limit."
+            )
 
     def test(self, result: Result) -> tuple[bool, str]:
         """Whether it is met, and a sentence that says what was tested. A value that is not known meets nothing."""

@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
@@ -13,7 +14,7 @@ import pandas as pd
 from cvicore._version import __version__
 from cvicore.arguments import Chance, Policy, Progress
 from cvicore.errors import InputError
-from cvicore.evaluation.evaluation import CountedEvaluation, Evaluation
+from cvicore.evaluation.evaluation import Evaluation, Outcome
 from cvicore.evaluation.groups import GroupLeads
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.evaluation.ranking import pick_settings
@@ -25,9 +26,11 @@ from cvicore.messages import LIBRARY_WORDS, texts
 from cvicore.plots.export import as_figure
 from cvicore.plots.panel import Panel
 from cvicore.reading.layout import Layout
-from cvicore.reports import html, map_figure, objects, stored
-from cvicore.reports.chance_words import chance_words
+from cvicore.reports import html, map_figure, objects, outline, stored
+from cvicore.reports.chance_words import chance_words, naming_model
+from cvicore.reports.charts import Chart, charts
 from cvicore.reports.document import Document, Finding, TextTable, Words, sentences
+from cvicore.reports.focus import Focus
 from cvicore.reports.latex import latex_table
 from cvicore.reports.qualifiers import if_provisional, qualifiers
 from cvicore.reports.terminal import terminal_text_of
@@ -91,6 +94,11 @@ class Result(ABC):
 
     @abstractmethod
     def measured(self, index: Index, quantity: Quantity) -> Measured: ...
+
+    @property
+    def own_indices(self) -> list[Index]:
+        """Those that the user has defined."""
+        return []
 
     def tallied(self, what: str) -> tuple[int, int, str]:
         """For a requirement on a change: how many there are, among how many, and of what."""
@@ -215,6 +223,14 @@ class Evaluated(Result):
         return self.evaluation.recommended
 
     @property
+    def own_indices(self) -> list[Index]:
+        return self.evaluation.own_indices
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.evaluation.outcome
+
+    @property
     def contenders(self) -> list[str]:
         return self.evaluation.contenders
 
@@ -259,7 +275,7 @@ class Evaluated(Result):
         panels = map_figure.map_panels(
             table, map_figure.placed(table, xy), map_figure.coordinate_names(table, xy)
         )
-        return self._standing_alone(map_figure.side_by_side(panels))
+        return self._standing_alone(map_figure.side_by_side(table, panels))
 
     def _mapped(self, about: Sequence[str]) -> ObjectTable:
         datasets = self.evaluation.datasets
@@ -270,29 +286,39 @@ class Evaluated(Result):
         return objects.object_tables(self.evaluation, title, next(iter(runs), None))[title]
 
     def work_out(self, progress: Progress) -> None:
-        if isinstance(self.evaluation, CountedEvaluation):
-            self.evaluation.work_out(progress)
+        self.evaluation.work_out(progress)
+
+    def document(self) -> Document:
+        return outline.document(self.evaluation, self.words)
+
+    def charts(self) -> Charts:
+        def draw(chart: Chart, *about: str) -> Panel:
+            return chart(Focus.on(self.evaluation, about))
+
+        return {name: partial(draw, chart) for name, chart in charts(self.evaluation).items()}
+
+    def _for_a_paper(self) -> TextTable:
+        return naming_model(self.evaluation, outline.table_for_a_paper(self.evaluation))
 
     def measured(self, index: Index, quantity: Quantity) -> Measured:
         """The recommended entrant's mean over runs and ranked data sets, at the settings that stand for it."""
         if self.decided_by is None:
             raise InputError(f"There is no truth, so there is no {index.symbol} to test.")
-        if isinstance(self.evaluation, CountedEvaluation):
-            self.evaluation.insist_on(index.key)
-        name, datasets, ranking = self.recommended, self.evaluation.datasets, self.evaluation.rankings[0]
+        evaluation, name = self.evaluation, self.recommended
+        if index.key not in evaluation.indices:
+            raise InputError(f"This result has no index “{index.key}”.", "Define it with {index}.")
+        evaluation.insist_on(index.key)
         if name is None:
             return Measured(None, math.nan)
-        runs = {title: ranking.picks[title][name].runs for title in ranking.datasets}
-        is_mean = sum(map(len, runs.values())) > 1
-        if is_mean and quantity != "value":
-            raise InputError(f"A mean over runs has no interval. Require the value of {index.symbol}.")
-        value = mean(mean(datasets[title].scores[0].of(runs[title], index.key, quantity)) for title in runs)
-        if any(ranking.picks[title][name].draws for title in runs):  # No one setting stands for it.
-            picks = pick_settings(self.evaluation.field(), index.key, "method", "fewest")
-            value, is_mean = mean(picks[title][name].score for title in runs if name in picks[title]), True
+        value = evaluation.scores[name, index.key, quantity]
         if quantity != "value" and math.isnan(value):
             raise InputError(f"There is no interval for {index.symbol} here. Require its value.")
-        return Measured(name, value, is_mean)
+        if evaluation.picking == "fewest" and evaluation.has_ranks:  # No one setting stands for it.
+            picks = pick_settings(evaluation.field(), index, evaluation.competing, "fewest")
+            value = mean(
+                picks[title][name].score for title in evaluation.rankings[0].datasets if name in picks[title]
+            )
+        return Measured(name, value, quantity == "value" and len(evaluation.runs_of(name)) > 1)
 
     def _csv(self, rows: Iterable[Iterable[Any]]) -> str:
         """A model of chance that needs naming gets a column."""

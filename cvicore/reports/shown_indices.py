@@ -2,32 +2,43 @@
 
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.ranking import Ranking
-from cvicore.indices import INDICES
-from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
 
+WITH_ALL_INTERVALS = 15
+"""So many of the best entrants get an interval on every leading index. The rest get one on the deciding index."""
 _PAIR_RATES = ("wallace_2", "wallace_1")
 _FEW_PAIRS = 0.01
-_OF_SETS_ALONE = [key for key in OF_OVERLAPS if key not in INDICES]
 
 
 def headline(evaluation: Evaluation) -> tuple[str, ...]:
-    """The indices of the first table. Where hardly any pair belongs together, every Rand is 1.000."""
-    keys, data = [*filter(evaluation.model.keeps_scale, evaluation.usual.headline)], evaluation.first
-    truth, n = data.truths[0], data.labelled
-    if "rand" in keys and truth.largest > 1 and (truth.q * n - 1) / (n - 1) < _FEW_PAIRS:
+    """The indices of the first table, among those that the result holds."""
+    keys = [key for key in evaluation.usual.headline if evaluation.keeps_scale(key)]
+    # Where hardly any pair belongs together, every Rand is 1.000.
+    if "rand" in keys and _has_few_pairs(evaluation) and set(_PAIR_RATES) <= set(evaluation.keys):
         position = keys.index("rand")
         keys[position : position + 1] = _PAIR_RATES
-    keys += [key for key in OF_SHARES if key in evaluation.keys]
-    return tuple(keys) if evaluation.decider in keys else (str(evaluation.decider), *keys)
+    keys += evaluation.kind.always_shown
+    if evaluation.index.key not in keys:
+        keys.insert(0, evaluation.index.key)
+    return tuple(key for key in keys if key in evaluation.keys)
+
+
+def _has_few_pairs(evaluation: Evaluation) -> bool:
+    truth = evaluation.first.truths[0]
+    n = evaluation.first.labelled
+    return truth.largest > 1 and (truth.q * n - 1) / (n - 1) < _FEW_PAIRS
+
+
+def plotted(evaluation: Evaluation) -> tuple[str, ...]:
+    """Those that are drawn beside their chance level, the most biased first."""
+    return tuple(key for key in evaluation.usual.plotted if key in evaluation.keys) or (evaluation.index.key,)
 
 
 def with_intervals(evaluation: Evaluation) -> tuple[str, ...]:
-    """Those whose intervals a report's files hold."""
-    return (
-        tuple(dict.fromkeys([*evaluation.usual.headline, *headline(evaluation)]))
-        if evaluation.decider
-        else ()
-    )
+    """Those whose intervals a saved file holds."""
+    if evaluation.decider is None:
+        return ()
+    keys = dict.fromkeys([*evaluation.usual.headline, *headline(evaluation)])
+    return tuple(key for key in keys if key in evaluation.keys)
 
 
 def under_each_index(evaluation: Evaluation) -> dict[str, Ranking]:
@@ -37,6 +48,23 @@ def under_each_index(evaluation: Evaluation) -> dict[str, Ranking]:
 
 
 def in_usual_order(evaluation: Evaluation) -> tuple[str, ...]:
-    return tuple(
-        key for key in dict.fromkeys([*_OF_SETS_ALONE, *INDICES, *OF_SHARES]) if key in evaluation.keys
-    )
+    """All that the result holds."""
+    usual = [key for key in evaluation.kind.indices if key in evaluation.keys]
+    return tuple(dict.fromkeys([*usual, *evaluation.keys]))
+
+
+def with_leans(evaluation: Evaluation) -> tuple[str, ...]:
+    """Those whose bias is worked out, in one simulation."""
+    if evaluation.decider is None:
+        return ()
+    return tuple(dict.fromkeys([*in_usual_order(evaluation), *evaluation.usual.unadjusted]))
+
+
+def shown_in_tables(evaluation: Evaluation) -> list[str]:
+    """A result that holds every index was not asked for those that only repeat the bias paper's slips."""
+    holds_all = set(evaluation.kind.indices) <= set(evaluation.keys)
+    return [
+        key
+        for key in in_usual_order(evaluation)
+        if key == evaluation.decider or not (holds_all and evaluation.indices[key].is_as_printed)
+    ]

@@ -2,29 +2,34 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, TypedDict, cast
 
 import msgspec
 
 from cvicore._version import __version__
 from cvicore.arguments import Chance, Picking, Policy
 from cvicore.bias.models import model_of
+from cvicore.bias.profile import TRUTHS
 from cvicore.bias.status import Bias
 from cvicore.errors import InputError, TooLargeError
 from cvicore.estimation.paired import PairedComparison
 from cvicore.estimation.results import Estimate
 from cvicore.estimation.summary import Summary
 from cvicore.evaluation.agreement import Agreement
+from cvicore.evaluation.audits import AuditNumbers
 from cvicore.evaluation.calibration import Calibration
-from cvicore.evaluation.changes import Changes, Flow, Links, Tallies
-from cvicore.evaluation.datasets import Run, ScoredDataset, Truth
+from cvicore.evaluation.changes import Changes, Links, Tallies
+from cvicore.evaluation.datasets import Run, ScoredDataset
 from cvicore.evaluation.evaluation import Evaluation
+from cvicore.evaluation.flows import Flow
 from cvicore.evaluation.groups import GroupLeads
+from cvicore.evaluation.kinds import COVERS, PARTITIONS, SHARES, Truth
+from cvicore.evaluation.kinds import Kind as ClusteringKind
 from cvicore.evaluation.leaning import Drift, Leaning
 from cvicore.evaluation.mistakes import Mistakes, Overlap
 from cvicore.evaluation.ranking import (
@@ -40,24 +45,38 @@ from cvicore.evaluation.ranking import (
 from cvicore.evaluation.scores import Gap, Quantity, Scores
 from cvicore.evaluation.sweeps import Sweep
 from cvicore.evaluation.truths import OtherTruth
-from cvicore.indices import INDICES
+from cvicore.evaluation.usual_indices import BRIER
+from cvicore.indices import INDICES, Index
+from cvicore.indices.own import check_name, own_index
 from cvicore.indices.scoring import Skipped
-from cvicore.messages import Message, texts
+from cvicore.messages import Message
 from cvicore.reports.candidates import ByIndex, Candidate, Interval, candidates_of, rivals_of
 from cvicore.reports.document import Finding, FixedWords, Words
-from cvicore.reports.shown_indices import in_usual_order, under_each_index, with_intervals
+from cvicore.reports.objects import leading_runs
+from cvicore.reports.shown_indices import (
+    WITH_ALL_INTERVALS,
+    in_usual_order,
+    under_each_index,
+    with_intervals,
+    with_leans,
+)
 
 FORMAT_VERSION = 1
 MAX_JSON_BYTES = 250 * 10**6
 
 JsonSource = str | bytes | Path
-Kind = Literal["comparison", "study", "estimate", "change"]
+Kind = Literal["comparison", "study", "estimate", "change", "audit"]
+
+
+class AuditedIndex(NamedTuple):
+    audited: Index
+    numbers: AuditNumbers
 
 
 @dataclass(frozen=True)
 class Saved:
     kind: Kind
-    numbers: Evaluation | Summary | Changes
+    numbers: Evaluation | Summary | Changes | AuditedIndex
     words: Words
     json: str
     """As it came. Saving it again adds nothing, such as a claim of no doubts, and loses no field."""
@@ -69,6 +88,24 @@ def formatted(content: str | bytes) -> str:
     return (
         msgspec.json.format(content.encode() if isinstance(content, str) else content, indent=1).decode()
         + "\n"
+    )
+
+
+class _SavedWords(TypedDict):
+    """The fields that every kind of JSON has."""
+
+    verdict: str
+    reading: str
+    doubts: list[str]
+    notes: list[str]
+
+
+def _saved_words(words: Words) -> _SavedWords:
+    return _SavedWords(
+        verdict=words.verdict,
+        reading=words.reading,
+        doubts=[doubt.as_saved for doubt in words.doubts],
+        notes=[note.as_saved for note in words.notes],
     )
 
 
@@ -93,6 +130,7 @@ def read(source: JsonSource) -> Saved:
         "study": _Study,
         "estimate": _Estimates,
         "change": _Change,
+        "audit": _Audit,
     }
     kind: Kind = head.kind or ("estimate" if head.sample else "comparison")
     with refusing_damage():
@@ -137,6 +175,62 @@ def refusing_damage() -> Iterator[None]:
         raise InputError(
             f"This is not a whole cvicore report ({error}). Open the JSON just as cvicore saved it."
         ) from error
+
+
+@dataclass
+class _OwnIndex:
+    """Enough of a user's index to show its saved scores."""
+
+    key: str
+    symbol: str
+    definition: str
+    larger_is_better: bool
+    best: float | None
+    bounds: "tuple[_Number, _Number]"
+    has_exact_chance: bool = False
+
+    @classmethod
+    def of(cls, index: Index, has_exact_chance: bool = False) -> "_OwnIndex":
+        bounds = _number(index.bounds[0]), _number(index.bounds[1])
+        return cls(
+            index.key,
+            index.symbol,
+            index.definition,
+            index.larger_is_better,
+            index.best,
+            bounds,
+            has_exact_chance,
+        )
+
+    def opened(self) -> Index:
+        check_name(self.key)
+        check_name(self.symbol)
+
+        def formula(_: Any) -> float:
+            raise InputError(f"A saved result has the scores of “{self.key}”, and cannot work out others.")
+
+        bounds = _float(self.bounds[0]), _float(self.bounds[1])
+        index = own_index(self.symbol, self.definition or "unknown", formula, bounds=bounds, best=self.best)
+        return replace(index, key=self.key, larger_is_better=self.larger_is_better)
+
+
+def _own_indices(evaluation: Evaluation) -> list[_OwnIndex]:
+    return [_OwnIndex.of(index, evaluation.has_exact_chance(index.key)) for index in evaluation.own_indices]
+
+
+def _with_own(own: Iterable[_OwnIndex]) -> Mapping[str, Index]:
+    return {**INDICES, **{index.key: index.opened() for index in own}}
+
+
+def _kind(overlapping: bool, keys: Iterable[str]) -> ClusteringKind:
+    if overlapping:
+        return COVERS
+    return SHARES if BRIER in keys else PARTITIONS
+
+
+def _beats_chance(saved: bool | None, verdict: str) -> bool:
+    """Version 1.0.0 saved that only in the verdict's words."""
+    return "a lucky guess could do as well" not in verdict if saved is None else saved
 
 
 @dataclass
@@ -269,6 +363,8 @@ class _Report:
     overlapping: bool = False
     other_truths: list[OtherTruth] = field(default_factory=list)
     against_other_truths: list[_AgainstTruth] = field(default_factory=list)
+    beats_chance: bool | None = None
+    own_indices: list[_OwnIndex] = field(default_factory=list)
 
     def opened(self) -> Evaluation:
         runs = {
@@ -276,24 +372,28 @@ class _Report:
             for name, run in self.candidates.items()
         }
         truths = [self.truth, *(other.truth for other in self.against_other_truths)] if self.truth else []
-        scores = [Scores(runs) for _ in truths]
+        indices = _with_own(self.own_indices)
+        scores = [Scores(runs, indices) for _ in truths]
         data = ScoredDataset(self.objects_read or self.n, self.n, self.unassigned, truths, runs, scores)
         evaluation = Evaluation(
             {"": data},
+            _kind(self.overlapping, self.winners),
             model_of(self.chance_model),
+            indices,
             self.decided_by,
             list(self.winners),
-            overlapping=self.overlapping,
         )
+        evaluation.saved_exactness = {index.key: index.has_exact_chance for index in self.own_indices}
+        evaluation.beats_chance = _beats_chance(self.beats_chance, self.verdict)
         if self.truth is None or self.decided_by is None:
             evaluation.agreement = Agreement(**vars(self.agreement))
             return evaluation
-        data.saved_leaning, data.rivals = Leaning(self.bias, self.drift), Scores(self.rivals)
+        data.saved_leaning, data.rivals = Leaning(self.bias, self.drift), Scores(self.rivals, indices)
         for name, rival in self.rivals.items():
             _fill(data.rivals, name, "value", rival.scores, rival.score_gaps)
         for name, candidate in self.candidates.items():
             _open_candidate(data, name, candidate, with_intervals(evaluation))
-        ranking = rank(evaluation.field(), self.decided_by, "candidate", evaluation.tie_break)
+        ranking = rank(evaluation.field(), evaluation.index, "candidate", evaluation.tie_break)
         evaluation.rankings = [
             replace(
                 ranking, contenders=self.contenders, copies=self.copies, lead=self.lead, groups=self.groups
@@ -303,7 +403,7 @@ class _Report:
             scores[level].update(
                 {(name, ranking.key, "value"): _float(value) for name, value in other.scores.items()}
             )
-            against = rank(evaluation.field(level), ranking.key, "candidate")
+            against = rank(evaluation.field(level), ranking.index, "candidate")
             evaluation.rankings.append(replace(against, contenders=other.contenders, lead=other.lead))
         data.other_truths = self.other_truths
         evaluation.recommended, evaluation.contenders = self.recommended, self.contenders
@@ -318,7 +418,7 @@ def _open_candidate(data: ScoredDataset, name: str, candidate: _Candidate, leadi
         interval = candidate.intervals.get(key, Interval(math.nan, math.nan))
         scores[name, key, "low"], scores[name, key, "high"] = interval.low, interval.high
     for policy, values in candidate.by_policy.items():
-        under_policy = data.by_policy.setdefault(policy, Scores([]))
+        under_policy = data.by_policy.setdefault(policy, Scores([], scores.indices))
         under_policy.runs.append(name)
         under_policy.update({(name, key, "value"): _float(values.get(key)) for key in (*leading, *values)})
     if candidate.calibration:
@@ -334,12 +434,10 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
     report = _Report(
         format_version=FORMAT_VERSION,
         cvicore_version=__version__,
-        verdict=words.verdict,
-        reading=words.reading,
+        **_saved_words(words),
         recommended=evaluation.recommended,
         decided_by=evaluation.decider,
         findings=words.findings,
-        notes=texts(words.notes),
         methods=words.methods,
         n=data.labelled,
         objects_read=data.n,
@@ -348,18 +446,19 @@ def report_json(evaluation: Evaluation, words: Words) -> bytes:
         lead=ranking.lead if ranking and evaluation.recommended else None,
         winners={key: winners(data.scores[0], key) for key in keys},
         winners_after_chance={key: winners_after_chance(data.scores[0], key) for key in keys},
-        bias=data.leaning(keys).bias,
-        drift=data.leaning(keys).drift,
+        bias=data.leaning(with_leans(evaluation)).bias,
+        drift=data.leaning(with_leans(evaluation)).drift,
         rivals={
             name: _Scored(rival.scores, rival.score_gaps) for name, rival in rivals_of(evaluation).items()
         },
         agreement=_Agreement.of(evaluation.agreement),
         candidates={name: _Candidate.of(candidate) for name, candidate in candidates_of(evaluation).items()},
-        doubts=texts(words.doubts),
         contenders=evaluation.contenders,
         copies=ranking.copies if ranking else [],
         groups=ranking.groups if ranking else None,
-        overlapping=evaluation.overlapping,
+        overlapping=evaluation.kind is COVERS,
+        beats_chance=evaluation.beats_chance,
+        own_indices=_own_indices(evaluation),
         chance_model=evaluation.model.name,
         other_truths=data.other_truths,
         against_other_truths=[_against(evaluation, level) for level in range(1, len(evaluation.rankings))],
@@ -377,6 +476,8 @@ _Number = float | Literal["inf", "-inf"] | None
 """JSON has no infinite numbers, and null stands for undefined."""
 _ByTruth = dict[str, dict[str, list[_Number]]]
 """By truth and index, a number for each run."""
+_ByName = dict[str, dict[str, _Number]]
+"""By run and index."""
 
 
 def _number(value: float) -> Any:
@@ -403,6 +504,12 @@ class _Dataset:
     unassigned: Policy | None = None
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     other_truths: list[OtherTruth] = field(default_factory=list)
+    drift: Drift | None = None
+    intervals: dict[str, dict[str, Interval]] = field(default_factory=dict)
+    """By run and index, against the first truth."""
+    rivals: _ByName = field(default_factory=dict)
+    by_policy: dict[Policy, _ByName] = field(default_factory=dict)
+    mistakes: dict[str, _Mistakes | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: ScoredDataset, evaluation: Evaluation) -> "_Dataset":
@@ -414,39 +521,85 @@ class _Dataset:
                 for truth, scores in zip(data.truths, data.scores, strict=True)
             }
 
-        agreement = {run: _number(value) for run, value in data.sibling_agreement.items()}
-        labelled, bias = data.labelled if data.truths else 0, data.leaning(evaluation.usual.unadjusted).bias
-        return cls(
-            data.n,
-            labelled,
-            data.truths,
-            data.runs,
-            by_truth("value"),
-            by_truth("chance"),
-            agreement,
-            bias,
-            data.sweeps,
-            data.policy,
-            data.calibrations,
-            data.other_truths,
+        bias, drift = data.leaning(with_leans(evaluation))
+        saved = cls(
+            n=data.n,
+            labelled=data.labelled if data.truths else 0,
+            truths=data.truths,
+            runs=data.runs,
+            scores=by_truth("value"),
+            chance=by_truth("chance"),
+            agreement={run: _number(value) for run, value in data.sibling_agreement.items()},
+            bias=bias,
+            sweeps=data.sweeps,
+            unassigned=data.policy,
+            calibrations=data.calibrations,
+            other_truths=data.other_truths,
+            drift=drift,
         )
+        if data.truths:
+            saved._add_what_the_sections_show(data, evaluation)
+        return saved
 
-    def opened(self, policy: Policy) -> ScoredDataset:
-        every_scores = [Scores(self.runs) for _ in self.truths]
-        quantities: dict[Quantity, _ByTruth] = {"value": self.scores, "chance": self.chance}
-        for (truth, scores), quantity in product(zip(self.truths, every_scores, strict=True), quantities):
-            for key, values in quantities[quantity][truth.name].items():
-                scores.update(
-                    {
-                        (run, key, quantity): _float(value)
-                        for run, value in zip(self.runs, values, strict=True)
-                    }
-                )
+    def _add_what_the_sections_show(self, data: ScoredDataset, evaluation: Evaluation) -> None:
+        """Only for the runs that stand for an entrant, since a study may have thousands."""
+        self.rivals = _by_name(data.rivals, data.rivals.runs, evaluation.keys)
+        for run in leading_runs(evaluation):
+            mistakes = data.mistakes(run)
+            self.mistakes[run] = _Mistakes.of(mistakes) if mistakes else None
+        unassigning = []
+        for place, entrant in enumerate(evaluation.scores.runs):
+            runs = [run for its_data, run in evaluation.runs_of(entrant) if its_data is data]
+            unassigning += [run for run in runs if data.runs[run].unassigned]
+            if evaluation.has_ranks:
+                continue
+            keys = with_intervals(evaluation) if place < WITH_ALL_INTERVALS else [evaluation.index.key]
+            for run, key in product(runs, keys):
+                ends = data.scores[0].interval(run, key)
+                if ends:
+                    self.intervals.setdefault(run, {})[key] = Interval(*ends)
+        compared = [evaluation.index.key, evaluation.usual.second_opinion(evaluation.index.key)]
+        for policy in evaluation.by_policy:
+            self.by_policy[policy] = _by_name(data.by_policy[policy], unassigning, compared)
+
+    def opened(self, policy: Policy, indices: Mapping[str, Index]) -> ScoredDataset:
+        every_scores = [self._scores_against(truth.name, indices) for truth in self.truths]
+        for run, by_index in self.intervals.items():
+            for key, interval in by_index.items():
+                every_scores[0][run, key, "low"] = interval.low
+                every_scores[0][run, key, "high"] = interval.high
         data = ScoredDataset(self.n, self.labelled or self.n, policy, self.truths, self.runs, every_scores)
         data.sibling_agreement = {run: _float(value) for run, value in self.agreement.items()}
-        data.saved_leaning, data.sweeps = Leaning(self.bias, None), self.sweeps
-        data.calibrations, data.other_truths = self.calibrations, self.other_truths
+        data.saved_leaning = Leaning(self.bias, self.drift)
+        data.sweeps = self.sweeps
+        data.calibrations = self.calibrations
+        data.other_truths = self.other_truths
+        data.rivals = _scores_of(self.rivals, indices)
+        data.by_policy = {policy: _scores_of(values, indices) for policy, values in self.by_policy.items()}
+        for run, mistakes in self.mistakes.items():
+            data.known_mistakes[run] = mistakes.opened(self.truths[0].clusters) if mistakes else None
         return data
+
+    def _scores_against(self, truth: str, indices: Mapping[str, Index]) -> Scores:
+        """With no intervals yet."""
+        scores = Scores(self.runs, indices)
+        for key, values in self.scores[truth].items():
+            for run, value, level in zip(self.runs, values, self.chance[truth][key], strict=True):
+                scores[run, key, "value"] = _float(value)
+                scores[run, key, "chance"] = _float(level)
+                scores[run, key, "low"] = scores[run, key, "high"] = math.nan
+        return scores
+
+
+def _by_name(scores: Scores, runs: Iterable[str], keys: Sequence[str]) -> _ByName:
+    return {run: {key: _number(scores[run, key, "value"]) for key in keys} for run in runs}
+
+
+def _scores_of(values: _ByName, indices: Mapping[str, Index]) -> Scores:
+    scores = Scores(values, indices)
+    for run, by_index in values.items():
+        scores.update({(run, key, "value"): _float(value) for key, value in by_index.items()})
+    return scores
 
 
 @dataclass
@@ -462,6 +615,7 @@ class _Standings:
     by_tuning: list[str] = field(default_factory=list)
     shared: str = "objects"
     equal_tuning: bool = False
+    lead: Lead | None = None
 
 
 @dataclass
@@ -487,23 +641,30 @@ class _Study:
     reading: str = ""
     pick: Picking = "best"
     overlapping: bool = False
+    beats_chance: bool | None = None
+    own_indices: list[_OwnIndex] = field(default_factory=list)
 
     def opened(self) -> Evaluation:
+        indices = _with_own(self.own_indices)
         datasets = {
-            title: data.opened(data.unassigned or self.unassigned) for title, data in self.datasets.items()
+            title: data.opened(data.unassigned or self.unassigned, indices)
+            for title, data in self.datasets.items()
         }
         is_older_rule = self.pick == "fair" and self.cvicore_version.startswith("1.")
         rule: Rule = "fewest" if is_older_rule else self.pick
-        evaluation = Evaluation(
-            datasets, model_of(self.chance_model), self.decided_by, self.indices, rule, self.overlapping
-        )
+        kind, model = _kind(self.overlapping, self.indices), model_of(self.chance_model)
+        evaluation = Evaluation(datasets, kind, model, indices, self.decided_by, self.indices, rule)
+        evaluation.saved_exactness = {index.key: index.has_exact_chance for index in self.own_indices}
+        evaluation.beats_chance = _beats_chance(self.beats_chance, self.verdict)
         evaluation.contenders = self.contenders
-        key, evaluation.recommended = str(self.decided_by), self.recommended
+        evaluation.recommended = self.recommended
         evaluation.agreement = Agreement(**vars(self.agreement)) if self.agreement else None
         for level, standings in enumerate(self.standings):
-            picks = pick_settings(evaluation.field(level), key, evaluation.competing, rule)
-            evaluation.rankings.append(Ranking(key, picks=picks, **vars(standings)))
-        evaluation.by_index = {key: Ranking(key, entrants, []) for key, entrants in self.by_index.items()}
+            picks = pick_settings(evaluation.field(level), evaluation.index, evaluation.competing, rule)
+            evaluation.rankings.append(Ranking(evaluation.index, picks=picks, **vars(standings)))
+        evaluation.by_index = {
+            key: Ranking(evaluation.indices[key], entrants, []) for key, entrants in self.by_index.items()
+        }
         return evaluation
 
 
@@ -513,19 +674,18 @@ def study_json(evaluation: Evaluation, words: Words) -> bytes:
         kind="study",
         format_version=FORMAT_VERSION,
         cvicore_version=__version__,
-        verdict=words.verdict,
-        reading=words.reading,
+        **_saved_words(words),
         recommended=evaluation.recommended,
         contenders=evaluation.contenders,
         decided_by=evaluation.decider,
-        doubts=texts(words.doubts),
         findings=words.findings,
-        notes=texts(words.notes),
         methods=words.methods,
         unassigned=evaluation.first.policy,
         indices=evaluation.keys,
         pick=cast(Picking, evaluation.picking),
-        overlapping=evaluation.overlapping,
+        overlapping=evaluation.kind is COVERS,
+        beats_chance=evaluation.beats_chance,
+        own_indices=_own_indices(evaluation),
         standings=[
             _Standings(**{name: getattr(ranking, name) for name in _Standings.__dataclass_fields__})
             for ranking in rankings
@@ -556,7 +716,10 @@ class _Change:
     clusters: Links
 
     def opened(self) -> Changes:
-        if len({*map(len, vars(self.clusters).values())}) > 1:
+        lengths = {name: len(column) for name, column in vars(self.clusters).items()}
+        if lengths["old_size"] == lengths["new_size"] == 0:  # Version 1.0.0 saved no sizes.
+            del lengths["old_size"], lengths["new_size"]
+        if len(set(lengths.values())) > 1:
             raise ValueError("its columns of clusters differ in length")
         changes = Changes(self.versions, self.unassigned, self.counts)
         changes.scores = {key: _float(value) for key, value in self.scores.items()}
@@ -569,11 +732,8 @@ def change_json(changes: Changes, words: Words) -> bytes:
         kind="change",
         format_version=FORMAT_VERSION,
         cvicore_version=__version__,
-        verdict=words.verdict,
-        reading=words.reading,
-        doubts=texts(words.doubts),
+        **_saved_words(words),
         findings=words.findings,
-        notes=texts(words.notes),
         versions=changes.names,
         unassigned=changes.policy,
         counts=changes.tallies,
@@ -582,6 +742,42 @@ def change_json(changes: Changes, words: Words) -> bytes:
         clusters=changes.links,
     )
     return msgspec.json.encode(change)
+
+
+@dataclass
+class _Audit:
+    kind: Literal["audit"]
+    format_version: int
+    cvicore_version: str
+    verdict: str
+    reading: str
+    doubts: list[str]
+    findings: list[Finding]
+    notes: list[str]
+    methods: str
+    index: str
+    own_indices: list[_OwnIndex]
+    numbers: AuditNumbers
+
+    def opened(self) -> AuditedIndex:
+        if len(self.numbers.curves) != len(TRUTHS):
+            raise ValueError("it lacks some curves")
+        return AuditedIndex(_with_own(self.own_indices)[self.index], self.numbers)
+
+
+def audit_json(index: Index, numbers: AuditNumbers, words: Words) -> bytes:
+    audit = _Audit(
+        kind="audit",
+        format_version=FORMAT_VERSION,
+        cvicore_version=__version__,
+        **_saved_words(words),
+        findings=words.findings,
+        methods=words.methods,
+        index=index.key,
+        own_indices=[_OwnIndex.of(index)] if index.definition else [],
+        numbers=numbers,
+    )
+    return msgspec.json.encode(audit)
 
 
 _SAMPLES = {"pair": "pairs", "point": "points", "entity": "entities"}
@@ -618,19 +814,21 @@ class _Estimates:
     notes: list[str]
     doubts: list[str] = field(default_factory=list)
     reading: str = ""
+    own_indices: list[_OwnIndex] = field(default_factory=list)
 
     def opened(self) -> Summary:
+        indices = _with_own(self.own_indices)
         estimates = {
             name: {key: cell.opened() for key, cell in row.items()} for name, row in self.candidates.items()
         }
         lead, noun = self.lead, {sample: noun for noun, sample in _SAMPLES.items()}[self.sample]
         paired = (
-            PairedComparison(lead.candidates, INDICES[lead.index], lead.opened(), lead.anytime)
+            PairedComparison(lead.candidates, indices[lead.index], lead.opened(), lead.anytime)
             if lead
             else None
         )
         return Summary(
-            noun, self.answers, [INDICES[key] for key in next(iter(estimates.values()))], estimates, paired
+            noun, self.answers, [indices[key] for key in next(iter(estimates.values()))], estimates, paired
         )
 
 
@@ -643,6 +841,7 @@ def estimates_json(summary: Summary, words: Words) -> bytes:
         format_version=FORMAT_VERSION,
         sample=_SAMPLES[summary.noun],
         answers=int(summary.answers),
+        own_indices=[_OwnIndex.of(index) for index in summary.indices if index.definition],
         candidates={
             name: {key: _Estimate(*ends(estimate)) for key, estimate in row.items()}
             for name, row in summary.estimates.items()
@@ -650,9 +849,6 @@ def estimates_json(summary: Summary, words: Words) -> bytes:
         lead=_EstimatedLead(*ends(paired.lead), paired.index.key, paired.names, paired.anytime)
         if paired
         else None,
-        verdict=words.verdict,
-        reading=words.reading,
-        notes=texts(words.notes),
-        doubts=texts(words.doubts),
+        **_saved_words(words),
     )
     return msgspec.json.encode(estimates)

@@ -1,7 +1,6 @@
 """A study as users hold it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 import pandas as pd
@@ -9,12 +8,8 @@ import pandas as pd
 from cvicore.arguments import Picking
 from cvicore.evaluation.datasets import ScoredDataset
 from cvicore.evaluation.ranking import Entrant, Ranking
-from cvicore.plots.panel import Panel
-from cvicore.reports import objects, rank_tables, sections, stored
-from cvicore.reports.chance_words import naming_model
-from cvicore.reports.document import Document, TextTable
-from cvicore.reports.focus import Focus
-from cvicore.reports.result import Charts, Evaluated
+from cvicore.reports import objects, stored
+from cvicore.reports.result import Evaluated
 from cvicore.reports.shown_indices import under_each_index
 
 _SETTING = ["dataset", "truth", "method", "setting"]
@@ -133,19 +128,5 @@ class Study(Evaluated):
         frame = self.settings if wide or self.decided_by is None else self.scores
         return self._csv([frame.columns, *frame.itertuples(index=False)])
 
-    def _for_a_paper(self) -> TextTable:
-        """The scores on each data set or, with only one, of each setting."""
-        make_table = rank_tables.score_table if self.evaluation.has_ranks else rank_tables.leading_table
-        return naming_model(self.evaluation, make_table(self.evaluation))
-
     def _stored(self) -> bytes:
         return stored.study_json(self.evaluation, self.words)
-
-    def document(self) -> Document:
-        return sections.study_document(self.evaluation, self.words)
-
-    def charts(self) -> Charts:
-        def draw(panel: Callable[[Focus], Panel], *about: str) -> Panel:
-            return panel(Focus.on(self.evaluation, about))
-
-        return {name: partial(draw, panel) for name, panel in sections.study_charts(self.evaluation).items()}

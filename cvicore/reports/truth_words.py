@@ -7,7 +7,6 @@ from cvicore.evaluation.scores import mean
 from cvicore.evaluation.truths import OtherTruth
 from cvicore.evaluation.usual_indices import ARI
 from cvicore.formatting import counted, listed, number, quoted
-from cvicore.indices import INDICES
 from cvicore.reports.document import Finding
 
 _REACHED_WITHIN, _PASSED_BY = 0.02, 0.05
@@ -15,15 +14,6 @@ _REACHED_WITHIN, _PASSED_BY = 0.02, 0.05
 
 def truth_names(evaluation: Evaluation) -> list[str]:
     return [truth.name for truth in evaluation.first.truths]
-
-
-def winners_by_truth(evaluation: Evaluation) -> dict[str, str]:
-    """The first truth's winner also stands where it only ties."""
-    first, winners = evaluation.rankings[0].names[0], {}
-    for truth, ranking in zip(truth_names(evaluation), evaluation.rankings, strict=True):
-        if ranking.datasets:
-            winners[truth] = first if first in ranking.firsts else ranking.names[0]
-    return winners
 
 
 def _compared(evaluation: Evaluation, position: int) -> list[OtherTruth]:
@@ -75,7 +65,7 @@ def about_truths(evaluation: Evaluation) -> Iterator[Finding]:
             text += f" Only {counted(ranked_on, 'data set')} can be ranked against “{name}”."
         if position == max(ceilings, key=ceilings.__getitem__, default=None):
             text = " ".join([text, *_about_ceiling(evaluation, ceilings[position])])
-        yield Finding("verdict", text)
+        yield Finding("verdict", text, code="other-truth")
 
 
 def _about_ceiling(evaluation: Evaluation, most: float) -> Iterator[str]:
@@ -97,7 +87,7 @@ def against_other_truths(evaluation: Evaluation) -> str:
     first, *others = truth_names(evaluation)
     if not others:
         return ""
-    winners = winners_by_truth(evaluation)
+    winners = evaluation.winners_by_truth
     outcomes = [f"{winners[truth]} is first against “{truth}”" for truth in others if truth in winners]
-    symbol = INDICES[evaluation.rankings[0].key].symbol
+    symbol = evaluation.index.symbol
     return f"The first truth is {quoted([first])}. By {symbol}, {listed(outcomes)}." if outcomes else ""

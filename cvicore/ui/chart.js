@@ -14,9 +14,7 @@ class LiveChart {
     this.sentence.setAttribute("role", "status");
     this.grid = element("div", "cvi-panels", this.root);
     this.views = [];
-    this.whole = element("div", "cvi-whole", this.root);
-    this.whole.append("Save the whole figure:");
-    saveButtons(this.whole, (format) => saveTogether(this.plotly, this.scene.panels, this.data, format), "Save the whole figure");
+    this.together = element("div", "cvi-together", this.root);
     shared.plotly.then((plotly) => {
       this.plotly = plotly;
       this.redraw();
@@ -30,6 +28,7 @@ class LiveChart {
     this.grid.style.setProperty("--narrowest", `${data.narrowest}px`);
     const long = this.root.classList.toggle("cvi-long", data.sliders.length > 0 && data.scene.panels.length > 2 * data.columns);
     this.grid.classList.toggle("cvi-folding", long);
+    this.offerTogether(data);
     this.draw();
   }
 
@@ -59,7 +58,17 @@ class LiveChart {
     const panels = scene.panels.map((panel, i) => (overlay?.layer[i] ? layered(panel, overlay.layer[i], resting.panels[i]) : panel));
     // A chart with a verdict of its own needs only its truth to stand alone.
     this.drawPanels(panels, (panel) => `${(panel.status && truth) || `${context || sentence} ${truth}`} ${keyToMarks ?? ""}`.trim());
-    this.whole.hidden = !this.data.whole || panels.length < 2;
+  }
+
+  offerTogether({ together = [], scene, context, columns }) {
+    this.together.replaceChildren();
+    if (scene.panels.length < 2) return;
+    for (const { label, title, count } of together) {
+      const panels = scene.panels.slice(0, count ?? undefined);
+      const row = element("div", "", this.together);
+      row.append(`${label}:`);
+      saveButtons(row, (format) => saveTogether(this.plotly, panels, { title, context, columns }, format), label);
+    }
   }
 
   drawShares(shares) {
@@ -83,6 +92,7 @@ class LiveChart {
     panels.forEach((panel, i) => {
       const view = (this.views[i] ??= new PanelView(this.grid, this.plotly));
       view.onChoice = this.data.choosable && ((choice) => this.choose(choice));
+      if (this.data.region && !view.shapes) view.markRegion(this.data.region);
       view.show({ ...panel, moving: this.sliders.held }, context(panel));
       if (this.data.links?.[i] !== view.links) this.drawLinks(view, i);
     });

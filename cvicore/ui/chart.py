@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -24,6 +25,15 @@ CHART_SCRIPT = PANEL_SCRIPT + asset("common.js", "sliders.js", "chart.js")
 CHART_STYLE = PANEL_STYLE + asset("chart.css")
 
 
+@dataclass(frozen=True)
+class PanelSet:
+    """Panels that can be saved as one picture: the first `count` of a chart's, or all."""
+
+    label: str
+    title: str
+    count: int | None = None
+
+
 def chart(
     key: str,
     panels: Sequence[Panel],
@@ -32,16 +42,18 @@ def chart(
     narrowest: int = 230,
     context: str = "",
     choosable: bool = False,
-    whole: str = "",
+    region: dict[str, Any] | None = None,
+    together: Sequence[PanelSet] = (),
 ) -> dict[str, Any] | None:
     """Panels in a grid of at most `columns`, each at least `narrowest` pixels wide.
 
     The `context` is what the page says elsewhere and a saved picture needs. If it is `choosable`, returns the
     row and column of the `cell` that was clicked in a heat map, or the ranges `x` and `y` of a region.
-    With a title for the `whole`, all panels can be saved as one picture.
+    An earlier `region` is marked when the chart first appears.
+    Each set of panels in `together` gets buttons that save it as one picture.
     """
     shown = {"key": key, "columns": columns, "narrowest": narrowest, "context": context, "sliders": []}
-    shown |= {"scene": Scene(panels).parts, "choosable": choosable, "whole": whole}
+    shown |= {"scene": Scene(panels).parts, "choosable": choosable, "region": region, "together": together}
     return _mount(key, shown, on_chosen_change=lambda: None).chosen
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 _TRUTH_KEYS = ("p1", "r", "balanced", "sizes")
-_TAKE_A_TRUTH = ("start", "explore", "threshold", "forgives", "indices")
+TAKE_A_TRUTH = ("start", "explore", "threshold", "forgives", "indices")
 
 
 class Link(NamedTuple):
@@ -22,7 +22,7 @@ class Link(NamedTuple):
     @property
     def query(self) -> dict[str, str]:
         """With the visitor's last truth, unless the link has one of its own."""
-        carries = self.slug in _TAKE_A_TRUTH and not any(key in self.settings for key in _TRUTH_KEYS)
+        carries = self.slug in TAKE_A_TRUTH and not any(key in self.settings for key in _TRUTH_KEYS)
         carried = st.session_state.get("carried", {}) if carries else {}
         # Only one page can use the truth that Compare holds.
         carried = {key: value for key, value in carried.items() if key != "truth" or self.slug == "forgives"}

@@ -85,8 +85,13 @@ def _shared_track(public: str, _make: Callable[[], str]) -> str:
     return _make()
 
 
-def track_of(slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, others: Values) -> str:
-    """Deflated JSON in base 64. Scenes are so alike that this is a small part of their size."""
+def track_of(
+    slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, others: Values, effort: int = 1
+) -> str:
+    """Deflated JSON in base 64. Scenes are so alike that this is a small part of their size.
+
+    The `effort` is zlib's level, which is least while a visitor waits.
+    """
 
     def scene_at(value: float) -> dict[str, Any] | None:
         values = others | {slider.key: value}
@@ -94,4 +99,4 @@ def track_of(slider: Slider, sliders: Sequence[Slider], scene: SceneFunction, ot
         return scene(values).parts if ordered else None
 
     text = _ENCODER.encode([*map(scene_at, slider.resting_places)])
-    return base64.b64encode(zlib.compress(text, 1)).decode()
+    return base64.b64encode(zlib.compress(text, effort)).decode()

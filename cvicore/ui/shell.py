@@ -31,7 +31,8 @@ PAGES = {
     "estimate": Page("Your data", "Estimate", "judge a clustering with no full truth"),
     "changes": Page("Your data", "Changes", "see what changed between two versions"),
     "indices": Page("Go deeper", "Index atlas", "look up any index, its bias and its properties"),
-    "adjusted_rand": Page("Go deeper", "ARI's hidden bias", "see the adjusted index lean too"),
+    "audit": Page("Go deeper", "Audit an index", "test a formula of your own for bias"),
+    "adjusted_rand": Page("Go deeper", "ARI's hidden bias", "see that the adjusted index is biased too"),
     "sampling": Page("Go deeper", "Sampling lab", "score a clustering from a small sample"),
     "paper_figures": Page("Go deeper", "Paper figures", "check the bias paper, claim by claim"),
 }

@@ -17,8 +17,9 @@ function nearest(values, wanted) {
 function typedValue({ values, readouts }, text) {
   const grouped = readouts.some((each) => each.includes(","));
   const [typed, ...shown] = [text, ...readouts].map((each) => typedNumber(each, grouped));
-  const isShare = text.includes("/") || (typed < shown[0] && typed >= values[0] && typed <= values.at(-1));
-  if (!Number.isFinite(typed) || (isShare && !text.includes("%") && readouts[0].includes("%"))) return typed;
+  // Among percentages, 0.72 and 2/3 are shares of the whole, unless they come with a % sign.
+  const isShare = readouts[0].includes("%") && !text.includes("%") && (text.includes("/") || typed < 1);
+  if (isShare || !Number.isFinite(typed)) return typed;
   const i = Math.min(nearest(shown, typed), shown.length - 2);
   return +(values[i] + ((typed - shown[i]) * (values[i + 1] - values[i])) / (shown[i + 1] - shown[i])).toFixed(10);
 }
@@ -87,9 +88,8 @@ class Sliders {
       const value = typedValue(slider, readout.value);
       readout.typing = false;
       if (typed && Number.isFinite(value)) {
-        const within = this.lookUp ? slider.values[nearest(slider.values, value)] : value;
-        this.makeRoom(slider, within);
-        this.move(key, within);
+        this.makeRoom(slider, value);
+        this.move(key, value);
         this.reportAfter(0);
       }
       this.redraw();

@@ -4,17 +4,20 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.formatting import quoted
+from cvicore.formatting import percent, quoted
 from cvicore.indices import get_index
 from cvicore.ui.text import paragraph
 
 Values = dict[str, Any]
+
+_LARGEST_DENOMINATOR = 100
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,13 @@ class Slider:
         return [*map(self.nearest, self.stops or (self.lowest + each * self.step for each in steps))]
 
     def nearest(self, value: float) -> Any:
-        steps = round(float(min(max(value, self.lowest), self.highest) - self.lowest) / self.step)
+        within = float(min(max(value, self.lowest), self.highest))
+        if self.readout is percent:
+            # A share such as 2/3 lies on no step, and may be the very threshold that a visitor wants to try.
+            fraction = float(Fraction(within).limit_denominator(_LARGEST_DENOMINATOR))
+            if abs(fraction - within) < 1e-9:
+                return fraction
+        steps = round((within - self.lowest) / self.step)
         return round(self.lowest + steps * self.step, 10)
 
     def read(self) -> Any:
@@ -80,8 +89,8 @@ def checkbox(key: str, label: str, default: bool = False, help: str | None = Non
     )
 
 
-def text_input(key: str, label: str, **options: Any) -> str:
-    return st.text_input(label, **options, **_bind(key, st.query_params.get(key, ""))) or ""
+def text_input(key: str, label: str, default: str = "", **options: Any) -> str:
+    return st.text_input(label, **options, **_bind(key, st.query_params.get(key, default))) or ""
 
 
 def select(key: str, label: str, choices: dict[str, str], default: str | None = None, **options: Any) -> str:

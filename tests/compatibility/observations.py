@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -18,7 +19,7 @@ SHUFFLED = ("Set matching", "Per object", "Class-balanced")
 def parameters(name):
     return [
         [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(getattr(cvicore, name)).parameters.values()
+        for each in inspect.signature(attrgetter(name)(cvicore)).parameters.values()
     ]
 
 

@@ -9,24 +9,11 @@ import pytest
 import cvicore
 from cvicore.resources import DASHBOARD
 from tests.compatibility import observations
+from tests.compatibility.holding import assert_calls_hold, assert_holds
 
 RELEASED = json.loads(Path(__file__).with_name("release-52b99bf.json").read_text("utf-8"))
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-def assert_holds(now, released, path=""):
-    """Equal, but that a mapping may have gained keys."""
-    if isinstance(released, dict):
-        for key, value in released.items():
-            assert key in now, f"{path}/{key}"
-            assert_holds(now[key], value, f"{path}/{key}")
-    elif isinstance(released, list):
-        assert len(now) == len(released), path
-        for position, value in enumerate(released):
-            assert_holds(now[position], value, f"{path}/{position}")
-    else:
-        assert now == (pytest.approx(released, rel=1e-9) if type(released) is float else released), path
 
 
 def test_indices():
@@ -50,13 +37,7 @@ def test_every_name_is_still_exported():
 
 @pytest.mark.parametrize("name", RELEASED["functions"])
 def test_calls_keep_working(name):
-    now, released = observations.parameters(name), RELEASED["functions"][name]
-    by_position = [each for each in released if each[1] != "KEYWORD_ONLY"]
-    assert now[: len(by_position)] == by_position
-    changed_default = [["unassigned", "KEYWORD_ONLY", "'cluster'"]]  # See CHANGELOG.md.
-    changed_default.append(["n", "KEYWORD_ONLY", "100000"])  # That is still the number with shares.
-    assert [each for each in released if each not in now + changed_default] == []
-    assert all(each[-1] for each in now if each not in released)
+    assert_calls_hold(observations.parameters(name), RELEASED["functions"][name])
 
 
 def test_flags_and_their_choices():

@@ -15,6 +15,7 @@ from cvicore import INDICES, InputError, score
 from cvicore.bias.models import model_of
 from cvicore.contingency import Table
 from cvicore.evaluation.jackknife import scores_without_one
+from cvicore.indices import PARTITION_INDICES
 from cvicore.indices.baselines import adjusted_for
 from cvicore.indices.ensembles import ENSEMBLES
 from cvicore.labelings.counting import count_labels
@@ -66,7 +67,7 @@ def test_only_ari_and_ami_depend_on_the_model(chance):
 @pytest.mark.parametrize("n", range(3, 10))
 def test_exact_levels_are_the_means_over_all_partitions(chance, n):
     model, truth = model_of(chance), np.sort(np.arange(n) ** 2 % 7 % 3)
-    exact = [index for index in INDICES.values() if model.is_exact(index)]
+    exact = [index for index in PARTITION_INDICES.values() if model.is_exact(index)]
     assert {"RI", "ARI", "W1", "MI", "VI", "AMI", "Homogeneity"} < {index.symbol for index in exact}
     for clusters in range(1, n + 1) if chance == "same_count" else [2]:
         every = ensemble_of(chance, n, clusters)

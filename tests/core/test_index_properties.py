@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from cvicore import INDICES, score
+from cvicore import score
 from cvicore.contingency import Table
-from cvicore.indices import get_index
+from cvicore.indices import PARTITION_INDICES, get_index
 from cvicore.indices.pair_counting import TABLE_3
 from cvicore.labelings.counting import count_labels
 from tests.core.test_index_values import related_labels, small_partitions
 
-every_index = pytest.mark.parametrize("index", INDICES.values(), ids=list(INDICES))
+every_index = pytest.mark.parametrize("index", PARTITION_INDICES.values(), ids=list(PARTITION_INDICES))
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,9 @@ from genieclust import compare_partitions as genie
 from pytest import approx
 from sklearn import metrics
 
-from cvicore import INDICES, score
+from cvicore import score
 from cvicore.contingency import Table
+from cvicore.indices import PARTITION_INDICES
 from cvicore.indices.pair_counting import TABLE_3
 from tests.core import slow_formulas as slow
 
@@ -66,7 +67,11 @@ def test_every_pair_of_partitions_of_four_objects_follows_the_rules_for_zero():
     for truth, candidate in product(small_partitions(4), repeat=2):
         scores = score(truth, candidate)
         if truth == candidate:
-            assert all(scores[key] == index.best for key, index in INDICES.items() if index.best is not None)
+            assert all(
+                scores[key] == index.best
+                for key, index in PARTITION_INDICES.items()
+                if index.best is not None
+            )
             continue
         for key, formula in slow.pair_indices(slow.pair_counts(truth, candidate)).items():
             try:
@@ -190,7 +195,7 @@ def test_a_trillion_objects_nearly_independent_give_exact_pair_indices():
 
 def test_memory_order_does_not_matter():
     grid = np.array([[5, 1, 0], [2, 7, 3]])
-    for index in INDICES.values():
+    for index in PARTITION_INDICES.values():
         assert index.evaluate(Table.from_grid(np.asfortranarray(grid))) == index.evaluate(
             Table.from_grid(grid)
         )

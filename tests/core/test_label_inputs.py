@@ -83,7 +83,7 @@ def test_two_series_are_matched_on_their_index():
         (([1, 2], pd.array([1, None])), "missing label"),
         (([1, 2], ["a", float("nan")]), "missing label"),
         (([1, 2], np.ma.array([1, 2], mask=[0, 1])), "missing label"),
-        ((np.zeros((2, 2, 2)), [1, 2]), r"shape \(2, 2, 2\)"),
+        ((np.zeros((2, 2, 2)), [1, 2]), r"has \(2, 2, 2\)"),
         (("ab", [1, 2]), "type str"),
         (({1, 2}, [1, 2]), "type set"),
         ((None, [1, 2]), "type NoneType"),
@@ -125,6 +125,6 @@ def test_batches_are_never_read_as_sets(batch, lengths, gathered):
 def test_masks_are_read_as_memberships_only_if_the_caller_says_so(kind):
     truth, guess = np.zeros((2, 8, 8), kind)
     truth[2:6, 2:6], guess[2:6, 3:6] = 1, 1
-    with pytest.raises(cvicore.InputError, match="ravel"):
+    with pytest.raises(cvicore.InputError, match="overlapping=False"):
         cvicore.score(truth, guess)
     assert "omega" in cvicore.score(truth, guess, overlapping=True)

@@ -14,9 +14,9 @@ from cvicore.bias.chance import SHUFFLE, shared_pairs_moments
 from cvicore.bias.theory import has_closed_form
 from cvicore.contingency import PairCounts, Table
 from cvicore.evaluation.jackknife import scores_without_one
-from cvicore.indices import INDICES, select_indices
+from cvicore.indices import PARTITION_INDICES, select_indices
 from cvicore.labelings.counting import count_labels
-from cvicore.reports.tables import headline_table
+from cvicore.reports.sections.scores import headline_table
 from tests.core.test_index_values import related_labels
 
 TRUTH, CANDIDATE = [0, 0, 0, 1, 1, 2, 2, 2], [0, 0, 1, 1, 1, 1, 2, 3]
@@ -29,7 +29,7 @@ def enumerated():
     return shuffles, compare({"truth": TRUTH, "mine": CANDIDATE}).chance.loc["mine"]
 
 
-@pytest.mark.parametrize("index", INDICES.values(), ids=INDICES)
+@pytest.mark.parametrize("index", PARTITION_INDICES.values(), ids=PARTITION_INDICES)
 def test_a_chance_level_is_the_mean_over_all_shuffles_or_is_marked_approximate(enumerated, index):
     values, level = enumerated[0][index.key], enumerated[1][index.key]
     if SHUFFLE.simulates(index):
@@ -98,6 +98,6 @@ def test_leave_one_out_equals_scoring_again(labels):
     for row, column in zip(table.rows, table.columns, strict=True):
         leaving = np.flatnonzero((truth == row) & (candidate == column))[0]
         again.append(score(np.delete(truth, leaving), np.delete(candidate, leaving)))
-    for index in filter(has_closed_form, INDICES.values()):
+    for index in filter(has_closed_form, PARTITION_INDICES.values()):
         expected = [scores[index.key] for scores in again]
         assert scores_without_one(table, index) == approx(expected, abs=1e-11, nan_ok=True), index.key

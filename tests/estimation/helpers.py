@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from click.testing import CliRunner
 
-from benchmarks.entities import entities_of, matcher
 from cvicore.cli import main
+from harness.entities import entities_of, matcher
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 
 
 def click(page, name):

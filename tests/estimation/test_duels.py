@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import cvicore
-from benchmarks import duels as bench
-from benchmarks import entities
-from benchmarks.estimates import measure_difference
 from cvicore.estimation.confidence import Confidence
 from cvicore.estimation.paired import PairedComparison
+from cvicore.indices import get_index
 from cvicore.reports.estimates import paired_verdict
+from harness import entities
+from harness.estimates import measure_difference, twins
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 def duel_after(case, method, t, seed=0):
     evidence = case.evidence(method, t, np.random.default_rng(seed))
     return PairedComparison.of(
-        evidence, {"b": case.candidates[1], "a": case.candidates[0]}, bench.ARI, anytime=True
+        evidence, {"b": case.candidates[1], "a": case.candidates[0]}, get_index("ARI"), anytime=True
     )
 
 
@@ -47,7 +47,7 @@ def test_every_pair_is_in_one_stratum_and_all_answers_give_the_exact_difference(
 
 @pytest.mark.parametrize("redrawn", [0.005, 0.02])
 def test_near_twins_get_an_interval_three_times_narrower(redrawn):
-    case = bench.twins(redrawn)
+    case = twins(redrawn)
     old, new = (
         measure_difference(case, "stratified", 500, 20),
         measure_difference(case, "difference", 500, 100),
@@ -75,7 +75,7 @@ def test_the_boundary_holds_a_random_walk_at_all_times():
 
 @pytest.mark.parametrize("method", ["stratified", "points"])
 def test_an_open_duel_says_about_how_many_answers_settle_it(method):
-    case = bench.twins(0.05, 20_000)
+    case = twins(0.05, 20_000)
     duels = [duel for seed in range(9) if (duel := duel_after(case, method, 150, seed)).open]
     foreseen = 150 + int(np.median([duel.more for duel in duels]))
     assert "more answers should settle it" in paired_verdict(
@@ -90,10 +90,10 @@ def test_an_open_duel_says_about_how_many_answers_settle_it(method):
 
 def test_a_lead_too_small_to_matter_is_called_so():
     assert "practically equal" in paired_verdict(
-        duel_after(bench.twins(0.002, 20_000), "difference", 100), "100 pairs"
+        duel_after(twins(0.002, 20_000), "difference", 100), "100 pairs"
     )
     assert "practically equal" not in paired_verdict(
-        duel_after(bench.twins(0.02, 20_000), "difference", 100), "100 pairs"
+        duel_after(twins(0.02, 20_000), "difference", 100), "100 pairs"
     )
 
 

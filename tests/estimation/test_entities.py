@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 import cvicore
-from benchmarks import entities as bench
 from cvicore import InputError, estimate_from_entities
+from harness.entities import cases, resolved
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 TRUTH, CANDIDATE = [*"aaabbc", None, None, None, None], [1, 1, 2, 2, 2, 3, 3, 3, 4, 4]
 FOUR = ["pair_precision", "pair_recall", "bcubed_precision", "bcubed_recall"]
-CASES = dict(bench.cases(20_000))
+CASES = dict(cases(20_000))
 
 
 def values(found):
@@ -33,7 +33,7 @@ def test_recall_and_the_candidates_own_pairs_give_the_other_indices():
     assert found["f1"].value == pytest.approx(2 * right / (8 + true))
     chance = 8 * true / 45
     assert found["ARI"].value == pytest.approx((right - chance) / ((8 + true) / 2 - chance))
-    assert len(found) == 30
+    assert len(found) == 31
 
 
 def test_the_truth_may_be_a_series_or_dict_of_the_resolved_records_alone():
@@ -58,7 +58,7 @@ def test_resolving_every_entity_gives_the_exact_scores(weights):
 
 
 def test_entities_that_are_in_every_sample_do_not_skew_the_value():
-    case = dict(bench.cases())["heavier tail"]
+    case = dict(cases())["heavier tail"]
     drawn = np.random.default_rng(0).choice(case.truth, 2000)
     truth = np.where(np.isin(case.truth, drawn), case.truth, np.nan)
     found = estimate_from_entities(truth, case.labelings[0], "precision")["W2"]
@@ -75,7 +75,7 @@ def test_a_sample_that_met_two_duplicates_gives_no_pair_score():
 
 
 def test_random_points_and_pairs_give_no_number_for_small_clusters():
-    case, rng = dict(bench.cases())["10% duplicated"], np.random.default_rng(0)
+    case, rng = dict(cases())["10% duplicated"], np.random.default_rng(0)
     candidate = case.labelings[0]
     exact, sample = cvicore.score(case.truth, candidate), cvicore.sample_pairs(case.labelings, 500, rng=0)
     same = case.truth[sample.first] == case.truth[sample.second]
@@ -118,4 +118,4 @@ def test_honest_samples_raise_no_doubt(draw):
     rng = np.random.default_rng(0)
     for case in CASES.values():
         for t in (10, 100, 1000) * 5:
-            assert not bench.resolved(case, draw, t, rng).doubts(case.candidates)
+            assert not resolved(case, draw, t, rng).doubts(case.candidates)

@@ -5,8 +5,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import cvicore
-from benchmarks.duels import twins
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
+from harness.estimates import twins
 from tests.estimation.helpers import catalogue, sheet_from
 from tests.estimation.pages import click, upload_data
 from tests.visiting import choose, download, reload

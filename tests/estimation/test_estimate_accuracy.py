@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import cvicore
-from benchmarks import estimates as bench
 from cvicore.estimation.dissection import cut_squares
 from cvicore.estimation.experiment import Method, run_experiment
 from cvicore.indices import get_index
+from harness.estimates import METHODS, PAIR_INDICES, Case, hard_cases, measure, planned_ratio, standard_case
 
-HARD = bench.hard_cases(10_000)
+HARD = hard_cases(10_000)
 
 
 def table_of(case):
@@ -22,15 +22,15 @@ def experiment(grid, index, sizes, replace=True, trials=1000):
     return run_experiment(grid, get_index(index), np.array(sizes), trials, replace, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("index", bench.PAIR_INDICES)
+@pytest.mark.parametrize("index", PAIR_INDICES)
 def test_the_error_falls_as_one_over_t(index):
-    for errors in experiment(table_of(bench.standard_case(5, True)), index, [500, 5000]).values():
+    for errors in experiment(table_of(standard_case(5, True)), index, [500, 5000]).values():
         assert errors.squared[0, 0] / errors.squared[0, 1] == pytest.approx(10, rel=0.2)
 
 
 def test_stratifying_halves_the_error_at_a_hundred_clusters():
-    case = bench.standard_case(100, False)
-    uniform, stratified = (bench.measure(case, method, 1000, 200, ("ARI",)) for method in bench.METHODS[:2])
+    case = standard_case(100, False)
+    uniform, stratified = (measure(case, method, 1000, 200, ("ARI",)) for method in METHODS[:2])
     assert stratified.squared_error <= uniform.squared_error / 2
     lab = experiment(table_of(case), "ARI", [1000], replace=False, trials=300)
     assert lab[Method.STRATIFIED].squared[0] == pytest.approx(stratified.squared_error, rel=0.35)
@@ -56,19 +56,19 @@ def test_cut_squares_count_like_their_labels():
             for label, ((left, bottom), (right, top)) in enumerate(pieces):
                 side[left:right, bottom:top] = label
         assert labels.min() == 0
-        assert (table_of(bench.Case(labels[0].ravel(), [labels[1].ravel()])) == pair.grid).all()
+        assert (table_of(Case(labels[0].ravel(), [labels[1].ravel()])) == pair.grid).all()
         rand.append(cvicore.score(*labels.reshape(2, -1), "RI")["RI"])
     assert rand == sorted(rand, reverse=True)
 
 
-@pytest.mark.parametrize("method", bench.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_the_planner_keeps_its_promise(method):
-    case = bench.standard_case(20, True, 20_000)
-    assert bench.planned_ratio(case, method, "ARI", 0.06, None) == pytest.approx(1, abs=0.2)
+    case = standard_case(20, True, 20_000)
+    assert planned_ratio(case, method, "ARI", 0.06, None) == pytest.approx(1, abs=0.2)
     unlike_the_guess = HARD["no better than chance"]
     pilot = unlike_the_guess.evidence(method, 4000, np.random.default_rng(0))
     wanted = 0.002 if method == "points" else 0.02
-    assert bench.planned_ratio(unlike_the_guess, method, "ARI", wanted, pilot) == pytest.approx(1, abs=0.2)
+    assert planned_ratio(unlike_the_guess, method, "ARI", wanted, pilot) == pytest.approx(1, abs=0.2)
 
 
 def test_the_planner_never_asks_for_more_than_there_is():

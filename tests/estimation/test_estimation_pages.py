@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard import press_thumb, wait_until_idle
+from harness.dashboard import press_thumb, wait_until_idle
 from tests.estimation.pages import click, upload_data, upload_sheet
 from tests.visiting import reload
 

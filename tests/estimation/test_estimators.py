@@ -27,7 +27,7 @@ def test_answering_every_pair_gives_the_exact_scores(stratify):
     truth, candidate = TRUTH[:30], CANDIDATE[:30]
     sample, exact = sample_pairs(candidate, 435, stratify=stratify, rng=0), cvicore.score(truth, candidate)
     found = estimate_from_pairs(sample, answers(sample), candidate)
-    assert len(found) == 27
+    assert len(found) == 28
     for key, each in found.items():
         assert [each.low, each.value, each.high] == pytest.approx([exact[key]] * 3), key
 

@@ -9,12 +9,13 @@ import pytest
 from playwright.sync_api import expect
 
 import cvicore
-from benchmarks.honest_leads import leader_too_high, redrawn
 from cvicore.estimation.sheet_files import as_label
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
+from harness.intervals import leader_too_high
+from harness.mistakes import redrawn
 from tests.estimation.helpers import catalogue, resolved_by, run, sheet_from
 from tests.estimation.pages import click, upload_data, upload_sheet
-from tests.visiting import choose, reload
+from tests.visiting import choose, download, reload
 
 RNG = np.random.default_rng(0)
 N = 3000
@@ -175,6 +176,7 @@ def test_the_page_asks_what_a_blank_answer_means(visit):
     page = visit("/estimate?data=own")
     upload_data(page, "data.csv")
     upload_sheet(page, "blank.csv", "What does a blank mean?")
+    expect(page.get_by_text("above the last answer in “blank.csv”")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="No duplicate", exact=True).click()
     expect(page.locator(".cvi-sentence").first).to_have_text(re.compile(r"^From (19\d|200) entities"))
@@ -206,3 +208,43 @@ def test_keys_work_after_a_choice_and_a_sample_for_the_difference_is_drawn_once(
     choose(page, "Against", "gmm")
     click(page, "Ask where the two disagree")
     expect(page.get_by_text("1 of 200 answered")).to_be_visible()
+
+
+def test_a_stale_tab_catches_up_before_it_downloads_or_deletes(visit, tmp_path):
+    page = visit("/estimate")
+    click(page, "Judge")
+    stale = in_a_second_tab(page)
+    click(stale, "Samples")
+    click(page, "Same")
+    click(stale, "Delete this sample")
+    expect(stale.get_by_text("I no longer need these 1 answer")).to_be_visible()
+    stale.keyboard.press("Escape")
+    click(page, "Different")
+    sheet = sheet_from(download(stale, "Download the sheet", tmp_path).read_text("utf-8"))
+    assert sheet["answer"].tolist()[:3] == ["yes", "no", ""]
+
+
+def test_an_uploaded_sheet_is_read_as_the_command_reads_it_until_the_page_changes_it(visit):
+    rng = np.random.default_rng(1)
+    table = CELLS[["id"]].assign(ward=redrawn(CLASSES, 0.2, rng), gmm=redrawn(CLASSES, 0.27, rng))
+    table.to_csv("data.csv", index=False)
+    sheet = sheet_from(run("sample data.csv --points -t 500 --seed 1"))
+    sheet.assign(answer=CLASSES[sheet["item"].astype(int)]).to_csv("sheet.csv", index=False)
+    page = visit("/estimate?data=own")
+    upload_data(page, "data.csv")
+    upload_sheet(page, "sheet.csv", "Read 500 answers")
+    verdict = estimated(table, "-a sheet.csv")["verdict"]
+    assert "is better" in verdict
+    reload(page)
+    upload_data(page, "data.csv")
+    sentence = page.locator(".cvi-sentence").first
+    expect(sentence).to_have_text(verdict)
+    expect(page.get_by_text("is for one look")).to_be_visible()
+    page.get_by_text("Allow for stopping").click()
+    expect(sentence).to_contain_text("too close to call")
+    step = re.search(r"(?:likely about|Try) ([\d,]+)", sentence.inner_text())[1]
+    expect(page.get_by_role("button", name=f"Add {step} questions")).to_be_visible()
+    page.get_by_text("Allow for stopping").click()
+    expect(sentence).to_have_text(verdict)
+    click(page, "Undo")
+    expect(page.get_by_text("holds at all looks together")).to_be_visible()

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from cvicore.estimation.planning import scrambled
 from cvicore.ui.estimate.answer_store import SLOT, AnswerStore
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.estimation.helpers import FIXTURES, run, sheet_from
 from tests.estimation.pages import click, upload_data, upload_sheet
 from tests.visiting import choose, correct, download, reload

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.entities import entities_of, matcher
+from harness.entities import entities_of, matcher
 from tests.estimation.helpers import resolved_by, run, sheet_from
+from tests.seeds import seeds
 
 KINDS = ("--pairs", "--pairs --uniform", "--points", "--entities", "--difference old,new")
 TEXTS = (
@@ -43,7 +44,7 @@ def right_answers(sheet, truth):
     return np.where(truth[sheet["A"]].to_numpy() == truth[sheet["B"]].to_numpy(), "yes", "no")
 
 
-@pytest.mark.parametrize("seed", range(len(KINDS) * len(TEXTS)))
+@pytest.mark.parametrize("seed", seeds(len(KINDS) * len(TEXTS), quick=len(TEXTS)))
 def test_a_sheet_opens_untouched_and_filled(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data, truth = records(seed, TEXTS[seed % len(TEXTS)])

@@ -2,15 +2,29 @@
 
 import pandas as pd
 import pytest
-from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.estimation.helpers import catalogue, sheet_from
 from tests.estimation.pages import click, upload_data
 from tests.visiting import download
 
-IDS = "() => [...document.querySelectorAll('.cvi-items dd:last-of-type')].map(id => id.textContent)"
+# The page itself presses, so that a busy machine cannot make the press late.
+ON_THE_NEXT_QUESTION = """() => {
+    const row = document.querySelector(".st-key-answer-buttons");
+    const button = (name) => [...row.querySelectorAll("button")].find((each) => each.textContent.includes(name));
+    const question = () => row.lastElementChild.className.match(/st-key-\\S+/)[0];
+    const before = question();
+    const watch = setInterval(() => {
+        if (question() === before) return;
+        clearInterval(watch);
+        %s;
+    }, 5);
+}"""
+KEY_N = """for (const type of ["keydown", "keyup"])
+    document.body.dispatchEvent(new KeyboardEvent(type, { key: "n", code: "KeyN", bubbles: true }))"""
+CLICK_DIFFERENT = 'button("Different").click()'
+CLICK_SKIP = 'button("Skip").click()'
 
 
 @pytest.fixture
@@ -30,24 +44,42 @@ def stored(page, folder):
     return sheet[sheet["answer"] != ""]
 
 
-def test_a_key_pressed_as_a_pair_appears_leaves_the_last_answer_alone(judging, tmp_path):
-    for button in ("Same", "Different"):
-        click(judging, button)
-    judging.get_by_text("Every index, and downloads").click()  # This slows the page.
-    wait_until_idle(judging)
-    meant = {}
-    for turn in range(16):
-        pair, key = judging.evaluate(IDS), "yn"[turn % 2]
-        meant[tuple(pair)] = "yes" if key == "y" else "no"
-        judging.keyboard.press(key)
-        judging.wait_for_timeout(10)
-        try:
-            judging.wait_for_function(f"pair => ({IDS})().join() !== pair", arg=",".join(pair), timeout=3000)
-        except BrowserTimeout:  # The key came before the pair's own buttons, so the pair is still open.
-            del meant[tuple(pair)]
-    answers = stored(judging, tmp_path)[2:]
-    assert len(meant) >= 6
-    assert dict(zip(zip(answers["A"], answers["B"], strict=True), answers["answer"], strict=True)) == meant
+def test_a_press_as_the_next_pair_appears_is_refused_aloud(judging, tmp_path):
+    for press in (KEY_N, CLICK_DIFFERENT):
+        judging.evaluate(ON_THE_NEXT_QUESTION % press)
+        judging.keyboard.press("y")
+        expect(judging.get_by_text("too soon to count")).to_be_visible()
+        wait_until_idle(judging)
+    assert stored(judging, tmp_path)["answer"].tolist() == ["yes", "yes"]
+
+
+def test_a_label_that_is_saved_as_the_next_point_appears_is_refused(visit):
+    page = visit("/estimate")
+    click(page, "Label")
+    page.get_by_label("Its class").fill("pear")
+    page.evaluate(ON_THE_NEXT_QUESTION % CLICK_SKIP)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("too soon to count")).to_be_visible()
+    wait_until_idle(page)
+    expect(page.get_by_text("1 of ")).not_to_contain_text("skipped")
+
+
+def test_a_held_key_acts_once_on_a_russian_keyboard(judging, tmp_path):
+    keyboard = judging.context.new_cdp_session(judging)
+    key = {"type": "keyDown", "key": "н", "code": "KeyY", "windowsVirtualKeyCode": 89}
+    for is_repeat in (False, True, True):
+        keyboard.send("Input.dispatchKeyEvent", key | {"autoRepeat": is_repeat})
+        wait_until_idle(judging)
+    assert stored(judging, tmp_path)["answer"].tolist() == ["yes"]
+
+
+def test_keys_work_after_a_click_on_a_switch(visit):
+    page = visit("/estimate")
+    click(page, "Judge")
+    page.get_by_text("Reveal the exact scores").click()
+    wait_until_idle(page)
+    page.keyboard.press("y")
+    expect(page.get_by_test_id("stProgress")).to_contain_text("1 of ")
 
 
 def test_a_held_key_or_a_double_press_acts_once(judging, tmp_path):

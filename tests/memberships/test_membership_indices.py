@@ -1,6 +1,7 @@
 """Overlapping and soft indices against brute force over pairs, and against their crisp forms."""
 
 import math
+import tracemalloc
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations
@@ -73,6 +74,17 @@ def random_covers(seed, n=60):
     return [cover.astype(int) for cover in covers]
 
 
+@pytest.fixture(
+    params=[(0, 1e9), (4, 1e9), (1e9, 1e9), (1e9, 0), (0.1, 0.08), (2, 1)],
+    ids=["subsets", "subsets and sparse", "sparse", "dense", "subsets and dense", "all three"],
+)
+def each_way_of_counting(request, monkeypatch):
+    monkeypatch.setattr(partners, "_STEPS_OF_A_SUBSET", request.param[0])
+    monkeypatch.setattr(partners, "_STEPS_OF_A_DENSE_ENTRY", request.param[1])
+    monkeypatch.setattr(partners, "_ENTRIES_AT_ONCE", 900)
+    monkeypatch.setattr(partners, "_ENTRIES_IN_CACHE", 50)
+
+
 def test_the_worked_examples():
     whole = [97 / 172, 0.498671036, 0.527890373, 43 / 54, 67 / 75, 147 / 200]
     assert list(score(TRUTH, FOUND, KEYS).values()) == approx(whole)
@@ -87,10 +99,7 @@ def test_the_worked_examples():
 
 
 @pytest.mark.parametrize("seed", range(25))
-@pytest.mark.parametrize("cost_of_a_subset", [0, 4, 10**9])
-def test_overlapping_indices_equal_brute_force(seed, cost_of_a_subset, monkeypatch):
-    monkeypatch.setattr(partners, "_STEPS_OF_A_SUBSET", cost_of_a_subset)
-    monkeypatch.setattr(partners, "_STEPS_AT_ONCE", 900)
+def test_overlapping_indices_equal_brute_force(seed, each_way_of_counting):
     truth, found = random_covers(seed)
     (f1, entropy, left), (its_f1, its_entropy, its_left) = (
         slow_matches(truth, found),
@@ -108,8 +117,35 @@ def test_overlapping_indices_equal_brute_force(seed, cost_of_a_subset, monkeypat
     assert list(score(truth, truth[:, ::-1], overlapping=True).values()) == approx([1] * 7)
 
 
+@pytest.mark.parametrize("most", [15, 16, 255, 256])
+def test_pairs_are_counted_exactly_from_no_memberships_to_hundreds(most, each_way_of_counting):
+    """Past 15 and 255 on both sides, what a pair shares needs a larger integer. Some objects are alike."""
+    rng = np.random.default_rng(most)
+    lengths = rng.choice([0, 1, 2, 3, 8, most], (70, 1))
+    alike = rng.integers(70, size=100)
+    truth, found = ((rng.random((70, most + 5)).argsort() < lengths)[alike].astype(int) for _ in range(2))
+    expected = slow_omega(truth, found), slow_bcubed(truth, found), slow_bcubed(found, truth)
+    scores = score(truth, found, ["omega", "bcubed_precision", "bcubed_recall"], overlapping=True)
+    assert list(scores.values()) == approx(expected, abs=1e-12)
+
+
+def test_many_memberships_in_few_clusters_are_scored_in_bounded_memory():
+    """These objects meet 400 million times. The second half has the clusters of the first in other classes."""
+    half = (np.random.default_rng(0).random((2500, 50)).argsort() < 20).astype(np.int8)
+    truth, found = np.vstack([half, half[::-1]]), np.vstack([half, half])
+    tracemalloc.start()
+    omega = score(truth, found, "omega", overlapping=True)["omega"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    pairs = np.tri(5000, k=-1, dtype=bool)
+    u, v = ((side.astype(np.float32) @ side.T).astype(np.int8)[pairs] for side in (truth, found))
+    chance = np.bincount(u, minlength=21) @ np.bincount(v, minlength=21) / len(u) ** 2
+    assert omega == approx((np.mean(u == v) - chance) / (1 - chance), abs=1e-12)
+    assert peak < 100e6
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_omega_without_one_object(seed):
+def test_omega_without_one_object(seed, each_way_of_counting):
     truth, found = random_covers(seed, 25)
     table = count_labels(truth, found, memberships=True, overlapping=True)
     expected = [slow_omega(np.delete(truth, row, 0), np.delete(found, row, 0)) for row in range(25)]
@@ -188,7 +224,7 @@ def test_what_does_not_apply_is_refused(monkeypatch):
     with pytest.raises(InputError, match="not here"):
         predict_bias("omega", [0.5, 0.5])
     for row, cause in (
-        ([1.2, -0.2], "has a negative share, -0.2"),
+        ([1.2, -0.2], "has a negative probability, -0.2"),
         ([0.5, 0.3], "sums to 0.8"),
         ([np.inf, 0], "sums"),
     ):

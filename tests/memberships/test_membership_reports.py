@@ -16,10 +16,11 @@ from cvicore import InputError, LayoutNeeded, Report, Study, compare, diff, scor
 from cvicore.reading.formats.files import Upload
 from cvicore.resources import EXAMPLES
 from cvicore.ui.teaching.membership_bias import random_cover_curves, sharpened_curves
-from tests.dashboard import press_thumb, wait_until_idle
+from harness.dashboard import press_thumb, wait_until_idle
 from tests.memberships.test_membership_indices import slow_bcubed, slow_omega
 from tests.objects.test_objects import run
 from tests.reading.helpers import confirmed
+from tests.report.helpers import finding, mentions, naming
 from tests.visiting import answer, choose, confirm, go_to, upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -92,7 +93,7 @@ def test_every_way_to_save_a_cover_gives_the_same(form):
     found, several = report.candidates["found"], [(matrix.sum(axis=1) > 1).sum() for matrix in (TRUTH, GOOD)]
     assert (found.clusters, found.unassigned, found.in_several) == (5, (~GOOD.any(axis=1)).sum(), several[1])
     assert (report.truth.clusters, report.truth.in_none, report.truth.in_several) == (5, 6, several[0])
-    assert "6 in no class" in report.findings[0].text
+    assert mentions(finding(report, "accounts"), 6, several[0])
 
 
 def table():
@@ -143,7 +144,7 @@ def test_sets_in_python_and_in_engines():
     for truth, found in (as_sets, by_id, (TRUTH, GOOD), (lists(TRUTH), as_sets[1])):
         said = {} if truth is as_sets[0] or truth is by_id[0] else {"overlapping": True}
         for judge in (compare, study):
-            assert f"Omega {OMEGA:.3f}" in judge({"truth": truth, "found": found}, **said).verdict
+            assert mentions(judge({"truth": truth, "found": found}, **said).verdict, "Omega", OMEGA)
     polars = pytest.importorskip("polars")
     in_order = table().sort_values("cpm", key=lambda column: column.str.len())
     for frame in (in_order, in_order.assign(truth=in_order["leiden"]).drop(columns="slpa")):
@@ -173,13 +174,13 @@ def test_studies_groups_and_no_truth():
         (study(wide, by="donor"), "slpa"),
         (study(wide, no_truth=True, candidates="slpa*"), None),
     ):
-        assert result.recommended == winner and "Omega" in result.verdict and "ARI " not in result.verdict
+        assert result.recommended == winner
+        assert mentions(result.verdict, "Omega") and not mentions(result.verdict, "ARI")
         assert Study.from_json(result.to_json()).to_html() == result.to_html()
         assert all(result.figure(name).data for name in result.figures) and len(result.objects()) == N
     assert study(wide).groups.count == 6
-    assert compare({"a": GOOD, "b": POOR}, no_truth=True, overlapping=True).verdict.endswith(
-        f"Omega {slow_omega(GOOD, POOR):.3f}."
-    )
+    in_pairs = compare({"a": GOOD, "b": POOR}, no_truth=True, overlapping=True)
+    assert mentions(in_pairs.verdict, "Omega", slow_omega(GOOD, POOR))
     rows = table().melt(["id", "truth"], ["cpm", "slpa"], "method", "cluster")
     rows = rows.assign(cluster=rows["cluster"].str.split(";")).explode("cluster")
     assert compare(rows, overlapping=True).scores.loc["cpm", "omega"] == approx(OMEGA)
@@ -232,7 +233,9 @@ def test_a_mixture_and_its_flattened_copy_are_told_apart():
         assert report.scores["pair_brier"].tolist() == approx(
             [score(CLASSES, s)["pair_brier"] for s in matrices.values()], 1e-4
         )
-        assert report.recommended == "gmm" and "The shares of gmm are better than those of" in report.verdict
+        brier = report.scores["pair_brier"]
+        assert report.recommended == "gmm" and len(report.evaluation.rankings[0].copies) == 2
+        assert mentions(report.verdict, brier["gmm"], brier.drop("gmm").min())
         assert [found.calibration.verdict for found in report.candidates.values()] == [
             "too timid",
             "too sure",
@@ -279,9 +282,9 @@ def test_shares_as_people_save_them():
         expected, abs=0.02
     )
     soft_truth = compare(blocks(truth=HONEST).rename(columns={"truth": "kmeans"}))
-    assert "truth is soft" in soft_truth.verdict and soft_truth.scores.loc[
-        "kmeans", "adjusted_rand"
-    ] == approx(expected)
+    hard_truth = compare({"truth": HONEST.argmax(axis=1), "kmeans": CLASSES})
+    assert soft_truth.verdict.startswith(f"{hard_truth.verdict} ")  # A further sentence says so.
+    assert soft_truth.scores.loc["kmeans", "adjusted_rand"] == approx(expected)
 
 
 def test_weights_blanks_and_faults_among_shares():
@@ -294,7 +297,7 @@ def test_weights_blanks_and_faults_among_shares():
         50,
         approx(score(CLASSES[50:], HONEST[50:])["pair_brier"]),
     )
-    for row, cause in (([0.5, 0.7, -0.2], "negative share"), ([0.2, 0.2, 0.2], "sums to 0.6")):
+    for row, cause in (([0.5, 0.7, -0.2], "negative probability"), ([0.2, 0.2, 0.2], "sums to 0.6")):
         frame.iloc[76, 1:] = row
         with pytest.raises(InputError, match=f"Row 77 of .*gmm_0.*{cause}"):
             compare(file("in.csv", frame))
@@ -337,19 +340,19 @@ def test_soft_ari_is_exactly_zero_at_chance():
 def test_the_atlas_and_compare_in_a_browser(visit):
     page = visit("/indices?view=memberships")
     press_thumb(page, page.get_by_role("slider", name="Sharpness"))(0.99)
-    expect(page.get_by_text("With shares that are too sure")).to_be_visible()
+    expect(page.get_by_text("With probabilities that are too sure")).to_be_visible()
     page.mouse.up()
     wait_until_idle(page)
     page.get_by_role("link", name="Compare soft clusterings").click()
     page.get_by_role("tab", name="Shares").click()
     wait_until_idle(page)
-    expect(page.get_by_text("The shares of cmeans are too timid").first).to_be_visible()
+    expect(page.get_by_text("The probabilities of cmeans are too timid").first).to_be_visible()
     page.get_by_role("tabpanel").locator(".cvi-plot:visible").scroll_into_view_if_needed()
     expect(page.get_by_role("tabpanel").locator(".legendtext:visible")).to_have_text(
         ["Honest", "gmm", "cmeans"]
     )
     page = visit("/compare?example=overlapping&index=rand&chance=same_count")
-    expect(answer(page)).to_contain_text("nmf_6 is best (Omega")
+    expect(answer(page)).to_contain_text(naming("nmf_6", "Omega"))
     for tab, text in (("Mistakes", "best match, the worst first"), ("Map", "600 objects in all")):
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_text(text)).to_be_visible()
@@ -357,7 +360,7 @@ def test_the_atlas_and_compare_in_a_browser(visit):
     upload(page, "in.csv", "truth,found\n" + "a,0\nb,1\n" * 20 + "a,0;1\n")
     choose(page, "Each cell of found holds", "One label")
     confirm(page)
-    expect(answer(page)).to_contain_text("with RI 0.976")
+    expect(answer(page)).to_contain_text(naming("RI", 0.976))
 
 
 @pytest.mark.parametrize("split", [1, 5])

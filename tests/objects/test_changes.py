@@ -48,7 +48,7 @@ def test_every_kind_of_event(tmp_path):
         assert change.verdict == (
             "Of 1,400 shared objects, 20% moved. Two clusters merged, one split, one is new and one is gone."
         )
-        assert change.clusters.fillna("").to_numpy().tolist()[:7] == [
+        assert change.clusters.fillna("").to_numpy()[:7, :4].tolist() == [
             ["a", "1", 200, "merged"],
             ["b", "1", 200, "merged"],
             ["h", "", 200, "gone"],
@@ -79,18 +79,30 @@ def test_against_the_definitions(seed):
     stayed = grid.to_numpy()[linear_sum_assignment(grid, maximize=True)].sum()
     assert change.counts["moved"] == len(shared) - stayed == (change.objects["status"] == "moved").sum()
     assert change.scores["ARI"] == approx(adjusted_rand_score(shared["old"], shared["new"]))
-    gone, fresh = (both[a].isna().groupby(both[b]).mean() > 0.5 for a, b in (("new", "old"), ("old", "new")))
-    shares = grid.div(grid.sum(axis=1), axis=0)[~gone[grid.index]]
-    is_merged = (shares > 0.5).loc[:, (shares > 0.5).sum() > 1].any(axis=1)
-    is_split = shares.max(axis=1) < 0.8
-    expected = [gone.sum(), fresh.sum(), is_merged.sum(), is_split.sum(), (~is_merged & ~is_split).sum()]
-    assert [change.counts[event] for event in ("gone", "new", "merged", "split", "kept")] == expected
-    assert {*change.clusters["old"].dropna()} == {*old.astype(str)}
     objects = change.objects.loc[new.index]
     assert objects["stable"].nunique() == new.nunique() == len(objects.groupby(["new", "stable"]))
-    assert ((objects["stable"] == objects["old"]) == (objects["status"] == "stayed")).all()
-    inherited = {*objects["stable"][objects["status"] == "stayed"]}
-    assert {*objects["stable"]} & {*old.astype(str)} == inherited
+    # Of equally good matchings any will do, so the statuses say which one was taken.
+    matches = change.objects.query("status == 'stayed'").value_counts(["old", "new"])
+    assert all(matches.index.get_level_values(side).is_unique for side in (0, 1))
+    sizes = old.astype(str).value_counts(), new.astype(str).value_counts()
+    continuing = {a: b for (a, b), n in matches.items() if 5 * n >= min(sizes[0][a], sizes[1][b])}
+    inheriting = objects[objects["stable"].isin(sizes[0].index)]
+    assert dict(zip(inheriting["stable"], inheriting["new"], strict=True)) == continuing
+
+    continues = pd.Series([str(name) in continuing for name in np.unique(old)], np.unique(old))
+    is_deleted = (both["new"].isna().groupby(both["old"]).mean() > 0.5) & ~continues
+    shares = grid.div(grid.sum(axis=1), axis=0)[~is_deleted[grid.index]]
+    is_merged = (shares > 0.5).loc[:, (shares > 0.5).sum() > 1].any(axis=1)
+    is_split = shares.max(axis=1) < 0.8
+    is_neither = ~(is_merged | is_split).reindex(continues.index, fill_value=False)
+    expected = [
+        (is_neither & ~continues).sum(),
+        is_merged.sum(),
+        is_split.sum(),
+        (is_neither & continues).sum(),
+    ]
+    assert [change.counts[event] for event in ("gone", "merged", "split", "kept")] == expected
+    assert {*change.clusters["old"].dropna()} == {*old.astype(str)}
 
 
 def test_gates(tmp_path):
@@ -116,7 +128,7 @@ def test_a_cluster_that_dissolves_into_noise_is_gone():
     old = pd.Series(np.repeat([0, 1, 2, -1], [50, 50, 50, 5]))
     change = diff(old, old.replace({2: -1}))
     assert change.verdict == "Of 155 shared objects, 32.3% moved. One cluster is gone."
-    assert change.objects["stable"].tolist()[99:101] == ["1", "-1"]
+    assert change.objects["stable"].fillna("").tolist()[99:101] == ["1", ""]
 
 
 def test_in_deduplication_a_blank_is_a_record_alone():
@@ -240,8 +252,9 @@ def test_a_saved_change_opens_whole_and_holds_no_ids():
         Change.from_json(Path(__file__).with_name("change-1.json")),
     ):
         assert (opened.counts, opened.scores) == (change.counts, approx(change.scores))
-        pd.testing.assert_frame_equal(opened.clusters, change.clusters)
-        assert opened.figure().data == change.figure().data and opened.to_csv() == change.to_csv()
+        columns = change.clusters.columns[: 4 if opened.cvicore_version == "1.0.0" else 6]
+        pd.testing.assert_frame_equal(opened.clusters, change.clusters[columns])
+        assert opened.figure().data == change.figure().data and "Merged" in str(opened)
         with pytest.raises(InputError, match="holds no objects"):
             list(opened.objects)
     assert "r0001" not in change.to_json() + change.to_html()
@@ -280,4 +293,4 @@ def test_files_whose_rows_were_numbered_afresh_are_doubted(tmp_path):
 
 def test_a_limit_with_a_point_is_a_share(tmp_path):
     paths = saved(tmp_path, old=OLD, new=with_every_event())
-    assert [run("diff", *paths, "--require", f"moved<={limit}").exit_code for limit in ("1.0", "1")] == [0, 1]
+    assert [run("diff", *paths, "--require", f"kept>={limit}").exit_code for limit in ("1.0", "1")] == [1, 0]

@@ -1,6 +1,7 @@
 """A row for each object, the clusters' names, and the map."""
 
 import csv
+import re
 from fractions import Fraction
 from itertools import combinations
 
@@ -12,8 +13,10 @@ from pytest import approx
 
 from cvicore import InputError, Report, compare, study
 from cvicore.cli import main
+from cvicore.evaluation.objects import ObjectTable
 from cvicore.reports import map_figure
 from cvicore.resources import EXAMPLES
+from tests.report.helpers import finding
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MAP = EXAMPLES["map"].path
@@ -124,8 +127,67 @@ def test_rows_join_the_users_frame(index, tmp_path):
     assert table.join(compare(table, candidates="leiden").objects())["cluster"].tolist() == list("0111")
 
 
-def test_an_id_column_keeps_its_type_and_a_file_its_text(tmp_path):
-    table = pd.DataFrame({"id": [9, 3, 5, 1], "class": list("aabb"), "leiden": [0, 1, 1, 1]})
+@pytest.mark.parametrize("index", [None, [7, 3, 2, 1], list("wxyz")])
+@pytest.mark.parametrize("id", [None, "id"])
+def test_numbers_in_an_id_column_do_not_mislead_a_join(index, id):
+    table = pd.DataFrame({"id": [3, 0, 2, 1], "class": list("aabb"), "leiden": [0, 1, 1, 1]}, index)
+    for result in (compare(table, id=id), study(table, id=id)):
+        joined = table.join(result.objects())
+        assert joined["cluster"].tolist() == list("0111") and joined["truth"].tolist() == list("aabb")
+        assert "object_id" not in joined or joined["object_id"].tolist() == [3, 0, 2, 1]
+
+
+@pytest.mark.parametrize("runs", [12, 13, 60])
+def test_with_no_truth_the_work_grows_as_the_runs_do(runs, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = {
+        f"run{at}": np.where(rng.random(60) < at / runs, rng.integers(3, size=60), np.arange(60) % 3)
+        for at in range(runs)
+    }
+    report, compared = compare(labels, no_truth=True), []
+    between = ObjectTable._agreement_between
+    monkeypatch.setattr(
+        ObjectTable, "_agreement_between", lambda *given: compared.append(1) or between(*given)
+    )
+    objects = report.objects("run0")
+    assert len(compared) <= 66 + 2 * runs
+    each = {pair: slow_agreement(*(labels[name] for name in pair)) for pair in combinations(labels, 2)}
+    own = np.mean([values for pair, values in each.items() if "run0" in pair], axis=0)
+    assert objects["agreement"].to_numpy() == approx(own)
+    exact = np.mean(list(each.values()), axis=0)
+    assert objects["mean_agreement"].to_numpy() == approx(exact, abs=1e-9 if runs <= 12 else 0.06)
+
+
+def test_files_and_maps_name_their_clustering(tmp_path):
+    run("compare", MAP, "--objects", tmp_path / "objects.csv")
+    report = compare(MAP)
+    assert set(pd.read_csv(tmp_path / "objects.csv")["run"]) == {report.recommended}
+    assert report.figure("map", "hdbscan").layout.title.text == "A map of “hdbscan”"
+    by_donor = study(pd.read_csv(MAP).assign(donor=lambda rows: rows.index % 3), by="donor")
+    assert by_donor.figure("map", "2", "hdbscan").layout.title.text == "A map of “hdbscan” on “2”"
+
+
+@pytest.mark.parametrize(
+    ("axes", "goes_down"),
+    [
+        (("spatial_1", "spatial_2"), True),
+        (("pxl_col_in_fullres", "pxl_row_in_fullres"), True),
+        (("umap_1", "umap_2"), False),
+        (("lon", "lat"), False),
+    ],
+)
+def test_places_in_an_image_count_downwards(axes, goes_down):
+    table = pd.read_csv(MAP).rename(columns=dict(zip(("tsne_1", "tsne_2"), axes, strict=True)))
+    layout = compare(table).figure("map").layout
+    assert [layout[name].range[0] > layout[name].range[1] for name in ("xaxis", "yaxis", "yaxis3")] == [
+        False,
+        goes_down,
+        goes_down,
+    ]
+
+
+def test_an_id_column_of_text_is_the_index_and_a_file_keeps_its_text(tmp_path):
+    table = pd.DataFrame({"id": list("zywx"), "class": list("aabb"), "leiden": [0, 1, 1, 1]})
     assert table.join(compare(table).objects(), on="id")["cluster"].tolist() == list("0111")
     (tmp_path / "in.csv").write_text("id,truth,dbscan\n007,1.1,0\n7,1.10,-1\n=1+1,@x,1\n-5,1.1,0\n")
     assert run("compare", tmp_path / "in.csv", "--objects", tmp_path / "out.csv").exit_code == 0
@@ -168,27 +230,27 @@ def test_reports_hold_no_ids_and_a_saved_one_says_so(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cells", "said"),
+    ("cells", "code", "classes", "objects"),
     [
-        (
-            {("a", "0"): 5, ("b", "0"): 4, ("c", "1"): 60, ("c", "2"): 50},
-            "splits the class “c” into the clusters “1” and “2”, its costliest mistake (50 objects). It also merges "
-            "classes in the cluster “0”.",
-        ),
+        ({("a", "0"): 5, ("b", "0"): 4, ("c", "1"): 60, ("c", "2"): 50}, "mistake-split", "c", 50),
         (
             {("a", "0"): 5, ("b", "0"): 4, ("c", "1"): 300, ("c", "2"): 50, ("d", "2"): 200},
-            "puts part of the class “c” into the cluster “2”, with the class “d”, its costliest mistake (50 objects).",
+            "mistake-stray",
+            "cd",
+            50,
         ),
         (
             {(label, "x"): 30 - at for at, label in enumerate("abcde")}
             | {(label, label + part): 6 for label in "fghijk" for part in "12"},
-            "merges the classes “a”, “b”, “c” and 2 more into the cluster “x”, its costliest mistake (110 objects). It "
-            "also splits the classes “f”, “g”, “h” and 3 more.",
+            "mistake-merge",
+            "abc",
+            110,
         ),
     ],
 )
-def test_the_costliest_mistake_comes_first(cells, said):
-    assert any(finding.text.startswith(f"mine {said}") for finding in from_cells(cells).findings)
+def test_the_costliest_mistake_is_named(cells, code, classes, objects):
+    text = finding(from_cells(cells), code).text
+    assert re.findall("“(.)”", text) == list(classes) and f"{objects} objects" in text
 
 
 def test_a_cut_list_of_parts_says_how_many_more():

@@ -41,6 +41,7 @@ FILES = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the priority of single threads")
 @pytest.mark.parametrize("kind", FILES)
+@pytest.mark.slow
 def test_a_program_ends_cleanly_while_arrows_threads_lag(kind):
     codes = subprocess.check_output([sys.executable, "-c", READ_AND_EXIT], input=FILES[kind], cwd=DASHBOARD)
     assert codes.split() == [b"0"] * 20

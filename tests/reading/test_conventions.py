@@ -374,7 +374,7 @@ def test_the_levels_of_an_index_match_by_name_and_are_no_candidates():
 
 def test_every_view_opens_with_the_reading(on_disk):
     (name,) = on_disk([csv(id=TEXTS, truth=WORDS, ahc=MINE, depth=RNG.random(N))])
-    line = "Read as: truth “truth”; id “id”; candidate “ahc”; set aside “depth”."
+    line = "Read as: truth “truth”; id “id”; candidate “ahc”; not used: “depth”."
     for result in (cvicore.compare(name), cvicore.study(name)):
         assert str(result).startswith(line)
         assert str(type(result).from_json(result.to_json())).startswith(line)

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 from pytest import approx
 
 import cvicore
-from benchmarks.intervals import weighted_coverage
 from cvicore import InputError
 from cvicore.cli import main
 from cvicore.reading import reader
 from cvicore.reading.options import ReadOptions
+from harness.intervals import weighted_coverage
 from tests.reading.helpers import confirmed, load, upload
 from tests.reading.tables import ARI, CLASSES, MINE, NUMBERS, POOR, RNG, TEXTS, WORDS, N, csv, stacked
 
@@ -91,7 +91,9 @@ def test_doubtful(case):
     with pytest.warns(UserWarning, match=cause):
         report = cvicore.compare(source)
     assert report.verdict.startswith("Provisional: ")
-    assert cvicore.Report.from_json(report.to_json()).doubts == report.doubts
+    assert cvicore.Report.from_json(report.to_json()).doubts == [
+        doubt.as_saved for doubt in report.words.doubts
+    ]
     for view in (str(report), report._repr_html_()):
         assert 0 <= view.find("Doubt:") < view.find("Provisional:")
     with pytest.raises(InputError, match=cause):

@@ -2,6 +2,7 @@ import importlib
 import os
 import shutil
 import sys
+from contextlib import suppress
 
 import narwhals as nw
 import numpy as np
@@ -21,6 +22,7 @@ from tests.reading.helpers import counts, load, noted
 
 N = 600
 LOOPBACK = "127.0.0.1"
+CLUSTERS = [pytest.param(engine, marks=pytest.mark.slow) for engine in ("dask", "spark")]
 
 
 def need(module, program=None):
@@ -59,7 +61,7 @@ def table():
     )
 
 
-@pytest.fixture(scope="module", params=["polars", "lazy polars", "duckdb", "dask", "spark", "file", "folder"])
+@pytest.fixture(scope="module", params=["polars", "lazy polars", "duckdb", *CLUSTERS, "file", "folder"])
 def source(request, table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("rows")
     pq.write_table(table, path := str(folder / "all.parquet"), row_group_size=100)
@@ -174,8 +176,8 @@ def test_categories_and_lists_in_an_engine():
         load(frame.clear())
 
 
-def test_a_missing_plugin_gets_its_install_command(monkeypatch):
-    frame = need("dask.dataframe").from_pandas(pd.DataFrame({"truth": [1, 2], "a": [1, 2]}))
+def test_a_missing_plugin_gets_its_install_command(dask, monkeypatch):
+    frame = dask.from_pandas(pd.DataFrame({"truth": [1, 2], "a": [1, 2]}))
     monkeypatch.setitem(sys.modules, "narwhals_dask", None)
     with pytest.raises(InputError, match="pip install narwhals-dask"):
         engines.as_engine(frame)
@@ -225,3 +227,38 @@ def test_too_many_cells_are_refused_before_they_are_counted(spell, tmp_path, mon
         stream.group(["truth", "fine"])
     assert max(map(len, held)) < 500
     assert len(stream.group(["truth", "coarse"])[1]) == 2000
+
+
+@pytest.mark.parametrize("index", [None, "barcode", "donor"])
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_the_objects_of_a_dask_frame_join_it(dask, index, has_ids):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"class": rng.integers(5, size=N), "kmeans": rng.integers(5, size=N)})
+    if has_ids:
+        frame["id"] = rng.permutation(N)
+    frame = frame.set_axis(pd.Index(np.arange(N) * 2 + 1, name=index))[rng.random(N) < 0.8]
+    lazy = dask.from_pandas(frame, npartitions=3)
+    joined = frame.join(cvicore.compare(lazy, candidates="kmeans", groups=False).objects())
+    assert joined["truth"].tolist() == frame["class"].astype(str).tolist()
+
+
+def test_a_stream_that_ends_short_is_an_error(monkeypatch):
+    frame = need("polars").DataFrame({"truth": [0, 1] * 50, "kmeans": [0, 1, 2, 3] * 25})
+    report, whole = cvicore.compare(frame), engine_frames._PIECES["polars"]
+    monkeypatch.setitem(engine_frames._PIECES, "polars", lambda rows: whole(rows.head(40)))
+    with pytest.raises(InputError, match="gave 40 rows, and had 100"):
+        list(report.iter_objects())
+
+
+def test_a_query_on_the_same_connection_loses_no_objects_silently():
+    connection, rows = need("duckdb").connect(), 2_500_000
+    report = cvicore.compare(
+        connection.sql(f"select i % 3 as truth, i % 4 as kmeans from range({rows}) t(i)")
+    )
+    seen = 0
+    with suppress(InputError, need("duckdb").Error):  # DuckDB 2 refuses the query itself.
+        for batch in report.iter_objects():
+            seen += len(batch)
+            connection.execute("select 1").fetchall()
+        assert seen == rows
+    assert seen > 0

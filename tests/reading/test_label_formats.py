@@ -204,7 +204,7 @@ def test_a_tree_offers_its_lowest_level_too():
 def test_labels_below_a_description_and_a_rule(content):
     table = parsed(upload(content))
     assert [column.text().tolist() for column in table.columns.values()] == [list("112312")]
-    assert "skipped above the labels" in str(table.notes[0])
+    assert "above the labels" in str(table.notes[0])
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_a_single_cell_export_is_proposed_rightly(single_cells, saved):
     data = confirmed(load, single_cells if saved is None else upload(single_cells.to_csv(**saved)))
     assert (data.truth, data.candidates, data.ids[1]) == ("cell_type", RESOLUTIONS, "AC1-1")
     assert data.others == tuple(single_cells.columns[:6])
-    assert noted(data, "Set aside", *data.others[1:]) and data.groups == "orig.ident"
+    assert noted(data, "Not used", *data.others[1:]) and data.groups == "orig.ident"
 
 
 def test_with_only_clusterings_there_is_no_truth(single_cells):

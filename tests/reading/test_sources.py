@@ -59,8 +59,8 @@ def test_a_folder_that_is_no_plain_table_is_refused(tmp_path, judge, mark, cause
         judge(tmp_path)
 
 
-def test_dask_keeps_its_named_index():
-    frame = need("dask.dataframe").from_pandas(TABLE.assign(ward=MINE // 2).set_index("truth"), npartitions=2)
+def test_dask_keeps_its_named_index(dask):
+    frame = dask.from_pandas(TABLE.assign(ward=MINE // 2).set_index("truth"), npartitions=2)
     assert compare(frame, strict=True).scores["adjusted_rand"]["kmeans"] == approx(ARI)
 
 

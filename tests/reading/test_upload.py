@@ -2,7 +2,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cvicore.resources import EXAMPLES
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
 from tests.reading.helpers import EXPECTED, GUESS, IDS, ROWS, TRUTH, counts, text
 
 MARKUP = "<img src=x onerror=alert(1)> **bold** :red[x]"

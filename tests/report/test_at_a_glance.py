@@ -33,7 +33,7 @@ def test_nothing_that_was_left_out_is_lost():
 
 def test_one_section_on_request():
     text = run("compare", EXAMPLES["digits"].path, "--section", "BIAS").stdout
-    assert "ward_10 is best" in text and "H2" in text and "Trivial rivals" not in text
+    assert compare(DIGITS).verdict in " ".join(text.split()) and "H2" in text and "Trivial rivals" not in text
     assert "Mistakes of ward_10" in run("compare", EXAMPLES["digits"].path, "--section", "mistakes").stdout
     assert run("compare", EXAMPLES["digits"].path, "--section", "bias", "--format", "csv").exit_code == 2
     refused = run("compare", EXAMPLES["digits"].path, "--section", "nothing")

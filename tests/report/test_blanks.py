@@ -15,6 +15,7 @@ from cvicore.cli import main
 from cvicore.estimation.items import Items
 from cvicore.estimation.sheets import Sheet
 from tests.reading.helpers import load_rows, upload
+from tests.report.helpers import finding, mentions, shows
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -43,7 +44,7 @@ def test_a_candidate_that_lacks_a_class_is_not_perfect(judge):
     ]
     result = judge(files, id="id")
     assert ari(result) == {"short": approx(adjusted_rand_score(CLASSES, alone(CLASSES, ROWS >= 400)))}
-    assert "exactly" not in str(result)
+    assert mentions(finding(result, "no-mistake"), 200)  # It is right only on the rest.
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -82,9 +83,7 @@ def test_in_deduplication_no_label_means_no_duplicate(none, tmp_path):
     for judge in (compare, study):
         result = judge(table, strict=True)
         assert ari(result) == {"perfect": 1, "worse": approx(adjusted_rand_score(ENTITIES, WORSE))}
-        assert "perfect leaves 400 objects unassigned, and is right on the rest" in " ".join(
-            str(result).split()
-        )
+        assert mentions(finding(result, "no-mistake"), "perfect", 400) and shows(result, "no-mistake")
     table.assign(truth=table.truth.where(ENTITIES % 3 == 0)).to_csv(
         path := tmp_path / "data.csv", index=False
     )
@@ -135,6 +134,4 @@ def test_a_truth_of_entities_with_blanks_is_asked_about(judge):
 def test_unassigned_objects_split_no_class():
     report = compare({"truth": CLASSES, "dbscan": np.where(ROWS % 3, np.roll(CLASSES, 5), -1)})
     assert (report.candidates["dbscan"].clusters, report.candidates["dbscan"].mistakes.split) == (3, [])
-    assert "neither merges nor splits a class. It leaves 200 objects unassigned." in " ".join(
-        str(report).split()
-    )
+    assert mentions(finding(report, "mistake-stray"), 200)

@@ -1,5 +1,6 @@
 """The Compare page and the exported file, as a visitor meets them."""
 
+import re
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -9,7 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from cvicore import compare
-from tests.dashboard import running_dashboard, wait_until_idle
+from cvicore.resources import EXAMPLES
+from harness.dashboard import running_dashboard, wait_until_idle
+from tests.report.helpers import finding, mentions, naming
 from tests.visiting import (
     add,
     answer,
@@ -26,6 +29,11 @@ from tests.visiting import (
 MARKUP = "=1+1 **x** <b>y</b> $z$ :smile: %{x} <img src=x onerror=alert(1)>"
 
 
+def clear_answer(page):
+    """The verdict, if it has no doubt and rules out every other candidate."""
+    return page.locator(".cvi-verdict:not(.cvi-undecided) .cvi-answer")
+
+
 def single_cell_export():
     rng = np.random.default_rng(0)
     kind = rng.integers(4, size=400)
@@ -38,23 +46,25 @@ def single_cell_export():
 
 
 @pytest.mark.parametrize(
-    ("settings", "verdict"),
+    ("settings", "facts"),
     [
-        ({}, "ward_10 is best (ARI 0.794)"),
-        ({"example": "skewed"}, "ward_10 scores best (AMI 0.338)"),
-        ({"unassigned": "drop"}, "hdbscan is best (ARI 0.920)"),
-        ({"unassigned": "<b>", "example": "none", "indices": "x,purity"}, "ward_10 is best"),
+        ({}, ["ward_10", "ARI", 0.794]),
+        ({"example": "skewed"}, ["ward_10", "AMI", 0.338]),
+        ({"unassigned": "drop"}, ["hdbscan", "ARI", 0.920]),
+        ({"unassigned": "<b>", "example": "none", "indices": "x,purity"}, ["ward_10", "ARI", 0.794]),
     ],
 )
-def test_the_url_sets_the_report(app, settings, verdict):
-    assert verdict in "".join(element.proto.body for element in app("compare", **settings).get("html"))
+def test_the_url_sets_the_report(app, settings, facts):
+    html = "".join(element.proto.body for element in app("compare", **settings).get("html"))
+    (verdict,) = re.findall(r'class="cvi-answer"[^>]*>(.*?)</', html, re.DOTALL)
+    assert mentions(verdict, *facts)
 
 
 def test_upload_verdict_and_html_report_and_the_data_stay_with_their_visitor(visit, tmp_path):
     page = visit("/compare")
     upload(page, "cells.csv", single_cell_export())
     confirm(page)
-    verdict = "RNA_snn_res.0.3 is best (ARI 1.000)"
+    verdict = naming("RNA_snn_res.0.3", "ARI", 1.0)
     expect(page.locator(".cvi-answer")).to_contain_text(verdict)
     expect(page.locator(".cvi-answer")).to_be_in_viewport()
     page.get_by_role("tab", name="Methods").click()
@@ -109,13 +119,13 @@ def test_corrections_and_data_survive_added_empty_and_wrong_files(visit):
     add(page, {"empty.csv": " "})
     expect(page.locator(".cvi-error")).to_contain_text("is empty")
     add(page, {"ward.csv": pd.DataFrame({"id": ROWS, "cluster": ROWS // 15}).to_csv(index=False)})
-    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over ward is clear.")
+    expect(clear_answer(page)).to_contain_text(naming("leiden", "ARI", 1.0, "ward"))
     page.get_by_role("button", name="Remove “ward.csv”").click()
-    expect(answer(page)).to_contain_text("its lead over row")
+    expect(answer(page)).to_contain_text(naming("leiden", "row"))
     add(page, {"wrong.csv": "truth,other\na,1\na,2\nb,1\nb,2\n"}, box=0)
     expect(answer(page)).to_contain_text("other")
     page.get_by_role("button", name="Back to “spots.csv”").click()
-    expect(answer(page)).to_have_text("leiden is best (ARI 1.000), and its lead over row is clear.")
+    expect(clear_answer(page)).to_contain_text(naming("leiden", "ARI", 1.0, "row"))
 
 
 def test_the_policy_survives_another_page_and_the_example_is_not_my_file(visit):
@@ -124,8 +134,7 @@ def test_the_policy_survives_another_page_and_the_example_is_not_my_file(visit):
     go_to(page, "Explore the bias")
     expect(page.get_by_role("button", name="Use my file's classes").first).to_be_disabled()
     go_to(page, "Compare")
-    expect(answer(page)).to_contain_text("hdbscan is best (ARI 0.920)")
-    expect(answer(page)).to_contain_text("only on the 1,284 of 1,797 objects")
+    expect(clear_answer(page)).to_contain_text(naming("hdbscan", "ARI", 0.920, "1,284", "1,797"))
     assert "unassigned=drop" in page.url
 
 
@@ -140,15 +149,16 @@ def test_noise_is_set_for_one_candidate_and_outlasts_other_roles(visit):
     choose(page, "Noise label in", "dbscan")
     page.get_by_role("textbox", name="Noise label").fill("0")
     page.keyboard.press("Enter")
-    expect(page.locator(".cvi-verdict")).to_contain_text("unassigned: 10 in dbscan.")
+    expect(page.locator(".cvi-verdict small")).to_contain_text(naming(10, "dbscan"))
     for name in ("dbscan", "kmeans"):
         give_role(page, name, "Not used")
     confirm(page)
     expect(page.locator(".cvi-error")).to_contain_text("There is no candidate")
     give_role(page, "dbscan", "Clustering to judge")
     confirm(page)
-    expect(answer(page)).to_contain_text("dbscan is better than chance")
-    expect(page.locator(".cvi-verdict")).to_contain_text("unassigned: 10 in dbscan.")
+    expect(clear_answer(page)).to_contain_text(naming("dbscan", "ARI"))
+    expect(answer(page)).not_to_contain_text("kmeans")
+    expect(page.locator(".cvi-verdict small")).to_contain_text(naming(10, "dbscan"))
 
 
 def test_files_in_any_order_and_long_names_that_differ_in_the_middle(visit):
@@ -163,7 +173,7 @@ def test_files_in_any_order_and_long_names_that_differ_in_the_middle(visit):
     }
     add(page, {name: frame.to_csv(index=False) for name, frame in files.items()}, box=0)
     expect(answer(page)).to_contain_text(
-        "leiden_harmony_pca50_res8_neighbours15_seed0_final is best (ARI 1.000)"
+        naming("leiden_harmony_pca50_res8_neighbours15_seed0_final", "ARI", 1.0)
     )
     page.get_by_role("tab", name="Is the lead real?").click()
     (plot := page.locator(".cvi-plot:visible").first).scroll_into_view_if_needed()
@@ -188,7 +198,7 @@ def test_no_stale_choice_is_applied_after_a_quick_upload_or_a_restart(browser):
             give_role(page, "mine", "Truth")
         with running_dashboard(port=urlsplit(address).port):
             # The first click starts a new session, and the second sends it every old value.
-            for outcome in ("Your upload is gone", "ward_10 is best"):
+            for outcome in ("Your upload is gone", compare(EXAMPLES["digits"].path).verdict):
                 page.get_by_role("button", name="Example: digits").click()
                 expect(page.get_by_text(outcome).first).to_be_visible(timeout=60_000)
                 wait_until_idle(page)
@@ -219,7 +229,8 @@ def test_users_text_stays_text_in_the_page_its_plots_and_the_file(visit, tmp_pat
 def test_the_first_screen_has_a_chart_that_saves_with_its_title(visit, tmp_path):
     page = visit("/compare")
     expect(page.locator(".cvi-plot .point").first).to_be_in_viewport()
-    expect(page.get_by_text("ward_10 merges").first).to_be_in_viewport()
+    worst_mistake = finding(compare(EXAMPLES["digits"].path), "mistake-merge")
+    expect(page.get_by_text(worst_mistake.text).first).to_be_in_viewport()
     words = " ".join(ElementTree.parse(download(page, "Save as SVG", tmp_path)).getroot().itertext())
     assert all(word in words for word in ("Adjusted Rand index", "kmeans_10", "Best", "95% interval"))
     assert download(page, "Save as PNG", tmp_path).read_bytes().startswith(b"\x89PNG")

@@ -7,8 +7,9 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.honest_leads import redrawn
 from cvicore import Study, compare, study
+from harness.mistakes import redrawn
+from tests.report.helpers import finding, mentions, section, warns
 
 
 def ari(table, name):
@@ -62,10 +63,13 @@ def test_samples_of_one_donor_count_once(form):
     )
     by_donor = gaps.groupby(level=0).mean()
     assert result.standings[0].p_values[0][1] == approx(stats.wilcoxon(by_donor).pvalue)
-    assert result.verdict.startswith("a is best over these 6 groups of “donor”")
+    assert (result.outcome, result.recommended, result.groups.only_here) == ("close", "a", ["b"])
+    assert mentions(result.verdict, 6, "donor")
     assert result.groups.leads == approx(by_donor.to_dict())
     opened = Study.from_json(result.to_json())
-    assert "over the 6 groups of “donor”" in " ".join(str(opened).split()) and "groups “donor”" in str(opened)
+    assert (opened.verdict, opened.groups) == (result.verdict, result.groups)
+    (tests,) = section(opened, "Is the lead real?").tables()
+    assert mentions(tests.caption, 6, "donor") and mentions(opened.words.reading, "donor")
     assert opened.figure("groups") == result.figure("groups")
 
 
@@ -75,7 +79,8 @@ def test_without_the_donors_those_samples_would_look_clear():
 
 def test_samples_of_a_single_donor_say_so():
     result = study(NESTED.assign(donor="D0"), by="sample", groups="donor")
-    assert "is clear within this one group of “donor”" in result.verdict
+    assert (result.outcome, result.groups) == ("clear", None)
+    assert mentions(result.verdict, "donor") and warns(result, "one-group", "donor")
 
 
 def test_a_truth_that_labels_one_donor_says_nothing_of_new_ones():
@@ -83,7 +88,7 @@ def test_a_truth_that_labels_one_donor_says_nothing_of_new_ones():
     report = compare(
         table.assign(second=table["truth"].where(table["donor"] == "D0")), truth=["truth", "second"]
     )
-    assert "new groups" not in report.verdict and "in “second” are in one group" in report.to_html()
+    assert not mentions(report.verdict, "donor") and warns(report, "one-group", "second", "donor")
 
 
 def test_data_sets_that_draw_on_the_same_donors_say_so():
@@ -117,7 +122,8 @@ def test_a_lead_on_a_rare_class_needs_enough_donors(holders, rest_differs, is_cl
         {"truth": truth, "donor": np.char.add("D", donor.astype(str)), "a": truth, "b": worse}
     )
     report = compare(table, index="NCA")
-    assert ("also for new groups" in report.verdict, report.lead.low > 0) == (is_clear, is_clear)
+    assert (report.outcome, report.lead.low > 0) == ("clear" if is_clear else "close", is_clear)
+    assert report.groups.count == 8 and mentions(report.verdict, "donor")
 
 
 def test_donors_with_one_class_each_show_no_lead_within():
@@ -126,5 +132,5 @@ def test_donors_with_one_class_each_show_no_lead_within():
     report = compare(
         {"truth": truth, "donor": donor, "a": redrawn(truth, 0.1, rng), "b": redrawn(truth, 0.5, rng)}
     )
-    assert "is clear" in report.verdict and "groups" not in report.figures
-    assert "No lead can be measured within a “donor”" in report.to_html()
+    assert report.outcome == "clear" and "groups" not in report.figures
+    assert mentions(finding(report, "no-lead-within-groups"), "donor")

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from cvicore import compare, study
+from tests.report.helpers import mentions
 from tests.report.test_honest_leads import CELLS, tuned
 from tests.report.test_several_truths import TABLE as ANNOTATED
 from tests.studies.test_across_data_sets import shapes
@@ -25,7 +26,10 @@ def test_groups_are_in_the_verdict_the_chart_and_a_control(visit, tmp_path):
     upload(page, "cells.csv", CELLS.to_csv(index=False))
     expect(answer(page)).to_have_text(compare(CELLS).verdict)
     picture = words_of_saved_picture(page, tmp_path)
-    assert "Intervals allow for 4 groups" in picture and "is best" not in picture
+    assert compare(CELLS).qualifiers in " ".join(picture.split()) and mentions(
+        compare(CELLS).qualifiers, 4, "donor"
+    )
+    assert "is best" not in picture
     page.get_by_role("tab", name="Is the lead real?").click()
     expect(page.get_by_text("The lead of a over b in each “donor”")).to_be_visible()
     correct(page, "donor", "Not used")
@@ -58,7 +62,7 @@ def test_whether_data_sets_share_objects_is_asked_and_can_be_corrected(visit):
     expect(answer(page)).to_have_text(study(tables, shared_objects=True).verdict)
     open_panel(page)
     choose(page, "The data sets hold", "Different objects")
-    page.get_by_role("tab", name="Ranks").click()
+    page.get_by_role("tab", name="Is the lead real?").click()
     expect(page.get_by_text("Each p comes from Wilcoxon's test").first).to_be_visible()
     expect(page.get_by_text("a t-test")).to_have_count(0)
 

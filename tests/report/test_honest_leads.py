@@ -12,13 +12,15 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.honest_leads import redrawn
-from benchmarks.intervals import weighted_coverage
 from cvicore import InputError, Report, Study, compare, study
+from cvicore.arguments import POLICIES
 from cvicore.cli import main
 from cvicore.evaluation.rank_tests import cliques
 from cvicore.resources import EXAMPLES
+from harness.intervals import weighted_coverage
+from harness.mistakes import redrawn
 from tests.reading.test_engines import need
+from tests.report.helpers import finding, mentions, warns
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -51,7 +53,9 @@ def test_intervals_leave_out_a_group_at_a_time():
     assert report.lead.high - report.lead.difference == approx(
         half([ari(table, "a") - ari(table, "b") for table in rest])
     )
-    assert report.verdict.startswith("a is best over these 4 groups of “donor”")
+    assert (report.outcome, report.groups.only_here) == ("close", ["b"]) and mentions(
+        report.verdict, 4, "donor"
+    )
     assert (report.contenders, compare(CELLS, groups=False).contenders) == (["a", "b"], ["a"])
     within = {donor: ari(table, "a") - ari(table, "b") for donor, table in CELLS.groupby("donor")}
     assert report.groups.leads == approx(within)
@@ -135,10 +139,9 @@ def test_groups_that_cannot_tell_say_so():
     one_class_each = CELLS.assign(
         truth=DONOR // 2, donor=DONOR // 2, a=DONOR // 2 * 2 + (TRUTH == 0), b=DONOR
     )
-    assert "may not hold for new ones" in compare(one_class_each).verdict
-    assert "are in one group of “donor”" in " ".join(
-        str(compare(CELLS.assign(truth=np.where(DONOR, np.nan, TRUTH)))).split()
-    )
+    report = compare(one_class_each)
+    assert (report.outcome, report.groups.only_here) == ("close", report.contenders[1:])
+    assert warns(compare(CELLS.assign(truth=np.where(DONOR, np.nan, TRUTH))), "one-group", "donor")
 
 
 def test_on_one_data_set_a_shorter_sweep_is_not_ruled_out_for_being_short():
@@ -156,12 +159,10 @@ def test_a_lost_class_is_in_the_verdict():
     keeps = np.where(np.arange(9005) % 50 == 7, "a", truth)
     labels = {"truth": truth, "loses": np.where(truth == "d", "a", truth), "keeps": keeps}
     report = compare(labels)
-    assert (
-        "On 2 data sets it loses a class that keeps keeps"
-        in study({"p": labels, "q": labels}, shared_objects=False).verdict
-    )
-    assert "It loses the class “d” (5 objects), which keeps keeps" in report.verdict
-    assert "bARI" in report.verdict and "fairly even" not in str(report)
+    on_two = study({"p": labels, "q": labels}, shared_objects=False)
+    assert mentions(on_two.verdict, 2, "“d”", 5, "keeps", "p")
+    assert report.recommended == "loses" and mentions(report.verdict, "“d”", 5, "keeps", "bARI")
+    assert "fairly even" not in str(report)
 
 
 def test_heavy_weights_are_covered():
@@ -179,7 +180,12 @@ def test_bias_is_not_blamed_between_candidates_that_cannot_be_told_apart():
         }
         report = compare({name: np.tile(column, times) for name, column in labels.items()})
         assert (report.winners["rand"], report.recommended) == (["fine"], "coarse")
-        assert any("That is bias" in finding.text for finding in report.findings) == is_said
+        head_start = report.chance.loc["fine", "rand"] - report.chance.loc["coarse", "rand"]
+        (changed,) = (
+            each for each in report.findings if each.code == "bias-changes-winner" and mentions(each, "RI")
+        )
+        assert (changed.warning, mentions(changed, head_start)) == (is_said, is_said)
+        assert warns(report, "bias-changes-winner") == is_said
 
 
 def test_an_ami_below_one_is_explained_or_left_out():
@@ -217,9 +223,12 @@ def test_qualifiers_travel_into_every_export():
     report = compare(labels, unassigned="drop")
     tables = tuned()
     tables["r"] = tables["r"].drop(columns=["slim_k3", "slim_k5"])
+    studied = study(tables)
+    left_out = finding(studied, "left-out-of-ranks")
+    assert mentions(left_out, "r") and mentions(report.qualifiers, "dbscan", "3,000")
     for result, words in (
-        (report, ["Provisional", "dbscan is scored on 3,000", "left out"]),
-        (study(tables), ["leave out r"]),
+        (report, ["Provisional", "dbscan", "3,000", POLICIES["drop"]]),
+        (studied, [left_out.text]),
     ):
         picture = result.figure().layout.title.subtitle.text.replace("<br>", " ")
         for export in (result.to_latex(), result.to_csv(), result.to_csv(wide=True), picture):

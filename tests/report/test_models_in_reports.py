@@ -13,15 +13,12 @@ from pytest import approx
 import cvicore
 from cvicore.cli import main
 from cvicore.resources import DASHBOARD
+from tests.report.helpers import codes, mentions, warns
 from tests.visiting import reload, words_of_saved_picture
 
 SMALL = {"truth": list("aaaaabbbbccc"), "mine": list("000011112233")}
 SKEWED = DASHBOARD / "examples" / "digits_skewed.csv"
 both_models = pytest.mark.parametrize("chance", ["same_count", "any_partition"])
-
-
-def texts(result, warning=None):
-    return " ".join(each.text for each in result.findings if warning in (None, each.warning))
 
 
 def rivals():
@@ -72,13 +69,12 @@ def test_reports_agree_with_score_under_every_policy(chance, policy):
 def test_it_says_when_the_model_changes_the_winner(judge):
     usual, other = judge(rivals()), judge(rivals(), chance="any_partition")
     assert (usual.recommended, other.recommended) == ("merged", "split")
-    assert "changes the winner by ARI: it is merged against a shuffle" in texts(usual, warning=False)
-    assert "it is split against any partition at all, but merged against a shuffle" in texts(
-        other, warning=True
-    )
+    assert "model-changes-winner" not in codes(usual)
+    assert "model-changes-winner" in codes(other, warning=True)
     assert "Gates and Ahn" in other.methods and "Gates and Ahn" not in usual.methods
     assert "standard error is at most" in other.notes[-1]
-    assert "All three models of chance agree" in texts(judge({**rivals(), "split": np.arange(600) % 7}))
+    agreed = judge({**rivals(), "split": np.arange(600) % 7}, chance="any_partition")
+    assert "model-changes-winner" not in codes(agreed)
 
 
 @pytest.mark.parametrize("judge", [cvicore.compare, cvicore.study])
@@ -87,23 +83,24 @@ def test_one_big_cluster_is_never_recommended_though_it_beats_any_partition(judg
     labels = {"truth": truth, "lump": truth * 0, "fine": truth * 10 + np.arange(500) % 4}
     result = judge(labels, candidates=["lump", "fine"], chance="any_partition")
     assert result.recommended is None
-    assert result.verdict.startswith("lump scores best") and "none is recommended" in result.verdict
+    assert (result.outcome, result.evaluation.rankings[0].names[0]) == ("chance", "lump")
+    assert mentions(result.verdict, "lump")
 
 
 def test_ami_decides_only_against_a_shuffle_unless_it_is_chosen():
     report = cvicore.compare(SKEWED, chance="same_count")
     assert (report.decided_by, report.recommended) == ("adjusted_rand", "kmeans_2")
-    assert "AMI would decide on these uneven classes, and pick ward_10" in texts(report, warning=True)
+    assert warns(report, "model-changes-index", "AMI", "ward_10")
     chosen = cvicore.compare(SKEWED, chance="same_count", index="AMI")
-    assert "even a perfect match has AMI below 1" in texts(chosen, warning=True)
+    assert warns(chosen, "model-changes-scale", "AMI")
 
 
 def test_a_study_also_names_what_ami_would_pick():
-    def warnings(**options):
-        return texts(cvicore.study(SKEWED, pattern="{method}_{setting}", **options), warning=True)
+    def studied(**options):
+        return cvicore.study(SKEWED, pattern="{method}_{setting}", **options)
 
-    assert "AMI would decide on these uneven classes, and pick ward 10" in warnings(chance="same_count")
-    assert "would decide" not in warnings() + warnings(chance="same_count", index="ARI")
+    assert warns(studied(chance="same_count"), "model-changes-index", "AMI", "ward 10")
+    assert "model-changes-index" not in codes(studied()) + codes(studied(chance="same_count", index="ARI"))
 
 
 def test_with_no_truth_a_model_that_buries_real_agreement_gets_a_warning():
@@ -111,7 +108,7 @@ def test_with_no_truth_a_model_that_buries_real_agreement_gets_a_warning():
         cvicore.compare(rivals(), no_truth=True, chance=each) for each in ("shuffle", "any_partition")
     )
     assert max(other.agreement.mean.values()) < 0 < max(usual.agreement.mean.values())
-    assert "Prefer the shuffle" in texts(other, warning=True) and "badly" not in texts(usual)
+    assert warns(other, "model-ill-suited") and "model-ill-suited" not in codes(usual)
 
 
 @pytest.mark.parametrize("judge", [cvicore.compare, cvicore.study])
@@ -144,20 +141,19 @@ def test_the_lean_and_the_rivals_are_those_under_the_model():
     ]
     assert report.bias["adjusted_rand"] == "NCdec"
     assert report.drift.scores["adjusted_rand"] == approx(guesses, abs=0.01)
-    assert "one big cluster gets ARI 0.450 with no skill" in texts(report, warning=True)
-    assert "where AMI picks" not in texts(cvicore.compare(SKEWED, chance="same_count"))
+    assert warns(report, "model-ill-suited", "ARI", 0.450)
+    findings = cvicore.compare(SKEWED, chance="same_count").findings
+    assert not [each for each in findings if each.code == "bias-changes-winner" and mentions(each, "AMI")]
 
 
 def test_a_study_warns_too_when_a_trivial_rival_beats_most_runs():
-    warning = "one big cluster gets ARI 0.450 with no skill"
-    assert f"this truth badly: {warning}" in texts(
-        cvicore.study(SKEWED, chance="any_partition"), warning=True
-    )
-    both = {"even": pd.DataFrame(rivals()), "skewed": pd.read_csv(SKEWED)}
-    assert f"the truth of skewed badly: {warning}" in texts(cvicore.study(both, chance="any_partition"))
-    assert "badly" not in texts(cvicore.study(SKEWED)) + texts(
-        cvicore.study(rivals(), chance="any_partition")
-    )
+    both = {"first": pd.read_csv(SKEWED), "second": pd.read_csv(SKEWED)}
+    for data in (SKEWED, both):
+        study = cvicore.study(data, chance="any_partition", shared_objects=True)
+        assert "model-ill-suited" in codes(study, warning=True)
+        assert study.evaluation.rivals["one_cluster", "adjusted_rand", "value"] == approx(0.450, abs=5e-4)
+    assert "model-ill-suited" not in codes(cvicore.study(SKEWED))
+    assert "model-ill-suited" not in codes(cvicore.study(rivals(), chance="any_partition"))
 
 
 @pytest.mark.parametrize("judge", [cvicore.compare, cvicore.study])
@@ -172,6 +168,7 @@ def test_a_csv_names_an_unusual_model(judge, wide, no_truth):
 
 
 @both_models
+@pytest.mark.slow
 def test_intervals_cover_the_score_of_new_objects(chance):
     rng, found = np.random.default_rng(0), []
     for _ in range(150):

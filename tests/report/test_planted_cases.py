@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from benchmarks.ordering import MISTAKES, with_mistake
+from harness.mistakes import MISTAKES, with_mistake
 
 
 def rightly_placed(truth, labels):

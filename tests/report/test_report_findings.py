@@ -9,8 +9,11 @@ from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
 import cvicore
-from cvicore import INDICES, InputError, compare
+from cvicore import InputError, compare
+from cvicore.arguments import POLICIES
+from cvicore.indices import PARTITION_INDICES
 from cvicore.resources import EXAMPLES
+from tests.report.helpers import finding, mentions, warns
 
 DIGITS, SKEWED = EXAMPLES["digits"].path, EXAMPLES["skewed"].path
 KMEANS = [f"kmeans_{k}" for k in (2, 4, 6, 8, 10, 12, 16, 20, 30)]
@@ -19,10 +22,6 @@ KMEANS = [f"kmeans_{k}" for k in (2, 4, 6, 8, 10, 12, 16, 20, 30)]
 @pytest.fixture(scope="module")
 def digits():
     return compare(DIGITS)
-
-
-def warnings_of(report):
-    return "\n".join(finding.text for finding in report.findings if finding.warning)
 
 
 def noisy(truth, moved, seed):
@@ -40,8 +39,9 @@ def test_digits(digits):
     ward = digits.scores.loc["ward_10", ["rand", "adjusted_rand", "jaccard"]]
     assert list(ward) == approx([0.9612, 0.7940, 0.6886], abs=5e-5)
     assert (digits.lead.runner_up, digits.lead.low > 0) == ("kmeans_10", True)
-    among_losers = "Among the kmeans runs alone, the Rand index (RI) picks kmeans_16"
-    assert among_losers in digits.to_html() and among_losers not in warnings_of(digits)
+    among_losers = finding(digits, "bias-within-method")
+    assert mentions(among_losers, "kmeans", "RI", "kmeans_16") and not among_losers.warning
+    assert among_losers.text in digits.to_html()
 
 
 def test_every_score_equals_the_librarys(digits):
@@ -57,8 +57,12 @@ def test_bias_changes_the_winner_among_k_means():
     assert (report.winners["rand"], report.winners["adjusted_rand"]) == (["kmeans_16"], ["kmeans_10"])
     assert report.winners_after_chance["rand"] == ["kmeans_10"]
     assert report.winners_after_chance["normalized_mutual_info"] == report.winners["adjusted_mutual_info"]
-    assert "picks kmeans_10 (10 clusters), but the two cannot be told apart" in report.to_html()
-    assert "That is bias" not in warnings_of(report)
+    (changed,) = (
+        each for each in report.findings if each.code == "bias-changes-winner" and mentions(each, "RI")
+    )
+    head_start = report.chance.loc["kmeans_16", "rand"] - report.chance.loc["kmeans_10", "rand"]
+    assert mentions(changed, "kmeans_16", "kmeans_10", 10) and not mentions(changed, head_start)
+    assert not warns(report, "bias-changes-winner")
     assert report.drift.clusters == (2, 30)
     assert report.drift.scores["rand"] == approx((0.5, 0.9 - 0.8 / 30), abs=1e-4)
 
@@ -66,7 +70,7 @@ def test_bias_changes_the_winner_among_k_means():
 def test_the_policy_for_noise_changes_the_winner(digits):
     scores = [each["adjusted_rand"] for each in digits.candidates["hdbscan"].by_policy.values()]
     assert scores == approx([0.479, 0.633, 0.920], abs=5e-4)
-    assert "with them left out, hdbscan (ARI 0.920) would beat ward_10" in warnings_of(digits)
+    assert warns(digits, "policy-changes-winner", POLICIES["drop"], "hdbscan", 0.920, "ward_10")
     dropped = compare(DIGITS, candidates=["ward_10", "hdbscan"], unassigned="drop")
     assert (dropped.recommended, dropped.candidates["hdbscan"].n) == ("hdbscan", 1797 - 513)
 
@@ -77,13 +81,13 @@ def test_skewed_digits():
     assert [report.winners[key] for key in ("rand", "adjusted_rand", "jaccard")] == [["kmeans_2"]] * 3
     assert (report.recommended, report.decided_by) == ("ward_10", "adjusted_mutual_info")
     assert report.winners["variation_of_information"] == ["hdbscan"]
-    text = warnings_of(report)
-    assert "ARI and AMI disagree: ARI picks kmeans_2" in text
-    assert "10 of 11 real candidates on Rand index (0.647)" in report.to_html()
-    assert (
-        "hdbscan leaves every object unassigned, so it is just one big cluster. It still wins on Var" in text
+    assert warns(report, "indices-disagree", "ARI", "AMI", "kmeans_2")
+    assert any(
+        each.code == "rival-wins" and mentions(each, 10, 11, "Rand index", 0.647) for each in report.findings
     )
-    assert "cannot be ruled out" in report.verdict
+    assert report.candidates["hdbscan"].unassigned == report.n
+    assert warns(report, "trivial-clustering", "hdbscan", "VI")
+    assert report.outcome == "close"
 
 
 @pytest.mark.parametrize(
@@ -115,7 +119,7 @@ def test_guesses_are_not_recommended():
     rng = np.random.default_rng(0)
     report = compare({name: rng.integers(4, size=500) for name in ("truth", "a", "b", "c")})
     assert report.recommended is None
-    assert report.verdict.startswith("No candidate is better than chance")
+    assert report.outcome == "chance"
 
 
 def test_a_real_but_weak_match_is_called_weak():
@@ -123,12 +127,12 @@ def test_a_real_but_weak_match_is_called_weak():
     report = compare({"truth": truth, "mine": noisy(truth, 0.8, 0)})
     assert report.recommended == "mine"
     earned = report.scores["adjusted_rand"]["mine"]
-    assert f"By ARI ({earned:.3f}), mine is much nearer to guessing" in warnings_of(report)
+    assert warns(report, "weak-winner", "ARI", earned, "mine")
 
 
 def test_a_perfect_score_on_four_objects_is_named_with_doubt():
     report = compare({"truth": list("aabb"), "mine": list("xxyy")})
-    assert (report.recommended, "a lucky guess could do as well" in report.verdict) == ("mine", True)
+    assert (report.recommended, report.outcome) == ("mine", "maybe-luck")
     assert report.candidates["mine"].intervals["adjusted_rand"].low < 0.5
 
 
@@ -136,7 +140,7 @@ def test_candidates_with_equal_scores_tie():
     truth, first, second = (np.arange(200) % 4 for _ in range(3))
     first[[0, 4]] = second[[8, 12]] = 1
     report = compare({"truth": truth, "a": first, "b": second})
-    assert report.verdict.startswith("a and b tie for best")
+    assert (report.outcome, report.evaluation.rankings[0].firsts) == ("tie", ["a", "b"])
     assert report.lead.low < 0 < report.lead.high
 
 
@@ -218,7 +222,7 @@ def test_any_tiny_input_gives_a_whole_report(seed):
     report = compare(
         labels, truth="truth", candidates=["a", "b"], unassigned=["cluster", "singletons", "drop"][seed % 3]
     )
-    assert report.scores.shape == (2, len(INDICES))
+    assert report.scores.shape == (2, len(PARTITION_INDICES))
     assert cvicore.Report.from_json(report.to_json()) == report
     assert "nan" not in str(report).split()
 
@@ -234,8 +238,8 @@ def test_a_copy_of_the_winner_is_named_and_the_lead_is_over_the_next():
     truth = np.arange(400) % 4
     good, poor = noisy(truth, 0.1, 0), noisy(truth, 0.5, 1)
     report = compare({"truth": truth, "res_1": good, "res_2": poor, "final": good + 5})
-    assert report.verdict.endswith("its lead over res_2 is clear.")
-    assert "res_1 and final are the same clustering." in [finding.text for finding in report.findings]
+    assert (report.outcome, report.lead.runner_up) == ("clear", "res_2") and mentions(report.verdict, "res_2")
+    assert mentions(finding(report, "copies"), "res_1", "final")
 
 
 def test_a_copy_does_not_sway_the_most_central():
@@ -250,4 +254,4 @@ def test_a_truth_that_nothing_matches_is_questioned():
     report = compare(
         {name: rng.integers(3, size=300) for name in ("cohort", "leiden_1", "leiden_2")}, truth="cohort"
     )
-    assert "Check that cohort really holds the true classes" in warnings_of(report)
+    assert warns(report, "check-the-truth", "cohort")

@@ -9,11 +9,12 @@ from click.testing import CliRunner
 from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.honest_leads import redrawn
 from cvicore import InputError, Layout, LayoutNeeded, Report, compare, study
 from cvicore.cli import main
+from harness.mistakes import redrawn
 from tests.reading.helpers import upload
 from tests.reading.test_engines import need
+from tests.report.helpers import finding, mentions, shows
 
 RNG, N = np.random.default_rng(0), 3000
 REAL = RNG.integers(5, size=N)
@@ -27,20 +28,17 @@ def ari(first, second):
     return adjusted_rand_score(TABLE[first], TABLE[second])
 
 
-def words(result):
-    return " ".join(str(result).split())
-
-
 @pytest.mark.parametrize("judge", [compare, study])
 def test_truths_that_disagree_on_the_winner_make_both_contenders(judge):
     result = judge(TABLE, truth=BOTH, candidates=["like_ann", "like_bo", "poor"])
     for view in (result, type(result).from_json(result.to_json())):
-        assert view.verdict == (
-            f"The truths disagree on the winner: like_ann against “ann” (ARI {ari('ann', 'like_ann'):.3f}) and "
-            f"like_bo against “bo” (ARI {ari('bo', 'like_bo'):.3f})."
+        assert view.outcome == "truths-differ"
+        assert view.evaluation.winners_by_truth == {"ann": "like_ann", "bo": "like_bo"}
+        assert mentions(
+            view.verdict, "like_ann", "ann", ari("ann", "like_ann"), "like_bo", "bo", ari("bo", "like_bo")
         )
         assert view.contenders == ["like_ann", "like_bo"] and not view.document().is_clear
-        assert "like_bo is first against “bo”" in view.to_csv()
+        assert mentions(view.qualifiers, "like_bo", "bo") and view.qualifiers in view.to_csv()
         assert view.to_html() == result.to_html()
 
 
@@ -50,9 +48,11 @@ def test_a_perfect_clustering_reaches_the_ceiling(judge):
     (other,) = result.other_truths
     assert (other.agreement, other.ceiling) == approx((ari("ann", "bo"), ari("ann", "bo") ** 0.5))
     assert other.ceiling == approx(ari("ann", "perfect"), abs=0.02)
-    assert "is clear against both truths" in result.verdict and "perfect has reached that" in words(result)
+    assert result.outcome == "clear"
+    assert [ranking.contenders for ranking in result.evaluation.rankings] == [["perfect"]] * 2
+    assert "perfect has reached that" in finding(result, "other-truth").text and shows(result, "other-truth")
     assert approx([other.ceiling] * 2) in [list(trace.x) for trace in result.figure().data]
-    assert "reached" not in words(judge(TABLE, truth=BOTH, candidates="poor"))
+    assert not mentions(finding(judge(TABLE, truth=BOTH, candidates="poor"), "other-truth"), "poor")
 
 
 def test_a_lead_that_holds_against_one_truth_only_is_not_clear():
@@ -61,13 +61,17 @@ def test_a_lead_that_holds_against_one_truth_only_is_not_clear():
     table = TABLE[BOTH].assign(a=TABLE["ann"], b=TABLE["ann"].mask(differ, (TABLE["ann"] + 1) % 5))
     assert compare(table, truth="ann", candidates=["a", "b"]).contenders == ["a"]
     report = compare(table, truth=BOTH, candidates=["a", "b"])
-    assert report.contenders == ["a", "b"] and "clear" not in report.verdict
+    assert (report.contenders, report.outcome) == (["a", "b"], "truths-differ")
 
 
 def test_levels_each_have_their_winner_and_no_ceiling():
     table = {"fine": REAL, "coarse": REAL // 3, "many": REAL, "few": REAL // 3}
     report = compare(table, truth=["fine", "coarse"])
-    assert report.verdict.startswith("Each level has its own winner: many against “fine” (ARI 1.000) and few")
+    assert (report.outcome, report.evaluation.winners_by_truth) == (
+        "truths-differ",
+        {"fine": "many", "coarse": "few"},
+    )
+    assert mentions(report.verdict, "many", "fine", 1.0, "few", "coarse")
     assert (report.other_truths[0].relation, report.other_truths[0].ceiling) == ("coarser", None)
     assert not report.objects()["truths_disagree"].any()
 
@@ -117,10 +121,11 @@ def test_a_second_truth_on_one_data_set_takes_no_other_from_the_first():
         study(table, by="part", truth=truth, candidates=["perfect", "poor"]) for truth in ("ann", BOTH)
     )
     for view in (both, type(both).from_json(both.to_json())):
-        assert view.ranking.equals(one.ranking) and "poor cannot be ruled out against “bo”" in view.verdict
-        assert (
-            "Only 1 data set can be ranked against “bo”" in words(view) and view.to_html() and view.to_csv()
-        )
+        assert view.ranking.equals(one.ranking)
+        assert (view.outcome, view.contenders) == ("close", ["perfect", "poor"])
+        assert mentions(view.verdict, "poor", "bo") and not mentions(view.verdict, "ann")
+        assert mentions(finding(view, "other-truth"), 1, "bo") and shows(view, "other-truth")
+        assert view.to_html() and view.to_csv()
     assert len(both.objects()) == N
 
 
@@ -169,5 +174,5 @@ def test_another_file_changes_no_omega_unasked():
         compare(both)
     report = compare(both, layout=needed.value.proposal)
     assert report.scores.loc["mine", "omega"] == compare(mine).scores.loc["mine", "omega"]
-    assert "scored on the 200 objects that the truth has" in words(report)
-    assert "scored on the 260 objects that any labeling has" in words(compare(both, blank_truth="alone"))
+    assert mentions(finding(report, "objects-scored"), 200) and shows(report, "objects-scored")
+    assert mentions(finding(compare(both, blank_truth="alone"), "objects-scored"), 260)

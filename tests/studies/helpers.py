@@ -58,11 +58,6 @@ def found(study, key="adjusted_rand", truth=None):
     return scores.set_index(["dataset", "method", "setting", "run"])["value"].to_dict()
 
 
-def said(study, *words):
-    texts = [*(finding.text for finding in study.findings), *study.notes]
-    return any(all(word in text for word in words) for text in texts)
-
-
 def saved(tables, folder):
     folder.mkdir(exist_ok=True)
     for title, table in tables.items():

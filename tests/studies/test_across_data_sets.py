@@ -13,10 +13,12 @@ from scipy import stats
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.honest_leads import redrawn
 from cvicore import LayoutNeeded, Study, study
 from cvicore.cli import main
 from cvicore.reports.requirements import Requirement
+from cvicore.reports.verdict import source_of_p
+from harness.mistakes import redrawn
+from tests.report.helpers import finding, mentions, shows, warns
 
 
 def sweeps(rng, shares, count=8):
@@ -85,7 +87,13 @@ def test_a_lead_must_hold_with_equally_many_settings():
     expected = stats.wilcoxon(at_two).pvalue if np.median(at_two) > 0 else 1
     assert fair.standings[0].p_values[0][1] == approx(expected)
     assert (best.contenders, fair.contenders) == (["wide"], ["wide", "slim"])
-    assert "tuned unequally" in fair.verdict and "with equally many settings" in words(fair)
+    assert (fair.outcome, fair.standings[0].by_tuning, fair.standings[0].equal_tuning) == (
+        "close",
+        ["slim"],
+        True,
+    )
+    assert "tuned unequally" in fair.verdict and source_of_p(fair.standings[0]) in words(fair)
+    assert source_of_p(fair.standings[0]) != source_of_p(best.standings[0])
 
 
 def test_a_study_saved_under_the_older_rule_keeps_its_numbers():
@@ -116,8 +124,13 @@ def test_a_data_set_with_one_class_is_left_out():
     result = study(tables | {"flat": {"truth": [0] * 50, "a": np.arange(50) % 2, "b": [0] * 50}})
     for view in (result, Study.from_json(result.to_json())):
         assert view.ranking.equals(study(tables).ranking) and view.contenders == ["a"]
-        assert "over the 6 data sets that can be ranked" in view.verdict
-        assert "leave out flat, where the truth has a single class" in view.to_latex()
+        assert (
+            len(view.standings[0].datasets) == 6
+            and mentions(view.verdict, 6)
+            and not mentions(view.verdict, 7)
+        )
+        assert view.evaluation.with_one_class() == ["flat"] and warns(view, "left-out-of-ranks", "flat")
+        assert finding(view, "left-out-of-ranks").text in view.to_latex()
 
 
 def shapes():
@@ -148,7 +161,8 @@ def test_the_command_asks_once_for_the_roles_and_the_objects(tmp_path):
     asked = CliRunner().invoke(main, ["study", str(tmp_path)])
     assert asked.exit_code == 2 and "--truth shape --shared-objects" in asked.stderr
     done = CliRunner().invoke(main, ["study", str(tmp_path), "--truth", "shape", "--no-shared-objects"])
-    assert "is clear" in " ".join(done.stdout.split())
+    expected = study(tmp_path, truth="shape", shared_objects=False)
+    assert expected.outcome == "clear" and expected.verdict in " ".join(done.stdout.split())
 
 
 @pytest.mark.parametrize("form", ["no ids", "row numbers", "shuffled numbers", "one table", "with blanks"])
@@ -180,7 +194,7 @@ def test_small_subsamples_share_objects_and_the_test_is_named():
     for view in (result, Study.from_json(result.to_json())):
         caption = view.figure("ranks").layout.title.subtitle.text.replace("<br>", " ")
         for text in (words(view), caption):
-            assert "part0, part1" in text and "a t-test that allows for this" in text
+            assert mentions(text, "part0", "part1", "t-test")
 
 
 def test_the_same_ids_share_objects_though_their_truths_differ_a_little():
@@ -215,19 +229,21 @@ def test_barcodes_that_recur_by_chance_share_nothing():
 
 def test_with_nothing_to_show_it_the_verdict_says_that_it_assumes_independence():
     tables = wins_and_ties(6, 0)
-    assert study(tables).verdict.endswith("is clear. This takes the data sets as independent.")
+    assumed = study(tables)
+    assert assumed.outcome == "clear" and "independent" in assumed.verdict
     assert len(study(tables, shared_objects=True).standings[0].sharing) == 6
 
 
 def test_only_classes_that_share_a_cluster_in_most_runs_are_said_to_be_merged():
     truth = np.repeat(list("abcde"), 20)
 
-    def said(merges):
+    def studied(merges):
         runs = {
             f"km_s{seed}": np.where(truth == one, other, truth) for seed, (one, other) in enumerate(merges)
         }
-        return words(study({"truth": truth, **runs}, pattern="{method}_s{run}"))
+        return study({"truth": truth, **runs}, pattern="{method}_s{run}")
 
-    assert "differ from run to run" in said(["ab", "bc", "ac", "ad", "be"])
-    assert "In most runs, km merges the classes “a” and “b”." in said(["ab", "ab", "ab", "bc", "ac"])
-    assert "neither merges nor splits" in said(["aa", "aa", "ab"])
+    assert shows(studied(["ab", "bc", "ac", "ad", "be"]), "varying-mistakes")
+    usual = finding(studied(["ab", "ab", "ab", "bc", "ac"]), "usual-mistakes")
+    assert mentions(usual, "km", "“a”", "“b”") and not mentions(usual, "“c”")
+    assert shows(studied(["aa", "aa", "ab"]), "no-mistake")

@@ -94,3 +94,19 @@ def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path)
     (path := tmp_path / "cells.h5ad").write_bytes(HDF5 + bytes(100))
     with pytest.raises(InputError, match="pip install anndata"):
         compare(path)
+
+
+@pytest.mark.parametrize("keys", [("X_pca", "spatial"), ("X_umap_harmony", "X_umap"), ("X_pca", "X_tsne")])
+def test_the_map_is_the_same_in_any_order_and_from_a_frame_in_obsm(keys, cells, tmp_path):
+    data, rng = cells[0], np.random.default_rng(0)
+    other, best = rng.random((2, len(data), 2))
+    entries = {
+        keys[0]: other,
+        keys[1]: pd.DataFrame(best, data.obs_names, ["across", "up"]).assign(slide="a"),
+    }
+    for order in (keys, keys[::-1]):
+        data.obsm = {key: entries[key] for key in order}
+        data.write_h5ad(tmp_path / "maps.h5ad")
+        for source in (data, tmp_path / "maps.h5ad"):
+            figure = compare(source, candidates=data.obs.columns[1]).figure("map")
+            assert sorted(figure.data[0].x) == pytest.approx(sorted(best[:, 0]), abs=1e-6)

@@ -13,6 +13,7 @@ from cvicore import LayoutNeeded, study
 from cvicore.labelings.dataset import RunName
 from cvicore.reading.proposing.run_names import read_names
 from tests.reading.helpers import confirmed, upload
+from tests.report.helpers import mentions, warns
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -71,7 +72,10 @@ def test_every_style_gives_the_same_study(style):
         else confirmed(study, table(style), strict=True)
     )
     assert (result.recommended, result.verdict) == ("leiden 0.8", expected.verdict)
-    assert "is method leiden, setting 0.4 and run " in " ".join(str(result).split())
+    assert mentions(result.words.reading, "leiden", "0.4") and result.words.reading in " ".join(
+        str(result).split()
+    )
+    assert {(run.method, run.setting) for run in result.evaluation.first.runs.values()} >= {("leiden", "0.4")}
 
 
 @pytest.mark.parametrize(
@@ -134,9 +138,7 @@ def test_a_method_ends_at_the_first_separator_of_a_pattern():
 
 def test_a_setting_whose_runs_are_all_empty_is_named():
     result = study(table().assign(**{f"leiden_res0.8_seed{seed}": np.nan for seed in range(3)}))
-    assert any(
-        "every run is empty: leiden 0.8" in finding.text and finding.warning for finding in result.findings
-    )
+    assert warns(result, "empty-settings", "leiden 0.8")
 
 
 def test_a_dataset_column_splits_and_rows_with_no_donor_are_in_none():

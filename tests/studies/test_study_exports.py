@@ -3,7 +3,6 @@
 import io
 import json
 import pickle
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -102,15 +101,14 @@ def test_names_stay_text(hostile):
     assert hostile.to_latex().count(escaped) == 2
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
-def test_latex_compiles(hostile, tmp_path):
+def test_latex_compiles(hostile, program, tmp_path):
     tables = (
         hostile.to_latex() + compare(wide(noise={HOSTILE: 0.1})).to_latex() + KINDS["no truth"]().to_latex()
     )
     document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
     (tmp_path / "paper.tex").write_text(document, "utf-8")
     done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, check=False
+        [program("pdflatex"), "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, check=False
     )
     assert done.returncode == 0, done.stdout
 
@@ -124,7 +122,11 @@ def command(tmp_path):
 
 def test_the_command_writes_each_format(command, tmp_path):
     text = command().stdout
-    assert "good ranks first over 3 data sets" in text
+    result = study(TABLES, pattern=PATTERN)
+    assert (result.recommended, len(result.standings[0].datasets)) == (
+        "good",
+        3,
+    ) and result.verdict in " ".join(text.split())
     assert len(text.splitlines()) <= 45
     table = pd.read_csv(io.StringIO(command("--format", "wide").stdout), index_col=0)
     assert table.to_numpy() == pytest.approx(MEANS[table.columns].to_numpy())
@@ -174,5 +176,9 @@ def test_a_missing_extra_is_named(command, monkeypatch, tmp_path):
 
 def test_a_stored_study_with_no_defined_score_opens():
     opened = Study.from_json(STORED / "format-1-no-scores.json")
-    assert opened.verdict == "No run has a defined ARI." and opened.verdict in opened.to_html()
+    saved = json.loads((STORED / "format-1-no-scores.json").read_bytes())
+    assert (opened.outcome, opened.verdict) == (
+        "no-score",
+        saved["verdict"],
+    ) and opened.verdict in opened.to_html()
     assert opened.scores["value"].isna().all()

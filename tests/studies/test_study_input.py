@@ -10,7 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from cvicore import InputError, study
 from cvicore.reading.proposing.patterns import Pattern
 from tests.reading.helpers import confirmed
-from tests.studies.helpers import PATTERN, data_sets, expected, found, long, said, saved, wide
+from tests.report.helpers import codes, finding, mentions, warns
+from tests.studies.helpers import PATTERN, data_sets, expected, found, long, saved, wide
 
 TABLES = data_sets()
 
@@ -83,7 +84,7 @@ def test_with_no_pattern_the_names_are_read_unless_each_is_said_to_be_a_method()
     assert found(study(wide(), strict=True)) == pytest.approx(expected({"data": wide()}))
     result = study(wide(), pattern="{method}")
     assert len(result.ranking) == 18
-    assert said(result, "look like seeds")
+    assert warns(result, "looks-like-seeds")
 
 
 def test_metadata_beside_the_runs_are_not_methods():
@@ -102,7 +103,10 @@ def test_each_of_several_truths_is_scored_and_the_first_decides():
     for truth in ("truth", "coarse"):
         assert found(result, truth=truth) == pytest.approx(expected({"data": table}, truth=truth))
     assert result.recommended in ("good 4", "good 10")
-    assert "Each level has its own winner" in result.verdict and "good 2 against “coarse”" in result.verdict
+    assert (result.outcome, result.other_truths[0].relation) == ("truths-differ", "coarser")
+    assert result.evaluation.winners_by_truth["coarse"] == "good 2" and mentions(
+        result.verdict, "good 2", "coarse"
+    )
     assert study(table, pattern=PATTERN, truth=["coarse", "truth"]).recommended == "good 2"
 
 
@@ -140,7 +144,9 @@ def test_unassigned_and_unlabelled_objects_count_as_in_a_comparison(policy):
     }
     result = study(table, pattern=PATTERN, unassigned=policy)
     assert found(result)["data", "fair", "4", "0"] == pytest.approx(right[policy])
-    assert said(result, "10 with no truth", "1 run with unassigned objects")
+    assert mentions(
+        finding(result, "accounts"), 120, 110, 10, 1
+    )  # Read, scored, unlabelled; runs with blanks.
 
 
 def test_noise_can_be_set_for_one_method():
@@ -231,5 +237,5 @@ def test_whole_numbers_of_any_width_and_range_are_the_same_labels(spell):
 
 
 def test_a_pattern_that_leaves_the_seed_in_the_setting_gets_a_warning():
-    assert said(study(wide(), pattern="{method}_k{setting}"), "a lucky one can win")
-    assert not said(study(wide(), pattern=PATTERN), "a lucky one can win")
+    assert warns(study(wide(), pattern="{method}_k{setting}"), "looks-like-seeds")
+    assert "looks-like-seeds" not in codes(study(wide(), pattern=PATTERN))

@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from cvicore import Study, study
-from tests.dashboard import wait_until_idle
+from harness.dashboard import wait_until_idle
+from tests.report.helpers import naming
 from tests.studies.helpers import PATTERN, data_sets, expected, found, long, wide
 from tests.visiting import add, answer, choose, confirm, download, give_role, go_to, upload
 
@@ -76,7 +77,7 @@ def test_a_long_table_is_split_by_sample_and_a_sweep_is_chosen(visit):
     add(page, {"runs.csv": long(TABLES).rename(columns={"dataset": "donor"}).to_csv(index=False)}, box=0)
     give_role(page, "donor", "Clustered separately for each value")
     confirm(page)
-    expect(answer(page)).to_contain_text("good ranks first over 3 data sets")
+    expect(answer(page)).to_contain_text(naming("good", 3, "ARI"))
     page.get_by_role("tab", name="Along the sweep").click()
     choose(page, "Data set", "set2")
     choose(page, "Method", "poor")

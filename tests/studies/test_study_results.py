@@ -1,6 +1,5 @@
 """A study's scores, ranks and tests against scikit-learn and scipy, and what it says about them."""
 
-import re
 from itertools import combinations, product
 
 import numpy as np
@@ -10,11 +9,13 @@ from scipy import stats
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
-from benchmarks.contenders import comparison, coverage, seeds
 from cvicore import study
+from cvicore.bias.status import IN_WORDS, Bias
 from cvicore.evaluation import rank_tests
 from cvicore.resources import EXAMPLES
-from tests.studies.helpers import PATTERN, data_sets, expected, found, noisy, said, wide
+from harness.contenders import comparison, coverage, seeds
+from tests.report.helpers import finding, mentions, shows, warns
+from tests.studies.helpers import PATTERN, data_sets, expected, found, noisy, wide
 
 
 def accuracy(truth, labels):
@@ -145,12 +146,11 @@ def test_a_lucky_seed_does_not_win():
     }
     result = study({"truth": truth, **runs}, pattern="{method}_{setting}_seed{run}")
     own = [metrics.adjusted_rand_score(truth, runs[f"leiden_0.6_seed{run}"]) for run in range(3)]
-    assert (
-        f"leiden 0.6 scores best (ARI {np.mean(own):.3f} ± {np.std(own, ddof=1):.3f} over 3 runs)"
-        in result.verdict
+    assert result.outcome == "close" and mentions(
+        result.verdict, "leiden 0.6", np.mean(own), np.std(own, ddof=1), 3
     )
     assert result.contenders == ["leiden 0.6", "leiden 0.4"]
-    assert said(result, "best single run is leiden_0.4_seed0")
+    assert mentions(finding(result, "best-run"), "leiden_0.4_seed0")
 
 
 def test_stability_is_the_mean_agreement_of_a_settings_runs_and_needs_no_truth():
@@ -162,7 +162,9 @@ def test_stability_is_the_mean_agreement_of_a_settings_runs_and_needs_no_truth()
             np.mean([metrics.adjusted_rand_score(*two) for two in combinations(runs, 2)])
         )
     assert (result.recommended, result.contenders, result.figures[0]) == (None, [], "stability")
-    assert "none can be called best. good" in result.verdict
+    steadiest = result.settings.loc[result.settings["stability"].idxmax()]
+    assert (result.outcome, steadiest.method) == ("no-truth", "good")
+    assert mentions(result.verdict, f"good {steadiest.setting}", steadiest.stability)
 
 
 def test_a_lower_is_better_index_ranks_the_other_way():
@@ -175,7 +177,7 @@ def test_random_runs_are_not_recommended():
     for data in (wide(noise={"a": 1, "b": 1}), data_sets(noise={"a": 1, "b": 1})):
         result = study(data, pattern=PATTERN)
         assert result.recommended is None
-        assert re.match("No (setting|method) is better than chance", result.verdict)
+        assert result.outcome == "chance"
 
 
 def test_what_is_missing_or_unequal_is_a_warning():
@@ -184,16 +186,10 @@ def test_what_is_missing_or_unequal_is_a_warning():
     tables["set1"] = tables["set1"].drop(columns=["good_k4_s1", "fair_k2_s0", "fair_k2_s1"])
     tables["set2"] = tables["set2"].assign(rare_k4_s0=tables["set2"]["truth"], good_k10_s0=np.nan)
     result = study(tables, pattern=PATTERN)
-    warnings = " ".join(finding.text for finding in result.findings if finding.warning)
-    for words in (
-        "poor on set0",
-        "leave out set0",
-        "Not ranked, and so not ruled out, for lack of a score on most data sets: rare",
-        "good 4 has 1 of 2 on set1",
-        "good 10 has 1 of 2 on set2",
-    ):
-        assert words in warnings
-    assert "over the 3 data sets that can be ranked" in result.verdict
+    assert warns(result, "missing-methods", "poor", "set0") and warns(result, "left-out-of-ranks", "set0")
+    assert warns(result, "not-ranked", "rare") and "rare" in result.contenders
+    assert warns(result, "missing-runs", "good 4", "set1", "good 10", "set2", 1, 2)
+    assert result.standings[0].datasets == ["set1", "set2", "set3"] and mentions(result.verdict, 3)
     assert result.ranking["mean_rank"].tolist()[:3] == [1, 2, 3]
 
 
@@ -208,15 +204,20 @@ def test_the_study_says_who_gains_from_rands_bias():
             "shattering": np.arange(len(truth)) % 130,
         }
     result = study(tables)
-    assert "The winner depends on the index" in str(result)
+    assert shows(result, "indices-disagree")
     assert (result.recommended, result.by_index["rand"][0].name) == ("merging", "shattering")
-    assert said(result, "Rand", "favours more clusters on 3 of 3", "shattering rises", "Bias helps it")
-    assert said(result, "The winner depends on the index", "shattering is first by RI")
+    (lean,) = (each for each in result.findings if each.code == "leans" and mentions(each, "RI"))
+    levels = result.scores.query("index == 'rand'").groupby("method")["chance"].mean()
+    assert mentions(lean, IN_WORDS[Bias.NCinc], 3, "shattering", levels["shattering"], levels["merging"])
+    assert mentions(finding(result, "indices-disagree"), "shattering", "RI")
 
 
 def test_a_tie_in_rank_gives_no_one_methods_score():
     files = [EXAMPLES["benchmark"].path / f"{name}.csv" for name in ("iris", "wine", "digits_even")]
-    assert "gmm and kmeans tie for best (mean rank 2.17)," in study(files).verdict
+    result = study(files)
+    assert (result.outcome, result.standings[0].firsts) == ("tie", ["gmm", "kmeans"])
+    assert mentions(result.verdict, "gmm", "kmeans", "2.17")
+    assert not any(mentions(result.verdict, score) for score in result.ranking["mean_score"])
 
 
 def test_the_class_map_and_the_tree_follow_a_sweep():

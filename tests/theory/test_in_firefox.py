@@ -7,7 +7,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.dashboard import IS_IDLE
+from harness.dashboard import IS_IDLE
 
 
 @pytest.fixture(scope="module")

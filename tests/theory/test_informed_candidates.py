@@ -15,7 +15,7 @@ from cvicore.bias.copied_class import (
 )
 from cvicore.bias.good_candidates import GoodCandidates, reshaped
 from cvicore.bias.truths import balanced_shares, skewed_shares
-from cvicore.indices import INDICES, get_index
+from cvicore.indices import PARTITION_INDICES, get_index
 
 N = 100_000
 
@@ -62,8 +62,8 @@ def test_curves_of_good_candidates_match_labels_made_that_way(clusters):
     cells = rng.choice(3 * clusters, size=n, p=reshaped(shares, clusters).ravel())
     truth, labels = np.divmod(cells, clusters)
     scores = cvicore.score(truth, np.where(rng.random(n) < kept, labels, rng.integers(clusters, size=n)))
-    curves = GoodCandidates(shares).curves(list(INDICES.values()), kept, n)
-    assert dict(zip(INDICES, curves[:, clusters - 2], strict=True)) == pytest.approx(
+    curves = GoodCandidates(shares).curves(list(PARTITION_INDICES.values()), kept, n)
+    assert dict(zip(PARTITION_INDICES, curves[:, clusters - 2], strict=True)) == pytest.approx(
         scores, rel=0.04, abs=0.002
     )
 

@@ -3,18 +3,20 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
-from cvicore import INDICES, InputError, score
+from cvicore import InputError, score
 from cvicore.bias.damage import MISTAKES, Damage
-from cvicore.indices import select_indices
-from cvicore.ui.teaching.forgiving import advice, typed_sizes
-from tests.dashboard import press_thumb, wait_until_idle
-from tests.visiting import go_to
+from cvicore.indices import PARTITION_INDICES, select_indices
+from cvicore.resources import EXAMPLES
+from cvicore.ui.teaching.forgiving import advice, recommended, typed_sizes
+from harness.dashboard import press_thumb, wait_until_idle
+from tests.visiting import go_to, upload
 
-EVERY = list(INDICES.values())
+EVERY = list(PARTITION_INDICES.values())
 USUAL = select_indices(["ARI", "AMI", "RMI", "bARI", "NCA", "CEAF-e", "B3F", "accuracy", "JI", "RI"])
 
 
@@ -30,7 +32,7 @@ def test_charges_equal_the_scores_of_labels_damaged_by_hand():
     perfect, damage = score(truth, truth), Damage.of(np.array([40, 200, 60]), EVERY)
     for charges, name in zip(damage.charges.T, MISTAKES, strict=True):
         scores = score(truth, by_hand[name])
-        expected = [index.sign * (perfect[key] - scores[key]) for key, index in INDICES.items()]
+        expected = [index.sign * (perfect[key] - scores[key]) for key, index in PARTITION_INDICES.items()]
         assert charges.tolist() == approx(expected, abs=1e-9, nan_ok=True), name
 
 
@@ -60,7 +62,7 @@ def test_a_fear_that_no_index_can_feel_is_called_that():
 @pytest.mark.parametrize("fear", MISTAKES)
 def test_the_mistake_called_easiest_costs_least(sizes, fear):
     damage = Damage.of(np.array(sizes), USUAL)
-    least = damage.charges[USUAL.index(damage.strictest(fear))].min()
+    least = damage.charges[USUAL.index(recommended(damage, fear))].min()
     assert advice(damage, fear).endswith(f"({least:.3f}).")
 
 
@@ -105,9 +107,9 @@ def test_the_truth_comes_from_compare_and_the_index_goes_back_in_a_browser(visit
     page = visit("/compare?example=skewed")
     page.get_by_role("link", name="Which index suits this truth").click()
     expect(page.get_by_text("The truth has 228 objects")).to_be_visible()
-    expect(page.locator(".cvi-sentence")).to_contain_text("(NCA) decide")
+    expect(page.locator(".cvi-sentence")).to_contain_text("(bARI) decide")
     page.get_by_role("link", name=onward).click()
-    expect(page.get_by_text("(NCA) decides, as you chose")).to_be_visible()
+    expect(page.get_by_text("(bARI) decides, as you chose")).to_be_visible()
     expect(page.get_by_text(re.compile("228 objects (read|in 1 data set)")).first).to_be_visible()
 
 
@@ -140,3 +142,37 @@ def test_a_link_to_a_truth_that_this_tab_lacks_says_so_in_a_browser(visit):
     page = visit("/forgives?truth=compare")
     expect(page.get_by_text("Compare holds no truth in this tab")).to_be_visible()
     expect(page.get_by_role("slider", name="p1")).to_be_visible()
+
+
+def test_an_upload_is_used_at_once_and_gets_the_index_that_its_verdict_names(visit):
+    truth = np.repeat([0, 1, 2], [500, 480, 20])
+    strays = np.where(np.arange(1000) % 15 == 0, 1 - truth, truth)
+    table = {"truth": truth, "kmeans": np.minimum(truth, 1), "ward": np.where(truth == 2, 2, strays)}
+    page = visit("/compare?index=ARI")
+    upload(page, "cells.csv", pd.DataFrame(table).to_csv(index=False))
+    expect(page.get_by_text("(bARI) gives each class an equal say").first).to_be_visible()
+    go_to(page, "What indices forgive")
+    expect(page.get_by_text("The truth has 1,000 objects")).to_be_visible()
+    expect(page.locator(".cvi-sentence")).to_contain_text("(bARI) decide")
+    page.get_by_role("button", name="Use the sliders instead").click()
+    expect(page.get_by_role("slider", name="p1")).to_be_visible()
+    expect(page.get_by_role("button", name="Use the truth in Compare")).to_be_in_viewport()
+
+
+def test_overlapping_classes_are_not_counted_as_their_combinations(visit):
+    page = visit("/compare")
+    upload(page, "topics.csv", EXAMPLES["overlapping"].path.read_text("utf-8"))
+    go_to(page, "What indices forgive")
+    expect(page.get_by_text("The clusters in Compare overlap")).to_be_visible()
+    expect(page.get_by_role("link", name="Decide by")).to_have_count(0)
+    go_to(page, "Explore the bias")
+    expect(page.get_by_role("button", name="Use my file's classes").first).to_be_disabled()
+
+
+def test_unfit_indices_are_marked_alike_in_both_themes(visit):
+    page = visit("/forgives?p1=0.8", color_scheme="dark")
+    expect(page.get_by_text("Thin bars: not fit to decide")).to_be_visible()
+    page.wait_for_function("document.querySelector('.cvi-plot').data")
+    thin = "plot => plot.data.filter((bars) => bars.line?.width < 6).flatMap((bars) => [...new Set(bars.y)])"
+    unfit = np.flatnonzero(~Damage.of(np.array([8000, *[500] * 4]), USUAL).is_sound)
+    assert page.locator(".cvi-plot").first.evaluate(thin) == (-unfit).tolist()

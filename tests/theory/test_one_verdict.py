@@ -136,7 +136,7 @@ def test_the_atlas_searches_and_filters_by_lean(app):
     assert titles(search="V-measure") == ["Normalised mutual information (NMI)"]
     assert "Rand index (RI)" in titles(lean="NCinc", family="pair_counting")
     fewer = titles(lean="NCdec", family="pair_counting", p1=0.8)
-    assert "Rand index (RI)" in fewer and len(fewer) == 6 + 10
+    assert "Rand index (RI)" in fewer and len(fewer) == 6 + 11
 
 
 def test_indices_go_by_any_name_and_an_empty_box_shows_none(app):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard import middle, swipe, wait_until_idle
+from harness.dashboard import middle, swipe, wait_until_idle
 from tests.visiting import download, go_to, reload
 
 
@@ -59,6 +59,30 @@ def test_a_finger_drags_or_taps_and_the_page_holds_still(visit):
     wait_until_idle(page)
     page.locator("[data-term=k11]").first.tap()
     expect(page.locator(".cvi-lit")).to_have_count(page.locator(".cvi-pair[data-kind=k11]").count())
+
+
+def test_only_a_tap_fades_the_pairs_and_the_next_tap_restores_them(visit):
+    page = visit("/pairs", width=390, height=844, has_touch=True, is_mobile=True)
+    faded = page.locator(".cvi-lighting")
+    term = page.locator("[data-term=k11]").first
+    swipe(page, middle(thing(page, "diamond 1")), middle(thing(page, "circle 1")))()
+    page.wait_for_url("**clusters=*")
+    expect(faded).to_have_count(0)
+    for other in (term, page.locator(".cvi-score").first):
+        term.tap()
+        expect(faded).to_have_count(1)
+        other.tap()
+        expect(faded).to_have_count(0)
+    page.locator(".cvi-pair").last.scroll_into_view_if_needed()
+    x, y = middle(page.locator(".cvi-pair").last)
+    swipe(page, (x, y), (x, y + 100))()
+    expect(faded).to_have_count(0)
+
+
+def test_a_solved_challenge_is_announced_in_sight(visit):
+    page = visit("/pairs", width=390, height=700)
+    page.get_by_role("button", name="All alone").click()
+    expect(page.get_by_text("Challenge 1 solved")).to_be_in_viewport()
 
 
 def test_a_finger_drags_a_slider(visit):

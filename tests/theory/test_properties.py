@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from cvicore import INDICES, score
 from cvicore.bias.all_partitions import all_partitions
 from cvicore.bias.properties import counterexamples
-from cvicore.indices import get_index
+from cvicore.indices import PARTITION_INDICES, get_index
 from tests.core.test_index_values import small_partitions
 from tests.visiting import reload
 
@@ -64,7 +64,7 @@ def test_plain_loops_over_four_objects_find_the_same_failures():
     every = small_partitions(4)[1:-1]
     scores = {(a, b): score(a, b) for a, b in product(every, repeat=2)}
     repairs = [each for each in product(every, repeat=3) if is_repair(*each)]
-    for key, index in INDICES.items():
+    for key, index in PARTITION_INDICES.items():
         s = {pair: own[key] if math.isfinite(own[key]) else math.nan for pair, own in scores.items()}
         shapes = {b: sorted(np.bincount(b)) for b in every}
         means = [np.mean([s[a, c] for c in every if shapes[c] == shapes[b]]) for a, b in s]
@@ -81,7 +81,7 @@ def test_plain_loops_over_four_objects_find_the_same_failures():
         assert small == {name for name in FOUR if fails[name]}, key
 
 
-@pytest.mark.parametrize("index", INDICES.values(), ids=INDICES)
+@pytest.mark.parametrize("index", PARTITION_INDICES.values(), ids=PARTITION_INDICES)
 def test_each_counterexample_shows_what_it_claims(index):
     for name, case in counterexamples(index).items():
         values, arrangements = [step.value for step in case], [step.arrangement for step in case]
@@ -149,6 +149,6 @@ def test_a_linked_arrangement_solves_no_challenge_in_a_browser(visit):
 
 def test_a_filter_by_lean_names_its_truth_where_no_slider_does_in_a_browser(visit):
     page = visit("/indices?view=properties&lean=NCdec&family=pair_counting&p1=0.8&r=4")
-    expect(page.get_by_text("The lean is that on")).to_contain_text(
+    expect(page.get_by_text("The preference is that on")).to_contain_text(
         "4 classes, of which the largest holds 80%"
     )

@@ -15,7 +15,7 @@ from cvicore.ui.site import folder
 from cvicore.ui.site.parts import PARTS
 from cvicore.ui.teaching.pairs.board import START, _actions
 from cvicore.ui.teaching.pairs.lesson import lessons
-from tests.dashboard import drawn_traces, press_thumb
+from harness.dashboard import drawn_traces, press_thumb
 from tests.visiting import download, words_of_saved_picture
 
 
@@ -83,6 +83,8 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
         page.reload()
 
     open_from_menu(page, "Explore")
+    type_in(page, "p1", "20")
+    page.wait_for_url("**p1=0.2*")
     page.get_by_role("button", name="Pin these curves").click()
     type_in(page, "p1", "80")
     says(page, "rewards fewer clusters")
@@ -97,7 +99,8 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
     type_in(page, "True classes", "10")
     page.get_by_role("switch", name="Balanced").check()
     expect(page.get_by_text("Theory: 0.500 → 0.860")).to_be_visible()
-    type_in(page, "Labels kept", "72")
+    type_in(page, "True classes", "5")
+    type_in(page, "Labels kept", "0.72")
     says(page, "RI, JI and ARI pick c = 5", chart=1)
 
     open_from_menu(page, "The threshold")
@@ -133,6 +136,47 @@ def test_the_lesson_from_a_disk(visit, site, tmp_path):
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".cvi-answer")).to_contain_text("ward_10 is best")
     expect(page.locator(".cvi-plot .main-svg").first).to_be_visible()
+
+
+def test_the_second_chart_of_the_explorer_follows_the_truth(visit, site):
+    page = visit((site / "explore.html").as_uri())
+    type_in(page, "p1", "80")
+    says(page, "5 true classes, RI, JI and ARI pick c = 2.", chart=1)
+    type_in(page, "True classes", "3")
+    says(page, "3 true classes", chart=1)
+
+
+def test_a_link_is_honoured_and_its_truth_travels_through_the_menu(visit, site):
+    page = visit(f"{(site / 'index.html').as_uri()}?p1=0.6&r=2")
+    says(page, "The two classes hold 60% and 40%")
+    expect(page.get_by_text("With two classes, any imbalance makes it")).to_be_visible()
+    for name in ("A real comparison", "What indices forgive"):
+        open_from_menu(page, name)
+    expect(page.get_by_role("img", name="2 true classes, holding 60%")).to_be_visible()
+    page.get_by_label("I most fear").select_option("split")
+    says(page, "decide: splitting a large class")
+    expect(page.locator(".cvi-departure:visible")).to_have_count(0)
+
+
+def test_what_a_link_cannot_have_is_said(visit, site):
+    page = visit((site / "sampling.html").as_uri())
+    for link, words in {
+        "threshold.html?r=6&p1=x": "p1 = 0.2 in place of “x”, and r = 5 in place of 6",
+        "index.html?sizes=<b>9,1": "ignores “sizes=<b>9,1”",
+        "explore.html?pin=1x5": "pins need the dashboard",
+        "pairs.html?classes=a": "arrangement cannot be shown",
+        "compare.html?index=NMI": "ignores “index=NMI”",
+    }.items():
+        page.goto(f"{site.as_uri()}/{link}")
+        expect(page.get_by_text(words)).to_be_visible()
+
+
+def test_every_page_fits_a_small_phone_and_shows_its_place_in_the_menu(visit, site):
+    page = visit((site / "sampling.html").as_uri(), width=320)
+    for path in site.glob("*.html"):
+        page.goto(path.as_uri())
+        expect(page.locator("nav [aria-current]")).to_be_in_viewport(ratio=0.95)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path.name
 
 
 def test_the_browser_counts_as_python_does(browser):

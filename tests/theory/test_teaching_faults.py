@@ -1,6 +1,8 @@
 """What the teaching pages say agrees with what they draw, and their controls do what was meant."""
 
+import re
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -10,9 +12,9 @@ from cvicore.bias.status import Bias
 from cvicore.plots.square import square_panel
 from cvicore.ui.teaching import flip, threshold
 from cvicore.ui.teaching.truth_controls import P1, R, TruthControls
-from tests.dashboard import running_dashboard, wait_until_idle
+from harness.dashboard import running_dashboard, wait_until_idle
 from tests.theory.test_site import type_in
-from tests.visiting import words_of_saved_picture
+from tests.visiting import download, words_of_saved_picture
 
 TRUTH = TruthControls(None, "", {"balanced": 0})
 
@@ -69,6 +71,31 @@ def test_typing_in_the_explorer_and_its_saved_picture(visit, tmp_path):
     page.keyboard.press("Enter")
     page.wait_for_url("**indices=jaccard%2Crand**")
     assert page.url.count("%2C") == 1
+
+
+def test_a_typed_share_is_taken_as_it_was_meant(visit):
+    page = visit("/explore?r=3")
+    type_in(page, "p1", "2/3")
+    expect(page.locator(".cvi-sentence").first).to_contain_text("exactly at the threshold")
+    wait_until_idle(page)
+    page.get_by_role("button", name="Pin these curves").click()
+    page.wait_for_url("**pin=4*")
+    wait_until_idle(page)
+    type_in(page, "Labels kept", "0.72")
+    expect(page.locator(".cvi-sentence").last).to_contain_text("With 72% of labels kept")
+
+
+def test_a_saved_figure_says_whose_curves_it_shows(visit, tmp_path):
+    saved = words_of_saved_picture(visit("/paper_figures?figure=3"), tmp_path)
+    assert "Drawn by cvicore" in saved and "rerun" not in saved
+    assert "The paper's figure is a diagram only" in saved
+
+
+def test_the_six_printed_panels_of_figure_4_are_saved_to_fit_a_slide(visit, tmp_path):
+    saved = download(visit("/paper_figures?figure=4"), "Save the paper's 6 panels as SVG", tmp_path)
+    picture = ElementTree.parse(saved).getroot()
+    assert sorted(re.findall(r"\((\w)\) \w+ ·", " ".join(picture.itertext()))) == list("abcdef")
+    assert int(picture.get("width")) / int(picture.get("height")) > 16 / 9
 
 
 def test_challenges_outlast_a_reload_and_say_when_they_are_off(visit):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard import drawn_traces, press_thumb, wait_until_idle
+from harness.dashboard import drawn_traces, press_thumb, wait_until_idle
 from tests.visiting import go_to, words_of_saved_picture
 
 
@@ -78,7 +78,7 @@ def test_a_first_visit_to_a_deep_link_restores_the_view(visit):
     [
         ("/threshold", "p1", "Rand rewards fewer"),
         ("/adjusted_rand", "Second class", "ARI rewards fewer"),
-        ("/indices", "p1", "17 favour fewer"),
+        ("/indices", "p1", "19 favour fewer"),
     ],
 )
 def test_chart_and_slider_share_a_projectors_screen_and_move_together(visit, path, slider, says):

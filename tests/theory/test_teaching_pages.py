@@ -10,7 +10,7 @@ import pytest
 import streamlit as st
 
 import cvicore
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, PARTITION_INDICES
 from cvicore.paper.figures import FIGURES
 from cvicore.reading.formats.files import Upload
 from cvicore.resources import DASHBOARD, EXAMPLES
@@ -71,7 +71,7 @@ def test_the_download_holds_theory_simulation_and_settings(app, downloads):
 def test_every_index_is_offered_and_a_simulated_one_is_marked(app):
     page = app("explore", indices="purity")
     options = page.multiselect[0].options
-    assert len(options) == len(INDICES) and "Purity · simulated" in options
+    assert len(options) == len(PARTITION_INDICES) and "Purity · simulated" in options
     dragged, at_rest = scene(page, "curves")["panels"], charts(page)["curves+"]["layer"]
     assert statuses(dragged) == ["NCneu"] and dragged[0]["caption"].startswith("Large-N limit")
     assert statuses(at_rest) == ["NCinc"] and at_rest[0]["caption"].startswith("Simulated")
@@ -150,7 +150,7 @@ def test_ari_flips_between_the_papers_cases(app, downloads):
 
 def test_the_atlas_agrees_with_the_library_on_every_index(app):
     page = app("indices", p1=0.8, r=3)
-    expected = [cvicore.predict_bias(key, [0.8, 0.1, 0.1], rng=0) for key in INDICES]
+    expected = [cvicore.predict_bias(key, [0.8, 0.1, 0.1], rng=0) for key in PARTITION_INDICES]
     assert statuses(charts(page)["atlas+"]["layer"]) == expected
 
 
@@ -160,15 +160,18 @@ def test_the_atlas_filters_and_shows_formulas(app):
     assert "No index passes" in words(app("indices", family="per_object", behaviour="neutral"))
 
 
+@pytest.mark.slow
 def test_a_new_index_reaches_the_pages_with_no_other_edit():
     script = f"""
 import dataclasses, importlib
 from streamlit.testing.v1 import AppTest
 import cvicore
-from cvicore.indices import registry, set_matching
+from cvicore.indices import built_in, registry, set_matching
 new = dataclasses.replace(cvicore.INDICES["purity"], key="new", symbol="New", name="A new index")
 set_matching.INDICES += (new,)
-cvicore.indices.INDICES = importlib.reload(registry).INDICES
+importlib.reload(built_in)
+importlib.reload(registry)
+importlib.reload(cvicore.indices)
 for slug, settings in ("indices", {{"family": "set_matching"}}), ("explore", {{"indices": "new"}}):
     page = AppTest.from_file({str(DASHBOARD / "app.py")!r}, default_timeout=120).switch_page(f"pages/{{slug}}.py")
     page.query_params.update(settings)

@@ -11,10 +11,10 @@ from sklearn.metrics import mutual_info_score
 import cvicore
 from cvicore.bias.theory import has_closed_form, theory_curves
 from cvicore.bias.truths import skewed_shares, whole_sizes
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, PARTITION_INDICES
 
-CLOSED = [key for key, index in INDICES.items() if has_closed_form(index)]
-SIMULATED = [key for key in INDICES if key not in CLOSED]
+CLOSED = [key for key, index in PARTITION_INDICES.items() if has_closed_form(index)]
+SIMULATED = [key for key in PARTITION_INDICES if key not in CLOSED]
 
 
 @pytest.mark.parametrize(("p1", "last"), [(0.1, 0.7492), (0.9, 0.2292), (0.8, 0.37), (0.2, 0.76)])
@@ -79,7 +79,7 @@ def test_an_index_with_no_closed_form_gets_the_same_simulated_curve_every_time()
     assert first.tolist() == second.tolist() == pytest.approx([0.25, 0.5], abs=0.005)
 
 
-@pytest.mark.parametrize("key", INDICES)
+@pytest.mark.parametrize("key", PARTITION_INDICES)
 def test_degenerate_settings_stay_in_range(key):
     low, high = INDICES[key].bounds
     for shares, n in ([1.0], 10), ([0.5, 0.5, 0], 10), ([0.999, 0.001], 10), ([0.1] * 10, 10):
@@ -99,7 +99,7 @@ def test_whole_sizes_sum_to_n_and_are_the_nearest():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"index": "rnd"}, "Did you mean 'rand'"),
+        ({"index": "jacard"}, "Did you mean 'jaccard'"),
         ({"proportions": [0.5, 0.4]}, "sum to 0.9, not 1"),
         ({"proportions": [1.5, -0.5]}, "from 0 to 1"),
         ({"proportions": [math.nan, 1]}, "from 0 to 1"),

@@ -1,7 +1,8 @@
 """A data set whose rows stay where they are. Counts of labels come back, and rows only in pieces."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from cvicore.errors import InputError
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.dataset import Accounts, Rows, RunName
-from cvicore.labels import Labeling
+from cvicore.labels import Array, Labeling
 from cvicore.messages import Message
 from cvicore.reading.applying.label_checks import blank_truth, repeated_ids
 from cvicore.reading.applying.laid_out import LaidOut, Origin
@@ -56,15 +57,32 @@ class EngineDataset(LaidOutDataset):
         return int(self._table.grouped([self._stored_as[self.candidates[0]]])[1].sum())
 
     def rows(self, labelings: Sequence[str], numbers: Sequence[str] = ()) -> Iterator[Rows]:
-        wanted, done = list(dict.fromkeys(filter(None, [*labelings, *numbers, self.id]))), 0
-        for values in self._table.pieces([self._stored_as[name] for name in wanted]):
-            piece, positions = dict(zip(wanted, values, strict=True)), done + np.arange(len(values[0]))
-            ids = (
-                Column(piece[self.id]).as_index().rename("id") if self.id else pd.Index(positions, name="row")
+        wanted = list(dict.fromkeys(filter(None, [*labelings, *numbers, self.id])))
+        for name in labelings:
+            self.grouped([name])  # Now, since a query in the middle of a stream may end it.
+        expected, done = self.row_count, 0
+        for piece in self._table.pieces([self._stored_as[name] for name in wanted]):
+            values = dict(zip(wanted, piece.columns, strict=True))
+            positions = done + np.arange(len(piece.columns[0]))
+            yield Rows(
+                self._ids(values, positions, piece.frame_index),
+                positions,
+                {name: self._cleaned(name, values[name]) for name in labelings},
+                [Column(values[name]).numbers() for name in numbers],
+                piece.frame_index,
             )
-            labels = {name: self._cleaned(name, piece[name]) for name in labelings}
-            yield Rows(ids, positions, labels, [Column(piece[name]).numbers() for name in numbers])
             done += len(positions)
+        if done != expected:
+            raise InputError(
+                f"The table gave {done:,} rows, and had {expected:,} when it was scored. Either it has changed, or "
+                "another query on its connection has ended the stream. Give such queries a connection of their "
+                "own, as DuckDB's cursor() does."
+            )
+
+    def _ids(self, values: Mapping[str, Any], positions: Array, frame_index: pd.Index | None) -> pd.Index:
+        if self.id:
+            return Column(values[self.id]).as_index().rename("id")
+        return pd.Index(positions, name="row") if frame_index is None else frame_index
 
     def _cleaned(self, name: str, values: pa.Array | pa.ChunkedArray) -> Labeling:
         """Each value gets the label that it had among the groups, since cleaning looks at the whole column."""

@@ -125,16 +125,16 @@ def unmatched_ids(lineup: Lineup, are_expected: bool) -> tuple[list[Message], li
             )
         for only, here, there in ((extra, other.title, first), (absent, first, other.title)):
             if len(only):
-                text = (
-                    f"{counted(len(only), 'id')} of {here} {'is' if len(only) == 1 else 'are'} not in {there}: "
-                    f"{quoted(only[:4], 4, len(only))}."
-                )
-                notes.append(Message("unmatched-ids", text))
+                verb = "is" if len(only) == 1 else "are"
+                text = f"{counted(len(only), 'id')} of {here} {verb} not in {there}."
+                examples = f"{'It' if len(only) == 1 else 'They'} {verb} {quoted(only[:4], 4, len(only))}."
+                notes.append(Message("unmatched-ids", text, examples=examples))
         counts = f"{counted(len(absent), 'id')} of {first} and {len(extra):,} of {other.title} have no match."
-        slip = likely_slip(absent, extra) if len(extra) and len(absent) else ""
+        slip = likely_slip(absent, extra) if len(extra) and len(absent) else None
         if slip:
-            text = f"{counts} {slip} Write the ids alike in both files."
-            doubts.append(Message("id-slip", text, about=(other.title,)))
+            cause, example = slip
+            remedy = "Write the ids alike in both files."
+            doubts.append(Message("id-slip", f"{counts} {cause}", remedy, (other.title,), examples=example))
         elif len(absent) > max(1, MANY_UNMATCHED * in_first.sum()) and not are_expected:
             cause = "They count as unassigned there, as if the method had left them out."
             if len(extra):

@@ -58,7 +58,7 @@ def role_notes(roles: Mapping[str, ColumnLayout]) -> Iterator[Message]:
     aside = having(roles, "unused", "description")
     if aside:
         yield Message(
-            "set-aside", f"Set aside: {quoted(aside, 30)}.", "To score one, name it with {candidates}."
+            "set-aside", f"Not used: {quoted(aside, 30)}.", "To score one, name it with {candidates}."
         )
 
 
@@ -80,6 +80,7 @@ class TableDataset(LaidOutDataset):
         """`repeats` is for rows that an engine has grouped: how often each occurred."""
         self.table, self.layout, self._repeats = table, layout, repeats
         self.name = self.source = table.name
+        self.is_image = table.is_image
         self.runs = {name: RunName(name) for name in table.having("candidate")} if runs is None else runs
         self.take_roles(table.roles)
         self._count = table.first("count", "weight")
@@ -216,11 +217,13 @@ class TableDataset(LaidOutDataset):
         self, labelings: Sequence[str], numbers: Sequence[str] = (), among: Array | slice = slice(None)
     ) -> Iterator[Rows]:
         whole = {name: self.with_noise(name) for name in labelings}
+        frame_index = self.table.index if self.table.is_pandas_frame else None
         yield Rows(
             self.index[among],
             np.arange(len(self))[among],
             {name: Labeling(labels.codes[among], labels.names) for name, labels in whole.items()},
             [self.table.columns[name].numbers()[among] for name in numbers],
+            frame_index[among] if frame_index is not None else None,
         )
 
     def cells_of_runs(self, truth: str) -> Iterator[Cells]:

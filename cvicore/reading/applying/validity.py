@@ -23,6 +23,10 @@ _ONE_AT_MOST: dict[str, tuple[Role, ...]] = {
 _UNUSED = ColumnLayout("unused")
 
 
+class VersionLacking(InputError):
+    """A page waits for the other file instead of showing this."""
+
+
 def for_purpose(entries: Sequence[TableLayout], purpose: Purpose) -> list[TableLayout]:
     """One layout serves every kind of work, which leaves unused the roles that it has no place for."""
     truths = [
@@ -115,7 +119,7 @@ def _check_versions(entries: Sequence[TableLayout]) -> None:
     )
     if versions != ["new", "old"]:
         columns = dict.fromkeys(name for entry in entries for name in entry.columns)
-        raise InputError(
+        raise VersionLacking(
             f"One old and one new version of a clustering are needed, and the columns are {quoted(columns)}.",
             "Give a file for each, or name them with {column}.",
         )

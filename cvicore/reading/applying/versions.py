@@ -1,13 +1,12 @@
 """Two versions of a clustering as one data set, in which each may lack objects that the other has."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from cvicore.errors import InputError
-from cvicore.formatting import quoted
+from cvicore.formatting import counted, quoted
 from cvicore.indices.scoring import score
 from cvicore.labelings.dataset import RunName
 from cvicore.labels import Array
@@ -16,6 +15,7 @@ from cvicore.reading.applying.join_checks import only_count_rows
 from cvicore.reading.applying.laid_out import LaidOut
 from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.layout import Layout
+from cvicore.reading.stable_id_files import NEXT_STABLE, History, StableIdColumn
 
 _EXPECTED = ("unmatched-ids", "many-unmatched", "counted-rows")
 _TAIL = 200
@@ -24,9 +24,6 @@ _FAR_BETTER = 0.3
 
 class Versions(TableDataset):
     """Its two runs are the old version and the new."""
-
-    retired: Sequence[str] = ()
-    """Labels that an earlier version used."""
 
     def __init__(self, table: LaidOut, layout: Layout) -> None:
         by_version = {column.version: name for name, column in table.roles.items()}
@@ -40,10 +37,41 @@ class Versions(TableDataset):
         doubts = tuple(doubt for doubt in table.doubts if doubt.code not in _EXPECTED)
         super().__init__(replace(table, notes=notes, doubts=doubts), layout, runs)
 
+    @property
+    def history(self) -> History | None:
+        """If the old version is a file of stable ids."""
+        return self._history_of(self.candidates[0])
+
+    def _history_of(self, name: str) -> History | None:
+        column = self.table.columns[name]
+        return column.history if isinstance(column, StableIdColumn) else None
+
+    def noise_in(self, name: str) -> str | None:
+        history = self._history_of(name)
+        if history and history.noise:
+            return history.noise
+        return super().noise_in(name)
+
     def holds(self, name: str) -> Array:
         return ~self.table.absent.get(name, np.zeros(len(self), bool))
 
     def id_doubts(self) -> list[Message]:
+        return self._doubts_on_renumbering() + self._doubts_on_removed_objects()
+
+    def _doubts_on_removed_objects(self) -> list[Message]:
+        """With no status, a removed object looks like one with no label. It matters if the new version has it."""
+        if self.history is None or self.history.left_out.empty or self.id is None:
+            return []
+        returned = int(self.table.columns[self.id].ids().isin(self.history.left_out).sum())
+        if not returned:
+            return []
+        text = (
+            f"The file of stable ids has no column “status”, so {counted(returned, 'object')} with no label may have "
+            "been removed or only unassigned. They count as added. Keep that column."
+        )
+        return [Message("no-status", text)]
+
+    def _doubts_on_renumbering(self) -> list[Message]:
         """If rows were dropped and the rest numbered afresh, the last ones agree better with each other."""
         if not self.table.absent or "ids" in self.layout.checked:
             return []
@@ -66,7 +94,14 @@ class Versions(TableDataset):
         return str(ids[0]) in ("0", "1") and only_count_rows(ids)
 
     def label_notes(self, name: str) -> list[Message]:
-        return [note for note in super().label_notes(name) if note.code != "unassigned"]
+        notes = [note for note in super().label_notes(name) if note.code != "unassigned"]
+        if self.history and not self.history.next_ids and name == self.candidates[0]:
+            text = (
+                f"The file of stable ids has no column “{NEXT_STABLE}”, so new ids go on from the highest in it. "
+                "Keep that column from now on, and no deleted cluster's id can come back."
+            )
+            notes.append(Message("no-next-id", text))
+        return notes
 
     @cached_property
     def shared(self) -> TableDataset:

@@ -25,7 +25,7 @@ from cvicore.reading.formats.refusals import (
 from cvicore.reading.formats.separators import one_character
 from cvicore.reading.formats.text import as_utf8, head_lines
 from cvicore.reading.formats.workbooks import OLD_EXCEL, ZIP, read_workbook
-from cvicore.reading.layout import FileFormat
+from cvicore.reading.layout import FileFormat, Version
 from cvicore.reading.limits import MAX_BYTES, check_size
 from cvicore.reading.table import RawTable
 
@@ -42,6 +42,8 @@ class Upload:
 
     name: str
     data: bytes
+    version: Version | None = None
+    """If it was put into the box for the old version or for the new."""
 
 
 def is_file(source: Any) -> bool:

@@ -31,9 +31,15 @@ def read_obs(name: str, file: Any) -> RawTable:
 
     def read_maps(opened: Any, rows: int) -> dict[str, Any]:
         obsm = entry(opened, "obsm") or {}
-        keys = [key for key in obsm if is_map(entry(obsm, key)) and len(obsm[key]) == rows]
-        check_size(sum(2 * size(obsm, key) // obsm[key].shape[1] for key in keys), name)
-        return {key: obsm[key][:, :2] for key in keys}
+        arrays = [key for key in obsm if is_map(entry(obsm, key))]
+        frames = [key for key in obsm if is_frame(entry(obsm, key))]
+        of_arrays = sum(2 * size(obsm, key) // obsm[key].shape[1] for key in arrays)
+        check_size(of_arrays + sum(size(obsm, key) for key in frames), name)
+        maps = {key: obsm[key][:, :2] for key in arrays} | {key: read_elem(obsm[key]) for key in frames}
+        return {key: values for key, values in maps.items() if len(values) == rows}
+
+    def is_frame(own: Any) -> bool:
+        return isinstance(own, h5py.Group) and own.attrs.get("encoding-type") == "dataframe"
 
     def size(group: Any, key: str) -> int:
         own = entry(group, key)

@@ -9,7 +9,7 @@ from statistics import mode
 
 import numpy as np
 
-from cvicore.formatting import quoted
+from cvicore.formatting import counted, quoted
 from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.layout import MISSING
@@ -42,7 +42,7 @@ def find_header(name: str, rows: list[Row], header: bool | None) -> Top:
     if header is None:
         header, sure = (True, True) if len(first) != width else _has_header(titles, below)
         if not sure:
-            questions.append(_header_question(name, first, header))
+            questions.append(_header_question(name, header))
         elif not header:
             text = f"“{name}” seems to have no header."
             notes.append(Message("no-header", text, "If its first row holds names, set {header}."))
@@ -51,18 +51,18 @@ def find_header(name: str, rows: list[Row], header: bool | None) -> Top:
         skipped.append(" ".join(rows[start]).strip())
         start += 1
     if skipped:
-        notes.insert(
-            0, Message("skipped-above", f"In “{name}”, skipped above the labels: {quoted(skipped, 3)}.")
-        )
+        notes.insert(0, skipped_above(name, skipped))
     return Top(start, width, header, titles if header else [""] * width, notes, tuple(questions))
 
 
-def _header_question(name: str, first: Row, header: bool) -> Message:
+def skipped_above(name: str, lines: list[str]) -> Message:
+    text = f"In “{name}”, skipped {counted(len(lines), 'line')} above the labels."
+    return Message("skipped-above", text, examples=f"The text is {quoted(lines, 3)}.")
+
+
+def _header_question(name: str, header: bool) -> Message:
     meaning = {True: "column names", False: "one object's labels"}
-    text = (
-        f"The first row of “{name}” ({quoted(first, 3)}) seems to be {meaning[header]}, but could be "
-        f"{meaning[not header]}."
-    )
+    text = f"The first row of “{name}” seems to be {meaning[header]}, but could be {meaning[not header]}."
     return format_question("header", text, name, "header" if header else "no-header")
 
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from cvicore.errors import InputError
-from cvicore.formatting import quoted
 from cvicore.messages import Message
+from cvicore.reading.formats.headers import skipped_above
 from cvicore.reading.formats.separators import sniff
 from cvicore.reading.values import as_numbers
 
@@ -29,8 +29,4 @@ def without_preamble(name: str, data: bytes, head: list[str]) -> tuple[bytes, tu
             f"Line {end} of “{name}” is a rule, and the lines above it could be labels or a description. "
             "Remove the rule, and any description."
         )
-    return b"\n" * end + body, (
-        Message(
-            "skipped-above", f"In “{name}”, skipped above the labels: {quoted(above or [lines[end - 1]], 3)}."
-        ),
-    )
+    return b"\n" * end + body, (skipped_above(name, above or [lines[end - 1]]),)

@@ -17,6 +17,7 @@ from cvicore.errors import InputError, TooLargeError
 from cvicore.formatting import counted, quoted
 from cvicore.labels import Array
 from cvicore.messages import Message
+from cvicore.reading.counted_table import Piece
 from cvicore.reading.formats.files import starts_with
 from cvicore.reading.formats.parquet import (
     PARQUET,
@@ -117,7 +118,7 @@ class Stream:
     def head(self, rows: int | None) -> pa.Table:
         tables: list[pa.Table] = []
         with refusing_damage(self.name):
-            for piece in self.pieces(self.columns, rows or PIECE_ROWS):
+            for piece in self._batches(self.columns, rows or PIECE_ROWS):
                 tables.append(pa.table([Column(values).raw() for values in piece], self.columns))
                 check_size(sum(table.nbytes for table in tables), self.name)
                 if rows:
@@ -153,7 +154,7 @@ class Stream:
         keys = [f"key{position}" for position in range(len(columns))]
         parts: list[pa.Table] = []
         with refusing_damage(self.name):
-            for piece in self.pieces(columns):
+            for piece in self._batches(columns):
                 groups = (
                     pa.table(piece, keys).group_by(keys, use_threads=False).aggregate([([], "count_all")])
                 )
@@ -175,7 +176,7 @@ class Stream:
         """Sure if true, since there are at least as many combinations as hashes of them."""
         seen, found = np.zeros(8 * MAX_CELLS, bool), 0
         with refusing_damage(self.name):
-            for piece in self.pieces(columns):
+            for piece in self._batches(columns):
                 hashes = reduce(
                     lambda first, second: first * np.uint64(1_000_003) + second, map(_hashes, piece)
                 )
@@ -199,7 +200,10 @@ class Stream:
                 "Shorten the labels, or if a column is no labeling, set {truth} and {candidates}.",
             )
 
-    def pieces(self, columns: Sequence[str], rows: int = 0) -> Iterator[list[pa.Array]]:
+    def pieces(self, columns: Sequence[str]) -> Iterator[Piece]:
+        return map(Piece, self._batches(columns))
+
+    def _batches(self, columns: Sequence[str], rows: int = 0) -> Iterator[list[pa.Array]]:
         """Arrow's own scanner reads ahead without a bound, so each file is read directly."""
         for part in self._parts:
             stored = [column for column in columns if column in part.schema.names]

@@ -45,10 +45,17 @@ def named_coordinates(xy: Any, columns: Sequence[str]) -> tuple[str, ...]:
     return tuple(find(name, columns, "xy") for name in wanted)
 
 
+def counts_downwards(axis: str) -> bool:
+    """Whether it is a place in an image, whose rows are counted from the top."""
+    return names.IN_AN_IMAGE.within(axis)
+
+
 def named_like_axes(columns: Sequence[str]) -> list[tuple[str, str]]:
     """The best for a map first. Numbers alone, as in score_1 and score_2, make no axes."""
     pairs = _pairs_by_stem(tuple(columns))
-    ranked = [pair for words in names.EMBEDDINGS for stem, pair in pairs.items() if words.within(stem)]
+    # X_umap comes before its variants, such as X_umap_harmony and X_umap_3d.
+    stems = sorted(pairs, key=lambda stem: (len(stem.removeprefix("x ")), stem))
+    ranked = [pairs[stem] for words in names.EMBEDDINGS for stem in stems if words.within(stem)]
     ranked += [
         pair for pair in pairs.values() if names.without_numbers(pair[0]) != names.without_numbers(pair[1])
     ]

@@ -98,7 +98,8 @@ def _settle_unnumbered(source: SourceDraft, table: TableDraft, parts: list[Colum
     fractions = [part for part in parts if not _are_binary([part])]
     for block in (parts, fractions):
         if len(block) > 1 and len({part.role for part in block}) == 1 and _sum_to_one(_sampled(block)):
-            question = f"{quoted([part.name for part in block], 3)} sum to 1, so they may be one clustering's shares."
+            columns = quoted([part.name for part in block], 3)
+            question = f"{columns} sum to 1, so they may be one clustering's probabilities."
             _merge(table, block, "shares").kind_question = question
             return
 

@@ -133,6 +133,10 @@ def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
     layout = replace(settings, tables=tuple(entries.values()), join=is_joined)
     for question in asked:
         layout = replace(layout, noise_for=layout.noise_for | question.options.get("noise", {}))
+    if options.ignore is not None:
+        truths = [column.name for source in sources.values() for column in source.having("truth")]
+        ignored = {name: (*layout.missing_in([name]), options.ignore) for name in truths}
+        layout = replace(layout, missing_for=layout.missing_for | ignored, blank_truth="unknown")
     if options.candidates is not None:
         layout = replace(layout, only=only)
     if purpose == "study":

@@ -16,7 +16,7 @@ from cvicore.reports.change_sections import versions_line
 from cvicore.reports.document import reading_line
 from cvicore.resources import EXAMPLES
 from cvicore.ui.data.corrections import correction_controls, pattern_control
-from cvicore.ui.data.loaded import LoadedFiles, example
+from cvicore.ui.data.loaded import OTHER_VERSION, LoadedFiles, example
 from cvicore.ui.data.role_table import role_table
 from cvicore.ui.data.state import VisitorData, visitor_data
 from cvicore.ui.data.widgets import DROP_STYLE, ask, drop_box
@@ -44,7 +44,9 @@ def choose_data(purpose: Purpose) -> LoadedFiles | None:
     with st.container(gap="xsmall"):
         _sources(visitor, purpose, latest)
         with st.container(gap="xsmall"):
-            if latest:
+            if latest and purpose == "diff" and latest.awaits_a_version:
+                _ask_for_other_version(latest)
+            elif latest:
                 _status(visitor, purpose, latest, shown)
             elif UPLOADED in st.query_params:
                 paragraph(
@@ -74,7 +76,7 @@ def _controls(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> No
     role_table(latest, purpose)
     correction_controls(latest, purpose)
     if latest.example is None:
-        _own_files(visitor, latest)
+        _own_files(visitor, purpose, latest)
 
 
 def _reading_and_corrections(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles) -> None:
@@ -126,21 +128,26 @@ def current_data(purpose: Purpose) -> tuple[LoadedFiles | None, LoadedFiles | No
 
 
 def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None) -> None:
+    if purpose == "diff":
+        _version_boxes(visitor, latest)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        with st.container(width=360):
-            label = "Upload your labels, in one file or several, or a saved result"
-            drop_box("files", label, visitor.uploads, visitor.open, "collapsed")
-        with st.popover("Paste"), st.form("paste", border=False, width=420):
+        if purpose != "diff":
+            with st.container(width=360):
+                label = "Upload your labels, in one file or several, or a saved result"
+                drop_box("files", label, visitor.uploads, visitor.open, "collapsed")
+        with (
+            st.popover("Paste", key="paste-box", on_change="rerun"),
+            st.form("paste", border=False, width=420),
+        ):
             st.text_area(
                 "Paste a table, with one row for each object",
                 key="pasted",
                 height=180,
-                placeholder="truth,kmeans\ncat,0\ncat,0\ndog,1",
+                placeholder="old,new\na,0\na,0\nb,1"
+                if purpose == "diff"
+                else "truth,kmeans\ncat,0\ncat,0\ndog,1",
             )
-            st.form_submit_button(
-                "Read this text",
-                on_click=lambda: visitor.open((Upload("pasted text", st.session_state["pasted"].encode()),)),
-            )
+            st.form_submit_button("Read this text", on_click=_read_pasted, args=(visitor,))
         for position, slug in enumerate(_OFFERED[purpose]):
             label = f"{'' if position and len(_OFFERED[purpose]) > 2 else 'Example: '}{EXAMPLES[slug].title.lower()}"
             st.button(label, key=f"example-{slug}", on_click=lambda slug=slug: visitor.show(example(slug)))
@@ -152,6 +159,29 @@ def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None)
         elif earlier:
             label = literal(f"Back to {quoted((file.name for file in earlier.files), 2)}")
             st.button(label, key="literal-earlier", on_click=visitor.show, args=(earlier,))
+
+
+def _version_boxes(visitor: VisitorData, latest: LoadedFiles | None) -> None:
+    files = latest.files_by_version() if latest and not latest.example else {}
+    with st.container(horizontal=True, gap="small"):
+        for version in OTHER_VERSION:
+            with st.container(width=360, gap="xxsmall"):
+                label = f"{version.title()} version"
+                paragraph(f"{label}: “{files[version].name}”" if version in files else label, "lead")
+                drop_box(version, label, visitor.uploads, partial(visitor.open_as, version), "collapsed")
+
+
+def _ask_for_other_version(latest: LoadedFiles) -> None:
+    (filled,) = latest.files_by_version()
+    text = f"Now add the {OTHER_VERSION[filled]} version."
+    if latest.reading("diff").needed:
+        text += " If this one file holds both, confirm its columns below instead."
+    paragraph(text, "info")
+
+
+def _read_pasted(visitor: VisitorData) -> None:
+    visitor.open((Upload("pasted text", st.session_state["pasted"].encode()),))
+    st.session_state["paste-box"] = False  # It would cover the verdict, or the reason why there is none.
 
 
 def _status(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles, shown: LoadedFiles | None) -> None:
@@ -201,7 +231,7 @@ def _summary(loaded: LoadedFiles, purpose: Purpose) -> str:
     return f"Your data, {_file_names(loaded)}: {size}."
 
 
-def _own_files(visitor: VisitorData, loaded: LoadedFiles) -> None:
+def _own_files(visitor: VisitorData, purpose: Purpose, loaded: LoadedFiles) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for position, file in enumerate(loaded.files if len(loaded.files) > 1 else ()):
             st.button(
@@ -210,7 +240,8 @@ def _own_files(visitor: VisitorData, loaded: LoadedFiles) -> None:
                 on_click=visitor.keep,
                 args=(loaded, loaded.files[:position] + loaded.files[position + 1 :]),
             )
-    drop_box("more", "Add files to these", visitor.uploads, partial(visitor.add, loaded), "visible")
+    if purpose != "diff":
+        drop_box("more", "Add files to these", visitor.uploads, partial(visitor.add, loaded), "visible")
 
 
 def ask_doubts(loaded: LoadedFiles, purpose: Purpose) -> None:

@@ -16,6 +16,7 @@ from cvicore.estimation.sheets import Sheet
 from cvicore.labelings.dataset import Dataset
 from cvicore.messages import Message
 from cvicore.reading.applying.table_dataset import TableDataset, whole_table
+from cvicore.reading.applying.validity import VersionLacking
 from cvicore.reading.file_names import file_titles
 from cvicore.reading.formats.files import Upload
 from cvicore.reading.layout import FileFormat, Layout, TableLayout, Version
@@ -30,7 +31,7 @@ from cvicore.reports.entry import open_saved
 from cvicore.reports.result import Result
 from cvicore.resources import EXAMPLES
 
-_OTHER_VERSION: dict[Version | None, Version] = {"old": "new", "new": "old"}
+OTHER_VERSION: dict[Version, Version] = {"old": "new", "new": "old"}
 
 
 class Reading(NamedTuple):
@@ -69,7 +70,7 @@ class ParsedFiles:
             if any(map(is_layout, files)):
                 Layout.from_toml(next(filter(is_layout, files)).data, "That")
                 raise InputError("That is a layout. Upload it together with the data that it describes.")
-            if len(files) == 1 and files[0].name.lower().endswith(".json"):
+            if len(files) == 1 and is_saved_result(files[0]):
                 self.saved = open_saved(files[0].data)
             else:
                 self.tables = read_tables(dict(zip(self.titles, files, strict=True)), options, "compare")
@@ -79,6 +80,10 @@ class ParsedFiles:
 
 def is_layout(file: Upload) -> bool:
     return file.name.lower().endswith(".toml")
+
+
+def is_saved_result(file: Upload) -> bool:
+    return file.name.lower().endswith(".json")
 
 
 class LoadedFiles:
@@ -114,12 +119,12 @@ class LoadedFiles:
         self._readings[purpose] = self.reading(purpose)._replace(datasets=[], error=error)
 
     def _read(self, purpose: Purpose, options: ReadOptions) -> Reading:
-        parsed, proposal = self._as_parsed(), None
+        parsed, proposal = self._as_parsed(purpose), None
         if not parsed.tables:
             return Reading([], {}, error=self.parsed.error)
         try:
             if purpose == "diff":
-                parsed = as_versions(parsed)
+                parsed = as_versions(parsed, options)
             proposal = propose(parsed, options, purpose)
             return Reading(follow(parsed, proposal, options, purpose), parsed.tables, proposal)
         except LayoutNeeded as needed:
@@ -128,8 +133,10 @@ class LoadedFiles:
         except InputError as error:
             return Reading([], parsed.tables, proposal, error)
 
-    def _as_parsed(self) -> Parsed:
-        return Parsed(self.parsed.tables, is_ordered=False)
+    def _as_parsed(self, purpose: Purpose) -> Parsed:
+        """Only the boxes for the two versions give the visitor a say in the order."""
+        is_ordered = purpose == "diff" and [file.version for file in self.files] == ["old", "new"]
+        return Parsed(self.parsed.tables, is_ordered)
 
     def _options_for(self, purpose: Purpose) -> ReadOptions:
         """A noise label may have been given for a method, and only a study knows which runs are that method's."""
@@ -155,7 +162,7 @@ class LoadedFiles:
         """Let an answer sheet settle the layout. It does so for estimates alone, since it knows nothing of a truth."""
 
         def read_items(options: ReadOptions) -> Items:
-            parsed = self._as_parsed()
+            parsed = self._as_parsed("estimate")
             return Items(whole_table(read_parsed(parsed, options, "estimate")[0]), is_described=True)
 
         options, items = options_as_drawn(self.options, layout, read_items, open_sheet)
@@ -186,20 +193,34 @@ class LoadedFiles:
         needs_parsing = self.is_public or any(table.questions for table in self.parsed.tables.values())
         return LoadedFiles(self.files, options, self.example, None if needs_parsing else self.parsed)
 
+    def files_by_version(self) -> dict[Version, Upload]:
+        """As they were read, or else as they were put into the boxes. Empty if one file has both versions."""
+        proposal = self.reading("diff").proposal
+        if proposal and len(self.files) == 2:
+            files = dict(zip(self.parsed.titles, self.files, strict=True))
+            as_read = {
+                column.version: files[table.file]
+                for table in proposal.layout.tables
+                for column in table.columns.values()
+                if column.version
+            }
+            if len(set(as_read.values())) == 2:
+                return as_read
+        return {file.version: file for file in self.files if file.version}
+
+    @property
+    def awaits_a_version(self) -> bool:
+        """Whether one box is filled, with a file that gives no change by itself."""
+        if len(self.files) > 1 or self.files[0].version is None:
+            return False
+        reading = self.reading("diff")
+        return isinstance(reading.error, VersionLacking) or reading.needed is not None
+
     def swapped(self) -> "LoadedFiles":
         proposal = self.reading("diff").proposal
         assert proposal
-        tables = [
-            msgspec.structs.replace(
-                table,
-                columns={
-                    name: msgspec.structs.replace(column, version=_OTHER_VERSION.get(column.version))
-                    for name, column in table.columns.items()
-                },
-            )
-            for table in proposal.layout.tables
-        ]
-        return self.confirmed(msgspec.structs.replace(proposal.layout, tables=tuple(reversed(tables))))
+        layout = with_versions(proposal.layout, lambda _, version: OTHER_VERSION[version])
+        return self.confirmed(msgspec.structs.replace(layout, tables=layout.tables[::-1]))
 
     def with_pattern(self, pattern: str) -> "LoadedFiles":
         """The names are read anew, whatever was confirmed about them."""
@@ -259,6 +280,20 @@ class LoadedFiles:
 
 def _columns(tables: Mapping[str, RawTable]) -> list[list[str]]:
     return [list(table.columns) for table in tables.values()]
+
+
+def with_versions(layout: Layout, version_for: Callable[[str, Version], Version]) -> Layout:
+    """`version_for` gets the title of a file, and the version that a column of it is now."""
+    tables = []
+    for table in layout.tables:
+        columns = dict(table.columns)
+        for name, column in table.columns.items():
+            if column.version:
+                columns[name] = msgspec.structs.replace(
+                    column, version=version_for(table.file, column.version)
+                )
+        tables.append(msgspec.structs.replace(table, columns=columns))
+    return msgspec.structs.replace(layout, tables=tuple(tables))
 
 
 def fitted(layout: Layout, tables: Mapping[str, RawTable]) -> Layout | None:

@@ -44,7 +44,7 @@ KINDS: dict[Kind, str] = {
     "labels": "One label",
     "sets": "Several labels",
     "pointers": "Id of its duplicate",
-    "shares": "Share in one cluster",
+    "shares": "Probability of one cluster",
     "percents": "Percent in one cluster",
     "memberships": "0 or 1 for one cluster",
     "pairs": "One end of a pair",

@@ -12,10 +12,18 @@ from cvicore.errors import InputError
 from cvicore.labelings.dataset import Dataset
 from cvicore.reading.applying.versions import Versions
 from cvicore.reading.formats.files import Upload
-from cvicore.reading.layout import ColumnLayout, Layout
+from cvicore.reading.layout import ColumnLayout, Layout, Version
 from cvicore.reading.options import Purpose, ReadOptions
 from cvicore.reading.proposing.proposal import Place
-from cvicore.ui.data.loaded import LoadedFiles, ParsedFiles, fitted, is_layout
+from cvicore.ui.data.loaded import (
+    OTHER_VERSION,
+    LoadedFiles,
+    ParsedFiles,
+    fitted,
+    is_layout,
+    is_saved_result,
+    with_versions,
+)
 
 _MOST_REMEMBERED = 20
 
@@ -75,12 +83,25 @@ class VisitorData:
             files = (*self.latest.files, *files)
         self.latest = _with_layout(files) or self._as_confirmed_before(LoadedFiles(files))
 
+    def open_as(self, version: Version, files: tuple[Upload, ...]) -> None:
+        """One file goes into this version's box, and the other box keeps its own. Any more are opened as they come."""
+        data = [file for file in files if not is_layout(file)]
+        if len(data) != 1 or is_saved_result(data[0]):
+            self.open(files)
+            return
+        boxes = self.latest.files_by_version() if self.latest and not self.latest.example else {}
+        other = boxes.get(OTHER_VERSION[version])
+        name = _unused_name(data[0].name, {other.name} if other else set())
+        boxes[version] = Upload(name, data[0].data)
+        placed = [replace(boxes[each], version=each) for each in ("old", "new") if each in boxes]
+        self.open((*placed, *filter(is_layout, files)))
+
     def _as_confirmed_before(self, loaded: LoadedFiles) -> LoadedFiles:
         """Files with the same columns need not be confirmed again. Columns with no names show nothing."""
         tables = loaded.parsed.tables
         if tables and all(table.header for table in tables.values()):
             for options in self._confirmed:
-                layout = fitted(options.layout, tables) if options.layout else None
+                layout = _fitted_to_boxes(options.layout, loaded) if options.layout else None
                 if layout:
                     about_columns = msgspec.structs.replace(layout, shared_objects=None)
                     return LoadedFiles(
@@ -112,6 +133,8 @@ class VisitorData:
 
     def on_show(self, loaded: LoadedFiles, purpose: Purpose) -> LoadedFiles | None:
         """These files, or none until their layout is confirmed. If they fail, what this page last showed."""
+        if purpose == "diff" and loaded.awaits_a_version:
+            return None
         reading = loaded.reading(purpose)
         if reading.error:
             self.is_correcting |= loaded is not self._failed
@@ -127,6 +150,15 @@ class VisitorData:
             if self.own and self.own.files != loaded.files:
                 self.earlier = self.own
             self.own = loaded
+
+
+def _fitted_to_boxes(layout: Layout, loaded: LoadedFiles) -> Layout | None:
+    """A box says which version its file is, whatever a file of that name was before."""
+    boxes = {title: file.version for title, file in zip(loaded.parsed.titles, loaded.files, strict=True)}
+    if list(boxes.values()) != ["old", "new"]:
+        return fitted(layout, loaded.parsed.tables)
+    alike = fitted(with_versions(layout, lambda *_: "old"), loaded.parsed.tables)
+    return alike and with_versions(alike, lambda title, version: boxes[title] or version)
 
 
 def _with_layout(files: tuple[Upload, ...]) -> LoadedFiles | None:

@@ -72,6 +72,11 @@ def kept_select(label: str, options: dict[str, str], place: str, kept_as: str = 
     return st.selectbox(label, options, format_func=options.__getitem__, **bound)
 
 
+def kept_choice(kept_as: str) -> str | None:
+    """What the visitor last chose in a `kept_select`."""
+    return st.session_state.get(f"kept-{kept_as}")
+
+
 def select_or_default(
     key: str,
     label: str,

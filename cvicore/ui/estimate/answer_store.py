@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from cvicore.arguments import BlankTruth
 from cvicore.errors import InputError
 from cvicore.estimation.designs import SKIP, Question
 from cvicore.estimation.items import Items
@@ -37,7 +38,7 @@ class OnScreen(NamedTuple):
 
 @dataclass
 class AnswerStore:
-    """Sheets for any data, the latest last. Each is named after the data that it was drawn from."""
+    """Sheets for any data, the latest last."""
 
     sheets: dict[Draw, Sheet] = field(default_factory=dict)
     planning: bool = False
@@ -55,6 +56,8 @@ class AnswerStore:
     """By serial number, when a sample was deleted or uploaded again, so that a stale tab does not bring it back."""
     _times: dict[Draw, dict[int, int]] = field(default_factory=dict)
     """When each answer was last given or taken back, in milliseconds."""
+    _upload_times: dict[Draw, int] = field(default_factory=dict)
+    """When each sheet last took answers from a file."""
     _history: list[tuple[Draw, int]] = field(default_factory=list)
     _keys: dict[Draw, tuple[Mapping[int, Question], dict[int, str]]] = field(default_factory=dict)
     _session: str = field(default_factory=secrets.token_hex)
@@ -73,9 +76,10 @@ class AnswerStore:
         """Make this the sheet to work on. Whatever differs from its last state was done now."""
         before = self.sheets.pop(sheet.draw, Sheet(sheet.draw)).answers
         times = self._times.setdefault(sheet.draw, {})
+        now = max(_now(), self._last_change(sheet.draw) + 1)
         # A skip has no time, so that it never replaces an answer from another tab.
         for number in {at for at, text in before.items() ^ sheet.answers.items() if text != SKIP}:
-            times[number] = max(_now(), times.get(number, 0) + 1)
+            times[number] = now
         self.sheets[sheet.draw], self.planning = sheet, False
         self._revision += 1
 
@@ -85,24 +89,53 @@ class AnswerStore:
     def extend(self, draw: Draw, items: Items, total: int) -> None:
         self.open(self.sheets[draw].extended(items, total))
 
-    def add_upload(self, upload: Sheet, name: str) -> None:
+    def add_upload(self, upload: Sheet, data_name: str) -> None:
         """It only adds answers. Those that differ wait in `contested`."""
-        if upload.draw.serial.hex() in self._deletions:
-            self._deletions[upload.draw.serial.hex()] = _now(), False
-        self.deleted_elsewhere = []
-        known = replace(self.sheets.get(upload.draw, upload), notes=())
-        self.open(replace(known.merged(upload), name=name))
+        known = replace(self.sheets.get(upload.draw, upload), notes=(), data_name=data_name)
+        self._undelete(upload.draw)
+        self._open_from_file(known.merged(upload), upload)
         self.contested[upload.draw] = upload
 
     def settle(self, draw: Draw, take: bool) -> None:
         sheet, upload = self.sheets[draw], self.contested.pop(draw, None)
         if upload and take:
-            self.open(replace(sheet, answers={**sheet.answers, **sheet.disagreements(upload)}))
+            taken = replace(sheet, answers={**sheet.answers, **sheet.disagreements(upload)})
+            self._open_from_file(taken, upload)
+
+    def settle_blanks(self, draw: Draw, meaning: BlankTruth) -> None:
+        self._open_from_file(self.sheets[draw].with_blanks_as(meaning))
+
+    def _open_from_file(self, sheet: Sheet, upload: Sheet | None = None) -> None:
+        """A change that is no answer given on the page. Warnings name a file only if it has all the answers."""
+        is_as_uploaded = self.is_as_uploaded(sheet.draw)
+        if upload:
+            has_every_answer = sheet.answers == upload.answers
+            is_as_uploaded = is_as_uploaded or has_every_answer
+            sheet = replace(sheet, name=upload.name if has_every_answer else "")
+        self.open(sheet)
+        if is_as_uploaded:
+            self._upload_times[sheet.draw] = self._last_change(sheet.draw)
+
+    def is_as_uploaded(self, draw: Draw) -> bool:
+        """Whether all answers came from files."""
+        return 0 < self._last_change(draw) <= self._upload_times.get(draw, 0)
+
+    def _last_change(self, draw: Draw) -> int:
+        return max(self._times.get(draw, {}).values(), default=0)
 
     def delete(self, draw: Draw) -> None:
-        for record in (self.sheets, self.contested, self._times):
+        for record in (self.sheets, self.contested, self._times, self._upload_times):
             record.pop(draw, None)
         self._deletions[draw.serial.hex()] = _now(), True
+
+    def bring_back(self, sheet: Sheet) -> None:
+        self._undelete(sheet.draw)
+        self.open(sheet)
+
+    def _undelete(self, draw: Draw) -> None:
+        if draw.serial.hex() in self._deletions:
+            self._deletions[draw.serial.hex()] = _now(), False
+        self.deleted_elsewhere = []
 
     def on_screen(self, sheet: Sheet) -> OnScreen:
         return OnScreen(sheet.draw, sheet.next_number, self._revision)
@@ -144,19 +177,28 @@ class AnswerStore:
         self._merged, _, text = stored.partition("\n")
         working_on = list(self.sheets)[-1:]
         with suppress(json.JSONDecodeError):
-            # Release 1 stored no times.
-            for name, answers, *times in json.loads(text):
-                for serial, change in times[0].items() if times and not answers else ():
-                    self._deletions[serial] = max(tuple(change), self._deletions.get(serial, (0, False)))
-                with suppress(InputError):
-                    sheet = from_keys(name, ((key, answer, "") for key, answer in answers.items()))
-                    self._take_in(sheet, {int(at): when for each in times for at, when in each.items()})
+            for entry in json.loads(text):
+                self._restore_entry(*entry)
         for draw in working_on:
             self.sheets[draw] = self.sheets.pop(draw)
         for draw in [draw for draw in self.sheets if self._deletions.get(draw.serial.hex(), (0, False))[1]]:
             sheet = self.sheets.pop(draw)
             if draw in working_on:
                 self.deleted_elsewhere.append(sheet)
+
+    def _restore_entry(
+        self, data_name: str, answers: dict[str, str], times: dict[str, Any] | None = None, uploaded: int = 0
+    ) -> None:
+        """An entry of `_as_text`. Earlier releases stored fewer fields."""
+        times = times or {}
+        if not answers:
+            for serial, change in times.items():
+                self._deletions[serial] = max(tuple(change), self._deletions.get(serial, (0, False)))
+            return
+        with suppress(InputError):
+            sheet = from_keys("", ((key, answer, "") for key, answer in answers.items()))
+            self._take_in(replace(sheet, data_name=data_name), {int(at): when for at, when in times.items()})
+            self._upload_times[sheet.draw] = max(uploaded, self._upload_times.get(sheet.draw, 0))
 
     def _take_in(self, other: Sheet, other_times: dict[int, int]) -> None:
         """Of two answers to a question, or an answer and its undoing, the later stands."""
@@ -175,16 +217,17 @@ class AnswerStore:
 
     def _as_text(self) -> str:
         """Each sheet as its keys with their answers: row numbers, but none of the data's own text."""
-        stored: list[tuple[str, dict[str, str], Mapping[Any, Any]]] = [
+        stored: list[tuple[str, dict[str, str], Mapping[Any, Any], int]] = [
             (
-                sheet.name,
+                sheet.data_name,
                 {key: sheet.answers.get(number, "") for number, key in self._keys_of(sheet).items()},
                 self._times.get(sheet.draw, {}),
+                self._upload_times.get(sheet.draw, 0),
             )
             for sheet in self.sheets.values()
         ]
         if self._deletions:  # As a sheet with no questions.
-            stored.append(("", {}, self._deletions))
+            stored.append(("", {}, self._deletions, 0))
         return json.dumps(stored) if stored else ""
 
     def _keys_of(self, sheet: Sheet) -> dict[int, str]:

@@ -79,7 +79,7 @@ def plan_first_sample(items: Items, name: str, index: Index, as_rivals: bool) ->
 
     def blank_sheets(_: Progress) -> dict[str, Sheet]:
         return {
-            kind: replace(Sheet.blank(items, names, kind, stratify=stratify, policy=policy), name=name)
+            kind: replace(Sheet.blank(items, names, kind, stratify=stratify, policy=policy), data_name=name)
             for kind in _worth_offering(
                 [items.partition(each, policy or items.default_policy) for each in names], index
             )

@@ -31,6 +31,7 @@ _STYLE = """<style>
 .cvi-items dd:first-of-type { font-size: 1rem; }
 .cvi-items dd.cvi-short:first-of-type { font-size: 1.4rem; font-weight: 600; }
 .cvi-low dl { height: auto; min-height: 6.5rem; }
+body:not(:has([data-too-soon])) :has(> .st-key-too-soon) { display: none; }
 </style>"""
 
 _SCRIPT = (files(__package__) / "question.js").read_text(encoding="utf-8")
@@ -39,28 +40,30 @@ _SCRIPT = (files(__package__) / "question.js").read_text(encoding="utf-8")
 def ask(items: Items, sheet: Sheet, shown: list[str]) -> None:
     store, number, design = answer_store(), sheet.next_number, sheet.draw.design
     on_screen, ticking = store.on_screen(sheet), isinstance(design, EntityDesign)
-    st.container(key="unseen-one-press").html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    with st.container(key="unseen-question"):
+        st.html(f"{_STYLE}<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     if number is None:
         paragraph("Every question is done. For a narrower interval, ask more below.", "info")
     else:
         paragraph(design.question, "lead")
         asked = np.array(sheet.questions[number][: len(design.sides)])
-        st.html(_STYLE + _cards(items, asked, shown, low=ticking))
+        st.html(_cards(items, asked, shown, low=ticking))
         if isinstance(design, PointDesign):
             _label_form(sheet, on_screen)
         elif ticking:
             boxes = tick_fellows(items, sheet, number, shown)
 
+    # question.js finds the buttons by their keys, and takes the last one for Undo.
     def button(label: str, letter: str, **options: Any) -> None:
         shortcut = letter if design.verdicts else None  # Otherwise letters belong to what is being typed.
-        st.button(label, key=f"{label}-{on_screen.key}", shortcut=shortcut, **options)
+        st.button(label, key=f"reply-{shortcut or label}-{on_screen.key}", shortcut=shortcut, **options)
 
     with st.container(key="answer-buttons", horizontal=True, gap="xsmall"):
         if number and ticking:
             ticked = len(fellows(ticked_answer(boxes)))
             st.button(
                 f"Save {counted(ticked, 'duplicate')}" if ticked else "Save: no duplicate",
-                key=f"Save-{on_screen.key}",
+                key=f"reply-Save-{on_screen.key}",
                 type="primary",
                 shortcut="Ctrl+Enter",
                 on_click=lambda: store.answer(on_screen, ticked_answer(boxes)),
@@ -75,6 +78,8 @@ def ask(items: Items, sheet: Sheet, shown: list[str]) -> None:
     if len(sheet.answers) > sheet.given:
         done += f", {len(sheet.answers) - sheet.given:,} skipped"
     st.progress(len(sheet.answers) / len(sheet.questions), done)
+    with st.container(key="too-soon"):
+        paragraph("That press came too soon to count. To change your last answer, use Undo.", "warning")
 
 
 def _cards(items: Items, asked: np.ndarray, shown: list[str], low: bool) -> str:
@@ -107,7 +112,7 @@ def _label_form(sheet: Sheet, on_screen: OnScreen) -> None:
         st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
     ):
         st.text_input("Its class, then Enter; ? skips", key="point-label", autocomplete="off")
-        st.form_submit_button("Save", key=f"Save-{on_screen.key}", type="primary", on_click=record)
+        st.form_submit_button("Save", key=f"reply-Save-{on_screen.key}", type="primary", on_click=record)
     # The key changes the script, which makes it run again for each question.
     focus = (
         f'<script>document.querySelector(".st-key-point-label input")?.focus() // {on_screen.key}</script>'

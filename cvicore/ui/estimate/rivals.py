@@ -54,7 +54,7 @@ def offer_sample(items: Items, rivals: Sequence[str], policy: Policy | None, nam
         if earlier:
             answer_store().resume(earlier[-1].draw)
             return
-        sheet = replace(Sheet.blank(items, rivals, "difference", policy=policy), name=name)
+        sheet = replace(Sheet.blank(items, rivals, "difference", policy=policy), data_name=name)
         answer_store().open(sheet.extended(items, min(FIRST_QUESTIONS, sheet.most)))
 
     st.button("Ask where the two disagree", key="draw-difference", help=_EXPLANATION, on_click=draw)
@@ -65,10 +65,10 @@ def offer_more(items: Items, sheet: Sheet, paired: PairedComparison | None) -> N
     if not (paired and paired.open):
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        total = min(len(sheet.answers) + paired.next_step(sheet.given), sheet.most, MOST_ANSWERS)
+        total = min(len(sheet.answers) + paired.next_step, sheet.most, MOST_ANSWERS)
         waiting = len(sheet.questions) - len(sheet.answers)
         more = total - len(sheet.questions)
-        if more > 0 and sheet.can_grow(items):
+        if more > 0 and sheet.can_grow(items) and not paired.is_out_of_reach:
             st.button(
                 f"Add {counted(more, 'question')}" + (f" to the {waiting:,} waiting" if waiting else ""),
                 key="settle",
@@ -77,4 +77,4 @@ def offer_more(items: Items, sheet: Sheet, paired: PairedComparison | None) -> N
                 args=(sheet.draw, items, total),
             )
         if not sheet.rivals_in(items):
-            offer_sample(items, paired.names, sheet.policy_in(items), sheet.name)
+            offer_sample(items, paired.names, sheet.policy_in(items), sheet.data_name)

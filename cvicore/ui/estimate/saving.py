@@ -101,12 +101,7 @@ def report_other_tab(items: Items, sheet: Sheet | None) -> None:
         paragraph(
             f"The sample with {counted(deleted.given, 'answer')} was deleted in another tab.", "warning"
         )
-        st.button(
-            "Bring it back",
-            key=f"undelete-{position}",
-            on_click=store.add_upload,
-            args=(deleted, deleted.name),
-        )
+        st.button("Bring it back", key=f"undelete-{position}", on_click=store.bring_back, args=(deleted,))
 
 
 def offer_earlier_sample(items: Items, sheets: list[Sheet], current: Sheet) -> None:
@@ -153,10 +148,18 @@ def other_samples(sheets: list[Sheet], current: Sheet | None) -> None:
                 st.button(f"Resume sample {position}: {done}", on_click=store.resume, args=(sheet.draw,))
         if current:
             st.button("Plan another, and keep this one", on_click=setattr, args=(store, "planning", True))
+            # The key clears the tick whenever the answers change, as when another tab's arrive.
             sure = not current.given or st.checkbox(
-                f"I no longer need these {counted(current.given, 'answer')}"
+                f"I no longer need these {counted(current.given, 'answer')}",
+                key=f"sure-{hash(frozenset(current.answers.items()))}",
             )
-            st.button("Delete this sample", disabled=not sure, on_click=store.delete, args=(current.draw,))
+            st.button(
+                "Delete this sample",
+                key="delete-sample",
+                disabled=not sure,
+                on_click=store.delete,
+                args=(current.draw,),
+            )
 
 
 def tell_where_answers_are() -> None:
@@ -179,6 +182,9 @@ def tell_of_other_data(here: list[Sheet]) -> None:
     elsewhere = [sheet for sheet in answer_store().sheets.values() if sheet.given and sheet not in here]
     if elsewhere:
         kept = listed(
-            [f"{counted(each.given, 'answer')} for “{each.name}” ({plural(each.noun)})" for each in elsewhere]
+            [
+                f"{counted(each.given, 'answer')} for “{each.data_name}” ({plural(each.noun)})"
+                for each in elsewhere
+            ]
         )
         paragraph(f"This browser holds {kept}. Load that data again, with the same ids, to carry on.", "info")

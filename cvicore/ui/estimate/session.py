@@ -54,14 +54,14 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
     candidates = {name: items.partition(name, sheet.policy_in(items)) for name in names}
     remarks += items.unassigned_notes(candidates, sheet.policy_in(items))
     index = _estimable(index, sheet.draw.design.gives)
-    of_sheet = remembered("sheet-doubts", (items, sheet), "", lambda _: sheet.doubts(items))
+    of_sheet = remembered("sheet-doubts", (items, sheet, sheet.name), "", lambda _: sheet.doubts(items))
     with st.container(gap="xsmall"):
         for doubt in of_sheet:
             if doubt.answers:
                 ask_doubt(
                     "sheet",
                     doubt,
-                    lambda chosen: answer_store().open(sheet.with_blanks_as(chosen["blank_truth"])),
+                    lambda chosen: answer_store().settle_blanks(sheet.draw, chosen["blank_truth"]),
                 )
             else:
                 paragraph(doubt, "warning")
@@ -72,6 +72,7 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
     with right:
         if sheet.given >= 2:
             chart, rivals = st.container(gap="xsmall"), sheet.rivals_in(items)
+            anytime = len(names) < 2 or _allows_for_stopping(sheet)
             if names[2:] and not rivals:
                 rivals = choose_rivals(names, "rivals", optional=True)
             notes = [*remarks, *items.rows.notes]
@@ -83,10 +84,10 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
                 [*items.rows.doubts, *of_sheet],
                 notes,
                 rivals,
-                anytime=True,
+                anytime,
             )
             # Ticking a box runs the page again, but changes no estimate.
-            asked = items, sheet, sheet.notes, names, index, rivals
+            asked = items, sheet, sheet.notes, of_sheet, names, index, rivals, anytime
             estimates = remembered("estimates", asked, "", lambda _: request.estimates())
             with chart:
                 show_estimates(estimates, exact)
@@ -102,6 +103,19 @@ def answer_sheet(items: Items, sheet: Sheet, shown: list[str], index: Index) -> 
     if box.open:
         with box:
             plan_more(items, sheet, index)
+
+
+def _allows_for_stopping(sheet: Sheet) -> bool:
+    """Whoever answers here sees the verdict after each answer. A file is read as `cvicore estimate` reads it."""
+    if not answer_store().is_as_uploaded(sheet.draw):
+        return True
+    return st.toggle(
+        "Allow for stopping as soon as there is a winner",
+        sheet.is_checked_as_it_grows,
+        key=f"anytime-{sheet.draw.serial.hex()}",
+        help="Switch this on if whoever filled in the sheet checked the verdict along the way. It widens the "
+        "interval of the difference.",
+    )
 
 
 def _estimable(index: Index, kind: type[Evidence]) -> Index:

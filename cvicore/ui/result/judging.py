@@ -1,18 +1,18 @@
 """How a visitor wants the candidates judged. The URL holds it, and Compare and Study share it."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 import streamlit as st
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Chance, Picking, Policy
 from cvicore.errors import InputError
+from cvicore.evaluation.kinds import kind_of
 from cvicore.evaluation.usual_indices import OMEGA
 from cvicore.indices import INDICES, get_index
-from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
 from cvicore.labelings.dataset import Dataset
 from cvicore.reports.chance_words import TREATED
 from cvicore.ui import url
+from cvicore.ui.text import paragraph
 
 _AUTOMATIC = "auto"
 _WISHES = {
@@ -53,16 +53,27 @@ def chosen_picking() -> Picking:
 
 def picking_control() -> None:
     choices = {str(key): f"Each method has {words}" for key, words in PICKINGS.items()}
-    url.select("pick", "How to pick a setting", choices, label_visibility="collapsed", width=480)
+    url.select("pick", "How to pick a setting", choices, label_visibility="collapsed", width=620)
 
 
 def chosen_index(offered: Collection[str]) -> str | None:
-    with suppress(InputError):
-        key = get_index(_kept("index", _AUTOMATIC), any_kind=True).key
-        if key in offered:
-            st.query_params["index"] = key
-            return key
-    return None
+    """A key, or the formula that came with a link."""
+    wanted = _kept("index", _AUTOMATIC)
+    if wanted == _AUTOMATIC:
+        return None
+    try:
+        index = get_index(wanted, any_kind=True)
+    except InputError as error:
+        paragraph(f"The link's index is not used. {error}", "warning")
+        st.query_params["index"] = _AUTOMATIC
+        return None
+    if index.definition:
+        st.session_state["judging-formula"] = wanted
+        return None if OMEGA in offered else wanted
+    if index.key not in offered:
+        return None
+    st.query_params["index"] = index.key
+    return index.key
 
 
 def policy_control() -> None:
@@ -77,16 +88,17 @@ def chance_control() -> None:
 
 
 def indices_for(datasets: Sequence[Dataset]) -> tuple[str, ...]:
-    if any(dataset.overlapping for dataset in datasets):
-        return OF_OVERLAPS
-    has_shares = any(dataset.is_soft(run) for dataset in datasets for run in dataset.runs)
-    return (*OF_SHARES, *INDICES) if has_shares else tuple(INDICES)
+    kind = kind_of(datasets)
+    return tuple(dict.fromkeys([*kind.always_shown, *kind.indices]))
 
 
 def index_control(offered: Collection[str]) -> None:
     choices = {
         _AUTOMATIC: f"Decide by what suits the truth ({'Omega' if OMEGA in offered else 'ARI or AMI'})"
     }
+    formula = st.session_state.get("judging-formula")
+    if formula and OMEGA not in offered:
+        choices[formula] = f"Your formula: {formula}"
     choices |= {key: f"{wish} ({INDICES[key].symbol})" for key, wish in _WISHES.items() if key in offered}
     choices |= {key: INDICES[key].title for key in offered if key not in _WISHES}
     url.select("index", "What should decide", choices, label_visibility="collapsed", width=420)

@@ -10,21 +10,30 @@ import pandas as pd
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.evaluation.evaluation import CountedEvaluation
+from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.formatting import counted
 from cvicore.plots.panel import Panel
 from cvicore.reading.applying.table_dataset import whole_table
-from cvicore.reports import figures, map_figure, tables
+from cvicore.reports import map_figure
 from cvicore.reports.html import template
-from cvicore.reports.objects import no_objects, runs_by_name, write_objects
+from cvicore.reports.objects import (
+    batches,
+    object_tables,
+    runs_by_name,
+    whole,
+    write_objects,
+)
 from cvicore.reports.result import Evaluated, Result
+from cvicore.reports.sections.mistakes import mistake_tables, mistakes_panel, objects_in_cell
 from cvicore.ui.chart import chart
-from cvicore.ui.data.widgets import kept_select
+from cvicore.ui.data.widgets import kept_choice, kept_select
 from cvicore.ui.progress import remembered
 from cvicore.ui.text import paragraph
 
 MOST_LISTED = 1_000
+NO_OBJECTS = "A saved result holds no objects. Give the labels again."
+_RUN = "run"
 
 
 class ShownObjects:
@@ -32,15 +41,37 @@ class ShownObjects:
 
     def __init__(self, table: ObjectTable) -> None:
         self.table = table
-        self.forget_choices()
-
-    def forget_choices(self) -> None:
-        """The token is in the keys of its charts."""
         self.token = secrets.token_hex(8)
+        """In the key of its heat map, so that a chosen cell is forgotten with the run."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return pd.concat(frame for _, frame in self.table.batches())
+        return whole({"": self.table})
+
+
+class Region:
+    """What was chosen on a map. It lasts while the objects and their places do, whichever run is shown."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.ranges: dict[str, Any] | None = None
+        self.token = secrets.token_hex(8)  # In the chart's key, so that the browser forgets it too.
+
+
+def objects_download(result: Result) -> Callable[[], bytes]:
+    """For the run that the visitor has chosen under Map or Mistakes, or else for the best."""
+    run = kept_choice(_RUN)
+
+    def export() -> bytes:
+        if isinstance(result, Evaluated) and any(
+            run in data.runs for data in result.evaluation.datasets.values()
+        ):
+            return objects_csv(result, batches(object_tables(result.evaluation, None, run)))
+        return objects_csv(result, result.iter_objects())
+
+    return export
 
 
 def objects_csv(result: Result, frames: Iterable[pd.DataFrame]) -> bytes:
@@ -50,44 +81,46 @@ def objects_csv(result: Result, frames: Iterable[pd.DataFrame]) -> bytes:
     return file.getvalue()
 
 
-def _chosen_run(evaluation: CountedEvaluation, tab: str, label: str, controls: Any) -> ShownObjects:
+def _chosen_run(evaluation: Evaluation, tab: str, label: str, controls: Any) -> ShownObjects:
     with controls:
         title = kept_select("Data set", {title: title for title in evaluation.datasets}, tab)
         runs = runs_by_name(evaluation, title).values()
-        run = kept_select(label, {run: run for run in runs}, tab, kept_as="run")
+        run = kept_select(label, {run: run for run in runs}, tab, kept_as=_RUN)
     data = evaluation.datasets[title]
-    return remembered("objects", (data, run), "", lambda _: ShownObjects(ObjectTable(data, run)))
+    return remembered(
+        "objects", (data, run), "", lambda _: ShownObjects(object_tables(evaluation, title, run)[title])
+    )
 
 
 def show_mistakes(result: Evaluated) -> None:
     evaluation, label, shown = result.evaluation, "Where does this candidate go wrong?", None
-    if isinstance(evaluation, CountedEvaluation):
+    if result.has_objects:
         shown = _chosen_run(evaluation, "mistakes", label, st.container(horizontal=True))
         data, run = shown.table.data, shown.table.run
         mistakes = data.mistakes(run)
     else:
-        run = kept_select(
-            label, {name: name for name in evaluation.rankings[0].names}, "mistakes", kept_as="run"
-        )
+        runs = runs_by_name(evaluation, next(iter(evaluation.datasets))).values()
+        known = {run: run for run in runs if evaluation.first.has_mistakes_of(run)}
+        run = kept_select(label, known, "mistakes", kept_as=_RUN)
         mistakes = evaluation.first.mistakes(run)
     if mistakes is None:
         paragraph("There are too few objects to show.")
         return
-    key, panel = f"mistakes-{shown.token if shown else ''}", figures.mistakes_panel(run, mistakes)
+    key, panel = f"mistakes-{shown.token if shown else ''}", mistakes_panel(run, mistakes)
     cell = chart(key, [panel], context=result.qualifiers, choosable=shown is not None)
     with st.container():
         if shown and cell:
-            where, is_inside = figures.objects_in_cell(mistakes, shown.frame, *cell["cell"])
+            where, is_inside = objects_in_cell(mistakes, shown.frame, *cell["cell"])
             _list_objects(result, "cell", shown.frame[is_inside], where)
         else:
-            paragraph("Click a cell to list its objects." if shown else no_objects("result"), "quiet")
-    named = tables.mistake_tables(mistakes, shown.table.names if shown else {})
+            paragraph("Click a cell to list its objects." if shown else NO_OBJECTS, "quiet")
+    named = mistake_tables(mistakes, shown.table.names if shown else {})
     st.html("".join(map(template("parts.html").module.table, named)))
 
 
 def show_map(result: Evaluated) -> None:
-    if not isinstance(result.evaluation, CountedEvaluation):
-        paragraph(no_objects("result"))
+    if not result.has_objects:
+        paragraph(NO_OBJECTS)
         return
     controls = st.container(horizontal=True)
     shown = _chosen_run(result.evaluation, "map", "Clustering", controls)
@@ -111,13 +144,17 @@ def show_map(result: Evaluated) -> None:
         except InputError as error:
             paragraph(error.text, "info")
         else:
-            key = f"map-{shown.token}-{abs(hash(axes))}"
-            region = chart(key, panels, narrowest=260, context=result.qualifiers, choosable=True)
+            region = remembered("region", (shown.table.data.source, axes), "", lambda _: Region())
+            key = f"map-{region.token}"
+            drawn = chart(
+                key, panels, narrowest=260, context=result.qualifiers, choosable=True, region=region.ranges
+            )
+            region.ranges = drawn or region.ranges
             where = "in all. Drag across a map to choose a region"
-            if region:
-                across, up = (on_map[axis].between(*sorted(region[axis])).to_numpy() for axis in "xy")
+            if region.ranges:
+                across, up = (on_map[axis].between(*sorted(region.ranges[axis])).to_numpy() for axis in "xy")
                 objects, where = objects[across & up], "in the region"
-                st.button("Clear the region", on_click=shown.forget_choices)
+                st.button("Clear the region", on_click=region.clear)
     _list_objects(result, "map", objects, where)
 
 

@@ -6,7 +6,9 @@ import streamlit as st
 
 from cvicore.arguments import Progress, part_of
 from cvicore.errors import InputError
+from cvicore.evaluation.kinds import PARTITIONS, kind_of
 from cvicore.evaluation.usual_indices import OMEGA
+from cvicore.indices.registry import is_formula
 from cvicore.labels import NO_LABEL
 from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.applying.versions import Versions
@@ -102,7 +104,7 @@ def _report_failure(
 def _change_controls(loaded: LoadedFiles) -> None:
     versions = _first_table(loaded, "diff")
     assert isinstance(versions, Versions)
-    if not versions.retired:  # A file of stable ids is always the old one.
+    if versions.history is None:  # A file of stable ids is always the old one.
         st.button("Swap old and new", on_click=lambda: visitor_data().show(loaded.swapped()))
     if any(
         (versions.holds(name) & (versions.labeling(name).codes == NO_LABEL)).any() for name in versions.runs
@@ -154,7 +156,7 @@ def _result(loaded: LoadedFiles, purpose: Purpose, has_truth: bool) -> Evaluated
         result.work_out(lambda done: progress((1 + 3 * done) / 4))  # The tabs show all of it.
         return result
 
-    if loaded.is_public:
+    if loaded.is_public and not is_formula(index or ""):
         return shared(f"{purpose} {loaded.example} {policy} {index} {chance} {pick}", "Scoring…", work)
     return remembered(purpose, (loaded, policy, index, chance, pick), "Scoring…", work)
 
@@ -173,7 +175,7 @@ def _offer_estimates(result: Evaluated) -> None:
 
 
 def _links_onward(loaded: LoadedFiles, table: TableDataset) -> None:
-    if table.overlapping or any(map(table.is_soft, table.runs)):
+    if kind_of([table]) is not PARTITIONS:
         link("indices", "How are these indices biased? →", view="memberships")
     elif table.truths:
         link("forgives", "Which index suits this truth? →", truth="compare")

@@ -6,22 +6,28 @@ from functools import partial
 
 import streamlit as st
 
-from cvicore.evaluation.changes import STATUSES
 from cvicore.evaluation.evaluation import Evaluation
-from cvicore.indices import INDICES
-from cvicore.reports import sections
+from cvicore.plots.panel import Panel
+from cvicore.reading.stable_id_files import STATUSES
+from cvicore.reports import outline
 from cvicore.reports.change import Change
 from cvicore.reports.document import Document, Section, TextTable
 from cvicore.reports.focus import Focus, methods_in_order
 from cvicore.reports.html import REPORT_STYLE, template
-from cvicore.reports.objects import no_objects
-from cvicore.reports.report import Report
 from cvicore.reports.result import Evaluated, Result
-from cvicore.reports.study import Study
+from cvicore.reports.shown_indices import in_usual_order, plotted
 from cvicore.ui import url
 from cvicore.ui.chart import chart
 from cvicore.ui.data.widgets import kept_select
-from cvicore.ui.result.objects import MOST_LISTED, list_for_download, objects_csv, show_map, show_mistakes
+from cvicore.ui.result.objects import (
+    MOST_LISTED,
+    NO_OBJECTS,
+    list_for_download,
+    objects_csv,
+    objects_download,
+    show_map,
+    show_mistakes,
+)
 from cvicore.ui.text import paragraph, worded
 
 parts = template("parts.html").module
@@ -50,9 +56,7 @@ def download_buttons(result: Result) -> None:
     ]
     if result.has_objects:
         label = "Objects with stable ids" if isinstance(result, Change) else "Objects"
-        exports.insert(
-            1, (label, lambda: objects_csv(result, result.iter_objects()), "-objects.csv", "text/csv")
-        )
+        exports.insert(1, (label, objects_download(result), "-objects.csv", "text/csv"))
     with st.popover("Download", type="primary"):
         for label, export, ending, mime in exports:
             st.download_button(
@@ -63,41 +67,40 @@ def download_buttons(result: Result) -> None:
 def show_details(result: Result, document: Document) -> None:
     """A tab for each section. Where the file has a few of many, the page lets the visitor choose."""
     titles, on_demand = [section.title for section in document.sections], _on_demand(result)
-    if isinstance(result, Study):
-        titles.insert(1, "Along the sweep")
     if result.methods:  # A block of code makes the browser load a large script.
         on_demand["Methods"] = partial(_show_methods, result.methods)
     titles += on_demand
     tabs = dict(zip(titles, st.tabs(titles, key=f"tabs-{result.kind}", on_change="rerun"), strict=True))
-    columns = 2 if isinstance(result, Study) else 3
     for position, section in enumerate(document.sections):
         with tabs[section.title]:
-            _show_section(
-                f"section-{position}", _with_chosen_indices(section, result), result.qualifiers, columns
-            )
-    if isinstance(result, Study):
-        with tabs["Along the sweep"]:
-            _show_section(
-                "sweep", sections.sweep_section(_chosen_focus(result.evaluation)), result.qualifiers, columns
-            )
+            _show_section(f"section-{position}", _with_chosen_indices(section, result), result.qualifiers)
     for title, show in on_demand.items():
         if tabs[title].open:
             with tabs[title]:
                 show()
     if document.words.notes:
-        st.subheader("What was guessed or set aside", anchor=False)
+        st.subheader("Notes on the data", anchor=False)
         st.html(parts.notes([*map(worded, document.words.notes)]))
 
 
 def _on_demand(result: Result) -> dict[str, Callable[[], None]]:
-    """The tabs that go through the objects, and so are filled only while they are open."""
+    """The tabs in which the visitor chooses what to see. Each is filled only while it is open."""
     if isinstance(result, Change):
         return {"Objects": partial(_show_changed_objects, result)}
     if not isinstance(result, Evaluated):
         return {}
-    has_mistakes = result.decided_by and (isinstance(result, Report) or result.has_objects)
-    mistakes = {"Mistakes": partial(show_mistakes, result)} if has_mistakes else {}
-    return {**mistakes, "Map": partial(show_map, result)}
+    tabs: dict[str, Callable[[], None]] = {}
+    if outline.has_sweep_sections(result.evaluation):
+        tabs["Along the sweep"] = partial(_show_sweep, result)
+    if "mistakes" in result.charts():
+        tabs["Mistakes"] = partial(show_mistakes, result)
+    return tabs | {"Map": partial(show_map, result)}
+
+
+def _show_sweep(result: Evaluated) -> None:
+    _show_section(
+        "sweep", outline.sweep_section(_chosen_focus(result.evaluation)), result.qualifiers, columns=2
+    )
 
 
 def _show_methods(text: str) -> None:
@@ -123,24 +126,22 @@ def _show_section(key: str, section: Section, qualifiers: str, columns: int = 3)
 
 
 def _with_chosen_indices(section: Section, result: Result) -> Section:
-    panel_for = section.panel_for
-    if panel_for is None or not isinstance(result, Report):
+    panels_for = section.panels_for
+    if panels_for is None or not isinstance(result, Evaluated):
         return section
-    choices = {key: INDICES[key].title for key in result.winners}
-    return replace(
-        section,
-        panels=lambda: [
-            *map(
-                panel_for,
-                url.multiselect("indices", "Indices to plot", choices, result.evaluation.usual.plotted),
-            )
-        ],
-    )
+    evaluation = result.evaluation
+
+    def panels() -> list[Panel]:
+        choices = {key: evaluation.indices[key].title for key in in_usual_order(evaluation)}
+        chosen = url.multiselect("indices", "Indices to plot", choices, plotted(evaluation))
+        return panels_for(chosen)
+
+    return replace(section, panels=panels)
 
 
 def _show_changed_objects(change: Change) -> None:
     if not change.has_objects:
-        paragraph(no_objects(change.kind))
+        paragraph(NO_OBJECTS)
         return
     counts = change.objects["status"].value_counts()
     statuses = [status for status in (*STATUSES[1:], STATUSES[0]) if status in counts]
@@ -158,5 +159,5 @@ def _chosen_focus(evaluation: Evaluation) -> Focus:
         data = evaluation.datasets[dataset]
         method = choose("Method", {name: name for name in methods_in_order(evaluation, data)})
         level = choose("Against", {str(at): truth.name for at, truth in enumerate(data.truths)})
-        key = choose("Index", {key: INDICES[key].title for key in evaluation.keys})
+        key = choose("Index", {key: evaluation.indices[key].title for key in evaluation.keys})
     return Focus(evaluation, dataset, method, int(level or 0), key)

@@ -75,24 +75,29 @@ function actionsFrom(classes, clusters, { names, start, truths }) {
 }
 
 function linkedArrangement({ names, start, room: [mostObjects, mostClasses] }) {
-  const classes = query.get("classes") ?? start[0];
-  const clusters = query.get("clusters") ?? (classes.length === start[0].length ? start[1] : classes);
+  const classes = query().get("classes") ?? start[0];
+  const clusters = query().get("clusters") ?? (classes.length === start[0].length ? start[1] : classes);
   const fits = classes.length === clusters.length && classes.length > 1 && classes.length <= mostObjects && new Set(classes).size <= mostClasses;
-  if (!fits) return start;
+  if (!fits) return null;
   const letters = renamed(classes.split(""), "abcdefghijklmnopqrstuvwxyz");
   const order = [...letters].map((_, at) => at).sort((a, b) => letters[a].localeCompare(letters[b]));
   return [order.map((at) => letters[at]).join(""), renamed(order.map((at) => clusters[at]), names)];
 }
 
 function serve(parentElement, data) {
+  const note = noteAtEndOf(parentElement);
   function show([classes, clusters], answers) {
     const now = `${classes}-${clusters}`;
     const sent = { ...data, now, answers, lessons: { [now]: countedLesson(classes, clusters, data) }, actions: actionsFrom(classes, clusters, data) };
     mount({ parentElement, data: sent, setStateValue: (_, { to, number }) => {
       const [classes, clusters] = to.split("-");
       keepInAddress({ classes, clusters });
+      note.textContent = "";
       show([classes, clusters], number);
     } });
   }
-  show(linkedArrangement(data), 0);
+  const linked = linkedArrangement(data);
+  const [mostObjects, mostClasses] = data.room;
+  if (!linked) note.textContent = `The link's arrangement cannot be shown. It needs a class and a cluster for each of 2 to ${mostObjects} objects, in at most ${mostClasses} classes.`;
+  show(linked ?? data.start, 0);
 }

@@ -1,8 +1,8 @@
 """What each page of the site holds: the dashboard's scenes, for every combination of the sliders' stops."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -34,6 +34,8 @@ from cvicore.ui.url import Slider, Values
 _TRUTH = TruthControls(None, "", {each.key: each.default for each in (P1, R, BALANCED)})
 _R = replace(R, stops=(2, 3, 4, 5, 7, 10, 20, 50))
 _SIMULATION = Simulation(N, trials=20, seed=0)
+_FEW_P1 = FEW_STOPS[0]
+_COMPRESSION = 6
 
 
 class Part(NamedTuple):
@@ -42,6 +44,30 @@ class Part(NamedTuple):
     data: Any = None
     """For the page's script."""
     note: str = ""
+    settings: Mapping[str, str | None] = {}
+    """Those of a link that it honours beside its controls: with any value, or only with the one given here."""
+
+    @property
+    def every_setting(self) -> dict[str, str | None]:
+        controls = [*self.data.get("sliders", ()), *self.data.get("choices", ())] if self.data else []
+        return {**dict.fromkeys(each["key"] for each in controls), **self.settings}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A setting that has no slider in a chart. It is a list to choose from, or else follows another chart's slider."""
+
+    key: str
+    label: str
+    values: Sequence[Any]
+    readouts: Sequence[str]
+    value: Any
+    is_listed: bool = True
+
+    @classmethod
+    def of(cls, slider: Slider, is_listed: bool) -> "Choice":
+        stops = slider.resting_places
+        return cls(slider.key, slider.label, stops, [*map(slider.readout, stops)], slider.default, is_listed)
 
 
 def _still(scene: Scene, **options: Any) -> dict[str, Any]:
@@ -49,20 +75,36 @@ def _still(scene: Scene, **options: Any) -> dict[str, Any]:
     return json.loads(bytes(as_sent(data)))
 
 
-def _live(sliders: Sequence[Slider], scene: SceneFunction, **options: Any) -> dict[str, Any]:
-    """With a track of the first slider for each combination of the others, the last of them changing fastest."""
+def _live(
+    sliders: Sequence[Slider], scene: SceneFunction, choices: Sequence[Choice] = (), **options: Any
+) -> dict[str, Any]:
+    """With a track of the first slider for each combination of the other settings, the last changing fastest."""
     first, *others = sliders
-    values = {each.key: each.nearest(each.default) for each in sliders}
+    stops = {each.key: each.resting_places for each in others} | {each.key: each.values for each in choices}
     tracks = [
-        track_of(first, sliders, scene, {each.key: value for each, value in zip(others, rest, strict=True)})
-        for rest in product(*(each.resting_places for each in others))
+        track_of(first, sliders, scene, dict(zip(stops, rest, strict=True)), _COMPRESSION)
+        for rest in product(*stops.values())
     ]
+    # Each is stored once: a balanced truth has the same track whatever p1 is.
+    places = {track: place for place, track in enumerate(dict.fromkeys(tracks))}
+    values = {each.key: each.nearest(each.default) for each in sliders}
+    values |= {each.key: each.value for each in choices}
     controls = [control(each, sliders, scene, values, None, live=False) for each in sliders]
-    return _still(scene(values), sliders=controls, tracks=tracks, **options)
+    return _still(
+        scene(values),
+        sliders=controls,
+        choices=choices,
+        tracks=list(places),
+        trackAt=[places[track] for track in tracks],
+        **options,
+    )
 
 
 def _start() -> list[Part]:
-    return [Part(flip.CLAIM, flip.lead(_TRUTH), _live([P1, flip.C], partial(flip.scene, _TRUTH), columns=2))]
+    classes = Choice.of(_R, is_listed=True)
+    leads = {r: flip.lead(replace(_TRUTH, resting={"r": r})) for r in classes.values}
+    chart = _live([P1, flip.C], partial(flip.scene, _TRUTH), [classes], columns=2, leadByR=leads)
+    return [Part(flip.CLAIM, flip.lead(_TRUTH), chart)]
 
 
 def _pairs() -> list[Part]:
@@ -72,15 +114,16 @@ def _pairs() -> list[Part]:
         "room": [MOST_OBJECTS, MOST_CLASSES],
         "sentences": [lesson.SENTENCE, lesson.ON_PERFECTION],
     }
-    return [Part(*lesson.HEADING, data)]
+    return [Part(*lesson.HEADING, data, settings={"classes": None, "clusters": None})]
 
 
 def _explore() -> list[Part]:
     indices = select_indices(explorer.USUAL)
+    most_clusters = 20
 
     @cache
     def simulated(p1: float, r: int, balanced: int) -> Scene:
-        values = {"p1": p1, "r": r, "balanced": balanced, "c_min": 2, "c_max": 20}
+        values = {"p1": p1, "r": r, "balanced": balanced, "c_min": 2, "c_max": most_clusters}
         shown = explorer.Explorer(indices, _SIMULATION, _TRUTH, {}, values)
         scene, (dots, _) = shown.scene(values), shown.layer(shown.simulate(no_progress))
         panels = [
@@ -92,17 +135,33 @@ def _explore() -> list[Part]:
     def curves(values: Values) -> Scene:
         return simulated(0 if values["balanced"] else values["p1"], values["r"], values["balanced"])
 
-    def picks(values: Values) -> Scene:
-        return good_candidates.scene(candidates, indices, values["kept"], N)
+    @cache
+    def candidates(p1: float, r: int, balanced: int) -> GoodCandidates:
+        return GoodCandidates(_TRUTH.shares({"p1": p1, "r": r, "balanced": balanced}))
 
-    candidates, key = GoodCandidates(_TRUTH.shares({})), _SIMULATION.key_to_chart
+    @cache
+    def picked(among: GoodCandidates, kept: float) -> Scene:
+        return good_candidates.scene(among, indices, kept, N)
+
+    def picks(values: Values) -> Scene:
+        p1 = 0 if values["balanced"] else values["p1"]
+        return picked(candidates(p1, values["r"], values["balanced"]), values["kept"])
+
+    key = _SIMULATION.key_to_chart
+    truth = [Choice.of(each, is_listed=False) for each in (_FEW_P1, _R, BALANCED)]
+    fixed = {"indices": ",".join(explorer.USUAL), "c_min": 2, "c_max": most_clusters, **_SIMULATION._asdict()}
     return [
         Part(
             *explorer.HEADING,
             _live([P1, _R, BALANCED], curves, pin=explorer.pin_traces("", [0], [0], 0), keyToMarks=key),
             key,
+            {"pin": None} | {name: str(value) for name, value in fixed.items()},
         ),
-        Part(good_candidates.TITLE, good_candidates.LEAD, _live([good_candidates.KEPT], picks)),
+        Part(
+            good_candidates.TITLE,
+            good_candidates.LEAD,
+            _live([good_candidates.KEPT], picks, truth, keyToMarks=good_candidates.LEAD),
+        ),
     ]
 
 
@@ -115,11 +174,19 @@ def _threshold() -> list[Part]:
 
 
 def _forgives() -> list[Part]:
-    def scene(values: Values) -> Scene:
-        damage = Damage.of(forgiving.sizes_of(_TRUTH.shares(values)), select_indices(forgiving.USUAL))
-        return forgiving.scene(damage, "lose")
+    @cache
+    def damage(p1: float, r: int) -> Damage:
+        return Damage.of(
+            forgiving.sizes_of(_TRUTH.shares({"p1": p1, "r": r})), select_indices(forgiving.USUAL)
+        )
 
-    return [Part(forgiving.CLAIM, forgiving.LEAD, _live(FEW_STOPS, scene))]
+    def scene(values: Values) -> Scene:
+        return forgiving.scene(damage(values["p1"], values["r"]), values["fear"])
+
+    fears = [words.fear for words in forgiving.WORDS.values()]
+    fear = Choice("fear", "I most fear", list(forgiving.WORDS), fears, forgiving.USUAL_FEAR)
+    chart = _live([_FEW_P1, _R], scene, [fear], keyToMarks=forgiving.KEY_TO_MARKS)
+    return [Part(forgiving.CLAIM, forgiving.LEAD, chart, forgiving.KEY_TO_MARKS)]
 
 
 def _adjusted_rand() -> list[Part]:
@@ -138,11 +205,14 @@ def _adjusted_rand() -> list[Part]:
 def _sampling() -> list[Part]:
     lab = sampling_lab.Lab(INDICES["adjusted_rand"], "1000", seed=0)
     found = lab.run(sampling_lab.TRIALS, True, no_progress)
-    return [Part(*sampling_lab.HEADING, _live([sampling_lab.SIZE], partial(lab.scene, found)))]
+    chart = _live([sampling_lab.SIZE], partial(lab.scene, found))
+    return [
+        Part(*sampling_lab.HEADING, chart, settings={"index": lab.index.key, "data": "1000", "seed": "0"})
+    ]
 
 
 def _paper_figures() -> list[Part]:
-    parts = [Part(*paper_view.HEADING)]
+    parts = [Part(*paper_view.HEADING, settings={"figure": None, "seed": "0"})]
     for number, figure in FIGURES.items():
         if number == THRESHOLD_FIGURE:
             panels = [threshold_figure(simulated_thresholds(0, no_progress))]
@@ -151,10 +221,10 @@ def _paper_figures() -> list[Part]:
         credit = paper_view.credit(number, 0)
         parts.append(
             Part(
-                credit["whole"],
+                f"Figure {number}: {figure.title}",
                 figure.claim,
-                _still(Scene(panels), columns=min(len(panels), 3), **credit),
-                figure.note,
+                _still(Scene(panels), columns=min(len(panels), 3), figure=number, **credit),
+                paper_view.notes(number, 0),
             )
         )
     return parts

@@ -17,7 +17,7 @@ from cvicore.bias.status import IN_WORDS, Bias, usual_clusters
 from cvicore.bias.theory import has_closed_form, theory_curves
 from cvicore.errors import InputError
 from cvicore.formatting import counted, listed, percent
-from cvicore.indices import INDICES, Index, get_index, select_indices
+from cvicore.indices import PARTITION_INDICES, Index, get_index, select_indices
 from cvicore.labels import Array
 from cvicore.plots.curves import simulated_layer, theory_panel
 from cvicore.plots.panel import Lean, Panel
@@ -30,7 +30,7 @@ from cvicore.ui.teaching.truth_controls import FEW_STOPS, R, TruthControls
 from cvicore.ui.text import paragraph
 from cvicore.ui.url import Values
 
-LEANS = {"any": "Any lean"} | {status.value: IN_WORDS[status].capitalize() for status in Bias}
+LEANS = {"any": "Any preference"} | {status.value: IN_WORDS[status].capitalize() for status in Bias}
 BEHAVIOURS: dict[str, tuple[str, Callable[[Behaviour], bool]]] = {
     "any": ("Any behaviour", lambda profile: True),
     "gt": ("Depends on the truth (GT bias)", lambda profile: not profile.always),
@@ -53,8 +53,10 @@ def found_by(search: str) -> list[Index]:
     named = []
     with suppress(InputError):
         named = [get_index(search)] if words else []
-    by_name = [index for index in INDICES.values() if holds(index, "key", "symbol", "name", "family")]
-    by_use = [index for index in INDICES.values() if holds(index, "name", "advice", "citation")]
+    by_name = [
+        index for index in PARTITION_INDICES.values() if holds(index, "key", "symbol", "name", "family")
+    ]
+    by_use = [index for index in PARTITION_INDICES.values() if holds(index, "name", "advice", "citation")]
     return select_indices([index.key for index in [*named, *by_name] or by_use])
 
 
@@ -76,7 +78,7 @@ class Atlas:
     def about_truth(self) -> str:
         """For a view that has no sliders to show it."""
         classes, largest = counted(len(self._shares), "class"), percent(self._shares.max())
-        return f"The lean is that on a truth of {classes}, of which the largest holds {largest}."
+        return f"The preference is that on a truth of {classes}, of which the largest holds {largest}."
 
     def explorer_link(self, index: Index) -> Link:
         return Link("explore", "Explore", {"indices": index.key, **self.settings})
@@ -87,7 +89,7 @@ class Atlas:
 
     @cached_property
     def _resting(self) -> dict[str, Panel]:
-        every = self._drawable(INDICES.values())
+        every = self._drawable(PARTITION_INDICES.values())
         return {index.key: panel for index, panel in zip(every, _panels(every, self._shares), strict=True)}
 
     @cached_property
@@ -119,7 +121,11 @@ class Atlas:
             return Scene(with_kinds(panels), _tally(indices, panels, shares), **self.truth.shown(values))
 
         links = [
-            [self.explorer_link(index), Link("indices", "Formula", {"view": "formulas", "search": index.key})]
+            [
+                self.explorer_link(index),
+                Link("indices", "Formula", {"view": "formulas", "search": index.key}),
+                Link("audit", "Audit", {"index": index.key}),
+            ]
             for index in indices
         ]
         public = self.truth.public(*(index.key for index in indices))

@@ -27,7 +27,7 @@ SLIDERS = [
     Slider("r", "True classes, r", 3, 50, 5),
 ]
 HEADING = (
-    "Get one class right, and even the adjusted index leans",
+    "Get one class right, and even the adjusted index is biased",
     "Every candidate here copies the first class and guesses the rest, so all know equally much. "
     "**Grow the second class** and ARI flips.",
 )

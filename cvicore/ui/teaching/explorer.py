@@ -117,12 +117,15 @@ class Explorer:
         )
 
     @property
+    def key_to_marks(self) -> str:
+        if all(map(has_closed_form, self.indices)):
+            return self.settings.key_to_chart
+        dashed = "A dashed line is a limit for large N, so the simulation gives the verdict."
+        return f"{self.settings.key_to_chart} {dashed}"
+
+    @property
     def notes(self) -> str:
-        notes = [self.settings.key_to_chart]
-        if not all(map(has_closed_form, self.indices)):
-            notes.append(
-                "A dashed line is a limit for large N: the simulation gives its verdict once you let go."
-            )
+        notes = [self.key_to_marks]
         if self.truth.typed is None:
             notes.append(f"In the paper, this truth is Theorem 2 for {theorem_2_case(self.shares)[0]}.")
         return " ".join(notes)

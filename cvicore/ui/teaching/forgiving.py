@@ -4,21 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cvicore.bias.damage import MISTAKES, SHARE_HIT, Damage
+from cvicore.bias.damage import MISTAKES, MOST_FOR_A_RIVAL, SHARE_HIT, Damage
 from cvicore.bias.size_lists import listed_sizes
 from cvicore.bias.truths import whole_sizes
 from cvicore.errors import TooLargeError
 from cvicore.formatting import counted, number, percent
-from cvicore.indices import select_indices
+from cvicore.indices import INDICES, Index, select_indices
+from cvicore.labelings.unassigned import are_tiny
 from cvicore.labels import Array
 from cvicore.plots.charges import charges_panel
 from cvicore.plots.panel import Panel
+from cvicore.reports.audit_words import MISTAKE_WORDS
 from cvicore.ui.scenes import Scene
 from cvicore.ui.teaching.truth_controls import MOST_CLASSES_IN_FULL
 
 CLAIM = "Every index forgives something"
 LEAD = (
-    "A perfect clustering is damaged in five known ways. A bar shows what an index charges for the mistake, so **a "
+    "A perfect clustering is damaged in five known ways. A bar shows an index's penalty for the mistake, so **a "
     "short bar is a mistake that it forgives**."
 )
 USUAL = [
@@ -29,13 +31,19 @@ N = 10_000
 MOST_OBJECTS = 10**12
 _PERCENTS = 100
 _HARDLY = 0.05
-_KEY = " In brackets: the share of that index's five charges. Pale bars: not fit to decide."
+_KEY = " In brackets: the share of that index's five penalties. Thin bars: not fit to decide alone."
+KEY_TO_MARKS = (
+    "The star marks the recommended index. An index is fit to decide alone if it notices every mistake, and "
+    f"scores both one big cluster and all singletons under {MOST_FOR_A_RIVAL}."
+)
+# A report's verdict names this one first when the winner loses a rare class, and the two must not disagree.
+_FOR_RARE_CLASSES = INDICES["balanced_adjusted_rand"]
+_ABOUT_RARE_CLASSES = ("lose", "merge")
 
 
 class Wording(NamedTuple):
     title: str
     fear: str
-    doing: str
     detail: str
 
 
@@ -44,34 +52,31 @@ WORDS = {
     "split": Wording(
         "Split a large class",
         "a large class cut in two",
-        "splitting a large class",
         "Half of the largest class, {}, gets its own cluster.",
     ),
     "merge": Wording(
         "Merge two rare classes",
         "two rare classes merged",
-        "merging two rare classes",
         "The smallest class, {}, joins the next smallest.",
     ),
     "lose": Wording(
         "Lose a rare class",
         "a rare class lost in a large one",
-        "losing a rare class",
         "The smallest class, {}, joins the largest.",
     ),
     "scatter": Wording(
         f"Scatter {_HIT}",
         "objects scattered into wrong clusters",
-        f"scattering {_HIT}",
         "From all classes, {} stray into other clusters.",
     ),
     "unassign": Wording(
         f"Leave {_HIT} unassigned",
         "objects left unassigned",
-        f"leaving {_HIT} unassigned",
         "Those {} are scored as one more cluster.",
     ),
 }
+
+USUAL_FEAR = "lose"
 
 
 def typed_sizes(text: str) -> Array:
@@ -101,12 +106,22 @@ def scene(damage: Damage, fear: str) -> Scene:
     return Scene(panels(damage, fear), advice(damage, fear), shares=strip)
 
 
+def recommended(damage: Damage, fear: str) -> Index | None:
+    return _FOR_RARE_CLASSES if _is_about_rare_classes(damage, fear) else damage.strictest(fear)
+
+
+def _is_about_rare_classes(damage: Damage, fear: str) -> bool:
+    """Among the tiny classes of deduplication, none is rare."""
+    return fear in _ABOUT_RARE_CLASSES and _FOR_RARE_CLASSES in damage.indices and not are_tiny(damage.sizes)
+
+
 def panels(damage: Damage, fear: str) -> list[Panel]:
     """The feared mistake comes first."""
-    chosen, charges = damage.strictest(fear), dict(zip(MISTAKES, damage.charges.T, strict=True))
+    chosen = recommended(damage, fear)
+    charges = dict(zip(MISTAKES, damage.charges.T, strict=True))
     shares = [
-        f" ({share:.0%})" if fit else ""
-        for share, fit in zip(damage.stress(fear), damage.is_sound, strict=True)
+        f" ({share:.0%})" if fit or index is chosen else ""
+        for index, share, fit in zip(damage.indices, damage.stress(fear), damage.is_sound, strict=True)
     ]
     return [
         charges_panel(
@@ -124,33 +139,44 @@ def panels(damage: Damage, fear: str) -> list[Panel]:
 
 
 def advice(damage: Damage, fear: str) -> str:
-    if (index := damage.strictest(fear)) is None:
+    index = recommended(damage, fear)
+    if index is None:
         return (
             "None of these indices is fit to decide alone on this truth: each forgives a mistake altogether, or gives "
             "credit to one big cluster or to all singletons. Add ARI or AMI to the indices below."
         )
     row = list(damage.indices).index(index)
     charges = dict(zip(MISTAKES, damage.charges[row].tolist(), strict=True))
-    mildest = min(charges, key=charges.__getitem__)
-    if (share := damage.stress(fear)[row]) < _HARDLY:
+    share = damage.stress(fear)[row]
+    takes = f"{MISTAKE_WORDS[fear]} takes {share:.0%} of its five penalties"
+    if _is_about_rare_classes(damage, fear):
+        reason = f"it gives each class an equal say, and {takes}"
+    elif share < _HARDLY:
         return (
-            f"On this truth no fit index makes much of {WORDS[fear].doing}. {index.title} comes nearest, and "
-            f"charges only {number(charges[fear])}, which is {percent(share)} of its five charges."
+            f"On this truth no fit index makes much of {MISTAKE_WORDS[fear]}. {index.title} comes nearest, and "
+            f"its penalty is only {number(charges[fear])}, which is {percent(share)} of its five penalties."
         )
-    easiest = (
-        "Even so, it goes easiest on that"
-        if mildest == fear
-        else f"It goes easiest on {WORDS[mildest].doing}"
-    )
-    return (
-        f"Let {index.title} decide: {WORDS[fear].doing} takes {share:.0%} of its five charges, the most among the fit "
-        f"indices. {easiest} ({number(charges[mildest])})."
-    )
+    else:
+        reason = f"{takes}, the most among the fit indices"
+    mildest = min(charges, key=charges.__getitem__)
+    if damage.objections[row]:
+        weakness = (
+            f"But on this truth it {_flaw(damage.objections[row])}, so check the winner by ARI or AMI too."
+        )
+    elif mildest == fear:
+        weakness = f"Even so, it goes easiest on that ({number(charges[mildest])})."
+    else:
+        weakness = f"It goes easiest on {MISTAKE_WORDS[mildest]} ({number(charges[mildest])})."
+    return f"Let {index.title} decide: {reason}. {weakness}"
 
 
 def fitness(objection: str) -> str:
-    if objection in WORDS:
-        return f"no: forgives {WORDS[objection].doing}"
-    return {"": "yes", "scale": "no: its best is not 1", "rivals": "no: credits a trivial clustering"}[
-        objection
-    ]
+    return f"no: it {_flaw(objection)}" if objection else "yes"
+
+
+def _flaw(objection: str) -> str:
+    if objection == "scale":
+        return "has a best score other than 1"
+    if objection == "rivals":
+        return "gives credit to one big cluster or to all singletons"
+    return f"forgives {MISTAKE_WORDS[objection]}"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cvicore.bias.good_candidates import GoodCandidates
 from cvicore.formatting import listed, percent
-from cvicore.indices import INDICES, Index
+from cvicore.indices import PARTITION_INDICES, Index
 from cvicore.labels import Array
 from cvicore.plots.picks import pick_panel, pick_text
 from cvicore.ui import url
@@ -33,10 +33,14 @@ def good_candidates_section(indices: list[Index], shares: Array, n: int, shareab
         candidates = GoodCandidates(shares)
         public = (*(index.key for index in indices), n, *shares.tolist()) if shareable else None
         values = live_chart(
-            "good", [KEPT], lambda at: scene(candidates, indices, at["kept"], n), public=public
+            "good",
+            [KEPT],
+            lambda at: scene(candidates, indices, at["kept"], n),
+            public=public,
+            key_to_marks=LEAD,
         )
-        if url.checkbox("all_picks", f"Show what all {len(INDICES)} indices pick"):
-            every = list(INDICES.values())
+        if url.checkbox("all_picks", f"Show what all {len(PARTITION_INDICES)} indices pick"):
+            every = list(PARTITION_INDICES.values())
             curves = candidates.curves(every, values["kept"], n)
             best = [candidates.picks(*each, n) for each in zip(every, curves, strict=True)]
             groups = _by_pick(candidates, every, best)

@@ -26,7 +26,7 @@ FURTHER_NOTATION = (
 
 HOW_JUDGED = (
     f"Bias is judged on random candidates of {N:,} objects, with 2 to 3r clusters. An index has **GT1 bias** "
-    f"if its lean differs among truths of {listed([str(r) for r in GT1_CLASSES])} equal classes, and "
+    f"if its preference differs among truths of {listed([str(r) for r in GT1_CLASSES])} equal classes, and "
     f"**GT2 bias** if it changes as the first of {GT2_CLASSES} classes grows from "
     f"{percent(GT2_FIRST_SHARES[0])} to {percent(GT2_FIRST_SHARES[-1])}. A simulated verdict rests on "
     f"{TRIALS} trials at each number of clusters. It counts a move that stands clear of their noise, "

@@ -10,7 +10,7 @@ from scipy.special import expit
 from cvicore.bias.random_covers import random_sets, simulate_covers
 from cvicore.formatting import number
 from cvicore.indices import INDICES
-from cvicore.indices.registry import OF_OVERLAPS, OF_SHARES
+from cvicore.indices.registry import SHARE_INDICES
 from cvicore.indices.soft import chances, degrees
 from cvicore.labelings.memberships import Soft
 from cvicore.labels import Array
@@ -23,7 +23,9 @@ from cvicore.ui.url import Slider, Values
 
 OBJECTS, CLASSES, IN_TWO, TRIALS = 200, 5, 0.2, 12
 CLUSTERS = Slider("c", "Clusters in the random guess", 2, 30, 2)
-SHARPNESS = Slider("sharpness", "Sharpness of the shares", -2, 3, 0, 0.25, lambda power: f"{power:+.2f}")
+SHARPNESS = Slider(
+    "sharpness", "Sharpness of the probabilities", -2, 3, 0, 0.25, lambda power: f"{power:+.2f}"
+)
 _POWERS = np.array(SHARPNESS.resting_places)
 
 
@@ -41,7 +43,7 @@ def sharpened_curves() -> dict[str, Array]:
     classes = np.arange(4000) % 2
     log_odds = 2 * np.random.default_rng(0).normal(2 * classes - 1)
     softs = [Soft(classes, expit(np.outer(log_odds * 2**power, [-1, 1]))) for power in _POWERS]
-    summaries = zip(OF_SHARES, (degrees, chances), strict=True)
+    summaries = zip(SHARE_INDICES, (degrees, chances), strict=True)
     return {
         key: np.array([INDICES[key].evaluate(summary(soft)) for soft in softs]) for key, summary in summaries
     }
@@ -77,23 +79,23 @@ def soft_scene(values: Values) -> Scene:
     honest = line([0, 0], [0, 0.55], GREY, "Honest", width=1.5, hoverinfo="skip")
     panel = Panel(
         "Soft: ARI rewards being too sure, and Brier does not",
-        "Soft ARI keeps rising as shares are sharpened. The Brier score is smallest at the true probabilities.",
+        "Soft ARI keeps rising as probabilities are sharpened. The Brier score is smallest at the true probabilities.",
         [*_traces(_POWERS, curves, at), honest],
         {
             "xaxis": axis("← timid · too sure →", (-2.2, 3.2)),
             "yaxis": axis("Score", (0, 0.55)),
             "showlegend": True,
         },
-        caption="Two groups that overlap. The largest shares never change. A smaller Brier score is better.",
+        caption="Two groups that overlap. The likeliest clusters never change. A smaller Brier score is better.",
         height=300,
     )
     soft_ari, brier = (number(curve[at]) for curve in curves.values())
     kind = (
         "the true probabilities"
         if power == 0
-        else "shares that are too sure"
+        else "probabilities that are too sure"
         if power > 0
-        else "timid shares"
+        else "timid probabilities"
     )
     return Scene([panel], f"With {kind}, soft ARI is {soft_ari} and the Brier score {brier}.")
 
@@ -107,6 +109,6 @@ def show_membership_bias() -> None:
         with column:
             live_chart(name, [slider], scene, columns=1, public=name)
             link("compare", invitation, example=name)
-    for key in (key for key in (*OF_OVERLAPS, *OF_SHARES) if key not in INDICES):
+    for key in (key for key, index in INDICES.items() if "partitions" not in index.kinds):
         st.expander(INDICES[key].title).markdown(index_entry(INDICES[key]))
     st.caption(FURTHER_NOTATION)

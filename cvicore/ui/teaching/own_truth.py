@@ -1,8 +1,9 @@
 """The explorer's truth: set by sliders, typed, or taken from the file in Compare, and pinned to compare."""
 
 from contextlib import suppress
+from fractions import Fraction
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from cvicore.bias.size_lists import parse_sizes, sizes_text
 from cvicore.errors import InputError
 from cvicore.formatting import counted, percent
+from cvicore.labelings.dataset import Dataset
 from cvicore.labels import Array
 from cvicore.ui import url
 from cvicore.ui.data.state import compared
@@ -18,6 +20,16 @@ from cvicore.ui.text import paragraph
 
 _MOST_PINS = 3
 _DROPPED = url.Slider("pins_dropped", "", 0, 10**6, 0)
+
+
+def has_class_sizes(dataset: Dataset | None) -> TypeGuard[Dataset]:
+    """Where classes overlap, each combination of them would pass for a class."""
+    return dataset is not None and dataset.truth is not None and not dataset.overlapping
+
+
+def class_sizes(dataset: Dataset) -> Array:
+    """Of the first truth, largest first."""
+    return np.sort(dataset.cells(dataset.truths[0]).counts)[::-1]
 
 
 def sizes_field(truth: TruthControls) -> None:
@@ -55,11 +67,11 @@ def truth_buttons(truth: TruthControls) -> None:
         st.button("Clear pins", on_click=url.drop, args=("pin", _DROPPED.key))
     if typed:
         st.button("Back to the sliders", on_click=url.drop, args=("sizes",))
-    dataset = compared(own=True)
     st.button(
         "Use my file's classes",
-        help="Takes the class sizes of the truth uploaded in Compare. They will be part of this page's link.",
-        disabled=dataset is None or dataset.truth is None,
+        help="Takes the class sizes of the truth uploaded in Compare, if its classes do not overlap. "
+        "They will be part of this page's link.",
+        disabled=not has_class_sizes(compared(own=True)),
         on_click=_take_loaded_sizes,
     )
 
@@ -76,14 +88,15 @@ def _sizes_of_sliders(truth: TruthControls) -> str:
     shares = truth.shares({})
     if shares[0] == shares[-1]:
         return sizes_text(np.ones(len(shares), int))
-    sizes = np.rint(shares * (len(shares) - 1) / P1.step).astype(int)
+    whole = Fraction(shares[0]).limit_denominator(round(1 / P1.step)).denominator
+    sizes = np.rint(shares * (len(shares) - 1) * whole).astype(int)
     return sizes_text(sizes // np.gcd.reduce(sizes))
 
 
 def _take_loaded_sizes() -> None:
     dataset = compared(own=True)
-    if dataset and dataset.truth is not None:
-        sizes = np.sort(dataset.cells(dataset.truth).counts)[::-1]
+    if has_class_sizes(dataset):
+        sizes = class_sizes(dataset)
         _set_url(sizes=sizes_text(sizes), n=str(sizes.sum()))
 
 

@@ -12,7 +12,7 @@ from cvicore.bias.truths import p_star
 from cvicore.paper.claims import CLAIMS, Standing
 from cvicore.paper.figures import FIGURES, THRESHOLD_CLASSES, THRESHOLD_FIGURE, simulated_thresholds
 from cvicore.plots.paper import figure_panels, threshold_figure
-from cvicore.ui.chart import asset, chart
+from cvicore.ui.chart import PanelSet, asset, chart
 from cvicore.ui.links import link
 from cvicore.ui.progress import shared
 from cvicore.ui.teaching.curve_data import curve_rows, download
@@ -40,13 +40,27 @@ _DIAGRAM = """
 """
 
 
+def notes(number: int, seed: int) -> str:
+    """How to read a figure, and where it departs from the paper's."""
+    figure = FIGURES[number]
+    if number == THRESHOLD_FIGURE:
+        return f"The line is Theorem 4. {figure.note}"
+    return f"{Simulation(figure.experiments[0].n, TRIALS, seed).key_to_chart} {figure.note}".strip()
+
+
 def credit(number: int, seed: int) -> dict[str, Any]:
-    """What a saved picture of a figure says about itself."""
-    source = f"Figure {number} of Lei et al. (2017), rerun by cvicore with seed {seed}"
-    return {
-        "whole": f"Figure {number}: {FIGURES[number].title}",
-        "context": f"{FIGURES[number].claim} {source}. Lines are theory, and dots simulation.",
-    }
+    """What a saved picture of a figure says about itself, and which panels can be saved together."""
+    figure = FIGURES[number]
+    title = f"Figure {number}: {figure.title}"
+    source = f"Figure {number} of Lei et al. (2017), rerun by cvicore with seed {seed}."
+    if figure.curves_are_ours:
+        title = figure.title
+        source = f"Drawn by cvicore with seed {seed}, to illustrate Figure {number} of Lei et al. (2017)."
+    together = [PanelSet("Save the whole figure", title)]
+    printed = len(figure.printed) * len(figure.indices)
+    if 0 < len(figure.printed) < len(figure.experiments):
+        together.append(PanelSet(f"Save the paper's {printed} panels", f"{title}, {printed} panels", printed))
+    return {"together": together, "context": f"{figure.claim} {source} {notes(number, seed)}"}
 
 
 def show_figure(number: int, seed: int) -> None:
@@ -59,6 +73,7 @@ def show_figure(number: int, seed: int) -> None:
         _threshold(seed)
     else:
         _curves(number, seed)
+    st.caption(notes(number, seed))
 
 
 def _curves(number: int, seed: int) -> None:
@@ -86,7 +101,6 @@ def _curves(number: int, seed: int) -> None:
             else:
                 keys = ",".join(index.key for index in figure.indices)
                 link("explore", f"Explore {each.name}", indices=keys, c_max=each.clusters[-1], **common)
-    st.caption(f"{settings.key_to_chart} {figure.note}")
 
 
 def _threshold(seed: int) -> None:
@@ -97,7 +111,6 @@ def _threshold(seed: int) -> None:
         download(lambda: rows.assign(n=N, trials=TRIALS, seed=seed), f"figure_{THRESHOLD_FIGURE}")
         link("threshold", "Explore the map")
         link("explore", "Explore a truth at the threshold", sizes="4, 1, 1", indices="rand", c_max=9)
-    st.caption(f"The line is Theorem 4. {FIGURES[THRESHOLD_FIGURE].note}")
 
 
 def show_claims() -> None:

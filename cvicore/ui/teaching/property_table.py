@@ -7,11 +7,11 @@ import streamlit as st
 from cvicore.arguments import Progress
 from cvicore.bias.profile import Behaviour
 from cvicore.bias.properties import Counterexample, counterexamples
-from cvicore.indices import INDICES, Index
+from cvicore.indices import PARTITION_INDICES, Index
+from cvicore.reports.property_words import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 from cvicore.ui.links import Link
 from cvicore.ui.progress import shared
 from cvicore.ui.teaching.linked_table import Cell, linked_table
-from cvicore.ui.teaching.property_text import HEADINGS, HOW_SEARCHED, PROPERTIES, verdicts
 
 
 def property_table(indices: Sequence[Index], profiles: Mapping[str, Behaviour]) -> None:
@@ -41,7 +41,7 @@ def _row(index: Index, found: Mapping[str, Counterexample], profile: Behaviour) 
 
 def _search(progress: Progress) -> dict[str, dict[str, Counterexample]]:
     found = {}
-    for key, index in INDICES.items():
+    for key, index in PARTITION_INDICES.items():
         found[key] = counterexamples(index)
-        progress(len(found) / len(INDICES))
+        progress(len(found) / len(PARTITION_INDICES))
     return found

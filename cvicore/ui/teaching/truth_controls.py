@@ -57,8 +57,7 @@ class TruthControls:
         if self.typed is not None:
             return self.typed
         values = self.resting | values
-        # One third has no exact place on the slider.
-        even = values["balanced"] or values["p1"] == P1.nearest(1 / values["r"])
+        even = values["balanced"] or values["p1"] == 1 / values["r"]
         return balanced_shares(values["r"]) if even else skewed_shares(values["p1"], values["r"])
 
     def shown(self, values: url.Values) -> dict[str, Any]:
@@ -78,9 +77,7 @@ class TruthControls:
         """What makes the same truth on any page that takes one."""
         if self.typed is not None:
             return {"sizes": st.query_params["sizes"]}
-        values = self.resting | (
-            {"p1": P1.nearest(1 / self.resting["r"])} if self.resting["balanced"] else {}
-        )
+        values = self.resting | ({"p1": 1 / self.resting["r"]} if self.resting["balanced"] else {})
         return {each.key: values[each.key] for each in (P1, R) if values[each.key] != each.default}
 
     def offer_way_back(self, has_r_slider: bool = True) -> None:

@@ -1,11 +1,14 @@
 // The whole lesson. It shows what Python worked out for an arrangement, named "classes-clusters".
 const HOW = "Drag an object, or tap it and then a box. With the keyboard, Tab to it and press ← or →.";
 const SOLVED = "cvicore-challenges";
+const NEWS_MS = 15000;
 
 class Board {
   constructor(parent, { formulas, challenges, actions }) {
     Object.assign(this, { sent: 0, waiting: [], solved: new Set(JSON.parse(sessionStorage.getItem(SOLVED))) });
     this.root = element("div", "cvi-board", parent);
+    this.tests = new WeakMap();
+    document.addEventListener("pointerup", (event) => event.pointerType === "touch" && this.root.isConnected && this.lightTapped(event));
     const buttons = element("div", "cvi-actions", this.root);
     this.buttons = actions.map(() => element("button", "", buttons));
     const [left, right, below] = ["cvi-left", "cvi-right", "cvi-below"].map((name) => element("div", name, this.root));
@@ -21,8 +24,9 @@ class Board {
     this.table = element("table", "", element("div", "cvi-table", table));
     element("p", "cvi-caption", table).textContent = "Objects by class and cluster. Two in one cell are rightly joined, so a cell of n holds n(n − 1)/2 such pairs.";
     element("div", "cvi-title", tasks).textContent = "Three challenges";
-    const list = Object.assign(element("ol", "cvi-challenges", tasks), { ariaLive: "polite" });
+    const list = element("ol", "cvi-challenges", tasks);
     this.challenges = challenges.map(() => element("li", "", list));
+    this.news = Object.assign(element("p", "cvi-news", this.root), { role: "status" });
   }
 
   formula({ symbol, name, over, under, says }, parent) {
@@ -42,19 +46,32 @@ class Board {
     const button = element("button", "cvi-term");
     button.dataset.term = key;
     // E comes from the pairs that either side joins.
-    this.lights(button, (a, b, kind) => this.data.kinds[kind].key === key || (key === "E" && this.data.kinds[kind].key !== "k00"));
+    this.lightsWithFocus(button, (a, b, kind) => this.data.kinds[kind].key === key || (key === "E" && this.data.kinds[kind].key !== "k00"));
     this.terms.push(button);
     return button;
   }
 
-  // Pointing at the target, or giving it the focus, lights the pairs that pass the test.
-  lights(target, test, focusable = true) {
-    target.addEventListener("pointerenter", () => this.light(test));
-    // A finger leaves as it lifts, and would take the light with it.
+  // Pointing at the target, tapping it or tabbing to it lights the pairs that pass the test.
+  lights(target, test) {
+    this.tests.set(target, test);
+    // A finger enters and leaves things as it scrolls or drags, so only its taps count.
+    target.addEventListener("pointerenter", (event) => event.pointerType === "touch" || this.light(test));
     target.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.light(null));
-    if (!focusable) return;
-    target.addEventListener("focus", () => this.light(test));
-    target.addEventListener("blur", () => this.lit === test && this.light(null));
+  }
+
+  // Focus listeners would make an SVG element a stop for Tab, so only controls get them.
+  lightsWithFocus(control, test) {
+    this.lights(control, test);
+    control.addEventListener("focus", () => control.matches(":focus-visible") && this.light(test));
+    control.addEventListener("blur", () => this.lit === test && this.light(null));
+  }
+
+  // A second tap, or one on anything else, puts the light out. An object is lit while it is picked.
+  lightTapped(event) {
+    const target = event.composedPath().find((each) => this.tests.has(each));
+    const test = this.tests.get(target);
+    const isLetGo = target?.matches(".cvi-object[aria-pressed=false]");
+    this.light(isLetGo || test === this.lit ? null : test);
   }
 
   light(test) {
@@ -96,6 +113,7 @@ class Board {
   go(to) {
     if (to === this.now) return;
     this.now = to;
+    setText(this.news, "");
     this.sent = Math.max(this.sent, this.data.answers) + 1;
     this.draw();
     this.send("moved", { number: this.sent, to });
@@ -126,12 +144,23 @@ class Board {
       term.style.setProperty("--kind", kind?.colour ?? "#7d8590");
     }
     this.drawTable(lesson.table, classes, clusters);
-    lesson.met.forEach((each) => this.solved.add(each));
+    for (const challenge of lesson.met) {
+      if (!this.solved.has(challenge)) this.announce(challenge);
+      this.solved.add(challenge);
+    }
     sessionStorage.setItem(SOLVED, JSON.stringify([...this.solved]));
     this.challenges.forEach((item, i) => {
       const [task, moral] = challenges[i];
       setText(item, item.classList.toggle("cvi-solved", this.solved.has(i)) ? `${task} ✓ Solved. ${moral}` : task);
     });
+  }
+
+  // The list of challenges is usually out of sight.
+  announce(challenge) {
+    const [, moral] = this.data.challenges[challenge];
+    setText(this.news, `✓ Challenge ${challenge + 1} solved. ${moral}`);
+    clearTimeout(this.newsTimer);
+    this.newsTimer = setTimeout(() => setText(this.news, ""), NEWS_MS);
   }
 
   drawTable(rows, classes, clusters) {
@@ -145,7 +174,7 @@ class Board {
       marker(letter, 9, 9, 8, icon);
       row.forEach((count, j) => {
         const cell = Object.assign(element("td", count ? "" : "cvi-zero", line), { textContent: count });
-        this.lights(cell, (...pair) => pair.slice(0, 2).every((at) => classes[at] === letter && clusters[at] === j), false);
+        this.lights(cell, (...pair) => pair.slice(0, 2).every((at) => classes[at] === letter && clusters[at] === j));
       });
     });
   }

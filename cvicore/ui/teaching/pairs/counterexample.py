@@ -6,9 +6,9 @@ from cvicore.bias.all_partitions import MOST_OBJECTS
 from cvicore.bias.arrangement import Arrangement
 from cvicore.bias.properties import Counterexample, applies, counterexamples
 from cvicore.indices import INDICES, Index
+from cvicore.reports.property_words import LEANS, PROPERTIES, story
 from cvicore.ui import url
 from cvicore.ui.links import link
-from cvicore.ui.teaching.property_text import LEANS, PROPERTIES, story
 from cvicore.ui.text import paragraph
 
 

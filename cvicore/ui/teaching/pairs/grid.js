@@ -35,7 +35,7 @@ class GridView {
       for (let b = 0; b < a; b++) {
         const cell = Object.assign(pairCell(this.svg, size * (b + 1), top + size * a, size), { pair: [a, b] });
         cell.classList.add("cvi-pair");
-        this.board.lights(cell, (first, second) => first === a && second === b, false);
+        this.board.lights(cell, (first, second) => first === a && second === b);
         this.cells.push(cell);
       }
     });
@@ -44,7 +44,7 @@ class GridView {
       shape("rect", { width: 200, height: 40, fill: "none", "pointer-events": "all" }, row);
       paintCell(pairCell(row, 0, 0, 18), kind, kinds);
       shape("text", { x: 24, y: 29, "font-size": 12 }, row, means);
-      this.board.lights(row, (a, b, own) => own === kind, false);
+      this.board.lights(row, (a, b, own) => own === kind);
       return [key, shape("text", { x: 24, y: 14, "font-weight": 600, "font-size": 15 }, row)];
     });
   }

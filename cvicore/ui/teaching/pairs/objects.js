@@ -48,7 +48,7 @@ class ObjectsView {
       // An SVG element cannot refuse scrolling by its style in every browser.
       group.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
       group.onkeydown = (event) => this.press(at, event);
-      this.board.lights(group, (a, b) => a === at || b === at);
+      this.board.lightsWithFocus(group, (a, b) => a === at || b === at);
       return group;
     });
   }

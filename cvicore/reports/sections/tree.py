@@ -17,8 +17,8 @@ from cvicore.plots.panel import (
     plot_text,
     series_look,
 )
-from cvicore.reports.figures import named_axis
 from cvicore.reports.focus import Focus
+from cvicore.reports.sections.parts import named_axis
 
 _MOST_NAMED_CLASSES = 12
 _FAINTEST_BRANCH = 0.05

@@ -21,7 +21,7 @@ class Property(NamedTuple):
 
 
 _SHUFFLED = "On average over all their shuffles, {symbol} is {0} for the first and {1} for the second."
-_ONE_OF_THEM = " Each button shows a single shuffle, whose score can differ from that average."
+_ONE_OF_THEM = " A single shuffle of each is shown, whose score can differ from that average."
 PROPERTIES = {
     "symmetry": Property(
         "Symmetry",
@@ -52,7 +52,7 @@ PROPERTIES = {
 }
 LEANS = {
     name: Property(
-        f"A lean to {name} clusters",
+        f"A bias to {name} clusters",
         "",
         ("Few clusters", "More clusters"),
         f"Two candidates spread the objects evenly, over few clusters and over more. {_SHUFFLED} So a guess does "
@@ -64,7 +64,7 @@ HEADINGS = [*(each.title for each in PROPERTIES.values()), "Lean"]
 HOW_SEARCHED = (
     f"Every partition of up to {MOST_OBJECTS} objects is tried against every other, except one big cluster and all "
     "singletons. Undefined scores are passed over. “None found” is no proof: a larger counterexample may exist. "
-    "The lean, to more clusters or to fewer, is that of random candidates on large truths."
+    "The bias, to more clusters or to fewer, is that of random candidates on large truths."
 )
 
 

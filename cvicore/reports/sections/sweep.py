@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from cvicore.evaluation.mistakes import SPLIT_BELOW
-from cvicore.evaluation.ranking import Setting
+from cvicore.evaluation.ranking import Setting, merits_of, ranked, winners
 from cvicore.evaluation.scores import mean
 from cvicore.evaluation.sweeps import FATES
 from cvicore.formatting import mean_count, number, percent
-from cvicore.indices import INDICES
 from cvicore.labelings.dataset import setting_name, setting_value
 from cvicore.plots.panel import (
     BLUE,
@@ -32,9 +31,11 @@ from cvicore.plots.panel import (
     series_look,
 )
 from cvicore.reading.proposing.run_names import parameter_in
-from cvicore.reports.document import sentences
-from cvicore.reports.figures import named_axis, some_shown
+from cvicore.reports.chance_words import scale_note
+from cvicore.reports.document import Cell, TextTable, sentences
 from cvicore.reports.focus import Focus, methods_in_order
+from cvicore.reports.sections.parts import named_axis, number_cell, some_shown
+from cvicore.reports.verdict import with_spread
 
 _MOST_METHODS = 8
 _FATE_COLOURS = (
@@ -45,6 +46,31 @@ _FATE_COLOURS = (
     faint(GREY, 0.55),
 )
 _FATE_LETTERS = dict(zip(FATES, ("", "M", "S", "SM", "U"), strict=True))
+
+
+def settings_table(focus: Focus) -> TextTable:
+    """Every setting on one of several data sets."""
+    data, scores = focus.data, focus.setting_scores
+    settings = {setting_name(*setting): setting for setting in data.settings}
+    is_repeated = len(data.runs) > len(data.settings)
+    firsts = winners(scores, focus.key)
+    rows = []
+    for name in ranked(merits_of(scores, focus.key)):
+        values = scores.of_runs(name, focus.key)
+        row = [
+            Cell(name),
+            Cell(mean_count(data.clusters(settings[name]))),
+            Cell(with_spread(values), best=name in firsts),
+        ]
+        if is_repeated:
+            row += [Cell(f"{len(values):,}"), number_cell(data.stability(settings[name]))]
+        rows.append(row)
+    caption = f"Settings{focus.where}, best first."
+    headers = ["Setting", "Clusters", focus.index.symbol]
+    if is_repeated:
+        caption += f" Stability is the mean {focus.evaluation.between_runs} between runs."
+        headers += ["Runs", "Stability"]
+    return TextTable(sentences(caption, scale_note(focus.evaluation, [focus.key])), headers, rows)
 
 
 def _setting_axis(focus: Focus) -> tuple[list[float], dict[str, Any]]:
@@ -109,7 +135,7 @@ def _band_note(focus: Focus, settings: Sequence[Setting]) -> str:
 
 
 def sweep_panel(focus: Focus) -> Panel:
-    index, r = INDICES[focus.key], focus.data.truths[focus.level].clusters
+    index, r = focus.index, focus.data.truths[focus.level].clusters
     (x, xaxis), (values, chance, hover) = _setting_axis(focus), _scores(focus, focus.settings)
     gaps = np.array([*map(focus.data.clusters, focus.settings)]) - r
     nearest = int(np.abs(gaps).argmin())
@@ -135,7 +161,7 @@ def sweep_panel(focus: Focus) -> Panel:
 
 
 def cluster_panel(focus: Focus) -> Panel:
-    data, index = focus.data, INDICES[focus.key]
+    data, index = focus.data, focus.index
     everyone = methods_in_order(focus.evaluation, data)
     methods = list(dict.fromkeys([focus.method, *everyone]))[:_MOST_METHODS]
     r = data.truths[focus.level].clusters

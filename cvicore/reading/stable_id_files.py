@@ -1,0 +1,119 @@
+"""The objects of an earlier change, read as the version that they gave ids to. Users cut and resave such files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cvicore.errors import InputError
+from cvicore.labels import NO_LABEL, Array
+from cvicore.reading.layout import Layout
+from cvicore.reading.own_files import from_spreadsheet_column
+from cvicore.reading.table import Column, RawTable, is_nameless
+
+STATUSES = ("stayed", "moved", "added", "removed")
+NEXT_STABLE = "next_stable"
+_OWN_COLUMNS = ("old", "new", "stable", "status", NEXT_STABLE, "qualifiers")
+
+
+@dataclass(frozen=True)
+class History:
+    """What a file of stable ids tells of the runs before."""
+
+    earlier_ids: Sequence[str]
+    next_ids: Sequence[str]
+    """Empty if the file lacks that column. It then shows only the ids of the last two versions."""
+    noise: str | None
+    """The label that stands for noise here. None leaves that to the user's options."""
+    left_out: pd.Index
+    """In a file with no status, the objects with no label at all, which are taken as removed."""
+
+
+class StableIdColumn(Column):
+    def __init__(self, values: pa.Array | pa.ChunkedArray, history: History) -> None:
+        super().__init__(values)
+        self.history = history
+
+    def take(self, rows: Array) -> "StableIdColumn":
+        return StableIdColumn(super().take(rows).values, self.history)
+
+
+def holds_stable_ids(table: RawTable, named: Sequence[str]) -> bool:
+    """A user's own column may be called stable, so another of our columns has to bear it out.
+
+    A column of clusters that the user has `named` is final, unless the stable ids only rename its clusters.
+    """
+    columns = table.columns
+    if "stable" not in columns or columns["stable"].holds_lists or columns["stable"].is_boolean:
+        return False
+    for name in named:
+        if name in columns and name not in _OWN_COLUMNS and not _renames(columns["stable"], columns[name]):
+            return False
+    if NEXT_STABLE in columns:
+        return True
+    if "status" in columns and not columns["status"].holds_lists:
+        return set(columns["status"].labels().names) <= set(STATUSES)
+    return "new" in columns and _renames(columns["stable"], columns["new"])
+
+
+def _renames(stable: Column, clusters: Column) -> bool:
+    """Whether there is one stable id for each cluster, among the objects that have one."""
+    if clusters.holds_lists:
+        return False
+    ids = stable.labels(Layout().missing).codes
+    pairs = pd.DataFrame({"id": ids, "cluster": clusters.labels().codes})[ids != NO_LABEL].drop_duplicates()
+    return pairs["id"].is_unique and pairs["cluster"].is_unique
+
+
+def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> RawTable:
+    """Two columns: the ids of the objects that the version held, and their stable ids."""
+    id = _id_column(table, id)
+
+    def column(name: str) -> Column:
+        values = table.columns[name].raw()
+        return Column(from_spreadsheet_column(values) if table.format.separator else values)
+
+    def labels_in(name: str) -> list[str]:
+        return column(name).labels(missing).names.tolist() if name in table.columns else []
+
+    stable = column("stable").labels(missing)
+    is_blank = stable.codes == NO_LABEL
+    # Noise has a label in the new version, and no stable id.
+    is_noise = np.zeros(len(table), bool)
+    if "new" in table.columns:
+        is_noise = is_blank & (table.columns["new"].labels(missing).codes != NO_LABEL)
+    if "status" in table.columns:
+        is_removed = table.columns["status"].text() == "removed"
+        left_out = pd.Index([])
+    else:
+        is_removed = is_blank & ~is_noise
+        left_out = column(id).ids()[is_removed]
+
+    # Version 1.0.0 wrote noise under the user's own label, which only the options know.
+    noise = None
+    if NEXT_STABLE in table.columns or is_noise.any():
+        noise = "(noise)" if Layout().noise in stable.names else Layout().noise
+    codes = np.where(is_noise, len(stable.names), stable.codes)[~is_removed]
+    labels = pa.array([*stable.names, noise], pa.string()).take(pa.array(codes, mask=codes == NO_LABEL))
+    history = History(labels_in("old"), labels_in(NEXT_STABLE), noise, left_out)
+    columns = {
+        id: Column(column(id).raw().filter(~is_removed)),
+        "stable": StableIdColumn(labels, history),
+    }
+    return replace(table, columns=columns, defined={id: "id", "stable": "stable ids"}, index=None)
+
+
+def _id_column(table: RawTable, named: str | None) -> str:
+    """We write "id" or "row". A nameless column holds the row numbers of whatever saved the file again."""
+    others = [name for name in table.columns if name not in _OWN_COLUMNS and not is_nameless(name)]
+    for name in (named, "id", "row"):
+        if name in others:
+            return str(name)
+    if len(others) != 1:
+        raise InputError(
+            f"“{table.name}” holds stable ids, but no column “id” says which object each row is about.",
+            "Keep that column, or name it with {id}.",
+        )
+    return others[0]
