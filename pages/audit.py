@@ -7,6 +7,7 @@ import streamlit as st
 
 from cvicore.bias.simulation import TRIALS, N
 from cvicore.indices import Index, get_index
+from cvicore.indices.registry import as_text
 from cvicore.reports.audit import Audit
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart, overlay
@@ -62,6 +63,7 @@ with page("audit", "Is your own index biased?", LEAD):
         with st.container(horizontal=True, vertical_alignment="center"):
             download_buttons(audit)
             link("compare", "Use it in Compare →", index=text)
+            link("explore", "See it beside RI and ARI →", indices=f"{as_text(index)},rand,adjusted_rand")
     with mark:
         mark_exercise(audit)
     show_details(audit, document)

@@ -18,19 +18,20 @@ from cvicore.ui.text import paragraph
 
 CHOICES = {
     key: index.title if has_closed_form(index) else f"{index.title} · simulated"
-    for key, index in PARTITION_INDICES.items()
+    for key, index in {**PARTITION_INDICES, **url.formulas("indices")}.items()
 }
 truth = TruthControls.from_url(with_switch=True)
 
 
 def explore(indices: list[Index]) -> None:
+    has_formula = any(index.definition for index in indices)
     with buttons:
         settings = simulation_settings()
         explorer = Explorer(indices, settings, truth, pins, url.read_all(SLIDERS))
         truth_buttons(truth)
     with main:
-        # Like typed sizes, pinned ones may come from a visitor's file.
-        public = None if pins else truth.public(*(index.key for index in indices), settings.n)
+        # A formula is the visitor's own, and pinned sizes may come from their file.
+        public = None if pins or has_formula else truth.public(*(index.key for index in indices), settings.n)
         live_chart(
             "curves",
             SLIDERS,
@@ -38,7 +39,9 @@ def explore(indices: list[Index]) -> None:
             public=public,
             key_to_marks=f"{explorer.key_to_marks} {pins_key(pins)}",
         )
-    good_candidates_section(indices, explorer.shares, settings.n, shareable=truth.typed is None)
+    good_candidates_section(
+        indices, explorer.shares, settings.n, shareable=truth.typed is None and not has_formula
+    )
 
     with main:
         simulated = remembered("explore", explorer.experiment, "Simulating…", explorer.simulate)

@@ -7,6 +7,7 @@ import streamlit as st
 from cvicore.bias.damage import MISTAKES, Damage
 from cvicore.formatting import counted, number
 from cvicore.indices import PARTITION_INDICES, Index, select_indices
+from cvicore.indices.registry import as_text
 from cvicore.labels import Array
 from cvicore.ui import url
 from cvicore.ui.chart import live_chart
@@ -30,12 +31,12 @@ from cvicore.ui.teaching.forgiving import (
 from cvicore.ui.teaching.linked_table import linked_table
 from cvicore.ui.teaching.own_truth import class_sizes, has_class_sizes
 from cvicore.ui.teaching.truth_controls import FEW_STOPS, TruthControls
-from cvicore.ui.text import paragraph
+from cvicore.ui.text import literal, paragraph
 from cvicore.ui.url import Values
 
 CHOICES = {
     key: index.title
-    for key, index in PARTITION_INDICES.items()
+    for key, index in {**PARTITION_INDICES, **url.formulas("indices")}.items()
     if index.best is not None and math.isfinite(index.bounds[1])
 }
 FEARS = {name: f"I most fear {words.fear}" for name, words in WORDS.items()}
@@ -84,11 +85,12 @@ def show(indices: list[Index], fear: str, sizes: Array | None) -> Damage:
         return Damage.of(sizes_of(truth.shares(values)), indices)
 
     resting = damaged({}) if sizes is None else own_damage("forgives", sizes, indices)
+    is_public = sizes is None and not any(index.definition for index in indices)
     live_chart(
         "charges",
         FEW_STOPS if sizes is None else [],
         lambda values: scene(resting if values.items() <= truth.resting.items() else damaged(values), fear),
-        public=(fear, *(index.key for index in indices)) if sizes is None else None,
+        public=(fear, *(index.key for index in indices)) if is_public else None,
         key_to_marks=KEY_TO_MARKS,
     )
     return resting
@@ -149,8 +151,8 @@ with page(
         index = recommended(damage, fear)
         if index and not overlaps:
             with onward:
-                link("compare", f"**Decide by {index.symbol} in Compare →**", index=index.key)
-                link("study", "or in a study →", index=index.key)
+                link("compare", f"**Decide by {literal(index.symbol)} in Compare →**", index=as_text(index))
+                link("study", "or in a study →", index=as_text(index))
         st.caption(f"The truth has {damage.sizes.sum():,} objects. {KEY_TO_MARKS}")
         if url.checkbox("all", f"List all {len(PARTITION_INDICES)} indices"):
             every = own_damage("forgives-all", damage.sizes, list(PARTITION_INDICES.values()))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from cvicore.arguments import CHANCES, PICKINGS, POLICIES, Progress, part_of
-from cvicore.cli.input_options import comma_list, file_options, table_options, with_options
+from cvicore.cli.input_options import comma_list, file_options, index_list, table_options, with_options
 from cvicore.cli.paths import files_argument
 from cvicore.cli.results import OutputOptions, objects_option, output_options, saved_result
 
@@ -117,7 +117,7 @@ def compare(files: tuple[Path, ...], **options: Any) -> None:
     "--indices",
     metavar="A,B",
     multiple=True,
-    callback=comma_list,
+    callback=index_list,
     help="The indices to keep for each run.  [default: ARI,AMI,RI,JI,NMI,accuracy]",
 )
 @_judging_options

@@ -9,6 +9,7 @@ import click
 from cvicore.arguments import Policy
 from cvicore.cli.input_options import (
     comma_list,
+    index_list,
     input_options,
     read_items_of,
     two_candidates,
@@ -62,7 +63,7 @@ if TYPE_CHECKING:
     "--indices",
     metavar="A,B",
     multiple=True,
-    callback=comma_list,
+    callback=index_list,
     help="Keys or symbols; the first ranks the candidates.  [default: a few in a table, otherwise all]",
 )
 @unassigned_items_option

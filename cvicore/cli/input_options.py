@@ -28,6 +28,16 @@ def comma_list(
     return [item for row in rows for item in row if item.strip()] if values else None
 
 
+def index_list(
+    _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
+) -> list[str] | None:
+    if not values:
+        return None
+    from cvicore.indices.registry import split_names
+
+    return [name for value in values for name in split_names(value)]
+
+
 def _named_values(
     _context: click.Context, parameter: click.Option, values: tuple[str, ...]
 ) -> list[tuple[str, str]]:

@@ -19,7 +19,7 @@ COMMAND_WORDS = OptionWords(
     no_id='--id=""',
     no_count='--count=""',
     blank_truth="--blank-truth alone or --blank-truth unknown",
-    overlapping="--overlapping or --no-overlapping",
+    no_overlapping="--no-overlapping",
     noise_for="--noise-for",
     header="--header or --no-header",
     roles="--role",

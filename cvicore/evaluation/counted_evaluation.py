@@ -31,6 +31,7 @@ from cvicore.evaluation.ranking import Field, Ranking, rank, ranked
 from cvicore.evaluation.scores import Scores
 from cvicore.evaluation.usual_indices import ARI, OMEGA
 from cvicore.indices import INDICES, Index, select_indices
+from cvicore.indices.own import why_backwards
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import Dataset
 
@@ -215,6 +216,8 @@ def _check_choices(sources: Sequence[Dataset], chosen: Index | None, picking: Pi
             "decide.",
             "Set {truth}, or leave out {index}.",
         )
+    if chosen and why_backwards(chosen):
+        raise InputError(why_backwards(chosen))
     if len(sources) == 1 and picking == "held-out":
         raise InputError("With one data set, there is no other to pick a setting on.", "Correct {pick}.")
 

@@ -150,8 +150,17 @@ def _check_ignores_names(name: str, formula: OneAtATime) -> None:
         )
 
 
-def points_the_wrong_way(index: Index) -> bool:
-    """Whether a user's index gives a perfect match its worst score, as a distance does that is not declared as one."""
+def why_backwards(index: Index) -> str:
+    """What to tell a user whose index is a distance that is not declared as one, or the reverse. Otherwise empty."""
+    if not _gives_a_match_its_worst_score(index):
+        return ""
+    return (
+        f"{index.symbol} gives a perfect match its worst score, so it ranks candidates backwards. Put a minus "
+        f"before the formula, or define it with larger_is_better={not index.larger_is_better}."
+    )
+
+
+def _gives_a_match_its_worst_score(index: Index) -> bool:
     if not index.definition or index.best is None:
         return False
     try:

@@ -78,7 +78,7 @@ def _named(name: str, any_kind: bool) -> Index:
     if _plain(text) in _BY_NAME:
         return _BY_NAME[_plain(text)]
     close = [known for known in _BY_NAME if _is_misspelling(_plain(text), known)]
-    hint = f"Did you mean {close[0]!r}? " if close else ""
+    hint = f"Did you mean {close[0]!r}? " if close else "For your own, give its formula or its object. "
     raise InputError(
         f"There is no index {name!r}. {hint}Choose from: {', '.join(INDICES if any_kind else PARTITION_INDICES)}."
     )
@@ -108,6 +108,23 @@ def named_index(name: str, own: Iterable[Index]) -> Index:
 
 def is_formula(text: str) -> bool:
     return bool(re.search(r"[=(+*/^]|\bk[01][01]\b", text))
+
+
+def as_text(index: Index) -> str:
+    """What a link calls a built-in index or a formula."""
+    return f"{index.key}={index.definition}" if index.definition else index.key
+
+
+def split_names(text: str) -> list[str]:
+    """At the commas outside brackets, since a formula may hold min(k10, k01)."""
+    names, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth <= 0:
+            names.append("")
+        else:
+            names[-1] += character
+    return [name.strip() for name in names if name.strip()]
 
 
 def select_indices(names: IndexName | Iterable[IndexName] | None, any_kind: bool = False) -> list[Index]:

@@ -103,9 +103,15 @@ def contingency_matrix(
     """The objects in each class (rows) and cluster (columns), in sorted order, with `eps` added to each count."""
     if eps is not None and sparse:
         raise InputError("eps cannot be added to a sparse matrix. Leave out one of the two.")
-    counts = Counts().update(*_columns(labels_true, labels_pred))
+    counts = Counts().update(*_columns(_ranked_if_float(labels_true), _ranked_if_float(labels_pred)))
     matrix = (counts.sparse_table if sparse else counts.table).astype(dtype)
     return matrix if eps is None else matrix + eps
+
+
+def _ranked_if_float(labels: Any) -> Array:
+    """In scikit-learn's matrix, unlike in its scores, NaN is a label. It comes last."""
+    column = np.asarray(labels)
+    return np.unique(column, return_inverse=True)[1] if column.dtype.kind == "f" else column
 
 
 def pair_confusion_matrix(labels_true: Any, labels_pred: Any) -> Array:

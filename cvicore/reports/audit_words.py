@@ -9,8 +9,8 @@ from cvicore.bias.status import IN_WORDS, Bias
 from cvicore.evaluation.audits import AuditNumbers
 from cvicore.formatting import listed, percent
 from cvicore.indices import INDICES, Index
+from cvicore.indices.own import why_backwards
 from cvicore.messages import Message
-from cvicore.reports.cautions import wrong_way
 from cvicore.reports.document import Finding, FixedWords, sentences
 
 MISTAKE_WORDS = {
@@ -28,7 +28,7 @@ def audit_words(index: Index, numbers: AuditNumbers) -> FixedWords:
         verdict=sentences(_bias(index, numbers), _faults(numbers), _remedy(numbers)),
         doubts=[],
         notes=list(_cuts(index, numbers)),
-        findings=[*wrong_way(index), *_findings(numbers)],
+        findings=[*_backwards(index), *_findings(numbers)],
         methods=_methods(index, numbers),
         reading=f"{index.title} is {index.definition}." if index.definition else "",
     )
@@ -72,6 +72,11 @@ def _remedy(numbers: AuditNumbers) -> str:
 
 def titles_of(keys: list[str]) -> str:
     return listed([INDICES[key].title for key in keys], 9)
+
+
+def _backwards(index: Index) -> Iterator[Finding]:
+    if why_backwards(index):
+        yield Finding("verdict", why_backwards(index), warning=True, code="wrong-way")
 
 
 def _findings(numbers: AuditNumbers) -> Iterator[Finding]:

@@ -13,8 +13,6 @@ from cvicore.evaluation.kinds import COVERS
 from cvicore.evaluation.ranking import winners
 from cvicore.evaluation.scores import Quantity
 from cvicore.formatting import counted, listed, number, percent
-from cvicore.indices import Index
-from cvicore.indices.own import points_the_wrong_way
 from cvicore.indices.scoring import Skipped
 from cvicore.labelings.dataset import setting_name
 from cvicore.messages import Message
@@ -262,21 +260,7 @@ def _changed_by_policy(evaluation: Evaluation) -> Iterator[Finding]:
         is_first = False
 
 
-def wrong_way(index: Index) -> Iterator[Finding]:
-    if points_the_wrong_way(index):
-        text = (
-            f"{index.symbol} gives a perfect match its worst score, so it ranks candidates backwards. Put a minus "
-            f"before the formula, or define it with larger_is_better={not index.larger_is_better}."
-        )
-        yield Finding("verdict", text, warning=True, code="wrong-way")
-
-
-def _decided_the_wrong_way(evaluation: CountedEvaluation) -> Iterator[Finding]:
-    yield from wrong_way(evaluation.index)
-
-
 CHECKS: tuple[Callable[[CountedEvaluation], Iterator[Finding]], ...] = (
-    _decided_the_wrong_way,
     _missing_methods,
     _empty_settings,
     _missing_runs,

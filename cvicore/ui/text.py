@@ -32,6 +32,7 @@ PAGE_WORDS = OptionWords(
     no_id="the id's role to “Not used”",
     no_count="the count's role to “Not used”",
     overlapping="what the column holds",
+    no_overlapping="what the column holds",
     study="the role “Clustered separately for each value” on the Study page",
     layout="the layout's file",
     file_format="“Each line is”, “Header” or “Sheet”",

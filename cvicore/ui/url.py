@@ -12,12 +12,14 @@ import streamlit as st
 
 from cvicore.errors import InputError
 from cvicore.formatting import percent, quoted
-from cvicore.indices import get_index
+from cvicore.indices import Index, get_index
+from cvicore.indices.registry import is_formula, split_names
 from cvicore.ui.text import paragraph
 
 Values = dict[str, Any]
 
 _LARGEST_DENOMINATOR = 100
+_MOST_FORMULAS = 20
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,12 @@ def select(key: str, label: str, choices: dict[str, str], default: str | None = 
 def multiselect(
     key: str, label: str, choices: dict[str, str], default: Sequence[str] = (), **options: Any
 ) -> list[str]:
-    texts = st.query_params[key].split(",") if key in st.query_params else default
-    wanted = list(dict.fromkeys(_meant(text, choices) for text in texts if text))
+    texts = split_names(st.query_params[key]) if key in st.query_params else default
+    wanted = list(dict.fromkeys(_meant(text, choices) for text in texts))
     value = [choice for choice in wanted if choice in choices][: options.get("max_selections")]
     if left_out := [each for each in wanted if each not in value]:
-        paragraph(f"The link also names {quoted(left_out)}, which this box cannot take.", "warning")
+        text = f"The link also names {quoted(left_out)}, which this box cannot take."
+        paragraph(" ".join([text, *filter(None, map(_fault_of_formula, left_out[:1]))]), "warning")
         value = value or list(default)
     return st.multiselect(
         label,
@@ -119,10 +122,27 @@ def multiselect(
     )
 
 
+def formulas(key: str) -> dict[str, Index]:
+    """Those in the link's list of indices that can be read, each under its text."""
+    texts = filter(is_formula, split_names(st.query_params.get(key, ""))[:_MOST_FORMULAS])
+    return {text: get_index(text) for text in texts if not _fault_of_formula(text)}
+
+
+def _fault_of_formula(text: str) -> str:
+    try:
+        if is_formula(text):
+            get_index(text)
+    except InputError as error:
+        return error.text
+    return ""
+
+
 def _meant(text: str, choices: dict[str, str]) -> str:
     """A link may call an index by any of its names."""
+    if text in choices or not text or is_formula(text):
+        return text
     with suppress(InputError):
-        return text if text in choices or not text else get_index(text).key
+        return get_index(text).key
     return text
 
 

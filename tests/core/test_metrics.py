@@ -124,6 +124,11 @@ def test_what_scikit_learn_refuses_is_refused(labels):
             module.adjusted_rand_score(*labels)
 
 
+def test_nan_is_the_last_label_of_a_contingency_matrix():
+    labels = [np.nan, 2.5, 1, np.nan, 1], [0, np.inf, 0, 1, np.nan]
+    assert metrics.contingency_matrix(*labels).tolist() == theirs.contingency_matrix(*labels).tolist()
+
+
 def test_fractions_get_a_warning():
     with pytest.warns(UserWarning, match="continuous"):
         assert metrics.rand_score([0.5, 0.5, 1.5], [0, 0, 1]) == 1

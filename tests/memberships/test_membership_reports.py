@@ -344,7 +344,7 @@ def test_the_atlas_and_compare_in_a_browser(visit):
     page.mouse.up()
     wait_until_idle(page)
     page.get_by_role("link", name="Compare soft clusterings").click()
-    page.get_by_role("tab", name="Shares").click()
+    page.get_by_role("tab", name="Probabilities").click()
     wait_until_idle(page)
     expect(page.get_by_text("The probabilities of cmeans are too timid").first).to_be_visible()
     page.get_by_role("tabpanel").locator(".cvi-plot:visible").scroll_into_view_if_needed()

@@ -38,6 +38,26 @@ def test_two_visitors_with_one_name_get_their_own_formulas(app):
             assert scene(first, "curve") != scene(second, "curve")
 
 
+@pytest.mark.parametrize(("slug", "charts"), [("explore", ["curves", "good"]), ("forgives", ["charges"])])
+def test_a_formula_in_a_link_is_drawn_as_its_twin_and_for_that_visitor_alone(app, slug, charts):
+    def drawn(indices):
+        page = app(slug, indices=indices)
+        traces = [trace for key in charts for panel in scene(page, key)["panels"] for trace in panel["data"]]
+        return [
+            value
+            for trace in traces
+            for axis in "xy"
+            for value in trace.get(axis, ())
+            if isinstance(value, float)
+        ]
+
+    twin = drawn("jaccard")
+    assert len(twin) > 3
+    assert drawn("x=k11/max(1, k11+k10+k01)") == pytest.approx(twin)
+    assert drawn("x=(k11+k00)/M") == pytest.approx(drawn("rand"))
+    assert "at character 7" in words(app(slug, indices="k11 / <b>,rand"))
+
+
 def test_a_bad_formula_in_a_link_is_said_and_stays_text(app):
     for slug in ("audit", "compare"):
         said = words(app(slug, index="k11 / <b>"))

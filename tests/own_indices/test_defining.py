@@ -1,5 +1,6 @@
 """An index of one's own goes wherever an index's name goes."""
 
+import csv
 import json
 import math
 import pickle
@@ -230,8 +231,30 @@ def test_a_classifiers_score_is_refused(definition):
         cvicore.define_index("mine", **definition)
 
 
-@pytest.mark.parametrize("larger_is_better", [True, False])
-def test_a_distance_that_is_not_declared_gets_a_warning(larger_is_better):
-    gap = cvicore.define_index("gap", pairs="(k10 + k01) / M", larger_is_better=larger_is_better)
-    for result in (cvicore.compare(_labels(), index=gap), cvicore.audit(gap)):
-        assert ("wrong-way" in [each.code for each in result.findings if each.warning]) == larger_is_better
+@pytest.mark.parametrize(
+    ("formula", "larger_is_better"), [("(k10 + k01) / M", True), ("k11 / (M - k00)", False)]
+)
+def test_an_index_that_ranks_backwards_cannot_decide(formula, larger_is_better):
+    backwards = cvicore.define_index("mine", pairs=formula, larger_is_better=larger_is_better)
+    for judge in (cvicore.compare, cvicore.study):
+        with pytest.raises(cvicore.InputError, match=f"larger_is_better={not larger_is_better}"):
+            judge(_labels(), index=backwards)
+    assert "wrong-way" in [each.code for each in cvicore.audit(backwards).findings if each.warning]
+
+    mended = cvicore.define_index("mine", pairs=formula, larger_is_better=not larger_is_better)
+    assert cvicore.compare(_labels(), index=mended).recommended == cvicore.compare(_labels()).recommended
+    assert "wrong-way" not in [each.code for each in cvicore.audit(mended).findings]
+
+
+def test_a_list_of_indices_is_not_split_within_a_formula():
+    arguments = [
+        "study",
+        DIGITS,
+        "--indices",
+        "low=min(k11, max(k10, k01))/M,ARI",
+        "--format",
+        "csv",
+    ]
+    outcome = CliRunner().invoke(main, arguments)
+    assert outcome.exit_code == 0, outcome.output
+    assert {row["index"] for row in csv.DictReader(outcome.stdout.splitlines())} >= {"low", "adjusted_rand"}

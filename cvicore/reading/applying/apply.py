@@ -159,7 +159,7 @@ def _dataset(table: LaidOut, layout: Layout, purpose: Purpose) -> TableDataset:
         if overlapping:
             raise InputError(
                 f"Estimates are for partitions, and the clusters in {quoted(overlapping)} overlap.",
-                "Choose others with {candidates}, or correct {overlapping}.",
+                "Choose others with {candidates}. If each cell is one label, set {no_overlapping}.",
             )
     if layout.blank_truth == "alone":
         if table.having("count"):

@@ -31,7 +31,7 @@ class Versions(TableDataset):
         if any(table.columns[name].overlaps for name in runs):
             raise InputError(
                 "A change is between partitions, and these clusters overlap. Keep each object's main one.",
-                "If each cell is one label, say so with {overlapping}.",
+                "If each cell is one label, set {no_overlapping}.",
             )
         notes = tuple(note for note in table.notes if note.code not in _EXPECTED)
         doubts = tuple(doubt for doubt in table.doubts if doubt.code not in _EXPECTED)

@@ -27,7 +27,7 @@ def shares_section(evaluation: Evaluation, words: Words) -> Section | None:
         "surer ones whether or not they are right. The Brier score is smallest for honest ones."
     )
     return Section(
-        "Shares",
+        "Probabilities",
         intro,
         about(words, "shares"),
         lambda: [calibration_panel(evaluation)],
