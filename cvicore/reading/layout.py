@@ -114,6 +114,8 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     """Whether to score by the indices for overlaps even where no object is in several clusters."""
     only: tuple[str, ...] = ()
     """The runs of a long table that are scored, if not all are."""
+    true_runs: tuple[str, ...] | None = None
+    """The methods of a long table whose rows hold a truth. By default their names say so."""
     checked: tuple[Check, ...] = ()
     """What the user has looked at, so that unmatched ids or odd labels raise no doubt."""
     patterns: tuple[str, ...] = ()

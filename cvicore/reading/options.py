@@ -25,6 +25,8 @@ class ReadOptions:
     """Whether to go on where something is open. The result is then provisional."""
     truths: tuple[str, ...] = ()
     no_truth: bool = False
+    true_runs: tuple[str, ...] | None = None
+    """For a page, which says the truths among the columns by their roles."""
     candidates: tuple[str, ...] | None = None
     id: str | None = None
     count: str | None = None
@@ -65,6 +67,12 @@ class ReadOptions:
                     f"“{name}” cannot have the role {word!r}. Choose from: {', '.join(ROLE_WORDS)}.",
                     "Correct {roles}.",
                 )
+
+    @property
+    def stated_true_runs(self) -> tuple[str, ...] | None:
+        if self.true_runs is None and self.layout:
+            return self.layout.true_runs
+        return self.true_runs
 
     @property
     def describe_the_data(self) -> bool:

@@ -136,7 +136,7 @@ def _counted_where_it_is(parsed: Parsed, counted: CountedTable, options: ReadOpt
     """None if the rows are needed, as for overlapping or soft clusterings and long tables."""
     proposal = propose(parsed, options, "compare")
     layout = proposal.layout
-    (entry,) = for_purpose(layout.tables, "compare")
+    (entry,) = for_purpose(layout.tables, layout, "compare")
     if entry.having(*RUN_KEYS) or any(column.kind != "labels" for column in entry.columns.values()):
         return None
     dataset = EngineDataset(

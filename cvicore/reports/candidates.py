@@ -10,10 +10,8 @@ from cvicore.evaluation.calibration import Calibration
 from cvicore.evaluation.evaluation import Evaluation
 from cvicore.evaluation.mistakes import Mistakes
 from cvicore.evaluation.scores import Gap, Quantity, Scores
+from cvicore.indices.registry import ByIndex
 from cvicore.reports.shown_indices import in_usual_order, with_intervals
-
-ByIndex = dict[str, float | None]
-"""None stands for what is no finite number."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class Candidate(Scored):
     @cached_property
     def intervals(self) -> dict[str, Interval]:
         intervals = {key: self._table.interval(self._name, key) for key in with_intervals(self._evaluation)}
-        return {key: Interval(*ends) for key, ends in intervals.items() if ends}
+        return ByIndex({key: Interval(*ends) for key, ends in intervals.items() if ends})
 
     @cached_property
     def by_policy(self) -> dict[Policy, ByIndex]:
@@ -92,8 +90,9 @@ class Candidate(Scored):
 
 
 def _finite(table: Scores, name: str, keys: Iterable[str], quantity: Quantity) -> ByIndex:
+    """None stands for what is no finite number."""
     values = {key: table[name, key, quantity] for key in keys}
-    return {key: value if math.isfinite(value) else None for key, value in values.items()}
+    return ByIndex({key: value if math.isfinite(value) else None for key, value in values.items()})
 
 
 def candidates_of(evaluation: Evaluation) -> dict[str, Candidate]:

@@ -66,7 +66,7 @@ def apply(
     for dataset, name in zip(datasets, distinct_names(each.name for each in datasets)[0], strict=True):
         dataset.name = name
     _check_truths(datasets)
-    if layout.only or (must_fit and (layout.noise_for or layout.missing_for)):
+    if layout.only or layout.true_runs or (must_fit and (layout.noise_for or layout.missing_for)):
         check_names(
             layout, [known for whole in wholes for name in whole.columns for known in whole.names_of(name)]
         )
@@ -86,7 +86,7 @@ def naming(title: str, sources: int) -> Iterator[None]:
 
 def _one_table_each(files: Sequence[File], layout: Layout, purpose: Purpose) -> dict[str, LaidOut]:
     """With a row for each object and a column for each labeling: one table, unless a long one has several data sets."""
-    entries = for_purpose([file.entry for file in files], purpose)
+    entries = for_purpose([file.entry for file in files], layout, purpose)
     check_roles(entries, purpose)
     files = [file._replace(entry=entry) for file, entry in zip(files, entries, strict=True)]
     wide = {}
@@ -105,7 +105,7 @@ def _one_table_each(files: Sequence[File], layout: Layout, purpose: Purpose) -> 
                 "Put the truth into it, and give it alone."
             )
     # The truth's file leads, so that the ids of the others are checked against it.
-    in_order = sorted(files, key=lambda file: not file.entry.having("truth"))
+    in_order = sorted(files, key=lambda file: not wide[file.title][""].having("truth"))
     return {"": join({file.title: wide[file.title][""] for file in in_order}, layout)}
 
 
@@ -251,6 +251,7 @@ def check_names(layout: Layout, known: Sequence[str]) -> None:
         ("noise_for", layout.noise_for),
         ("missing", layout.missing_for),
         ("candidates", layout.only),
+        ("truth", layout.true_runs or ()),
     ):
         for wanted in names:
             if not matching(wanted, known):

@@ -1,5 +1,6 @@
 """A table with one row for each object and run, turned into one with a column for each run."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from cvicore.labelings.dataset import RunName
 from cvicore.labels import NO_LABEL, Array, blocks
 from cvicore.messages import Message
 from cvicore.reading.applying.laid_out import LaidOut, Origin
-from cvicore.reading.layout import RUN_KEYS, ColumnLayout, Layout
+from cvicore.reading.layout import RUN_KEYS, ColumnLayout, Layout, Role
 from cvicore.reading.limits import check_width
 from cvicore.reading.lookup import matching
 from cvicore.reading.row_groups import numbered, row_groups, rows_of_data_sets, texts_at
@@ -21,7 +22,6 @@ from cvicore.reading.table import distinct_names
 from cvicore.reading.values import as_numbers
 
 _MOST_GAPS = 10
-_CANDIDATE = ColumnLayout("candidate")
 
 
 class _RunColumn(NamedTuple):
@@ -29,6 +29,7 @@ class _RunColumn(NamedTuple):
     place: RunName
     source: str
     """The long table's column that has its labels."""
+    role: Role = "candidate"
 
 
 def wide_tables(table: LaidOut, layout: Layout) -> dict[str, LaidOut]:
@@ -133,6 +134,7 @@ class _LongTable:
         for run, rows in rows_of_runs.items():
             runs += run_columns[run]
             columns += [table.columns[column.source].take(rows) for column in run_columns[run]]
+        self._check_one_run_each([column.title for column in runs if column.role == "truth"])
         titles, _ = distinct_names([*fixed, *(column.title for column in runs)])
         by_title = dict(zip(titles[len(fixed) :], runs, strict=True))
         each = f"“{self.id}”" if self.id else "object, in order,"
@@ -141,12 +143,21 @@ class _LongTable:
         return replace(
             table,
             columns=dict(zip(titles, columns, strict=True)),
-            roles={name: table.roles[name] for name in fixed} | dict.fromkeys(by_title, _CANDIDATE),
-            places={title: column.place for title, column in by_title.items()},
+            roles={name: table.roles[name] for name in fixed}
+            | {title: ColumnLayout(column.role) for title, column in by_title.items()},
+            places={title: column.place for title, column in by_title.items() if column.role == "candidate"},
             origins={title: Origin(table.name, column.source) for title, column in by_title.items()},
             notes=(*table.notes, Message("long-table", text, "If each row is an object, set {no_id}.")),
             index=None,
         )
+
+    def _check_one_run_each(self, truths: Sequence[str]) -> None:
+        repeated = [name for name, count in Counter(truths).items() if count > 1]
+        if repeated:
+            raise InputError(
+                f"In “{self.table.name}”, the truth {quoted(repeated)} comes several times for one object.",
+                "Keep one. If each of its runs has objects of its own, make a study and set {by}.",
+            )
 
     def _run_columns(self) -> list[list[_RunColumn]]:
         """For each run, one for each column of labels, without those that the layout leaves out."""
@@ -157,7 +168,7 @@ class _LongTable:
         }
         varying = [key for key in self.keys if len({*values[key]}) > 1]
         keys_of_fields = [table.having(role) for role in RUN_KEYS]
-        sources = table.having("candidate")
+        methods, sources = table.having("method"), table.having("candidate")
 
         def spelled(run: int, keys: Sequence[str], with_names: bool) -> str:
             filled = [key for key in keys if values[key][run]]
@@ -166,7 +177,17 @@ class _LongTable:
                 for key in filled
             )
 
+        true_names = {
+            name
+            for wanted in self.layout.true_runs or ()
+            for key in methods
+            for name in matching(wanted, values[key])
+        }
+
         def column(run: int, source: str) -> _RunColumn:
+            for key in methods:
+                if values[key][run] in true_names:
+                    return _RunColumn(values[key][run], RunName(values[key][run]), source, "truth")
             title = spelled(run, varying, with_names=True) or source
             method, setting, seed = (spelled(run, keys, len(keys) > 1) for keys in keys_of_fields)
             if len(sources) > 1:
@@ -180,4 +201,6 @@ class _LongTable:
 
     def _is_wanted(self, column: _RunColumn) -> bool:
         only = self.layout.only
-        return not only or any(matching(wanted, [column.title, column.place.method]) for wanted in only)
+        if not only or column.role == "truth":
+            return True
+        return any(matching(wanted, [column.title, column.place.method]) for wanted in only)

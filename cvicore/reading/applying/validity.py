@@ -9,7 +9,7 @@ from cvicore.formatting import quoted
 from cvicore.reading.applying.links import pair_ends
 from cvicore.reading.applying.matrix import count_columns
 from cvicore.reading.applying.titles import titled_columns
-from cvicore.reading.layout import LABELINGS, RUN_KEYS, ColumnLayout, Role, TableLayout
+from cvicore.reading.layout import LABELINGS, RUN_KEYS, ColumnLayout, Layout, Role, TableLayout
 from cvicore.reading.lookup import matching
 from cvicore.reading.options import Purpose
 
@@ -27,7 +27,7 @@ class VersionLacking(InputError):
     """A page waits for the other file instead of showing this."""
 
 
-def for_purpose(entries: Sequence[TableLayout], purpose: Purpose) -> list[TableLayout]:
+def for_purpose(entries: Sequence[TableLayout], layout: Layout, purpose: Purpose) -> list[TableLayout]:
     """One layout serves every kind of work, which leaves unused the roles that it has no place for."""
     truths = [
         parts
@@ -43,7 +43,7 @@ def for_purpose(entries: Sequence[TableLayout], purpose: Purpose) -> list[TableL
             return column if column.role in ("id", "description") else _UNUSED
         if column.role == "truth" and purpose == "estimate" and not matching(name, truths[0]):
             return _UNUSED
-        if column.role == "group" and (purpose == "estimate" or not truths):
+        if column.role == "group" and (purpose == "estimate" or not (truths or layout.true_runs)):
             return _UNUSED
         return column
 

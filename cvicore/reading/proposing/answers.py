@@ -59,7 +59,11 @@ class _Answers:
     def add_truth(self) -> None:
         truths = [source.having("truth")[:1] for source in self.sources]
         spellings = {self._spelled(column) for own in truths for column in own}
-        if not spellings:
+        runs = list(dict.fromkeys(name for source in self.sources for name in source.true_runs))
+        if runs:
+            every = [*sorted(spellings), *runs]
+            self.add("truth", every if len(every) > 1 else every[0])
+        elif not spellings:
             self.add("no_truth", True)
         elif len(spellings) == 1:
             self.add("truth", spellings.pop())

@@ -167,6 +167,8 @@ class SourceDraft:
         self.is_joined = len(tables) > 1
         self.questions: list[Question] = []
         self.notes: list[Message] = []
+        self.true_runs: list[str] = []
+        """The methods of a long table whose rows hold a truth."""
 
     def columns(self) -> Iterator[ColumnDraft]:
         return (column for table in self.tables for column in table.columns)
@@ -179,6 +181,10 @@ class SourceDraft:
 
     def possible_labelings(self) -> list[ColumnDraft]:
         return [column for column in self.free() if not column.objection]
+
+    def methods(self) -> list[str]:
+        """Those that its long tables name."""
+        return [name for column in self.having("method") for name in column.values.labels().names.tolist()]
 
     def is_alone(self, column: ColumnDraft) -> bool:
         """Whether it is the one labeling in one of several files."""

@@ -77,7 +77,7 @@ class Proposal:
         """Confirming is no use if the roles cannot be scored. The refusal says what was set aside, and why."""
         entries = {entry.file: entry for entry in self.layout.tables}
         for source in self.sources:
-            own = for_purpose([entries[table.title] for table in source.tables], purpose)
+            own = for_purpose([entries[table.title] for table in source.tables], self.layout, purpose)
             with naming(source.tables[0].title, len(self.sources)):
                 try:
                     check_roles(own, purpose)
@@ -133,8 +133,14 @@ def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
     layout = replace(settings, tables=tuple(entries.values()), join=is_joined)
     for question in asked:
         layout = replace(layout, noise_for=layout.noise_for | question.options.get("noise", {}))
+    true_runs = tuple(dict.fromkeys(name for source in sources.values() for name in source.true_runs))
+    if any(source.having("method") for source in sources.values()):
+        layout = replace(layout, true_runs=true_runs)
+    elif layout.true_runs:
+        layout = replace(layout, true_runs=None)
     if options.ignore is not None:
         truths = [column.name for source in sources.values() for column in source.having("truth")]
+        truths += true_runs
         ignored = {name: (*layout.missing_in([name]), options.ignore) for name in truths}
         layout = replace(layout, missing_for=layout.missing_for | ignored, blank_truth="unknown")
     if options.candidates is not None:

@@ -100,6 +100,7 @@ class Statements:
         self._give_labelings()
         for wanted in options.truths:
             self._give_to_files("truth", wanted, "truth")
+            self._give_truth_to_runs(wanted)
         if options.groups:
             self._give_to_files("groups", options.groups, "group")
         for wanted in options.candidates or ():
@@ -202,6 +203,12 @@ class Statements:
         for column in columns:
             if column.table is first.table:
                 _set_role(column, "truth", "truth")
+
+    def _give_truth_to_runs(self, wanted: str) -> None:
+        if ("truth", wanted) not in self.found:
+            for name in matching(wanted, self.source.methods()):
+                self.found.add(("truth", wanted))
+                self.source.true_runs.append(name)
 
     def _give_candidates(self, wanted: str) -> None:
         columns = columns_called(wanted, self.source.tables)

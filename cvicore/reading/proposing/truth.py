@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from cvicore.formatting import quoted
 from cvicore.reading import names
 from cvicore.reading.layout import RUN_KEYS
 from cvicore.reading.names import TruthName
@@ -14,9 +15,35 @@ from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft
 def find_truth(source: SourceDraft) -> None:
     if source.options.no_truth:
         return
-    if not source.having("truth"):
-        _choose_truth(source)
+    if not source.options.truths:
+        _choose_truths(source)
     _take_repeats_of_the_truth(source)
+
+
+def _choose_truths(source: SourceDraft) -> None:
+    stated_runs = source.options.stated_true_runs
+    if stated_runs is not None and source.having("method"):
+        source.true_runs = list(stated_runs)
+    else:
+        # Melting a wide table makes its truth one of the methods.
+        named = {wanted.casefold() for wanted in source.options.candidates or ()}
+        runs = [name for name in source.methods() if names.as_truth(name) and name.casefold() not in named]
+        source.true_runs = sorted(runs, key=names.as_truth, reverse=True)
+    has_plain_column = any(names.as_truth(column.name) == TruthName.PLAIN for column in source.free())
+    if not source.having("truth") and (has_plain_column or not source.true_runs):
+        _choose_column(source)
+    if stated_runs is None and source.true_runs:
+        _ask_about_true_runs(source)
+
+
+def _ask_about_true_runs(source: SourceDraft) -> None:
+    first, *others = source.true_runs
+    if names.as_truth(first) >= TruthName.USUAL and not others and not source.having("truth"):
+        return
+    text = f"Among the methods, {quoted(source.true_runs)} may be a truth, and no clustering."
+    if source.purpose == "estimate":  # It takes only one.
+        source.true_runs = [] if source.having("truth") else [first]
+    source.ask("truth", text, source.having("method"), about="truth", remedy="If not, set {truth_or_none}.")
 
 
 def _take_repeats_of_the_truth(source: SourceDraft) -> None:
@@ -31,7 +58,7 @@ def _take_repeats_of_the_truth(source: SourceDraft) -> None:
             column.role = "truth"
 
 
-def _choose_truth(source: SourceDraft) -> None:
+def _choose_column(source: SourceDraft) -> None:
     needs_one = source.purpose != "estimate"
     if needs_one:
         for column in source.free():

@@ -72,6 +72,7 @@ def _run_names(layout: Layout) -> None:
 
 def _label_controls(loaded: LoadedFiles, purpose: Purpose, layout: Layout) -> None:
     key, first = f"{loaded.parsed.token}-{purpose}", loaded.reading(purpose).first
+    _true_runs_control(loaded, purpose)
     _noise_controls(loaded, purpose, layout)
     st.text_input(
         "Missing labels",
@@ -112,6 +113,27 @@ def _label_controls(loaded: LoadedFiles, purpose: Purpose, layout: Layout) -> No
             layout.shared_objects,
             lambda are_shared: visitor_data().show(_latest(loaded).with_settings(shared_objects=are_shared)),
         )
+
+
+def _true_runs_control(loaded: LoadedFiles, purpose: Purpose) -> None:
+    """In a long table, the truth may be one of the runs."""
+    proposal = loaded.reading(purpose).proposal
+    assert proposal
+    chosen = list(proposal.layout.true_runs or ())
+    methods = [name for source in proposal.sources for name in source.methods()]
+    if not methods:
+        return
+
+    def change(names: list[str]) -> None:
+        visitor_data().show(_latest(loaded).with_settings(true_runs=tuple(names)))
+
+    st.multiselect(
+        "Runs that hold a truth",
+        dict.fromkeys([*methods, *chosen]),
+        placeholder="None",
+        select_all=False,
+        **bind(f"{loaded.parsed.token}-{purpose}-true-runs", chosen, change),
+    )
 
 
 def _noise_controls(loaded: LoadedFiles, purpose: Purpose, layout: Layout) -> None:
