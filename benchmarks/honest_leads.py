@@ -128,6 +128,20 @@ def unequal_tuning(
     return _is_clear(study(tables, pattern="{method}_k{setting}").contenders, is_real)
 
 
+def unequal_seeds(rng: np.random.Generator, is_real: bool, seeds: tuple[int, int] = (5, 1)) -> bool:
+    """On 10 data sets, each method has 6 settings that are all alike, but its own number of seeds. A real gap is 15."""
+    tables = {}
+    for title in range(10):
+        truth = rng.integers(4, size=100)
+        tables[str(title)] = {"truth": truth} | {
+            f"{method}_k{setting}_seed{seed}": redrawn(truth, share, rng)
+            for method, runs, share in zip("ab", seeds, (0.3, 0.3 + 0.15 * is_real), strict=True)
+            for setting in range(2, 8)
+            for seed in range(runs)
+        }
+    return _is_clear(study(tables).contenders, is_real)
+
+
 def subsamples(rng: np.random.Generator, is_real: bool, count: int = 10, share: float = 0.8) -> bool:
     """Subsamples of 1,000 objects. A real gap is 10 points."""
     truth = rng.integers(5, size=1000)
@@ -161,6 +175,8 @@ CASES: dict[str, Trial] = {
     "20 settings against 2": unequal_tuning,
     "20 settings against 1": partial(unequal_tuning, fewest=1),
     "20 against 10, and a third": partial(unequal_tuning, fewest=10, with_third=True),
+    "5 seeds against 1": unequal_seeds,
+    "3 seeds against 10": partial(unequal_seeds, seeds=(3, 10)),
     "Tied data sets": ties,
     "Ten 80% subsamples": subsamples,
     "Thirty 8% subsamples": partial(subsamples, count=30, share=0.08),

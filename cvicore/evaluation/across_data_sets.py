@@ -1,6 +1,6 @@
 """Whether one entrant's lead over another holds across data sets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,8 +14,9 @@ from cvicore.evaluation.datasets import CountedDataset
 from cvicore.evaluation.dependence import Dependence
 from cvicore.evaluation.groups import MOST_SHOWN, GroupLeads, margin_over_groups
 from cvicore.evaluation.intervals import TAIL, score_error
-from cvicore.evaluation.ranking import Ranking, mean_best
+from cvicore.evaluation.ranking import Ranking
 from cvicore.evaluation.scores import CountedScores, mean
+from cvicore.evaluation.tuning import Tuning
 from cvicore.labels import Array
 
 MOST_TESTED = 200
@@ -31,7 +32,11 @@ class RankTest:
         level: int,
         dependence: Dependence,
         is_fair: bool,
+        left_out: Collection[str],
     ) -> None:
+        """The data sets that are `left_out` say nothing about any entrant."""
+        self._counting = [title for title in ranking.picks if title not in left_out]
+        self._has_unranked = len(self._counting) > len(ranking.datasets)
         self._ranking, self._datasets, self._level = ranking, datasets, level
         self._dependence, self._is_fair = dependence, is_fair
         self._merits = ranking.merits
@@ -62,6 +67,7 @@ class RankTest:
             p_values=p_values.tolist(),
             by_tuning=by_tuning,
             equal_tuning=self._is_unequal,
+            beyond_ranks=self._has_unranked,
             groups=groups,
             sharing=[ranking.datasets[row] for row in np.flatnonzero(self._shares.any(axis=1))],
             shared=self._what_is_shared(),
@@ -77,9 +83,11 @@ class RankTest:
             others = slice(first + 1, None)
             gaps = list(self._gaps(first, equally_tuned))
             tests = [rank_tests.wilcoxon(_by_unit(each, units).T) for each in gaps]
+            if self._has_unranked:
+                tests.append(self._test_on_all_that_both_have(first, by_group=units is not None))
             singles, sides = zip(*tests, strict=True)
-            # A lead must hold however the settings are counted, and for the same side.
-            by_ranks[first, others] = np.where(sides[0] == sides[-1], np.max(singles, axis=0), 1)
+            # A lead must hold in every one of these tests, and for the same side.
+            by_ranks[first, others] = np.where(np.ptp(sides, axis=0) == 0, np.max(singles, axis=0), 1)
             if self._shares.any():
                 by_means[first, others] = np.max([self._t_test(first, each) for each in gaps], axis=0)
             if first == 0:  # The first by mean rank can still lose a test of two.
@@ -93,39 +101,39 @@ class RankTest:
         return friedman, p_values, ruled_out
 
     def _gaps(self, first: int, equally_tuned: bool) -> Iterator[Array]:
-        """One entrant's lead over each later one: at their best, and with both held to the shorter one's settings."""
+        """One entrant's lead over each later one: at their best, and with both held to the smaller sweep."""
         yield self._merits[:, [first]] - self._merits[:, first + 1 :]
         if equally_tuned:
-            levels, held = self._held_to_each_length
-            rows = np.arange(len(self._merits))[:, None]
-            others = np.arange(first + 1, len(self._names))
-            yield held[levels[:, others], rows, first] - held[levels[:, [first]], rows, others]
+            yield self._tuning.gaps_when_equal(first)
 
     @cached_property
-    def _tried(self) -> list[list[tuple[float, ...]]]:
-        picks = (self._ranking.picks[title] for title in self._ranking.datasets)
-        return [[own[name].tried or (own[name].score,) for name in self._names] for own in picks]
+    def _tuning(self) -> Tuning:
+        ranking = self._ranking
+        picks = [[ranking.picks[title][name] for name in self._names] for title in ranking.datasets]
+        return Tuning(picks, ranking.index.sign)
 
     @cached_property
     def _is_unequal(self) -> bool:
-        return self._is_fair and any(len({len(scores) for scores in row}) > 1 for row in self._tried)
+        return self._is_fair and self._tuning.is_unequal
+
+    def _test_on_all_that_both_have(self, first: int, by_group: bool) -> tuple[Array, Array]:
+        """Ranks leave out a data set that any entrant lacks. That must not decide between two that have it."""
+        merits = self._all_merits
+        gaps = merits[:, [first]] - merits[:, first + 1 :]
+        return rank_tests.wilcoxon(_by_unit(gaps, self._units_of(self._counting) if by_group else None).T)
 
     @cached_property
-    def _held_to_each_length(self) -> tuple[Array, Array]:
-        """The merits when all entrants are held to each length of sweep that occurs, and which length is each one's."""
-        sign = self._ranking.index.sign
-        lengths, levels = np.unique(
-            [len(scores) for row in self._tried for scores in row], return_inverse=True
-        )
-        merits = [[[sign * score for score in scores] for scores in row] for row in self._tried]
-        held = [[[mean_best(own, length) for own in row] for row in merits] for length in lengths.tolist()]
-        return levels.reshape(self._merits.shape), np.array(held)
+    def _all_merits(self) -> Array:
+        return self._ranking.merits_on(self._counting)
 
     @cached_property
     def _units(self) -> Array | None:
+        return self._units_of(self._ranking.datasets)
+
+    def _units_of(self, titles: Sequence[str]) -> Array | None:
         """A name for each data set, if some lie in the same group. Samples of one donor count once, by their mean."""
         main = self._dependence.main_groups
-        units = np.array([main.get(title, f"({title})") for title in self._ranking.datasets], object)
+        units = np.array([main.get(title, f"({title})") for title in titles], object)
         return units if 1 < len(set(units)) < len(units) else None
 
     def _group_leads(self, units: Array, only_here: list[str]) -> GroupLeads:

@@ -59,15 +59,19 @@ def agreements(
     pairs = list(combinations(names, 2))
     for done, (first, second) in enumerate(pairs, 1):
         both = kind.counted(dataset.cells(first, second), policy)
-        for name, side in zip((first, second), both.blanked.columns, strict=True):
-            if not len(side.names):
-                idle.add(name)
+        idle |= _idle(both, first, second)
         for chance, pairwise in ari.items():
             pairwise[first, second] = pairwise[second, first] = _agreement_of(both, kind, chance)
         if ari[chances[0]][first, second] == 1 and same_clustering(both.cells, policy):
             copies.setdefault(second, first)
         progress(done / len(pairs))
     return {chance: _summed_up(pairwise, names, copies, idle) for chance, pairwise in ari.items()}
+
+
+def _idle(both: Counted, first: str, second: str) -> set[str]:
+    """Which of two runs assign no object. Those say nothing about how well the others agree."""
+    sides = zip((first, second), both.blanked.columns, strict=True)
+    return {name for name, side in sides if not len(side.names)}
 
 
 def _agreement_of(both: Counted, kind: Kind, chance: Chance) -> float | None:
@@ -87,7 +91,6 @@ def _agreement_of(both: Counted, kind: Kind, chance: Chance) -> float | None:
 
 
 def _summed_up(ari: _Pairwise, names: Sequence[str], copies: dict[str, str], idle: set[str]) -> Agreement:
-    """The `idle` runs assign no object, so they say nothing about how well the others agree."""
     distinct, means = [name for name in names if name not in copies], {}
     if len({*distinct} - idle) > 1:
         distinct = [name for name in distinct if name not in idle]
@@ -108,8 +111,9 @@ def agreement_with_siblings(
     values: dict[str, list[float]] = {run: [] for run in dataset.runs}
     for runs in settings:
         for first, second in _pairs(runs):
-            value = _agreement_of(kind.counted(dataset.cells(first, second), policy), kind, chance)
-            if value is not None:
+            both = kind.counted(dataset.cells(first, second), policy)
+            value = _agreement_of(both, kind, chance)
+            if value is not None and not _idle(both, first, second):
                 values[first].append(value)
                 values[second].append(value)
     return {run: mean(with_siblings) for run, with_siblings in values.items()}

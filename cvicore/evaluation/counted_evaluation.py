@@ -158,7 +158,7 @@ class CountedEvaluation(Evaluation):
         ranking = with_copies(ranking, self.datasets, level)
         is_fair = self.picking == "fair"
         if len(self.datasets) > 1:
-            return RankTest(ranking, self.datasets, level, self.dependence, is_fair).result()
+            return RankTest(ranking, self.datasets, level, self.dependence, is_fair, left_out).result()
         (data,) = self.datasets.values()
         if data.source.is_image:
             return replace(ranking, contenders=ranking.scored)

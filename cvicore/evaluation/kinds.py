@@ -141,6 +141,11 @@ class _Covers(Kind):
             raise only_shuffled()
 
     def default_policy(self, class_sizes: Sequence[Array], runs: Sequence[Cells]) -> Policy:
+        """Against a partition, noise counts as usual. Or else an overlapping run would change the others' scores."""
+        if class_sizes and any(run.columns[-1].has_noise for run in runs):
+            classes = Sets.of(runs[0].columns[0].names)
+            if (classes.lengths == 1).all():
+                return super().default_policy(class_sizes, runs)
         return "singletons"
 
     def counted(self, cells: Cells, policy: Policy) -> Counted:

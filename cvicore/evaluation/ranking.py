@@ -77,6 +77,8 @@ class Pick:
     """The scores of all the settings among which it is the best."""
     draws: int | None = None
     """In a study saved by version 1, the score may be the mean best of so many of those."""
+    by_run: tuple[Sequence[float], ...] = field(default=(), compare=False)
+    """The scores of the runs of each of those settings, or of this one alone. A saved study lacks them."""
 
 
 Picks = dict[str, dict[str, Pick]]
@@ -123,6 +125,8 @@ class Ranking:
     """What that is, in words."""
     equal_tuning: bool = False
     """Whether each two entrants were also tested with equally many settings."""
+    beyond_ranks: bool = False
+    """Whether each two were also tested with the data sets that are not ranked, for lack of a third."""
     by_tuning: list[str] = field(default_factory=list)
     """Those that are contenders only because the methods were tuned unequally."""
     friedman: float | None = None
@@ -156,8 +160,12 @@ class Ranking:
     @property
     def merits(self) -> Array:
         """A row for each data set that is ranked, and a column for each entrant that is."""
+        return self.merits_on(self.datasets)
+
+    def merits_on(self, datasets: list[str]) -> Array:
+        """With NaN where an entrant has no score."""
         names = [entrant.name for entrant in self.entrants if entrant.mean_rank is not None]
-        return _merit_matrix(self.picks, self.datasets, names, self.index)
+        return _merit_matrix(self.picks, datasets, names, self.index)
 
 
 Field = Mapping[str, tuple[Scores, Mapping[Setting, list[str]]]]
@@ -169,10 +177,11 @@ def pick_settings(field: Field, index: Index, competing: Competing, picking: Rul
     tried: dict[str, dict[str, list[Pick]]] = {dataset: {} for dataset in field}
     for dataset, (scores, settings) in field.items():
         for setting, runs in settings.items():
-            score = mean(scores.of(runs, index.key))
+            of_runs = scores.of(runs, index.key)
+            score = mean(of_runs)
             if not math.isnan(score):
                 tried[dataset].setdefault(entrant_name(setting, competing), []).append(
-                    Pick(setting, runs, score)
+                    Pick(setting, runs, score, by_run=(of_runs,))
                 )
     if picking == "held-out" and competing == "method":
         return _held_out(tried, index.sign)
@@ -190,7 +199,9 @@ def _best_of(options: list[Pick], sign: int) -> Pick:
     if len(options) == 1:
         return options[0]
     top = options[best({at: sign * pick.score for at, pick in enumerate(options)})[0]]
-    return replace(top, tried=tuple(pick.score for pick in options))
+    return replace(
+        top, tried=tuple(pick.score for pick in options), by_run=tuple(pick.by_run[0] for pick in options)
+    )
 
 
 def mean_best(merits: Sequence[float], draws: int) -> float:
@@ -296,4 +307,7 @@ def _complete_part(
 def _merit_matrix(
     picks: Mapping[str, Mapping[str, Pick]], datasets: list[str], names: list[str], index: Index
 ) -> Array:
-    return index.sign * np.array([[picks[dataset][name].score for name in names] for dataset in datasets])
+    rows = [picks[dataset] for dataset in datasets]
+    return index.sign * np.array(
+        [[row[name].score if name in row else math.nan for name in names] for row in rows]
+    )

@@ -15,6 +15,8 @@ from cvicore.labels import NO_LABEL, Array, Labeling
 
 Relation = Literal["annotator", "finer", "coarser"]
 _MOST_SLIPS, _LEAST_DIVIDED = 0.05, 0.02
+_FEWEST_FOR_A_CEILING = 100
+"""On fewer objects, two annotators' agreement is too unsure to say that a candidate has reached it."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,13 @@ class TruthPair:
             return OtherTruth(self.name, "annotator", None, None)
         key = self._kind.usual.adjusted
         agreement = float(INDICES[key].evaluate(table))
-        has_ceiling = self.relation == "annotator" and against_a_shuffle and key == ARI and agreement > 0
+        is_plain_ari = against_a_shuffle and key == ARI
+        has_ceiling = (
+            self.relation == "annotator"
+            and is_plain_ari
+            and agreement > 0
+            and table.n >= _FEWEST_FOR_A_CEILING
+        )
         # Spearman's correction for attenuation: each annotator's own errors enter their agreement twice.
         return OtherTruth(self.name, self.relation, agreement, math.sqrt(agreement) if has_ceiling else None)
 

@@ -225,8 +225,8 @@ def _unassigned(evaluation: Evaluation) -> Iterator[Finding]:
     shares: dict[str, list[float]] = {}
     for data in evaluation.datasets.values():
         for run in data.runs.values():
-            if run.unassigned:
-                shares.setdefault(run.method, []).append(run.unassigned / data.labelled)
+            shares.setdefault(run.method, []).append(run.unassigned / data.labelled)
+    shares = {method: of_runs for method, of_runs in shares.items() if any(of_runs)}
     if not shares:
         return
     amounts = []

@@ -122,7 +122,7 @@ def _tests_across_data_sets(evaluation: Evaluation) -> list[str]:
         )
     if ranking.equal_tuning:
         parts.append(
-            "A difference also had to hold for the expected best of as many settings as the less tuned of the two "
+            "A difference also had to hold for the expected best of as many settings and seeds as both "
             "methods had (Dodge et al., 2019)."
         )
     if ranking.sharing:

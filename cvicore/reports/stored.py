@@ -50,7 +50,7 @@ from cvicore.indices import INDICES, Index
 from cvicore.indices.own import check_name, own_index
 from cvicore.indices.scoring import Skipped
 from cvicore.messages import Message
-from cvicore.reports.candidates import ByIndex, Candidate, Interval, candidates_of, rivals_of
+from cvicore.reports.candidates import Candidate, Interval, candidates_of, rivals_of
 from cvicore.reports.document import Finding, FixedWords, Words
 from cvicore.reports.objects import leading_runs
 from cvicore.reports.shown_indices import (
@@ -273,9 +273,13 @@ def _gathered(count: int, kind: str) -> list[str]:
     return [f"({count:,} other {kind})"] if count else []
 
 
+_ByKey = dict[str, float | None]
+"""None stands for what is no finite number."""
+
+
 @dataclass
 class _Scored:
-    scores: ByIndex
+    scores: _ByKey
     score_gaps: dict[str, Gap]
 
 
@@ -284,10 +288,10 @@ class _Candidate(_Scored):
     n: int
     clusters: int
     unassigned: int
-    chance: ByIndex
+    chance: _ByKey
     chance_gaps: dict[str, Gap]
     intervals: dict[str, Interval]
-    by_policy: dict[Policy, ByIndex]
+    by_policy: dict[Policy, _ByKey]
     mistakes: _Mistakes | None
     scored_clusters: int = 0
     in_several: int = 0
@@ -301,7 +305,7 @@ class _Candidate(_Scored):
         )
 
 
-def _fill(scores: Scores, run: str, quantity: Quantity, values: ByIndex, gaps: Mapping[str, Gap]) -> None:
+def _fill(scores: Scores, run: str, quantity: Quantity, values: _ByKey, gaps: Mapping[str, Gap]) -> None:
     meanings = {"infinite": math.inf, "negative infinite": -math.inf, "undefined": math.nan}
     for key, value in values.items():
         if value is None:
@@ -615,6 +619,7 @@ class _Standings:
     by_tuning: list[str] = field(default_factory=list)
     shared: str = "objects"
     equal_tuning: bool = False
+    beyond_ranks: bool = False
     lead: Lead | None = None
 
 

@@ -255,7 +255,12 @@ def source_of_p(ranking: Ranking) -> str:
             f"allows for this, with Bonferroni's correction, and from {wilcoxon}."
         )
     if ranking.equal_tuning:
-        text += " Each two methods are tested at their best and with equally many settings, and the larger p counts."
+        text += (
+            " Each two methods are tested at their best and with equally many settings and seeds, and the larger p "
+            "counts."
+        )
+    if ranking.beyond_ranks:
+        text += " A lead must also hold on all the data sets that both methods have."
     return text
 
 

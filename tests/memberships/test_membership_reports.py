@@ -155,7 +155,7 @@ def test_sets_in_python_and_in_engines():
 
 def test_on_partitions_omega_decides_as_ari_does():
     labels = {"truth": CLASSES, "a": HONEST.argmax(axis=1), "b": np.where(np.arange(900) % 9, CLASSES, -1)}
-    by_omega, by_ari = compare(labels, index="omega"), compare(labels, unassigned="singletons")
+    by_omega, by_ari = compare(labels, index="omega"), compare(labels)
     assert by_omega.scores["omega"].tolist() == approx(by_ari.scores["adjusted_rand"].tolist())
     assert vars(by_omega.lead) == approx(vars(by_ari.lead))
     for column in ("agreement", "misplaced"):

@@ -176,3 +176,24 @@ def test_another_file_changes_no_omega_unasked():
     assert report.scores.loc["mine", "omega"] == compare(mine).scores.loc["mine", "omega"]
     assert mentions(finding(report, "objects-scored"), 200) and shows(report, "objects-scored")
     assert mentions(finding(compare(both, blank_truth="alone"), "objects-scored"), 260)
+
+
+def test_a_few_objects_with_both_truths_set_no_ceiling():
+    few = TABLE.assign(bo=TABLE["bo"].astype("Int64").where(TABLE.index < 40))
+    (other,) = compare(few, truth=BOTH, candidates=["perfect", "poor"]).other_truths
+    assert (other.agreement, other.ceiling) == (
+        approx(adjusted_rand_score(few["ann"][:40], few["bo"][:40])),
+        None,
+    )
+
+
+@pytest.mark.parametrize("blanks", [0, 30])
+def test_an_overlapping_candidate_changes_no_score_of_a_partition(blanks):
+    rng, noisy = np.random.default_rng(0), pd.array(REAL, dtype="Int64")
+    noisy[:200], noisy[200 : 200 + blanks] = -1, None
+    table = pd.DataFrame({"truth": REAL, "hdbscan": noisy, "kmeans": TABLE["poor"]})
+    alone = compare(table).scores["adjusted_rand"]
+    beside = compare(
+        table.assign(slpa=[set(pair) for pair in rng.integers(4, size=(N, 2)).tolist()]), layout="proposed"
+    )
+    assert beside.scores["omega"][alone.index].tolist() == approx(alone.tolist())

@@ -247,3 +247,45 @@ def test_only_classes_that_share_a_cluster_in_most_runs_are_said_to_be_merged():
     usual = finding(studied(["ab", "ab", "ab", "bc", "ac"]), "usual-mistakes")
     assert mentions(usual, "km", "“a”", "“b”") and not mentions(usual, "“c”")
     assert shows(studied(["aa", "aa", "ab"]), "no-mistake")
+
+
+def test_a_lead_must_hold_with_equally_many_seeds():
+    rng, tables = np.random.default_rng(0), {}
+    for title in range(12):
+        truth = rng.integers(4, size=100)
+        tables[str(title)] = pd.DataFrame({"truth": truth}).assign(
+            **{
+                f"{method}_k{setting}_seed{seed}": redrawn(truth, 0.3, rng)
+                for method, seeds in (("once", 1), ("often", 5))
+                for setting in range(2, 8)
+                for seed in range(seeds)
+            }
+        )
+    gaps = []
+    for table in tables.values():
+        scores = [adjusted_rand_score(table["truth"], table[name]) for name in table.columns[1:]]
+        gaps.append(max(scores[:6]) - np.reshape(scores[6:], (6, 5)).max(axis=0).mean())
+    fair = study(tables)
+    assert (study(tables, pick="best").contenders, fair.contenders) == (["once"], ["once", "often"])
+    signed_ranks = np.sign(gaps) @ stats.rankdata(np.abs(gaps))
+    assert fair.standings[0].p_values[0][1] == approx(stats.wilcoxon(gaps).pvalue if signed_ranks > 0 else 1)
+
+
+def test_a_method_that_lacks_some_data_sets_makes_no_lead_between_two_others():
+    rng, tables = np.random.default_rng(0), {}
+    for title in range(20):
+        truth = rng.integers(4, size=400)
+        shares = {"kmeans": 0.05, "ward": 0.6} if title < 10 else {"kmeans": 0.5, "ward": 0.3, "birch": 0.9}
+        tables[str(title)] = {"truth": truth} | {
+            name: redrawn(truth, share, rng) for name, share in shares.items()
+        }
+    result = study(tables)
+    assert result.contenders == ["ward", "kmeans"]
+    assert Study.from_json(result.to_json()).standings[0].beyond_ranks
+    assert study({title: table for title, table in tables.items() if "birch" in table}).contenders == ["ward"]
+
+
+def test_a_run_that_assigns_nothing_leaves_the_stability_of_the_others():
+    labels = np.arange(60) % 4
+    table = {"km_k4_seed0": labels, "km_k4_seed1": labels, "km_k4_seed2": np.full(60, -1)}
+    assert study(table).settings["stability"].tolist() == [1]
