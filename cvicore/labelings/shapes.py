@@ -22,6 +22,7 @@ from cvicore.labelings.memberships import (
 from cvicore.labels import COLLECTIONS, Array, Labeling, as_column, not_labels
 
 _LOOKED_AT = 20
+_LONGEST_KEY = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,11 @@ def as_given(labels: Any, role: str, overlapping: bool = False) -> Given:
         ids = labels.index if isinstance(labels, pd.Series) else None
         of_sets = isinstance(labels, Set) and all(isinstance(each, Set) for each in labels)
         given = Given(as_column(list(labels) if of_sets else labels, role), ids)
+    if given.ids is None and _are_long_tuples(given.labels):
+        raise InputError(
+            f"The {role} holds long tuples, which could be batches of labels or clusters. Join batches into one "
+            "array, as with numpy.concatenate. For clusters, give sets."
+        )
     if not _holds_collections(given.labels):
         return given
     if _are_rows_of_a_matrix(given.labels):
@@ -86,6 +92,15 @@ def _holds_collections(values: Any) -> bool:
         return False
     last = islice(reversed(values), _LOOKED_AT)
     return any(isinstance(entry, (*COLLECTIONS, Set)) for entry in last) and not _are_repeated_labels(values)
+
+
+def _are_long_tuples(values: Any) -> bool:
+    """A tuple is a label, such as (donor, cell type). But those are short, or else they repeat."""
+    if not isinstance(values, list | tuple) or not values or not isinstance(values[0], tuple):
+        return False
+    if len(values[0]) <= _LONGEST_KEY or not all(isinstance(entry, tuple) for entry in values):
+        return False
+    return len(set(map(repr, values))) > 0.9 * len(values)
 
 
 def _may_be_batches(given: Given) -> bool:

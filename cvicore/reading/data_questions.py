@@ -1,29 +1,35 @@
 """What only the data sets themselves can show to be open, once the columns have their roles."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
 import msgspec
 
+from cvicore.contingency import PairCounts
 from cvicore.formatting import counted, quoted
 from cvicore.indices import INDICES
-from cvicore.labelings.cells import Cells
+from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.shared_objects import Objects, with_equal_truths
 from cvicore.labelings.unassigned import CountedCover
+from cvicore.labels import Labeling
 from cvicore.reading.applying.table_dataset import TableDataset, whole_table
 from cvicore.reading.layout import Layout
 from cvicore.reading.proposing.drafts import Question
 from cvicore.reading.proposing.proposal import Proposal
 
 _LARGE_MOVE, _NOTABLE_MOVE = 0.1, 0.005
+_ROWS_LOOKED_AT = 20_000
+_CLEARLY_INFORMED = 0.3
 
 
 def with_questions_on_the_data(
     proposal: Proposal, datasets: Sequence[Dataset], read_under: Callable[[Layout], Sequence[Dataset]]
 ) -> Proposal:
     for question in (
+        _restarted_labels(proposal, datasets[0]),
         _shared_objects(proposal.layout, datasets),
         _blank_truth(proposal.layout, datasets, read_under),
     ):
@@ -31,6 +37,53 @@ def with_questions_on_the_data(
             layout = msgspec.structs.replace(proposal.layout, **question.options)
             proposal = replace(proposal, layout=layout, asked=[*proposal.asked, question])
     return proposal
+
+
+def _restarted_labels(proposal: Proposal, dataset: Dataset) -> Question | None:
+    """A column such as recording is taken for groups by its name. But each may have been clustered on its own."""
+    source = proposal.sources[0]
+    groups = [column for column in source.having("group") if not column.is_stated]
+    whole = whole_table(dataset)
+    if (
+        not (groups and whole.groups and whole.truth and whole.runs)
+        or whole.overlapping
+        or source.having("dataset")
+    ):
+        return None
+    some_rows = slice(None, None, 1 + len(whole) // _ROWS_LOOKED_AT)
+    within, across = _pairs_by_group(
+        whole.cells(whole.truth, next(iter(whole.runs)), whole.groups, rows=some_rows)
+    )
+    joins_many_across = 2 * (across.k11 + across.k01) > within.k11 + within.k01 > 0
+    ari = INDICES["adjusted_rand"]
+    if not joins_many_across or ari.evaluate(within) < max(_CLEARLY_INFORMED, 3 * ari.evaluate(across)):
+        return None
+    return Question(
+        "restarted-labels",
+        f"The clusters fit the truth within each “{whole.groups}”, but hardly across them, so their labels may "
+        "start anew in each.",
+        groups,
+        remedy="If each was clustered separately, make a study of them, with {study}.",
+    )
+
+
+def _pairs_by_group(cells: Cells) -> tuple[PairCounts, PairCounts]:
+    """From the cells of a truth, a run and the groups: the pairs within groups, and those across them."""
+    truth, run, groups = cells.columns
+
+    def pairs_alike_in(*columns: Labeling) -> int:
+        sizes = count_cells(columns, cells.counts, None).counts if columns else [cells.counts.sum()]
+        return sum(math.comb(int(size), 2) for size in sizes)
+
+    def counted_within(*columns: Labeling) -> PairCounts:
+        both = pairs_alike_in(*columns, truth, run)
+        in_truth, in_run = pairs_alike_in(*columns, truth), pairs_alike_in(*columns, run)
+        return PairCounts(
+            both, in_truth - both, in_run - both, pairs_alike_in(*columns) - in_truth - in_run + both
+        )
+
+    within, everywhere = counted_within(groups), counted_within()
+    return within, PairCounts(*(total - part for total, part in zip(everywhere, within, strict=True)))
 
 
 def _shared_objects(layout: Layout, datasets: Sequence[Dataset]) -> Question | None:

@@ -118,6 +118,13 @@ OPEN = {
     "two usual names": ([csv(species=WORDS, label=MINE)], ONE),
     "a second annotator": ([csv(truth=CLASSES, annotator_2=CLASSES, kmeans=MINE)], ONE),
     "a second annotator in words": ([csv(gold=WORDS, bo=WORDS, kmeans=MINE)], ONE),
+    "a second annotator with a number": ([csv(label=CLASSES, label2=CLASSES, kmeans=MINE)], ONE),
+    "runs stacked under a parameter": ([csv(**stacked(truth=[WORDS] * 2, lr=[0.1, 0.01]))], BOTH),
+    "the same, with row numbers": (
+        [upload(pd.DataFrame(stacked(truth=[WORDS] * 2, lr=[0.1, 0.01])).to_csv())],
+        BOTH,
+    ),
+    "a method that is no run": ([csv(truth=WORDS, cluster=MINE, method=np.repeat(["10x", "drop"], 30))], ONE),
     "a hint of a truth": ([csv(reference_cluster=CLASSES, louvain=MINE, leiden=POOR)], BOTH),
     "the clusters' own names": (
         [csv(truth=WORDS, cluster=MINE, cluster_name=np.array(["a b", "c", "d"])[MINE])],

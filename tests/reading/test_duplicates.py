@@ -116,9 +116,9 @@ def test_chains_of_parents_are_asked_about_and_clusters_named_after_a_member_are
     )
 
 
-def test_a_pointer_to_no_row_is_refused():
-    with pytest.raises(cvicore.InputError, match="points to “gone”"):
-        cvicore.compare(BASE.assign(tamr=["gone", *pointers(GOOD)[1:]]), roles={"tamr": "pointers"})
+def test_a_pointer_to_no_row_gets_a_note():
+    data = load_rows(BASE.assign(tamr=["gone", *pointers(GOOD)[1:]]), roles={"tamr": "pointers"})
+    assert ["gone" in note.examples for note in data.notes if note.code == "absent-targets"] == [True]
 
 
 def test_a_matcher_with_blanks_is_never_the_truth():

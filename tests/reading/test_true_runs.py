@@ -26,7 +26,7 @@ def melted(table, labels="cluster"):
 
 
 def scores(result):
-    return {name: each.scores["ARI"].value for name, each in result.candidates.items()}
+    return {name: each.scores["ARI"] for name, each in result.candidates.items()}
 
 
 def expected(table, truth="truth", runs=("kmeans", "ward")):

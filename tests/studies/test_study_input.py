@@ -192,7 +192,7 @@ def test_an_unsure_truth_is_asked_about():
         ({"a": wide(), "b": wide().drop(columns="truth")}, {"pattern": PATTERN}, "No truth was found in “b”"),
         (pd.concat([long(TABLES), long(TABLES)[:1]]), {}, "“cell0” has two rows"),
         (long(TABLES).assign(truth=lambda own: own["cluster"]), {}, "differs between the runs"),
-        (long(TABLES).drop(columns="id")[1:], {"strict": True}, "differ in length.*add an id column"),
+        (long(TABLES).drop(columns="id")[1:], {"strict": True}, "differ in their length.*add an id column"),
         ({}, {}, "."),
         (5, {}, "."),
     ],

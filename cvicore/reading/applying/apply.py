@@ -117,9 +117,11 @@ def _with_one_column_each(file: File, files: Sequence[File], layout: Layout) -> 
         return links.from_pairs(table, entry, _records(files))
     titled = titled_columns(entry.columns, table.header)
     renamed = {title: parts[0] for title, parts in titled.items() if parts == parts[:1] != [title]}
+    columns = {title: _column(file, parts, layout) for title, parts in titled.items()}
     return replace(
         LaidOut.of(table, {title: entry.columns[parts[0]] for title, parts in titled.items()}),
-        columns={title: _column(file, parts, layout) for title, parts in titled.items()},
+        columns=columns,
+        notes=(*table.notes, *(note for column in columns.values() for note in column.notes)),
         origins={title: Origin(table.name, name) for title, name in renamed.items()},
         absent={title: table.absent[parts[0]] for title, parts in titled.items() if parts[0] in table.absent},
     )

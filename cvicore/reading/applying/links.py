@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cvicore.errors import InputError
-from cvicore.formatting import quoted
+from cvicore.formatting import counted, quoted
 from cvicore.labels import NO_LABEL, Array
 from cvicore.messages import Message
 from cvicore.reading.applying.laid_out import LaidOut
@@ -55,18 +55,38 @@ def from_pointers(table: RawTable, name: str, id: str, missing: tuple[str, ...],
     if not ids.is_unique:
         raise InputError(f"“{name}” points to other rows of “{table.name}”, so each needs its own “{id}”.")
     labels = table.columns[name].labels(missing)
+    rows = np.flatnonzero(labels.codes != NO_LABEL)
     targets = ids.get_indexer(labels.names)
-    if (targets < 0).any():
+    is_absent = targets < 0
+    sizes = np.bincount(labels.codes[rows], minlength=len(targets))
+    if is_absent.any() and not are_filtered_out(is_absent, sizes):
+        commonest_first = np.argsort(-sizes, kind="stable")
+        absent = labels.names[commonest_first[is_absent[commonest_first]]]
         raise InputError(
-            f"“{name}” in “{table.name}” points to {quoted(labels.names[targets < 0], 3)}, which no row has as its "
-            f"“{id}”.",
+            f"“{name}” in “{table.name}” points to {quoted(absent, 3)}, which no row has as its “{id}”.",
             "Add those rows or, if it means no link, set {noise_for}.",
         )
-    rows = np.flatnonzero(labels.codes != NO_LABEL)
-    groups = _connected(np.array([rows, targets[labels.codes[rows]]]), len(table))
+    # A record that is not in the table still joins those that point to it.
+    targets[is_absent] = len(table) + np.arange(is_absent.sum())
+    links = np.array([rows, targets[labels.codes[rows]]])
+    groups = _connected(links, len(table) + int(is_absent.sum()))[: len(table)]
     first_rows = np.unique(groups, return_index=True)[1][groups]
     is_linked = (np.bincount(groups)[groups] > 1) | (labels.codes != NO_LABEL) | label_all
-    return table.columns[id].take(np.where(is_linked, first_rows, NO_LABEL))
+    column = table.columns[id].take(np.where(is_linked, first_rows, NO_LABEL))
+    if is_absent.any():
+        text = (
+            f"“{name}” points to {counted(int(is_absent.sum()), 'id')} that no row has. Rows that point to the same "
+            "one are still put together."
+        )
+        column.notes = [
+            Message("absent-targets", text, examples=f"One is {quoted(labels.names[is_absent][:1])}.")
+        ]
+    return column
+
+
+def are_filtered_out(is_absent: Array, sizes: Array) -> bool:
+    """Whether the ids that no row has are a few records like the rest. A word for no link is far more common."""
+    return 2 * is_absent.sum() < len(is_absent) and sizes[is_absent].max() <= 2 * sizes[~is_absent].max()
 
 
 def _connected(pairs: Array, records: int) -> Array:

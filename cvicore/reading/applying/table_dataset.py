@@ -269,7 +269,10 @@ class TableDataset(LaidOutDataset):
     def notes(self) -> tuple[Message, ...]:
         on_labels = abridged({name: self.label_notes(name) for name in (*self.truths, *self.runs)})
         accepted = [doubt for doubt in self._all_doubts if doubt.key in self.accepted]
-        return *self.table.notes, *role_notes(self.table.roles), *on_labels, *accepted
+        roles = self.table.roles
+        if self.truth_is_sample:  # An estimate uses the descriptions, on its questions.
+            roles = {name: column for name, column in roles.items() if column.role != "description"}
+        return *self.table.notes, *role_notes(roles), *on_labels, *accepted
 
     @cached_property
     def doubts(self) -> tuple[Message, ...]:

@@ -9,6 +9,7 @@ from cvicore.reading.table import RawTable
 SCORE_COLUMNS = (
     {"candidate", "index", "score", "chance"},
     {"candidate", "index", "value", "low", "high"},
+    {"candidate", "n", "clusters"},
     {"method", "index", "value", "chance"},
 )
 

@@ -101,7 +101,8 @@ def _suspicion(source: SourceDraft, column: ColumnDraft, is_only: bool, is_in_se
     said = truth_name(source, column)
     # A clustering's own file often calls its column label.
     is_just_its_labels = is_alone and said == TruthName.USUAL and not names.as_truth(column.table.title)
-    if said and not (is_only or is_just_its_labels or source.options.no_truth):
+    is_like_a_truth = said or _extends_a_truths_name(source, name)
+    if is_like_a_truth and not (is_only or is_just_its_labels or source.options.no_truth):
         return "is named like another truth"
     if column.is_labeling or column.is_block or column.table.raw.listed:
         return ""
@@ -119,6 +120,13 @@ def _suspicion(source: SourceDraft, column: ColumnDraft, is_only: bool, is_in_se
     if len(names.words(name)) > 1 and (names.SEED.are(name) or names.SETTING.are(name)):
         return "is named like a run's seed or setting"
     return _LIKE_AMOUNTS if column.kind is None and looks.looks_like_amounts(profile) else ""
+
+
+def _extends_a_truths_name(source: SourceDraft, name: str) -> bool:
+    """As label2 and label_bob do beside the truth label or label1."""
+    stems = [names.without_numbers(truth.name) for truth in source.having("truth")]
+    starts = tuple(f"{names.words(stem)} " for stem in stems if names.as_truth(stem))
+    return names.words(name).startswith(starts) and not names.is_clustering(name)
 
 
 def _likely_candidates(

@@ -11,6 +11,7 @@ from cvicore.formatting import quoted
 from cvicore.labelings import memberships
 from cvicore.labels import NO_LABEL, Array, Labeling
 from cvicore.reading import names
+from cvicore.reading.applying.links import are_filtered_out
 from cvicore.reading.applying.memberships import Lists, holds_lists_of_labels
 from cvicore.reading.applying.titles import block_title, blocks_of, stem_of
 from cvicore.reading.layout import BLOCK_KINDS, LABELINGS, RUN_KEYS, ColumnLayout, Kind
@@ -21,7 +22,7 @@ from cvicore.reading.table import Column
 
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
 _PLAINLY_SEVERAL, _FEWEST_LINKED = 3, 5
-_SOME, _MOSTLY = 0.1, 0.7
+_SOME, _MANY_ONCE, _MOSTLY = 0.1, 0.25, 0.7
 _SURE_PERCENT = 30
 """Among shares in percent, some object has at least this much in one cluster."""
 
@@ -251,17 +252,37 @@ def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> 
     is_link = targets >= 0
     commonest = int(sizes.argmax())
     others = np.delete(is_link, commonest)
-    if not (is_link.all() or (len(others) and others.mean() > 0.9)):
+    if not (is_link.all() or (len(others) and others.mean() > _MOSTLY)):
         return
     if not labels.blanks and is_link.sum() < _FEWEST_LINKED:
         return
-    if is_link[commonest] and not _point_on(labels, targets, sizes):
+    means_no_link = not is_link[commonest] and not are_filtered_out(~is_link, sizes)
+    if not means_no_link and not _point_on(labels, targets, sizes):
         return
     column.kind = "pointers"
     column.kind_question = f"“{column.name}” holds the ids of other rows, so it may point to duplicates."
-    if not is_link[commonest]:
+    if means_no_link:
         column.no_link = labels.names[commonest]
         column.kind_question += f" {quoted([column.no_link])} then means that there is none."
+
+
+def ask_about_other_pointers(column: ColumnDraft) -> None:
+    """They may point by another column than the id, or by row. The row that is pointed to is then a blank.
+
+    A clustering that leaves lone objects blank has no label that occurs only once. Pointers have many.
+    """
+    if column.kind or column.role != "candidate" or column.table.counted or column.values.holds_lists:
+        return
+    profile = column.profile
+    if profile.distinct < _FEWEST_LINKED or len(column.values) - profile.filled < _MOSTLY * profile.distinct:
+        return
+    codes = column.values.labels(column.table.missing).codes
+    if np.mean(np.bincount(codes[codes != NO_LABEL]) == 1) > _MANY_ONCE:
+        column.kind = "labels"
+        column.kind_question = (
+            f"“{column.name}” has many blanks and many values that occur once, so it may point to duplicates. "
+            "If so, the column that it points to must be the id."
+        )
 
 
 def _point_on(labels: Labeling, targets: Array, sizes: Array) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from cvicore.reading import names
 from cvicore.reading.layout import RUN_KEYS, Role
 from cvicore.reading.names import TruthName
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft, TableDraft
-from cvicore.reading.row_groups import row_groups
+from cvicore.reading.row_groups import numbered, row_groups
 
 _MOST_KEYS_TRIED = 12
 _FULL_ENOUGH = 0.6
@@ -56,6 +57,8 @@ def find_runs(source: SourceDraft, table: TableDraft) -> None:
     if not stated and id and (id.profile.is_unique or (splits and table.rows_differ_in([id, *splits]))):
         return
     keys = _named_keys(table)
+    guessed = _stacking_parameter(table) if id is None and not (stated or keys) else {}
+    keys |= guessed
     varying = [key for key in keys if key.profile.distinct > 1 or 0 < key.profile.filled < len(table.raw)]
     known = [*splits, *stated, *varying]
     if id is None and (stated or varying):
@@ -67,12 +70,13 @@ def find_runs(source: SourceDraft, table: TableDraft) -> None:
     if id is None:
         return
     is_whole = table.rows_differ_in([id, *known]) or bool(source.options.overlapping)
-    unnamed = {} if is_whole else _unnamed_keys(table, id, known)
+    unnamed = guessed if is_whole else _unnamed_keys(table, id, known)
     names_methods = bool(stated) or any(keys[key] == "method" and not key.profile.numeric for key in varying)
     if not (names_methods or unnamed or (varying and is_whole and _has_full_runs(table, id, known))):
         return
     id.role = "id"
     _take_keys(source, table, keys | unnamed)
+    _ask_about_parameters(source, table)
     if unnamed:
         text = f"Each “{id.name}” comes once for each {source.quoted([*unnamed])}, as the objects of several runs do."
         source.ask(
@@ -81,6 +85,69 @@ def find_runs(source: SourceDraft, table: TableDraft) -> None:
             [id, *table.having(*RUN_KEYS)],
             remedy="If each row is an object, set {no_id}.",
         )
+
+
+def _possible_parameters(table: TableDraft) -> list[ColumnDraft]:
+    """Fractions are no labels. With only a few values they are no measurements either, but such as a learning rate."""
+    return [
+        column
+        for column in table.free()
+        if not (column.is_block or column.is_labeling or names.is_named_as_labels(column.name))
+        and column.profile.is_fractional
+        and column.profile.distinct > 1
+        and not column.has_many_values
+    ]
+
+
+def _stacking_parameter(table: TableDraft) -> dict[ColumnDraft, Role]:
+    """One for each of whose values the truth comes again, row by row."""
+    truths = _plain_truths(table) or [column for column in table.free() if names.as_truth(column.name)][:1]
+    for column in _possible_parameters(table) if truths else ():
+        if _repeat_in_each_run(table, truths, [column]):
+            return {column: "setting"}
+    return {}
+
+
+def _plain_truths(table: TableDraft) -> list[ColumnDraft]:
+    """A column that is merely called label may hold each run's clusters."""
+    named = [column for column in table.free() if names.as_truth(column.name) == TruthName.PLAIN]
+    return table.having("truth") or named
+
+
+def _repeat_in_each_run(
+    table: TableDraft, columns: Sequence[ColumnDraft], keys: Sequence[ColumnDraft]
+) -> bool:
+    """Whether they have the same values in the same order in all the runs of a data set."""
+    splits = table.having("dataset")
+    runs = row_groups(table.raw, [key.name for key in (*splits, *keys)])[0]
+    objects = [
+        pd.Series(runs).groupby(runs).cumcount().to_numpy(),
+        *(each.values.labels().codes for each in splits),
+    ]
+    values = [each.values.labels().codes for each in columns if not each.values.holds_lists]
+    count = len(numbered(objects, len(runs))[1])
+    return count < len(runs) and len(numbered([*objects, *values], len(runs))[1]) == count
+
+
+def _ask_about_parameters(source: SourceDraft, table: TableDraft) -> None:
+    """Runs are averaged if only their seeds differ. A column that differs between them too may be their setting."""
+    if not table.having("seed"):
+        return
+    runs, settings = table.having("dataset", *RUN_KEYS), table.having("dataset", "method", "setting")
+    unsure = [
+        column
+        for column in _possible_parameters(table)
+        if table.count_groups([*runs, column]) == table.count_groups(runs)
+        and table.count_groups([*settings, column]) > table.count_groups(settings)
+    ]
+    for column in unsure:
+        # What a run has measured, such as its time, differs in every run.
+        column.role = "setting" if column.profile.distinct < table.count_groups(runs) else "unused"
+    if unsure:
+        text = (
+            f"{source.quoted(unsure)} differs between runs that would be averaged, and may be their setting."
+        )
+        source.ask("run-columns", text, unsure)
 
 
 def loose_id(table: TableDraft) -> ColumnDraft | None:
@@ -140,8 +207,9 @@ def _settle_runs_in_order(
     are_equal = len(set(lengths)) <= table.count_groups(splits) and lengths.min() > 1
     names_methods = any(keys[key] == "method" and not key.profile.numeric for key in varying)
     remedy = "If each row is an object, set {no_id}."
-    if are_equal:
+    if are_equal and _repeat_in_each_run(table, _plain_truths(table), varying):
         _take_keys(source, table, keys)
+        _ask_about_parameters(source, table)
         if not names_methods:
             text = (
                 f"{source.quoted(varying)} may tell runs apart, each with the same objects in the same order."
@@ -150,7 +218,10 @@ def _settle_runs_in_order(
     elif names_methods:
         for key in varying:
             key.role = "unused"
-        text = f"{source.quoted(varying)} is named like a run, but the runs would differ in length and have no ids."
+        text = (
+            f"{source.quoted(varying)} is named like a run. But the runs would have no ids, and would differ in their "
+            "length or their truth."
+        )
         source.ask("stacked-runs", text, varying, remedy="If they are runs, add an id column.")
 
 

@@ -93,8 +93,31 @@ def rule_out_non_labels(source: SourceDraft) -> None:
 
 
 def settle_the_rest(source: SourceDraft) -> None:
+    revealing = []
     for column in source.free():
         if column.version:
             column.role = "candidate"
+        elif not looks.describes_objects(column):
+            column.role = "unused"
+        elif _names_the_clusters(column):
+            column.role = "unused"
+            revealing.append(column)
         else:
-            column.role = "description" if looks.describes_objects(column) else "unused"
+            column.role = "description"
+    if revealing and source.purpose == "estimate" and not source.options.descriptions:
+        text = (
+            f"{source.quoted(revealing)} is the same throughout each cluster of a candidate, so showing it on the "
+            "questions could sway the answers."
+        )
+        source.ask("revealing", text, revealing, remedy="To show it all the same, set {show}.")
+
+
+def _names_the_clusters(column: ColumnDraft) -> bool:
+    table = column.table
+    if column.profile.is_unique or column.profile.holds_lists:
+        return False
+    return any(
+        table.count_groups([candidate, column]) == table.count_groups([candidate])
+        for candidate in table.having("candidate")
+        if not candidate.is_block and column.profile.distinct <= candidate.profile.distinct < len(table.raw)
+    )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
 from cvicore.messages import Message
+from cvicore.reading import names
 from cvicore.reading.applying.apply import naming
 from cvicore.reading.applying.validity import TooFewLabelings, check_roles, for_purpose
 from cvicore.reading.layout import RUN_KEYS, Kind, Layout
@@ -222,9 +223,18 @@ def _follow_layout(
     lacking = [entry.file for entry in layout.tables if entry.having("truth") and entry not in entries]
     if lacking and options.layout_must_fit and not any(entry and entry.having("truth") for entry in entries):
         raise InputError(f"The layout has its truth in {quoted(lacking)}, and no such file was given.")
-    if parsed.is_ordered or all(
-        entry is None or entry.file == title for title, entry in zip(tables, entries, strict=True)
-    ):
+    renamed = {
+        title: entry for title, entry in zip(tables, entries, strict=True) if entry and entry.file != title
+    }
+    names_the_truth = options.truths or any(word == "truth" for _, word in options.roles)
+    if not renamed or names_the_truth:
+        return []
+    # The user's order holds, unless it makes a candidate of a file that is newly named like a truth.
+    has_misplaced_truth = any(
+        names.as_truth(title) > names.as_truth(entry.file) and not entry.having("truth")
+        for title, entry in renamed.items()
+    )
+    if parsed.is_ordered and (purpose == "diff" or not has_misplaced_truth):
         return []
     text = "The files have other names than those in the layout, so they may be in another order."
     return [Question("file-order", text, [column for table in tables.values() for column in table.columns])]
@@ -299,6 +309,7 @@ def _finish(source: SourceDraft) -> None:
         for column in scored:
             if source.options.overlapping and column.kind is None:
                 column.kind = "sets"
+            kinds.ask_about_other_pointers(column)
         if source.purpose != "diff":
             kinds.find_repeated_ids(source, table)
         for column in scored:

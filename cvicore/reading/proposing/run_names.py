@@ -132,6 +132,7 @@ def read_names(runs: Sequence[str]) -> dict[str, RunName]:
 
 def unclear_names(runs: Sequence[str]) -> Iterator[UnclearNames]:
     """Those that start alike, and in which a seed could pass for a setting."""
+    yield from _numbered_copies(runs)
     settings = _settings(runs)
     families = defaultdict(list)
     for name in runs:
@@ -149,6 +150,19 @@ def unclear_names(runs: Sequence[str]) -> Iterator[UnclearNames]:
             yield UnclearNames(bare, _likely_pattern(bare, settings))
         elif _never_repeat_a_setting(seeded):
             yield UnclearNames(seeded, _likely_pattern(seeded, settings))
+
+
+def _numbered_copies(runs: Sequence[str]) -> Iterator[UnclearNames]:
+    """Where several columns have one name, pandas adds .1 to the second, R does too, and cvicore adds (2)."""
+    known = set(runs)
+    for name in runs:
+        for suffix, form in ((".1", ".{run}"), (" (2)", " ({run})")):
+            if name + suffix in known:
+                numbers = _fields(name)
+                head = name[: numbers[-1].end - len(numbers[-1].number)] + "{setting}" if numbers else name
+                pattern = head + (name[numbers[-1].end :] if numbers else "") + form
+                if "{" not in name and pattern_of(pattern).split(name + suffix):
+                    yield UnclearNames([name, name + suffix], pattern)
 
 
 def _count_off(family: Sequence[str], settings: Mapping[str, list[_Field]]) -> bool:
