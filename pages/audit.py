@@ -38,6 +38,8 @@ def show_curve(index: Index, is_public: bool) -> None:
 
 
 with page("audit", "Is your own index biased?", LEAD):
+    if "index" not in st.query_params and "audited" in st.session_state:
+        st.query_params["index"] = st.session_state["audited"]  # The menu's link carries no settings.
     left, right = st.columns([3, 2], vertical_alignment="center")
     with left:
         text = url.text_input(
@@ -46,7 +48,7 @@ with page("audit", "Is your own index biased?", LEAD):
     typeset = right.container()
     exercise_buttons()
     mark = st.container()
-    text = text.strip() or EXAMPLE
+    text = st.session_state["audited"] = text.strip() or EXAMPLE
     index = get_index(text)
     typeset.latex(index.latex)
     is_public = not index.definition or index == get_index(EXAMPLE)

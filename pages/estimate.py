@@ -9,7 +9,7 @@ from cvicore.estimation.from_entities import ResolvedEntities
 from cvicore.estimation.from_points import LabelledPoints
 from cvicore.estimation.items import Items
 from cvicore.formatting import counted
-from cvicore.indices import INDICES
+from cvicore.indices import get_index
 from cvicore.ui import url
 from cvicore.ui.data.box import ask_doubts, choose_data, current_data
 from cvicore.ui.data.state import visitor_data
@@ -22,10 +22,13 @@ from cvicore.ui.result.page import show_result
 from cvicore.ui.shell import page
 from cvicore.ui.text import paragraph
 
+ESTIMABLE = {
+    index.key: index for index in (*ResolvedEntities.estimable(None), *LabelledPoints.estimable(None))
+}
 # The chart and the margin of error need a fixed scale. The table below them has every index.
 CHARTED = {
-    index.key: index.title
-    for index in (*ResolvedEntities.estimable(None), *LabelledPoints.estimable(None))
+    name: index.title
+    for name, index in (ESTIMABLE | url.formulas("index")).items()
     if index.best == 1 and (math.isfinite(index.bounds[0]) or index.symbol == "AMI")
 }
 
@@ -72,7 +75,7 @@ with page("estimate", "A few hundred answers can stand in for a ground truth"):
     toolbar = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with toolbar:
         source = choose_source()
-        index = INDICES[url.select("index", "Score", CHARTED, "adjusted_rand", width=250)]
+        index = get_index(url.select("index", "Score", CHARTED, "adjusted_rand", width=250))
     above, work, below = st.container(), st.container(gap="xsmall"), st.container()
     if source == "own" and (uploaded := visitor_data().latest):
         saving.recognise_data(uploaded)

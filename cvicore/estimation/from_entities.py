@@ -12,7 +12,7 @@ from cvicore.estimation.confidence import ONE_LOOK, Confidence
 from cvicore.estimation.entity_totals import EntityTerms, Totals, plausible_totals
 from cvicore.estimation.results import Estimate, Evidence, bounded, chained, difference, withheld_if_shaky
 from cvicore.formatting import percent
-from cvicore.indices import ByIndex, Index
+from cvicore.indices import INDICES, ByIndex, Index
 from cvicore.indices.overlaps import Overlaps
 from cvicore.labelings.partitions import Partition
 from cvicore.labels import NO_LABEL, Array
@@ -22,6 +22,11 @@ WEIGHTS = ("size", "uniform")
 
 _TOO_FEW_DUPLICATES = 5
 _FEWEST_TO_TEST = 30
+_FAMILIES = (
+    (slice(0, 2), ("wallace_1", "wallace_2", "adjusted_rand")),
+    (slice(2, 4), ("bcubed_precision", "bcubed_recall", "bcubed_f1")),
+)
+"""Which of the totals make which scores."""
 _NO_DUPLICATES = Message(
     "no-duplicates",
     "Hardly any of the resolved entities has a duplicate or is given one, so there is no estimate of a score "
@@ -136,11 +141,10 @@ class ResolvedEntities(Evidence):
         return self._estimates(terms, draws, indices)
 
     def _estimates(self, terms: EntityTerms, draws: Totals, indices: list[Index]) -> dict[str, Estimate]:
-        found, observed = ByIndex(), terms.observed(self.weights)
+        found, observed = ByIndex(), _plain_or_median(terms.observed(self.weights), draws)
         for index in indices:
             scores = draws.score(index)
-            value = _unless_far_off(observed.score(index), scores)
-            estimate = bounded(value, *ONE_LOOK.ends(scores), index, self.notes)
+            estimate = bounded(float(observed.score(index)), *ONE_LOOK.ends(scores), index, self.notes)
             if terms.with_duplicates < min(_TOO_FEW_DUPLICATES, len(self.weights) / 10):
                 estimate = withheld_if_shaky(estimate, estimate.half_width, _NO_DUPLICATES)
             found[index.key] = estimate
@@ -154,7 +158,10 @@ class ResolvedEntities(Evidence):
         disputed = (a.sizes[a.codes] != size) | (b.sizes[b.codes] != size)
         all_terms = [EntityTerms(self.positions, self.entities, each, disputed) for each in (a, b)]
         first, second = plausible_totals(all_terms, self.chance, confidence.draws)
-        seen = [terms.observed(self.weights) for terms in all_terms]
+        seen = [
+            _plain_or_median(terms.observed(self.weights), draws)
+            for terms, draws in zip(all_terms, (first, second), strict=True)
+        ]
         of_a, of_b = (
             self._estimates(*each, indices) for each in zip(all_terms, (first, second), strict=True)
         )
@@ -162,20 +169,30 @@ class ResolvedEntities(Evidence):
         for index in indices:
             with np.errstate(invalid="ignore"):
                 leads = first.score(index) - second.score(index)
-                value = _unless_far_off(seen[0].score(index) - seen[1].score(index), leads)
+                value = float(seen[0].score(index) - seen[1].score(index))
+            if _is_far_off(value, leads):
+                value = float(np.median(leads))
             ends = confidence.ends(leads)
             differences[index.key] = difference(of_a[index.key], of_b[index.key], value, ends, index)
         return differences
 
 
-def _unless_far_off(value: float, draws: Array) -> float:
-    """The plain ratio, or where the draws rule that out, their median.
+def _plain_or_median(observed: Totals, draws: Totals) -> Totals:
+    """The plain ratios, or where the draws rule those out, their median.
 
-    The ratio fails once entities are so large that they are in nearly every sample.
+    A ratio fails once entities are so large that they are in nearly every sample. Precision and recall are replaced
+    together, so that every score that is made of them agrees with them.
     """
+    sums = observed.sums.copy()
+    for columns, keys in _FAMILIES:
+        if any(_is_far_off(float(observed.score(INDICES[key])), draws.score(INDICES[key])) for key in keys):
+            sums[columns] = np.median(draws.sums[:, columns], axis=0)
+    return observed._replace(sums=sums)
+
+
+def _is_far_off(value: float, draws: Array) -> bool:
     low, high = map(float, ONE_LOOK.ends(draws))
-    far_off = abs(float(value) - (low + high) / 2) > high - low + 1e-9
-    return float(np.median(draws) if far_off else value)
+    return abs(value - (low + high) / 2) > high - low + 1e-9
 
 
 def _chance(rate: float, sizes: Array) -> Array:

@@ -156,6 +156,11 @@ class Sheet:
             return names, [Message("not-scored", text)] if later else []
         swayed = [name for name in later if name in seen] if names or {*later} - seen else []
         added, notes = [name for name in later if name not in swayed], []
+        kept = [name for name in names if name not in items.rows.candidates]
+        if kept:
+            notes.append(
+                Message("drawn-for", f"Scored all the same, as the sample was drawn for it: {quoted(kept)}.")
+            )
         if swayed:
             notes.append(Message("not-scored", f"Not scored: {quoted(swayed)}, which the judge was shown."))
         if added:

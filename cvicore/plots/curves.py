@@ -80,6 +80,9 @@ def curve_panel(
     name, dash = ("Theory", "solid") if has_closed_form(index) else ("Limit for large N", "dash")
     lean, slight = _lean(index, curve, status, limits)
     start, end = ends(curve, status)
+    is_defined = bool(np.isfinite(curve).any())
+    if not is_defined:
+        lean = Lean("has no finite score", "have no finite score")
     return Panel(
         index_title(index),
         _alt(index, clusters, start, end, lean),
@@ -91,7 +94,7 @@ def curve_panel(
             line(clusters, curve, STATUS_COLOURS[status], name, dash=dash),
         ],
         {"xaxis": clusters_axis(first, last), "yaxis": axis("Score", limits)},
-        status,
+        status if is_defined else None,
         f"{'Theory' if has_closed_form(index) else 'Large-N limit'}: {start} → {end}",
         height,
         lean,

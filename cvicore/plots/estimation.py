@@ -89,7 +89,7 @@ def plan_panel(
         ]
     traces.append(label(float(sizes[-1]), wanted, f"wanted: ±{wanted:.2f} ", "top left"))
     reached = "; ".join(f"{name}: {f'{t:,}' if t else 'too many'}" for name, t in needed.items())
-    ticks = [t for t in (10, 30, 100, 300, 1_000, 3_000, 10_000) if t <= sizes[-1]]
+    ticks = [t for t in (10, 30, 100, 300, 1_000, 10_000) if t <= sizes[-1]]
     return Panel(
         f"Margin of error for the {index.title}",
         f"The margin of error shrinks as answers come. Answers needed for ±{wanted:.2f}: {reached}.",

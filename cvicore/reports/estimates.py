@@ -205,13 +205,15 @@ def _how_many_more(paired: PairedComparison) -> str:
         return f"It is too early to say how many more answers would settle it. Try {step} more."
     if fewest == most:
         return f"About {step} more answers should settle it."
+    if paired.next_step >= most:
+        return f"About {step} more answers should settle it, and with luck as few as {int(fewest):,}."
     return f"Some {int(fewest):,} to {int(most):,} more answers should settle it, most likely about {step}."
 
 
 def kind_of_interval(summary: Summary) -> list[Message]:
     if summary.paired is None or summary.paired.same:
         return []
-    text = "The lead's interval is for one look: it does not hold if you stop as soon as the lead is clear."
+    text = "The lead's interval is for one look at the end. It is too narrow if you stopped because the lead was clear."
     if summary.paired.anytime:
-        text = "The lead's interval holds at all looks together, so you may stop as soon as it is clear."
+        text = "The lead's interval allows for checking after every answer, so you may stop once the lead is clear."
     return [Message("kind-of-interval", text)]

@@ -219,7 +219,7 @@ def _why_it_decides(evaluation: CountedEvaluation) -> str:
     if index.key == ARI and 2 * sum(truth.is_uneven for truth in truths) > len(truths):
         return f"{index.title} decides. The classes are uneven, but AMI would take too long to work out."
     cause = _shape_of_classes(truths, are_uneven=index.key == AMI)
-    return f"{index.title}, 0 for guessing and 1 for a perfect match, decides because {cause}."
+    return f"{index.title} decides, because {cause}. It is 0 for guessing and 1 for a perfect match."
 
 
 def _shape_of_classes(truths: list[Truth], are_uneven: bool) -> str:

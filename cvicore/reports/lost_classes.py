@@ -38,10 +38,10 @@ def lost_classes(evaluation: CountedEvaluation) -> str:
     data, picks, classes = datasets[titles[0]], ranking.picks[titles[0]], kept[titles[0]]
     labels = data.counted_scores[0].counted[picks[winner].runs[0]].cells.columns[0].names[classes]
     which = f"{quoted(labels, 3)} ({counted(int(data.class_sizes[0][classes].sum()), 'object')})"
-    text = f"It loses {'the class' if len(labels) == 1 else 'the classes'} {which}, which {rival} keeps."
+    text = f"It has no good cluster for the {'class' if len(labels) == 1 else 'classes'} {which}, but {rival} has."
     if len(datasets) > 1:
         where = counted(len(titles), "data set")
-        text = f"On {where} it loses a class that {rival} keeps, such as {which} on {titles[0]}."
+        text = f"On {where} it has no good cluster for a class that {rival} finds, such as {which} on {titles[0]}."
     for key in _CLASS_BY_CLASS:
         its_score, winners = (mean(data.scores[0].of(picks[name].runs, key)) for name in (rival, winner))
         if beats(its_score, winners, INDICES[key]):

@@ -32,8 +32,8 @@ PROPERTIES = {
     "baseline": Property(
         "Constant baseline",
         "Shuffled labels get one and the same mean score, whatever the sizes of classes and clusters.",
-        ("First sizes", "Second sizes"),
-        f"Two arrangements differ in their sizes. {_SHUFFLED}{_ONE_OF_THEM}",
+        ("First example", "Second example"),
+        f"Two examples have classes or clusters of different sizes. {_SHUFFLED}{_ONE_OF_THEM}",
     ),
     "monotonicity": Property(
         "Monotonicity",
@@ -60,7 +60,7 @@ LEANS = {
     )
     for name in ("more", "fewer")
 }
-HEADINGS = [*(each.title for each in PROPERTIES.values()), "Lean"]
+HEADINGS = [*(each.title for each in PROPERTIES.values()), "Bias"]
 HOW_SEARCHED = (
     f"Every partition of up to {MOST_OBJECTS} objects is tried against every other, except one big cluster and all "
     "singletons. Undefined scores are passed over. “None found” is no proof: a larger counterexample may exist. "

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from cvicore.errors import InputError
+from cvicore.ui import url
 from cvicore.ui.chart import asset, load_plotly
 from cvicore.ui.links import carry, link
 from cvicore.ui.text import paragraph
@@ -52,10 +53,15 @@ def page(slug: str, claim: str, lead: str = "", truth: Mapping[str, Any] | None 
     suit_many_visitors()
     with in_turn():
         _open(slug, claim, lead, truth)
+        above = st.empty()
         try:
             yield
         except InputError as error:
             paragraph(error, "error")
+        departures = url.departures()
+        if departures:
+            with above:
+                paragraph(departures, "warning")
         order = list(PAGES)
         following = order[(order.index(slug) + 1) % len(order)]
         link(following, f"**Next: {PAGES[following].title}**, to {PAGES[following].promise} →")

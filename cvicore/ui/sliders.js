@@ -20,6 +20,7 @@ function typedValue({ values, readouts }, text) {
   // Among percentages, 0.72 and 2/3 are shares of the whole, unless they come with a % sign.
   const isShare = readouts[0].includes("%") && !text.includes("%") && (text.includes("/") || typed < 1);
   if (isShare || !Number.isFinite(typed)) return typed;
+  if (text.includes("%") && !readouts[0].includes("%")) return typed / 100;
   const i = Math.min(nearest(shown, typed), shown.length - 2);
   return +(values[i] + ((typed - shown[i]) * (values[i + 1] - values[i])) / (shown[i + 1] - shown[i])).toFixed(10);
 }

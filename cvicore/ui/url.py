@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.formatting import percent, quoted
+from cvicore.formatting import listed, percent, quoted
 from cvicore.indices import Index, get_index
 from cvicore.indices.registry import is_formula, split_names
 from cvicore.ui.text import paragraph
@@ -20,6 +20,7 @@ Values = dict[str, Any]
 
 _LARGEST_DENOMINATOR = 100
 _MOST_FORMULAS = 20
+_DEPARTURES = "link-departures"
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,35 @@ class Slider:
         return round(self.lowest + steps * self.step, 10)
 
     def read(self) -> Any:
-        """The nearest allowed value to the URL's, or the default."""
-        text = st.query_params.get(self.key, "").lower()
+        """The nearest allowed value to the URL's, or the default. A value that could not be taken is noted."""
+        text = st.query_params.get(self.key, "")
+        wanted = self._number_in(text)
+        value = self.nearest(self.default if math.isnan(wanted) else wanted)
+        if text and not abs(value - wanted) < self.step:
+            st.session_state.setdefault(_DEPARTURES, {})[self.key] = text, self.readout(value)
+        return value
+
+    def _number_in(self, text: str) -> float:
+        """As in the box beside a slider, a share may be 0.72, 72, 72% or 18/25. NaN if it is no number."""
+        plain = {"true": "1", "false": "0"}.get(text.lower(), text)
+        over, _, under = plain.removesuffix("%").partition("/")
         try:
-            wanted = float({"true": "1", "false": "0"}.get(text, text))
-        except ValueError:
-            wanted = math.nan
-        return self.nearest(self.default if math.isnan(wanted) else wanted)
+            number = float(over) / float(under or 1)
+        except (ValueError, ZeroDivisionError):
+            return math.nan
+        is_percentage = plain.endswith("%") or (self.readout is percent and number > 1)
+        return number / 100 if is_percentage else number
+
+
+def departures() -> str:
+    """A sentence on the link's numbers that the page could not take, since this was last called."""
+    noted = st.session_state.pop(_DEPARTURES, {})
+    changes = [
+        f"{key} = {used} in place of {quoted([text])}"
+        for key, (text, used) in noted.items()
+        if st.query_params.get(key) == text
+    ]
+    return f"This page departs from its link: it shows {listed(changes)}." if changes else ""
 
 
 def toggle(key: str, label: str, default: bool = False) -> Slider:
@@ -99,7 +122,13 @@ def select(key: str, label: str, choices: dict[str, str], default: str | None = 
     """One of `choices`, which maps what the URL holds to what the user reads."""
     wanted = _meant(st.query_params.get(key, ""), choices)
     value = wanted if wanted in choices else default or next(iter(choices))
-    return st.selectbox(label, choices, format_func=choices.__getitem__, **options, **_bind(key, value))
+    chosen = st.selectbox(label, choices, format_func=choices.__getitem__, **options, **_bind(key, value))
+    if wanted and wanted != value:
+        paragraph(
+            f"{quoted([wanted])} is not used, as this box cannot take it. {_fault_of_formula(wanted)}",
+            "warning",
+        )
+    return chosen
 
 
 def multiselect(
@@ -110,7 +139,7 @@ def multiselect(
     value = [choice for choice in wanted if choice in choices][: options.get("max_selections")]
     if left_out := [each for each in wanted if each not in value]:
         text = f"The link also names {quoted(left_out)}, which this box cannot take."
-        paragraph(" ".join([text, *filter(None, map(_fault_of_formula, left_out[:1]))]), "warning")
+        paragraph(f"{text} {_fault_of_formula(left_out[0])}", "warning")
         value = value or list(default)
     return st.multiselect(
         label,
@@ -133,7 +162,7 @@ def _fault_of_formula(text: str) -> str:
         if is_formula(text):
             get_index(text)
     except InputError as error:
-        return error.text
+        return error.text + (" In a link, + has to be written as %2B." if " " in text else "")
     return ""
 
 

@@ -158,6 +158,7 @@ def _dataset(table: LaidOut, layout: Layout, purpose: Purpose) -> TableDataset:
     overlapping = [name for name in table.having(*LABELINGS) if table.columns[name].overlaps]
     if purpose == "estimate":
         dataset.truth_is_sample = True
+        dataset.set_aside = tuple(table.having("unused"))  # The descriptions are used, on the questions.
         if overlapping:
             raise InputError(
                 f"Estimates are for partitions, and the clusters in {quoted(overlapping)} overlap.",

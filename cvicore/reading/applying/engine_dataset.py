@@ -103,7 +103,7 @@ class EngineDataset(LaidOutDataset):
         on_labels = abridged(
             {name: self.grouped([name]).label_notes(name) for name in (*self.truths, *self.runs)}
         )
-        return *self._table.notes, *self._notes, *role_notes(self._roles), *on_labels
+        return *self._table.notes, *self._notes, *role_notes(self._roles, self.set_aside), *on_labels
 
     @cached_property
     def doubts(self) -> tuple[Message, ...]:

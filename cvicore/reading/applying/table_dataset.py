@@ -49,13 +49,12 @@ def _with_first(truths: Sequence[str], wanted: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*first[:1], *truths]))
 
 
-def role_notes(roles: Mapping[str, ColumnLayout]) -> Iterator[Message]:
+def role_notes(roles: Mapping[str, ColumnLayout], aside: Sequence[str]) -> Iterator[Message]:
     for name in having(roles, "weight"):
         text = (
             f"Each row is one object weighted by “{name}”, so the intervals rest on the rows, not on its sum."
         )
         yield Message("weights", text)
-    aside = having(roles, "unused", "description")
     if aside:
         yield Message(
             "set-aside", f"Not used: {quoted(aside, 30)}.", "To score one, name it with {candidates}."
@@ -269,10 +268,7 @@ class TableDataset(LaidOutDataset):
     def notes(self) -> tuple[Message, ...]:
         on_labels = abridged({name: self.label_notes(name) for name in (*self.truths, *self.runs)})
         accepted = [doubt for doubt in self._all_doubts if doubt.key in self.accepted]
-        roles = self.table.roles
-        if self.truth_is_sample:  # An estimate uses the descriptions, on its questions.
-            roles = {name: column for name, column in roles.items() if column.role != "description"}
-        return *self.table.notes, *role_notes(roles), *on_labels, *accepted
+        return *self.table.notes, *role_notes(self.table.roles, self.set_aside), *on_labels, *accepted
 
     @cached_property
     def doubts(self) -> tuple[Message, ...]:

@@ -162,13 +162,25 @@ def _sources(visitor: VisitorData, purpose: Purpose, latest: LoadedFiles | None)
 
 
 def _version_boxes(visitor: VisitorData, latest: LoadedFiles | None) -> None:
-    files = latest.files_by_version() if latest and not latest.example else {}
+    files = visitor.version_boxes()
     with st.container(horizontal=True, gap="small"):
         for version in OTHER_VERSION:
             with st.container(width=360, gap="xxsmall"):
                 label = f"{version.title()} version"
                 paragraph(f"{label}: “{files[version].name}”" if version in files else label, "lead")
                 drop_box(version, label, visitor.uploads, partial(visitor.open_as, version), "collapsed")
+    versions = latest.reading("diff").first if latest else None
+    if (
+        isinstance(versions, Versions)
+        and versions.history
+        and "old" in files
+        and files["old"].version == "new"
+    ):
+        paragraph(
+            f"“{files['old'].name}” is a file of stable ids, which is always the old version. So the two files have "
+            "changed places.",
+            "warning",
+        )
 
 
 def _ask_for_other_version(latest: LoadedFiles) -> None:

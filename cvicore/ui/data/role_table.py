@@ -36,8 +36,8 @@ ROLES = {
     "seed": "Seed of the run",
     "count": "Number of objects",
     "weight": "Weight of the object",
-    "x": "Across the map",
-    "y": "Up the map",
+    "x": "Map coordinate x",
+    "y": "Map coordinate y",
 }
 ROLES_IN_CHANGES = {"old": "Old version", "new": "New version", "id": "Id", "unused": "Not used"}
 KINDS: dict[Kind, str] = {
@@ -117,7 +117,8 @@ class _Editor:
         """Where only one column can have the role, the two trade places, so that a wrong one is mended in one step."""
         rivals, before = self._rivals(row, choice), self.choice(row)
         self.choose([row], choice)
-        can_trade = before in ("candidate", _FURTHER_TRUTH, "old", "new")
+        labelings = (*_SCORED, "old", "new")
+        can_trade = before in labelings and choice in labelings
         self.choose(rivals, before if can_trade else "unused")
 
     def _rivals(self, row: _Row, choice: str) -> list[_Row]:

@@ -89,12 +89,24 @@ class VisitorData:
         if len(data) != 1 or is_saved_result(data[0]):
             self.open(files)
             return
-        boxes = self.latest.files_by_version() if self.latest and not self.latest.example else {}
+        boxes = self.version_boxes()
         other = boxes.get(OTHER_VERSION[version])
         name = _unused_name(data[0].name, {other.name} if other else set())
         boxes[version] = Upload(name, data[0].data)
         placed = [replace(boxes[each], version=each) for each in ("old", "new") if each in boxes]
         self.open((*placed, *filter(is_layout, files)))
+
+    def version_boxes(self) -> dict[Version, Upload]:
+        """A file that cannot be read takes no box from the one before it."""
+        if self.latest is None or self.latest.example:
+            return {}
+        boxes = self.latest.files_by_version()
+        if not self.latest.parsed.error:
+            return boxes
+        readable = {
+            version: file for version, file in boxes.items() if ParsedFiles((file,), ReadOptions()).tables
+        }
+        return (self.own.files_by_version() if self.own else {}) | readable
 
     def _as_confirmed_before(self, loaded: LoadedFiles) -> LoadedFiles:
         """Files with the same columns need not be confirmed again. Columns with no names show nothing."""
@@ -132,15 +144,17 @@ class VisitorData:
                 self._edits[self.latest.parsed.token, purpose] = edits
 
     def on_show(self, loaded: LoadedFiles, purpose: Purpose) -> LoadedFiles | None:
-        """These files, or none until their layout is confirmed. If they fail, what this page last showed."""
+        """These files, or none until their layout is confirmed. If they fail, the last that worked."""
         if purpose == "diff" and loaded.awaits_a_version:
             return None
         reading = loaded.reading(purpose)
         if reading.error:
             self.is_correcting |= loaded is not self._failed
             self._failed = loaded
-            earlier = self.worked.get(purpose)
-            return None if earlier is None or earlier.reading(purpose).error else earlier
+            for earlier in (self.worked.get(purpose), self.own):
+                if earlier and (earlier.parsed.saved or earlier.reading(purpose).datasets):
+                    return earlier
+            return None
         return None if reading.needed else loaded
 
     def has_worked(self, loaded: LoadedFiles, purpose: Purpose) -> None:

@@ -24,6 +24,7 @@ DROP_STYLE = """<style>
 div:has(> .st-key-corrections-shut) { display: none; }
 [class*="st-key-role-row-"] { padding: 0.15rem 0.5rem; border-left: 4px solid transparent; border-radius: 0.3rem; }
 [class*="st-key-role-row-open-"] { border-left-color: #c28a00; background: rgba(194, 138, 0, 0.11); }
+@media (max-width: 640px) { [class*="st-key-role-row-"] { margin-bottom: 0.9rem; } }
 .cvi-column { margin: 0; display: flex; flex-flow: row wrap; gap: 0 1rem; align-items: baseline; }
 .cvi-column * { overflow-wrap: anywhere; }
 .cvi-column b { flex: 0 1 13rem; font-weight: 600; }

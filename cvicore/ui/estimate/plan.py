@@ -37,9 +37,9 @@ _UNASSIGNED = {
 }
 _VERBS = {"pairs": "Judge", "points": "Label", "entities": "Resolve"}
 _ASKS = {
-    "pairs": "A pair asks “same or different?”.",
-    "points": "A point asks for its class.",
-    "entities": "An entity asks you to tick all duplicates of a random record. "
+    "pairs": "For a pair, you say whether the two belong together.",
+    "points": "For a point, you type its class.",
+    "entities": "For an entity, you see one random record and tick all its duplicates. "
     "With small clusters, only that shows what a candidate has missed.",
 }
 _SIZES = np.geomspace(10, MOST_ANSWERS, 19).round().astype(int)
@@ -137,7 +137,7 @@ def _plan_chart(
         return curves
 
     draws = [(sheet.draw.policy, sheet.draw.design) for sheet in sheets.values()]
-    if is_demo() and not any(sheet.answers for sheet in sheets.values()):
+    if is_demo() and not index.definition and not any(sheet.answers for sheet in sheets.values()):
         widths = shared(f"plan {draws} {index.key} {guess}", "Planning…", half_widths)
     else:
         widths = remembered("plan", (items, sheets, index, guess), "Planning…", half_widths)

@@ -86,6 +86,13 @@ if (!window.cvicoreQuestion) {
   window.addEventListener("keydown", onKey, { capture: true });
   window.addEventListener("click", onClick, { capture: true });
 
+  // The first box for a label is drawn a little after its question, since its script has to load.
+  window.cvicoreFocusLabel = (framesLeft = 300) => {
+    const box = document.querySelector(".st-key-point-label input");
+    if (box) box.focus();
+    else if (framesLeft) requestAnimationFrame(() => window.cvicoreFocusLabel(framesLeft - 1));
+  };
+
   // A select box keeps the focus after a choice, and would take the next Y or N as typing.
   const releaseSelectBox = (event) => {
     const isChoice = event.type === "click" ? event.target.closest?.('[role="option"]') : event.key === "Enter";

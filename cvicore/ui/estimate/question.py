@@ -114,9 +114,7 @@ def _label_form(sheet: Sheet, on_screen: OnScreen) -> None:
         st.text_input("Its class, then Enter; ? skips", key="point-label", autocomplete="off")
         st.form_submit_button("Save", key=f"reply-Save-{on_screen.key}", type="primary", on_click=record)
     # The key changes the script, which makes it run again for each question.
-    focus = (
-        f'<script>document.querySelector(".st-key-point-label input")?.focus() // {on_screen.key}</script>'
-    )
+    focus = f"<script>window.cvicoreFocusLabel?.() // {on_screen.key}</script>"
     st.container(key="unseen-focus").html(focus, unsafe_allow_javascript=True)
     used = [label for label, _ in Counter(sheet.answers.values()).most_common() if label != SKIP]
     paragraph(f"Classes so far: {listed(used, 12) or 'none'}.", "quiet")

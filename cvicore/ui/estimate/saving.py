@@ -54,7 +54,7 @@ def upload_sheet(items_of: Callable[[Upload], Items], name: str = "") -> None:
             outcome = f"{worded(error)}{where} The answers here are unchanged.", "error"
         st.session_state["sheet-outcome"] = outcome
 
-    with st.popover("Upload a sheet"):
+    with st.popover("Upload a sheet", key=f"sheet-box-{uploads}"):
         st.file_uploader(
             "An answer sheet, filled in whole or in part", key=f"sheet-{uploads}", on_change=take, width=380
         )

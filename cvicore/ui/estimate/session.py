@@ -39,7 +39,7 @@ def choose_shown(items: Items, sheet: Sheet) -> list[str]:
     offered = [name for name in (*items.rows.others, *items.rows.candidates) if name not in names]
     if not offered:
         return []
-    with st.popover("Columns"):
+    with st.popover("Columns", key="shown-columns"):
         return st.multiselect(
             "Columns that describe an item",
             offered,
@@ -144,7 +144,7 @@ def _practise(items: Items, sheet: Sheet, candidates: dict[str, Partition], inde
         paragraph(
             f"The truth differs from {wrong:,} of your answers. Intervals do not allow for that.", "warning"
         )
-    return {name: score(items.truth, each.codes, index.key)[index.key] for name, each in candidates.items()}
+    return {name: score(items.truth, each.codes, index)[index.key] for name, each in candidates.items()}
 
 
 def has_partial_truth(items: Items) -> bool:

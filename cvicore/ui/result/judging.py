@@ -12,7 +12,6 @@ from cvicore.indices import INDICES, get_index
 from cvicore.labelings.dataset import Dataset
 from cvicore.reports.chance_words import TREATED
 from cvicore.ui import url
-from cvicore.ui.text import paragraph
 
 _AUTOMATIC = "auto"
 _WISHES = {
@@ -63,9 +62,9 @@ def chosen_index(offered: Collection[str]) -> str | None:
         return None
     try:
         index = get_index(wanted, any_kind=True)
-    except InputError as error:
-        paragraph(f"The link's index is not used. {error}", "warning")
-        st.query_params["index"] = _AUTOMATIC
+    except InputError:
+        # It stays in the link, so that the control goes on saying why it is not used.
+        del st.session_state["judging-index"]
         return None
     if index.definition:
         st.session_state["judging-formula"] = wanted

@@ -16,6 +16,7 @@ from cvicore.formatting import counted
 from cvicore.plots.panel import Panel
 from cvicore.reading.applying.table_dataset import whole_table
 from cvicore.reports import map_figure
+from cvicore.reports.change import Change
 from cvicore.reports.html import template
 from cvicore.reports.objects import (
     batches,
@@ -27,13 +28,13 @@ from cvicore.reports.objects import (
 from cvicore.reports.result import Evaluated, Result
 from cvicore.reports.sections.mistakes import mistake_tables, mistakes_panel, objects_in_cell
 from cvicore.ui.chart import chart
+from cvicore.ui.data.state import visitor_data
 from cvicore.ui.data.widgets import kept_choice, kept_select
 from cvicore.ui.progress import remembered
-from cvicore.ui.text import paragraph
+from cvicore.ui.text import literal, paragraph
 
 MOST_LISTED = 1_000
 NO_OBJECTS = "A saved result holds no objects. Give the labels again."
-_RUN = "run"
 
 
 class ShownObjects:
@@ -60,18 +61,23 @@ class Region:
         self.token = secrets.token_hex(8)  # In the chart's key, so that the browser forgets it too.
 
 
-def objects_download(result: Result) -> Callable[[], bytes]:
-    """For the run that the visitor has chosen under Map or Mistakes, or else for the best."""
-    run = kept_choice(_RUN)
+def _run_key() -> str:
+    """A choice of run holds in every tab, and only for these files."""
+    loaded = next(iter(visitor_data().worked.values()))
+    return f"run-{loaded.parsed.token}"
 
-    def export() -> bytes:
-        if isinstance(result, Evaluated) and any(
-            run in data.runs for data in result.evaluation.datasets.values()
-        ):
-            return objects_csv(result, batches(object_tables(result.evaluation, None, run)))
-        return objects_csv(result, result.iter_objects())
 
-    return export
+def objects_download(result: Result) -> tuple[str, Callable[[], bytes]]:
+    """A label and the file, for the run that the visitor has chosen under Map or Mistakes, or else for the best."""
+    if isinstance(result, Evaluated):
+        evaluation, run = result.evaluation, kept_choice(_run_key())
+        if run and any(run in data.runs for data in evaluation.datasets.values()):
+            return (
+                f"Objects, by {literal(run)}",
+                lambda: objects_csv(result, batches(object_tables(evaluation, None, run))),
+            )
+    label = "Objects with stable ids" if isinstance(result, Change) else "Objects"
+    return label, lambda: objects_csv(result, result.iter_objects())
 
 
 def objects_csv(result: Result, frames: Iterable[pd.DataFrame]) -> bytes:
@@ -85,7 +91,7 @@ def _chosen_run(evaluation: Evaluation, tab: str, label: str, controls: Any) -> 
     with controls:
         title = kept_select("Data set", {title: title for title in evaluation.datasets}, tab)
         runs = runs_by_name(evaluation, title).values()
-        run = kept_select(label, {run: run for run in runs}, tab, kept_as=_RUN)
+        run = kept_select(label, {run: run for run in runs}, tab, kept_as=_run_key())
     data = evaluation.datasets[title]
     return remembered(
         "objects", (data, run), "", lambda _: ShownObjects(object_tables(evaluation, title, run)[title])
@@ -101,7 +107,7 @@ def show_mistakes(result: Evaluated) -> None:
     else:
         runs = runs_by_name(evaluation, next(iter(evaluation.datasets))).values()
         known = {run: run for run in runs if evaluation.first.has_mistakes_of(run)}
-        run = kept_select(label, known, "mistakes", kept_as=_RUN)
+        run = kept_select(label, known, "mistakes", kept_as=_run_key())
         mistakes = evaluation.first.mistakes(run)
     if mistakes is None:
         paragraph("There are too few objects to show.")

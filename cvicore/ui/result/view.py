@@ -55,12 +55,17 @@ def download_buttons(result: Result) -> None:
         ("JSON", result.to_json, ".json", "application/json"),
     ]
     if result.has_objects:
-        label = "Objects with stable ids" if isinstance(result, Change) else "Objects"
-        exports.insert(1, (label, objects_download(result), "-objects.csv", "text/csv"))
+        exports.insert(1, (*objects_download(result), "-objects.csv", "text/csv"))
     with st.popover("Download", type="primary"):
         for label, export, ending, mime in exports:
             st.download_button(
-                label, export, f"cvicore-{stem}{ending}", mime, on_click="ignore", width="stretch"
+                label,
+                export,
+                f"cvicore-{stem}{ending}",
+                mime,
+                key=f"literal-export-{ending}",
+                on_click="ignore",
+                width="stretch",
             )
 
 

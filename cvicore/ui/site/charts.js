@@ -88,10 +88,13 @@ class StoredChart {
 }
 
 // What the address means by this text, or null.
-function valueFor({ values }, text) {
+function valueFor({ values, readouts }, text) {
   if (values.includes(text)) return text;
-  const number = { true: 1, false: 0 }[text?.toLowerCase()] ?? Number(text || NaN);
-  return typeof values[0] === "number" && Number.isFinite(number) ? number : null;
+  if (!text || typeof values[0] !== "number") return null;
+  const number = { true: 1, false: 0 }[text.toLowerCase()] ?? typedNumber(text, false);
+  const isPercentage = text.includes("%") || (readouts?.[0].includes("%") && number > 1);
+  if (!Number.isFinite(number)) return null;
+  return isPercentage ? number / 100 : number;
 }
 
 function stopFor({ values }, value) {

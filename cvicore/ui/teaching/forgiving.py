@@ -31,7 +31,9 @@ N = 10_000
 MOST_OBJECTS = 10**12
 _PERCENTS = 100
 _HARDLY = 0.05
-_KEY = " In brackets: the share of that index's five penalties. Thin bars: not fit to decide alone."
+_KEY = (
+    " In brackets: its share of that index's total for the five mistakes. Thin bars: not fit to decide alone."
+)
 KEY_TO_MARKS = (
     "The star marks the recommended index. An index is fit to decide alone if it notices every mistake, and "
     f"scores both one big cluster and all singletons under {MOST_FOR_A_RIVAL}."
@@ -148,13 +150,13 @@ def advice(damage: Damage, fear: str) -> str:
     row = list(damage.indices).index(index)
     charges = dict(zip(MISTAKES, damage.charges[row].tolist(), strict=True))
     share = damage.stress(fear)[row]
-    takes = f"{MISTAKE_WORDS[fear]} takes {share:.0%} of its five penalties"
+    takes = f"{MISTAKE_WORDS[fear]} makes up {share:.0%} of its total penalty for the five mistakes"
     if _is_about_rare_classes(damage, fear):
-        reason = f"it gives each class an equal say, and {takes}"
+        reason = "it gives each class an equal say, however small"
     elif share < _HARDLY:
         return (
             f"On this truth no fit index makes much of {MISTAKE_WORDS[fear]}. {index.title} comes nearest, and "
-            f"its penalty is only {number(charges[fear])}, which is {percent(share)} of its five penalties."
+            f"its penalty is only {number(charges[fear])}, which is {percent(share)} of its total for all five."
         )
     else:
         reason = f"{takes}, the most among the fit indices"
