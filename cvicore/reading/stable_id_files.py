@@ -15,7 +15,7 @@ from cvicore.reading.table import Column, RawTable, is_nameless
 
 STATUSES = ("stayed", "moved", "added", "removed")
 NEXT_STABLE = "next_stable"
-_OWN_COLUMNS = ("old", "new", "stable", "status", NEXT_STABLE, "qualifiers")
+OWN_COLUMNS = ("old", "new", "stable", "status", NEXT_STABLE, "qualifiers")
 
 
 @dataclass(frozen=True)
@@ -40,45 +40,55 @@ class StableIdColumn(Column):
         return StableIdColumn(super().take(rows).values, self.history)
 
 
-def holds_stable_ids(table: RawTable, named: Sequence[str]) -> bool:
-    """A user's own column may be called stable, so another of our columns has to bear it out.
-
-    A column of clusters that the user has `named` is final, unless the stable ids only rename its clusters.
-    """
+def holds_stable_ids(table: RawTable) -> bool:
+    """A user's own column may be called stable, so another of our columns has to bear it out."""
     columns = table.columns
     if "stable" not in columns or columns["stable"].holds_lists or columns["stable"].is_boolean:
         return False
-    for name in named:
-        if name in columns and name not in _OWN_COLUMNS and not _renames(columns["stable"], columns[name]):
-            return False
     if NEXT_STABLE in columns:
         return True
     if "status" in columns and not columns["status"].holds_lists:
         return set(columns["status"].labels().names) <= set(STATUSES)
-    return "new" in columns and _renames(columns["stable"], columns["new"])
+    return "new" in columns and has_the_same_clusters(table, "new", Layout())
 
 
-def _renames(stable: Column, clusters: Column) -> bool:
-    """Whether there is one stable id for each cluster, among the objects that have one."""
-    if clusters.holds_lists:
+def has_the_same_clusters(table: RawTable, name: str, settings: Layout) -> bool:
+    """Whether the stable ids only rename the clusters of this column, so that reading either comes to the same."""
+    if table.columns[name].holds_lists:
         return False
-    ids = stable.labels(Layout().missing).codes
-    pairs = pd.DataFrame({"id": ids, "cluster": clusters.labels().codes})[ids != NO_LABEL].drop_duplicates()
-    return pairs["id"].is_unique and pairs["cluster"].is_unique
+    ids = _stable_column(table).labels(settings.missing).codes
+    clusters = table.columns[name].labels(settings.missing)
+    pairs = pd.DataFrame({"id": ids, "cluster": clusters.codes}).drop_duplicates()
+    pairs = pairs[(pairs != NO_LABEL).any(axis=1)]
+    if not (pairs["id"].is_unique and pairs["cluster"].is_unique) or (pairs["cluster"] == NO_LABEL).any():
+        return False
+    # Noise may have become a cluster, or a cluster noise. Our column “new” has the labels as they were.
+    if "new" in table.columns and not table.columns["new"].holds_lists:
+        as_they_were = table.columns["new"].labels(settings.missing)
+        return np.array_equal(clusters.codes_in(as_they_were), as_they_were.codes)
+    assigned = table.columns[name].labels((*settings.missing, settings.noise_in([name])))
+    return np.array_equal(assigned.codes == NO_LABEL, ids == NO_LABEL)
+
+
+def _stable_column(table: RawTable) -> Column:
+    return _as_it_was_written(table, "stable")
+
+
+def _as_it_was_written(table: RawTable, name: str) -> Column:
+    values = table.columns[name].raw()
+    return Column(from_spreadsheet_column(values) if table.format.separator else values)
 
 
 def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> RawTable:
     """Two columns: the ids of the objects that the version held, and their stable ids."""
     id = _id_column(table, id)
 
-    def column(name: str) -> Column:
-        values = table.columns[name].raw()
-        return Column(from_spreadsheet_column(values) if table.format.separator else values)
+    ids = _as_it_was_written(table, id)
 
     def labels_in(name: str) -> list[str]:
-        return column(name).labels(missing).names.tolist() if name in table.columns else []
+        return _as_it_was_written(table, name).labels(missing).names.tolist() if name in table.columns else []
 
-    stable = column("stable").labels(missing)
+    stable = _stable_column(table).labels(missing)
     is_blank = stable.codes == NO_LABEL
     # Noise has a label in the new version, and no stable id.
     is_noise = np.zeros(len(table), bool)
@@ -89,7 +99,7 @@ def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> R
         left_out = pd.Index([])
     else:
         is_removed = is_blank & ~is_noise
-        left_out = column(id).ids()[is_removed]
+        left_out = ids.ids()[is_removed]
 
     # Version 1.0.0 wrote noise under the user's own label, which only the options know.
     noise = None
@@ -99,7 +109,7 @@ def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> R
     labels = pa.array([*stable.names, noise], pa.string()).take(pa.array(codes, mask=codes == NO_LABEL))
     history = History(labels_in("old"), labels_in(NEXT_STABLE), noise, left_out)
     columns = {
-        id: Column(column(id).raw().filter(~is_removed)),
+        id: Column(ids.raw().filter(~is_removed)),
         "stable": StableIdColumn(labels, history),
     }
     return replace(table, columns=columns, defined={id: "id", "stable": "stable ids"}, index=None)
@@ -107,7 +117,7 @@ def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> R
 
 def _id_column(table: RawTable, named: str | None) -> str:
     """We write "id" or "row". A nameless column holds the row numbers of whatever saved the file again."""
-    others = [name for name in table.columns if name not in _OWN_COLUMNS and not is_nameless(name)]
+    others = [name for name in table.columns if name not in OWN_COLUMNS and not is_nameless(name)]
     for name in (named, "id", "row"):
         if name in others:
             return str(name)

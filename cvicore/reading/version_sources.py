@@ -10,15 +10,23 @@ import pyarrow as pa
 
 from cvicore.errors import InputError
 from cvicore.labelings.shapes import as_given
+from cvicore.messages import Message
 from cvicore.reading import frames, names
 from cvicore.reading.applying.versions import repeated_id
 from cvicore.reading.file_names import file_titles
 from cvicore.reading.formats.files import is_file, name_of
 from cvicore.reading.layout import Layout
 from cvicore.reading.options import ReadOptions
-from cvicore.reading.sources import ONLY_ONE, Parsed, is_table, read_tables
+from cvicore.reading.proposing.versions import is_read_by_stable_ids
+from cvicore.reading.sources import ONLY_ONE, Parsed, entries_for, is_table, read_tables
 from cvicore.reading.stable_id_files import as_a_version, holds_stable_ids
 from cvicore.reading.table import Column, RawTable
+
+_NOT_CARRIED_ON = Message(
+    "stable-ids-unused",
+    "The old version is not read as a file of stable ids, so an id that an earlier run gave may now mean another "
+    "cluster.",
+)
 
 
 def parse_versions(old: Any, new: Any, options: ReadOptions) -> Parsed:
@@ -35,21 +43,37 @@ def parse_versions(old: Any, new: Any, options: ReadOptions) -> Parsed:
 
 
 def as_versions(parsed: Parsed, options: ReadOptions) -> Parsed:
-    """With the old one first. A file of stable ids is always that, and stands for the version that it gave ids to."""
+    """With the old one first. A file of stable ids is that, and stands for the version that it gave ids to."""
     if len(parsed.tables) > 2:
         raise InputError(
             f"A change is between two versions, and there are {len(parsed.tables)} files. Give two."
         )
     titles = list(parsed.tables) if parsed.is_ordered else sorted(parsed.tables, key=names.age_order)
-    missing = (options.layout or Layout()).missing if options.missing is None else options.missing
-    with_stable_ids, others = {}, {}
-    for title in titles:
+    settings = _settings(options)
+    tables, as_old = {}, []
+    for title, entry in zip(titles, entries_for(titles, options, "diff"), strict=True):
         table = parsed.tables[title]
-        if holds_stable_ids(table, options.versions):
-            with_stable_ids[title] = as_a_version(table, options.id, missing)
+        if not holds_stable_ids(table):
+            tables[title] = _with_row_numbers(table)
+        elif is_read_by_stable_ids(title, table, titles, entry, options, settings):
+            tables[title] = as_a_version(table, options.id, settings.missing)
+            as_old.append(title)
         else:
-            others[title] = _with_row_numbers(table)
-    return replace(parsed, tables=with_stable_ids | others)
+            notes = [_NOT_CARRIED_ON] if title == titles[0] else []
+            tables[title] = _with_row_numbers(replace(table, notes=(*table.notes, *notes)))
+    if options.versions[1:] == ("stable",):  # The user has said that they are the new version.
+        as_old = []
+    return replace(parsed, tables={title: tables[title] for title in (*as_old, *titles)})
+
+
+def _settings(options: ReadOptions) -> Layout:
+    """What counts as no label, and as noise."""
+    layout = options.layout or Layout()
+    return Layout(
+        missing=layout.missing if options.missing is None else options.missing,
+        noise=layout.noise if options.noise is None else options.noise,
+        noise_for={**layout.noise_for, **options.noise_for},
+    )
 
 
 def _is_table(version: Any) -> bool:

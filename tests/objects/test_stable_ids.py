@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from cvicore import InputError, diff
+from cvicore import InputError, LayoutNeeded, diff
 from tests.objects.test_changes import OLD, saved, with_every_event
 from tests.objects.test_objects import run
+from tests.reading.helpers import confirmed
 from tests.seeds import seeds
 
 NOISE = -1
@@ -177,7 +178,7 @@ RESAVED = {
     "twice with row numbers": lambda table, path: table.reset_index(names="Unnamed: 0").to_csv(path),
     "by R": lambda table, path: table.to_csv(path, na_rep="NA", sep=";"),
     "ids last": lambda table, path: table[table.columns[::-1]].to_csv(path, index=False),
-    "with more columns": lambda table, path: table.assign(town="Oslo").to_csv(path, index=False),
+    "with more columns": lambda table, path: table.assign(spend=table.index / 7).to_csv(path, index=False),
     "ids renamed": lambda table, path: table.rename(columns={"id": "record"}).to_csv(path, index=False),
     "as Parquet": lambda table, path: table.to_parquet(path),
     "id, new, stable": lambda table, path: table[["id", "new", "stable"]].to_csv(path, index=False),
@@ -244,3 +245,72 @@ def test_a_rejected_version_does_not_become_the_baseline(tmp_path):
     assert (tmp_path / "why.html").exists()
     assert run("diff", old, new, "--objects", stable, "-o", tmp_path / "absent" / "why.html").exit_code == 2
     assert stable.read_text() == "yesterday"
+
+
+def clustered_again(labels, again, column="cluster", kept=None):
+    """The last run's objects, and the user's table with them joined back and its clusters replaced."""
+    table = pd.DataFrame({"id": [f"o{at}" for at in range(len(labels))], "cluster": labels})
+    objects = diff(table, table).objects
+    joined = table.join(objects[kept] if kept else objects, on="id")
+    return objects, joined.drop(columns="cluster").assign(**{column: again})
+
+
+THREE = [0] * 10 + [1] * 10 + [2] * 10
+WITH_NOISE = [0] * 10 + [1] * 10 + [-1] * 10
+
+
+@pytest.mark.parametrize("kept", [None, ["stable", "next_stable"], ["stable", "status"], ["new", "stable"]])
+@pytest.mark.parametrize(
+    ("labels", "again", "moved"),
+    [
+        (THREE, [0] * 5 + [1] * 15 + [2] * 5 + [3] * 5, 10),
+        (WITH_NOISE, [0] * 10 + [1] * 10 + [7] * 10, 10),
+        (THREE, WITH_NOISE, 10),
+        (THREE, ["all"] * 30, 20),
+    ],
+)
+def test_stable_ids_that_are_left_over_do_not_hide_a_new_clustering(labels, again, moved, kept):
+    objects, today = clustered_again(labels, again, "segment", kept)
+    first = pd.DataFrame({"id": today["id"], "segment": labels})
+    for old in (objects, first):
+        with pytest.raises(LayoutNeeded):
+            diff(old, today)
+        change = confirmed(diff, old, today)
+        assert change.counts == diff(old, today[["id", "segment"]], column="segment").counts
+        assert change.counts["moved"] == diff(old, today, column="segment").counts["moved"] == moved
+        assert diff(old, today, layout=change.layout).counts["moved"] == moved
+    assert diff(objects, today, roles={"segment": "new"}).counts["moved"] == moved
+    assert diff(objects, today, column="stable").counts["moved"] == 0
+    with pytest.raises(InputError):
+        diff(objects, today, column="misspelt")
+
+    # A day later it is the old version.
+    as_old = diff(today, today[["id", "segment"]], column="segment")
+    assert as_old.counts["moved"] == 0
+    assert "stable-ids-unused" in [note.code for note in as_old.words.notes]
+
+
+@pytest.mark.parametrize("column", ["cluster", "new"])
+def test_left_over_stable_ids_pass_no_gate(column, tmp_path):
+    objects, today = clustered_again(THREE, [0] * 5 + [1] * 15 + [2] * 10, column)
+    line = ["diff", *saved(tmp_path, stable=objects, today=today.set_index("id")), "--require", "moved<=5%"]
+    assert [run(*line, *more).exit_code for more in ([], ["--column", column])] == [2, 1]
+
+
+@pytest.mark.parametrize("kept", [["old", "new", "stable", "status", "next_stable"], ["stable", "status"]])
+def test_the_users_table_with_its_stable_ids_is_an_old_version(kept):
+    labels = OLD[:600].map({"a": 5, "b": 6, "c": -1})
+    table = labels.to_frame("cluster").join(diff(OLD[:600], labels).objects[kept]).rename_axis("id")
+    new = labels.replace({5: 1, 6: 0}).to_frame("cluster")
+    with_towns = table.assign(town=["Oslo", "Bergen"] * 300)
+    with pytest.raises(LayoutNeeded):
+        diff(with_towns, new)
+    asked = confirmed(diff, with_towns, new)
+    for change in (
+        diff(table, new),
+        diff(table, new, column="cluster"),
+        asked,
+        diff(with_towns, new, layout=asked.layout),
+        diff(with_towns.drop(columns="cluster"), new, column="cluster"),
+    ):
+        assert (ids_of(change), change.counts["moved"], change.doubts) == ({"1": "a", "0": "b"}, 0, [])

@@ -1,15 +1,70 @@
 """Which labelings are the old and the new version of a clustering."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from cvicore.errors import InputError
 from cvicore.reading import names
-from cvicore.reading.layout import Version
+from cvicore.reading.layout import Layout, TableLayout, Version
 from cvicore.reading.lookup import find
+from cvicore.reading.options import ReadOptions
 from cvicore.reading.proposing import looks
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft, TableDraft
+from cvicore.reading.proposing.ids import conventional_ids
+from cvicore.reading.proposing.stated import columns_called
+from cvicore.reading.stable_id_files import OWN_COLUMNS, has_the_same_clusters, holds_stable_ids
+from cvicore.reading.table import RawTable
 
 _AGES: tuple[Version, Version] = ("old", "new")
+
+
+def is_read_by_stable_ids(
+    title: str,
+    raw: RawTable,
+    titles: Sequence[str],
+    entry: TableLayout | None,
+    options: ReadOptions,
+    settings: Layout,
+) -> bool:
+    """For a table that holds some. They may be left over from before its user clustered it again.
+
+    If not, it is read as any table is, and `find_versions` asks about what the user has left open.
+    """
+    table, is_first = TableDraft(title, raw, settings.missing), title == titles[0]
+    stated = _stated_versions(table, entry, options)
+    if len(titles) == 1:  # Unless it holds both versions, the other is yet to come.
+        return len(stated) < 2
+
+    def adds_nothing(name: str) -> bool:
+        return is_first and has_the_same_clusters(raw, name, settings)
+
+    if stated:
+        name = stated[0 if is_first else -1]
+        return name == "stable" or adds_nothing(name)
+    if is_first and len(options.versions) == 1:  # The clusters have one name, and this table lacks it.
+        return True
+    # Where the new version is expected, even a run that found one cluster must not go unseen.
+    possible = ("",) if is_first else ("", looks.CONSTANT, looks.ALL_DIFFER)
+    ids = (options.id and columns_called(options.id, [table])) or conventional_ids(table)[:1]
+    for column in table.columns:
+        if column.name == "new":
+            if not has_the_same_clusters(raw, "new", settings):
+                return False
+        elif column.name not in OWN_COLUMNS and column not in ids:
+            if looks.why_no_labels(column) in possible and not adds_nothing(column.name):
+                return False
+    return True
+
+
+def _stated_versions(table: TableDraft, entry: TableLayout | None, options: ReadOptions) -> list[str]:
+    """Those of its columns that the user has given as a version, the old one first."""
+    wanted = list(options.versions)
+    if not wanted:
+        described = entry.columns.items() if entry else ()
+        said = [(name, word) for name, word in options.roles if word in _AGES]
+        said = said or [(name, str(column.version)) for name, column in described]
+        wanted = [name for age in _AGES for name, word in said if word == age]
+    return [column.name for name in wanted for column in columns_called(name, [table])]
 
 
 def follow_named_versions(source: SourceDraft) -> None:
@@ -35,16 +90,20 @@ def find_versions(source: SourceDraft) -> None:
     stated = {column.version for column in source.columns()}
     unstated = [table for table in source.tables if not any(column.version for column in table.columns)]
     ages = [age for age in _AGES if age not in stated]
-    possible = {table: table.labelings() or _unlikely_labelings(table) for table in unstated}
+    possible = {table: _possible_versions(table) for table in unstated}
     in_both = Counter(column.name for columns in possible.values() for column in columns)
     is_open = False
     for table, age in zip(unstated, ages, strict=False):
         columns = possible[table]
         if columns:
             # Of equally likely ones, the last is mostly what a program has added.
-            choice = max(reversed(columns), key=lambda column: (*_likeness(column), in_both[column.name]))
+            ranked = sorted(columns, key=lambda column: (*_likeness(column), in_both[column.name]))
+            has_stable_ids = holds_stable_ids(table.raw)
+            if has_stable_ids:  # They suit the old version best, and the new one least.
+                ranked.sort(key=lambda column: (column.name == "stable") == (age == "old"))
+            choice = ranked[-1]
             choice.version = age
-            is_open |= len(columns) > 1 or bool(choice.objection)
+            is_open |= len(columns) > 1 or bool(choice.objection) or has_stable_ids
     if is_open:
         every = [column for columns in possible.values() for column in columns]
         text = f"Each of {source.quoted(every)} could hold the clusters."
@@ -70,8 +129,16 @@ def _find_both_versions(source: SourceDraft, table: TableDraft) -> None:
         source.ask("versions", text, columns, about="versions", remedy="For others, set {column}.")
 
 
-def _unlikely_labelings(table: TableDraft) -> list[ColumnDraft]:
-    return [column for column in table.free() if column.objection in (looks.CONSTANT, looks.ALL_DIFFER)]
+def _possible_versions(table: TableDraft) -> list[ColumnDraft]:
+    unlikely = [column for column in table.free() if column.objection in (looks.CONSTANT, looks.ALL_DIFFER)]
+    if not holds_stable_ids(table.raw):
+        return table.labelings() or unlikely
+    # Of our own columns, “new” can differ from the stable ids only if the user has filled it again.
+    own = [column for column in table.free() if column.name == "stable"]
+    theirs = [column for column in table.labelings() if column.name not in OWN_COLUMNS]
+    theirs = theirs or [column for column in unlikely if column.name not in OWN_COLUMNS]
+    refilled = "new" in table.raw.columns and not has_the_same_clusters(table.raw, "new", Layout())
+    return own + theirs + [column for column in table.free() if column.name == "new" and refilled]
 
 
 def _likeness(column: ColumnDraft) -> tuple[bool, ...]:
