@@ -9,7 +9,7 @@ import pandas as pd
 from cvicore.arguments import Policy, checked_policy
 from cvicore.contingency import Table
 from cvicore.errors import InputError
-from cvicore.evaluation.cluster_events import EVENTS, ClusterEvents, Event, Side
+from cvicore.evaluation.cluster_events import CONTINUES_FROM, EVENTS, ClusterEvents, Event, Side
 from cvicore.evaluation.flows import Flow, largest_flows
 from cvicore.evaluation.stable_ids import stable_ids
 from cvicore.indices import INDICES
@@ -112,6 +112,9 @@ class CountedChanges(Changes):
         self._old, self._new, self._events = old, new, events
         self._as_scored = [Labeling(labels.codes[shared], labels.names) for labels in labelings]
         self.unassigned = old.unassigned, new.unassigned
+        still_there = events.table.class_sizes[events.is_kept] / old.sizes[events.is_kept]
+        self.remnants = int(np.count_nonzero(still_there <= CONTINUES_FROM))
+        """The clusters that count as kept, though nearly all of their objects were removed."""
         super().__init__((old_name, new_name), plainest(policy, self._as_scored), tallies)
 
     @cached_property

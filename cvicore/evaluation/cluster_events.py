@@ -15,7 +15,7 @@ from cvicore.reading.applying.versions import Versions
 Event = Literal["merged", "split", "new", "gone", "kept"]
 EVENTS: tuple[Event, ...] = ("merged", "split", "new", "gone", "kept")
 CONTINUES_FROM = 0.2
-"""A cluster continues as its match if they have this share of the smaller one's objects in common."""
+"""The share of its objects that a cluster must pass on to its match, to continue as that."""
 
 
 class Side:
@@ -59,9 +59,7 @@ class ClusterEvents:
         self.match_of = self._old_of_each_new(matched)
         self.match_of[new.count] = old.count  # An object that is unassigned in both has stayed.
 
-        # The best matching also pairs off leftovers that have a few strays in common.
-        smaller = np.minimum(old.sizes[table.rows[matched]], new.sizes[table.columns[matched]])
-        self._continuing = matched[overlaps[matched] / smaller >= CONTINUES_FROM]
+        self._continuing = matched[self._continue(matched)]
         self.continuation_of = self._old_of_each_new(self._continuing)
         ends = ~_marked(table.rows[self._continuing], old)
         begins = ~_marked(table.columns[self._continuing], new)
@@ -80,6 +78,18 @@ class ClusterEvents:
         is_mostly_added = 2 * table.by_cluster(np.add, overlaps) < new.sizes
         is_explained = _marked(table.columns[self._events.merging | self._events.splitting], new)
         self.is_new = begins & (is_mostly_added | ~is_explained)
+
+    def _continue(self, matched: Array) -> Array:
+        """For each matched cell. The best matching also pairs off leftovers that have a few strays in common."""
+        table = self.table
+        rows, columns, common = table.rows[matched], table.columns[matched], table.counts[matched]
+        before, after = self._old.sizes[rows], self._new.sizes[columns]
+        # What is left of a cluster that went into another, or into noise, is not that cluster.
+        holds_together = common / table.class_sizes[rows] > CONTINUES_FROM
+        # Growing or shrinking changes no cluster's identity. Losing most members and gaining many others does.
+        grew_or_shrank = 2 * common > np.minimum(before, after)
+        are_alike = common / np.maximum(before, after) > CONTINUES_FROM
+        return holds_together & (grew_or_shrank | are_alike)
 
     def _old_of_each_new(self, cells: Array) -> Array:
         old_codes = np.full(self._new.count + 1, NO_LABEL)

@@ -34,9 +34,11 @@ _MEANINGS = (
 )
 _DEFINITIONS = (
     "Clusters are matched one to one for the largest overlap, and an object moved if its new cluster is not its old "
-    f"one's match. A cluster continues as its match, under the same id, if they have {percent(CONTINUES_FROM)} of the "
-    f"smaller one in common. It is split if no new cluster holds {percent(SPLIT_BELOW)} of its shared objects, and "
-    "clusters merged if a new one holds over half of each. Only a cluster that does not continue can be gone or new."
+    f"one's match. A cluster continues as its match, under the same id, if that holds over {percent(CONTINUES_FROM)} "
+    "of its shared objects, and what they have in common is over half of the smaller one or over "
+    f"{percent(CONTINUES_FROM)} of the larger. It is split if no new cluster holds {percent(SPLIT_BELOW)} of its "
+    "shared objects, and clusters merged if a new one holds over half of each. Only a cluster that does not continue "
+    "can be gone or new."
 )
 
 
@@ -60,6 +62,12 @@ def change_words(changes: CountedChanges) -> FixedWords:
     if tallies.added or tallies.removed:
         text = f"Not scored: {counted(tallies.added, 'object')} added, and {tallies.removed:,} removed."
         findings.append(Finding("verdict", text, code="not-scored"))
+    if changes.remnants:
+        text = (
+            f"Kept, but with {percent(1 - CONTINUES_FROM)} or more of the objects removed: "
+            f"{counted(changes.remnants, 'cluster')}."
+        )
+        findings.append(Finding("verdict", text, warning=True, code="remnants"))
     if any(changes.unassigned):
         before, after = changes.unassigned
         text = f"Unassigned: {before:,} before, and {after:,} now. In the scores they are {TREATED[changes.policy]}."

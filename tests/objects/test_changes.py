@@ -85,7 +85,12 @@ def test_against_the_definitions(seed):
     matches = change.objects.query("status == 'stayed'").value_counts(["old", "new"])
     assert all(matches.index.get_level_values(side).is_unique for side in (0, 1))
     sizes = old.astype(str).value_counts(), new.astype(str).value_counts()
-    continuing = {a: b for (a, b), n in matches.items() if 5 * n >= min(sizes[0][a], sizes[1][b])}
+    still_there = shared["old"].astype(int).astype(str).value_counts()
+    continuing = {}
+    for (a, b), common in matches.items():
+        smaller, larger = sorted([sizes[0][a], sizes[1][b]])
+        if 5 * common > still_there[a] and (2 * common > smaller or 5 * common > larger):
+            continuing[a] = b
     inheriting = objects[objects["stable"].isin(sizes[0].index)]
     assert dict(zip(inheriting["stable"], inheriting["new"], strict=True)) == continuing
 
@@ -103,6 +108,7 @@ def test_against_the_definitions(seed):
     ]
     assert [change.counts[event] for event in ("gone", "merged", "split", "kept")] == expected
     assert {*change.clusters["old"].dropna()} == {*old.astype(str)}
+    assert {*change.clusters["new"].dropna()} == {*new.astype(str)}
 
 
 def test_gates(tmp_path):

@@ -83,7 +83,8 @@ def test_ten_versions_through_files(seed, tmp_path):
 
         grid = pd.crosstab(before, after)
         for id in old_ids & new_ids:
-            assert 5 * grid.loc[id, id] >= min((before == id).sum(), (after == id).sum())
+            assert 5 * grid.loc[id, id] > min((before == id).sum(), (after == id).sum())
+            assert 5 * grid.loc[id, id] > (before == id)[before.index.isin(after.index)].sum()
         for row, column in zip(*linear_sum_assignment(grid, maximize=True), strict=True):
             id, overlap = grid.index[row], grid.iloc[row, column]
             if 2 * overlap > max(grid.iloc[row].sum(), grid.iloc[:, column].sum()) and overlap > 10:
@@ -93,7 +94,7 @@ def test_ten_versions_through_files(seed, tmp_path):
         of = {event: links[links["event"] == event] for event in ("gone", "new", "kept")}
         assert (of["kept"]["old"] == of["kept"]["id"]).all()
         assert not set(of["gone"]["old"]) & new_ids and not set(of["new"]["id"]) & old_ids
-        assert set(links["old"].dropna()) == old_ids and new_ids - old_ids <= set(links["id"])
+        assert set(links["old"].dropna()) == old_ids and new_ids == set(links["id"].dropna())
         assert {event: len(rows) for event, rows in of.items() if len(rows)} == events(change)
         assert of["kept"]["new_size"].tolist() == after.value_counts()[of["kept"]["id"]].tolist()
 
@@ -121,12 +122,46 @@ def test_the_highest_id_does_not_come_back(names, expected):
         ({"x": range(90), "z": range(90, 100)}, {"x": "a", "z": "new-1"}, {"new": 1, "kept": 2}),
         ({"y": [*range(100, 200), 0, 1, 2]}, {}, {"gone": 1, "kept": 1}),
         ({"y": range(1, 200), "z": [0, *range(300, 399)]}, {"z": "new-1"}, {"new": 1}),
+        ({"y": range(1, 200), "z": [0]}, {"z": "new-1"}, {"new": 1}),
+        ({"y": range(20, 200), "z": range(20)}, {"z": "new-1"}, {"new": 1}),
+        ({"y": range(21, 200), "z": range(21)}, {"z": "a"}, {}),
+        ({"x": [0], "-1": range(1, 100)}, {"x": "new-1"}, {"gone": 1, "new": 1, "kept": 1}),
+        ({"x": range(45), "-1": range(45, 100)}, {"x": "a"}, {"kept": 2}),
+        ({"x": [0]}, {"x": "a"}, {"kept": 2}),
     ],
-    ids=["grows", "shrinks", "turns over", "one stray", "a tenth leaves", "deleted", "merged but for one"],
+    ids=[
+        "grows",
+        "shrinks",
+        "turns over",
+        "one stray",
+        "a tenth leaves",
+        "deleted",
+        "merged but for one",
+        "merged, and one is left alone",
+        "merged but for a fifth",
+        "merged and split",
+        "noise but for one",
+        "half noise",
+        "shrinks to one",
+    ],
 )
 def test_events_and_ids_tell_one_story(new, ids, expected):
     change = diff(clusters(a=range(100), b=range(100, 200)), clusters(**{"y": range(100, 200)} | new))
     assert (ids_of(change), events(change)) == (ids | {"y": "b"}, expected)
+    assert set(change.clusters["new"].dropna()) == set(ids_of(change))
+
+
+@pytest.mark.parametrize(("left", "id"), [(1, "new-1"), (2, "new-1"), (3, "a"), (5, "a")])
+def test_a_small_cluster_hands_its_id_to_a_large_one_only_by_growing(left, id):
+    old = clusters(a=range(5), b=range(100, 200))
+    change = diff(old, clusters(x=[*range(left), *range(300, 399)], y=range(100, 200)))
+    assert (ids_of(change)["x"], change.counts["gone"]) == (id, id != "a")
+
+
+@pytest.mark.parametrize(("left", "warns"), [(1, True), (20, True), (21, False)])
+def test_a_kept_cluster_that_is_nearly_deleted_is_pointed_out(left, warns):
+    change = diff(OLD[:400][::2], OLD[: 200 + 2 * left : 2])
+    assert ("remnants" in [finding.code for finding in change.words.findings]) == warns
 
 
 def test_the_table_shows_growth_and_shrinkage():

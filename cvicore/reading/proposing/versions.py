@@ -46,14 +46,14 @@ def is_read_by_stable_ids(
     # Where the new version is expected, even a run that found one cluster must not go unseen.
     possible = ("",) if is_first else ("", looks.CONSTANT, looks.ALL_DIFFER)
     ids = (options.id and columns_called(options.id, [table])) or conventional_ids(table)[:1]
-    for column in table.columns:
-        if column.name == "new":
-            if not has_the_same_clusters(raw, "new", settings):
-                return False
-        elif column.name not in OWN_COLUMNS and column not in ids:
-            if looks.why_no_labels(column) in possible and not adds_nothing(column.name):
-                return False
-    return True
+    theirs = [column for column in table.columns if column.name not in OWN_COLUMNS and column not in ids]
+    rivals = [column.name for column in theirs if looks.why_no_labels(column) in possible]
+    return all(map(adds_nothing, rivals)) and not _is_refilled(raw)
+
+
+def _is_refilled(table: RawTable) -> bool:
+    """Whether the user has put other clusters into our column “new”."""
+    return "new" in table.columns and not has_the_same_clusters(table, "new", Layout())
 
 
 def _stated_versions(table: TableDraft, entry: TableLayout | None, options: ReadOptions) -> list[str]:
@@ -133,12 +133,10 @@ def _possible_versions(table: TableDraft) -> list[ColumnDraft]:
     unlikely = [column for column in table.free() if column.objection in (looks.CONSTANT, looks.ALL_DIFFER)]
     if not holds_stable_ids(table.raw):
         return table.labelings() or unlikely
-    # Of our own columns, “new” can differ from the stable ids only if the user has filled it again.
-    own = [column for column in table.free() if column.name == "stable"]
     theirs = [column for column in table.labelings() if column.name not in OWN_COLUMNS]
     theirs = theirs or [column for column in unlikely if column.name not in OWN_COLUMNS]
-    refilled = "new" in table.raw.columns and not has_the_same_clusters(table.raw, "new", Layout())
-    return own + theirs + [column for column in table.free() if column.name == "new" and refilled]
+    ours = ("stable", "new") if _is_refilled(table.raw) else ("stable",)
+    return [column for column in table.free() if column.name in ours] + theirs
 
 
 def _likeness(column: ColumnDraft) -> tuple[bool, ...]:
