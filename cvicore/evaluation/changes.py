@@ -17,7 +17,7 @@ from cvicore.labelings.grids import count_codes
 from cvicore.labelings.unassigned import cluster_sizes, default_policy, plainest, settled
 from cvicore.labels import NO_LABEL, Labeling, as_text_column
 from cvicore.reading.applying.versions import Versions
-from cvicore.reading.stable_id_files import NEXT_STABLE, STATUSES
+from cvicore.reading.stable_id_files import NEXT_STABLE, STABLE_TEXT, STATUSES, as_lasting_text
 
 SCORED = ("adjusted_rand", "normalized_mutual_info", "wallace_2", "wallace_1")
 
@@ -174,6 +174,9 @@ class CountedChanges(Changes):
             "status": Labeling(status, np.array(STATUSES, object)),
             NEXT_STABLE: Labeling(np.zeros(len(status), np.int8), np.array([ids.next], object)),
         }
+        lasting = as_lasting_text(ids.of_clusters)
+        if lasting is not None:
+            columns[STABLE_TEXT] = Labeling(columns["stable"].codes, lasting)
         return pd.DataFrame(
             {name: as_text_column(labels) for name, labels in columns.items()}, self.versions.index
         )

@@ -1,21 +1,31 @@
 """The objects of an earlier change, read as the version that they gave ids to. Users cut and resave such files."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvicore.errors import InputError
 from cvicore.labels import NO_LABEL, Array
+from cvicore.messages import Message
 from cvicore.reading.layout import Layout
 from cvicore.reading.own_files import from_spreadsheet_column
 from cvicore.reading.table import Column, RawTable, is_nameless
+from cvicore.reading.values import as_numbers, as_strings
 
 STATUSES = ("stayed", "moved", "added", "removed")
 NEXT_STABLE = "next_stable"
-OWN_COLUMNS = ("old", "new", "stable", "status", NEXT_STABLE, "qualifiers")
+STABLE_TEXT = "stable_text"
+OWN_COLUMNS = ("old", "new", "stable", "status", NEXT_STABLE, STABLE_TEXT, "qualifiers")
+_KEEPS_IT_TEXT = "id:"
+_SURVIVES_AS_A_NUMBER = r"0|-?[1-9][0-9]{0,10}"
+"""A spreadsheet shows longer ones rounded, and saves them so."""
+_ROUNDING = 1e-4
+_ROUNDED = re.compile(r"-?\d([.,]\d+)?[eE]\+\d+")
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class History:
     """What a file of stable ids tells of the runs before."""
 
     earlier_ids: Sequence[str]
+    """Those of the version before, where there are no `next_ids` to tell more."""
     next_ids: Sequence[str]
     """Empty if the file lacks that column. It then shows only the ids of the last two versions."""
     noise: str | None
@@ -71,7 +82,23 @@ def has_the_same_clusters(table: RawTable, name: str, settings: Layout) -> bool:
 
 
 def _stable_column(table: RawTable) -> Column:
-    return _as_it_was_written(table, "stable")
+    """With the ids spelled as they were, where a program has read them as numbers. An edit of the user's stands."""
+    stable = _as_it_was_written(table, "stable")
+    if STABLE_TEXT not in table.columns:
+        return stable
+    found = as_strings(stable.text())
+    written = pc.utf8_slice_codeunits(as_strings(table.columns[STABLE_TEXT].text()), len(_KEEPS_IT_TEXT))
+    is_respelled = np.isclose(as_numbers(found), as_numbers(written), _ROUNDING, atol=0)
+    return Column(pc.if_else(is_respelled, written, found))
+
+
+def as_lasting_text(ids: Array) -> Array | None:
+    """The ids in a form that nothing takes for numbers, or None if being read as numbers would harm none."""
+    text = as_strings(ids)
+    survives = pc.match_substring_regex(text, f"^({_SURVIVES_AS_A_NUMBER})$").to_numpy(zero_copy_only=False)
+    if (survives | np.isnan(as_numbers(text))).all():
+        return None
+    return _KEEPS_IT_TEXT + ids
 
 
 def _as_it_was_written(table: RawTable, name: str) -> Column:
@@ -107,12 +134,31 @@ def as_a_version(table: RawTable, id: str | None, missing: tuple[str, ...]) -> R
         noise = "(noise)" if Layout().noise in stable.names else Layout().noise
     codes = np.where(is_noise, len(stable.names), stable.codes)[~is_removed]
     labels = pa.array([*stable.names, noise], pa.string()).take(pa.array(codes, mask=codes == NO_LABEL))
-    history = History(labels_in("old"), labels_in(NEXT_STABLE), noise, left_out)
+    next_ids = labels_in(NEXT_STABLE)
+    history = History([] if next_ids else labels_in("old"), next_ids, noise, left_out)
     columns = {
         id: Column(ids.raw().filter(~is_removed)),
         "stable": StableIdColumn(labels, history),
     }
-    return replace(table, columns=columns, defined={id: "id", "stable": "stable ids"}, index=None)
+    doubts = (*table.doubts, *_doubts(table, stable.names))
+    return replace(
+        table, columns=columns, doubts=doubts, defined={id: "id", "stable": "stable ids"}, index=None
+    )
+
+
+def _doubts(table: RawTable, ids: Array) -> Iterator[Message]:
+    if "qualifiers" in table.columns and "provisional" in table.columns["qualifiers"].labels().names:
+        text = (
+            f"The stable ids in “{table.name}” come from a provisional result. Make them again with its doubts "
+            "settled or, if you have checked them, drop the column “qualifiers”."
+        )
+        yield Message("provisional-ids", text, about=(table.name,))
+    if STABLE_TEXT not in table.columns and any(map(_ROUNDED.fullmatch, ids)):
+        text = (
+            f"Some stable ids in “{table.name}” seem to have been rounded by a program that read them as numbers. "
+            "Give the file as it was written."
+        )
+        yield Message("rounded-ids", text, about=(table.name,))
 
 
 def _id_column(table: RawTable, named: str | None) -> str:

@@ -57,9 +57,10 @@ class Change(Result):
         assert isinstance(saved.numbers, Changes)
         return cls(saved.numbers, saved.words, saved)
 
-    @property
+    @cached_property
     def objects(self) -> pd.DataFrame:
-        return self.changes.objects
+        # They are the next run's old version, which has to know that they rest on a guess.
+        return self.changes.objects.assign(qualifiers="provisional") if self.doubts else self.changes.objects
 
     def iter_objects(self) -> Iterator[pd.DataFrame]:
         return iter([self.objects])

@@ -349,3 +349,53 @@ def test_the_users_table_with_its_stable_ids_is_an_old_version(kept):
         diff(with_towns.drop(columns="cluster"), new, column="cluster"),
     ):
         assert (ids_of(change), change.counts["moved"], change.doubts) == ({"1": "a", "0": "b"}, 0, [])
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [[str(2**60 + step) for step in (1, 2, 5000)], ["007", "7", "009"], ["1.1", "1.10", "2.50"]],
+    ids=["64 bits", "zeros", "decimals"],
+)
+@pytest.mark.parametrize("form", ["csv", "parquet", "frame", "spreadsheet"])
+def test_stable_ids_survive_being_read_as_numbers(ids, form, tmp_path):
+    new = pd.Series(THREE[:-1] + [-1], OLD.index[:30])
+    files = saved(tmp_path, a=pd.Series(np.repeat(ids, 10), new.index), b=new)
+    stable = tmp_path / "stable.csv"
+    run("diff", *files, "--objects", stable)
+    table = pd.read_csv(stable)
+    table.to_csv(stable, float_format="%.6G" if form == "spreadsheet" else None)
+    table.to_parquet(tmp_path / "stable.parquet")
+    old = {"parquet": tmp_path / "stable.parquet", "frame": table}.get(form, stable)
+    change = diff(old, files[1], strict=True)
+    assert (ids_of(change), change.counts["moved"]) == (dict(zip("012", ids, strict=True)), 0)
+
+
+def test_rounded_ids_are_doubted_and_an_edited_id_stands():
+    old = OLD[:400].map({"a": 2**60, "b": 2**61})
+    objects = diff(old, old).objects
+    rounded = objects.drop(columns="stable_text").astype({"stable": float})
+    with pytest.warns(UserWarning, match="rounded"):
+        assert [doubt.code for doubt in diff(rounded, old).words.doubts] == ["rounded-ids"]
+    edited = objects.replace({"stable": {str(2**60): "5"}})
+    assert ids_of(diff(edited, OLD[:400], strict=True)) == {"a": "5", "b": str(2**61)}
+    assert "stable_text" not in diff(OLD, OLD).objects and "stable_text" not in diff(THREE, THREE).objects
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_provisional_ids_are_no_clean_baseline(tmp_path):
+    old, unclear = saved(tmp_path, old=OLD, unclear=pd.DataFrame({"foo": OLD, "bar": OLD.index.str[-1]}))
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    assert run("diff", old, unclear, "--yes", "--objects", first).exit_code == 0
+    assert run("diff", first, old, "--objects", second).exit_code == 0
+    for stable in (first, second, diff(old, unclear, layout="proposed").objects):
+        assert [doubt.code for doubt in diff(stable, old).words.doubts] == ["provisional-ids"]
+    assert run("diff", second, old, "--require", "moved<=0").exit_code == 2
+    pd.read_csv(second).drop(columns="qualifiers").to_csv(second)
+    assert run("diff", second, old, "--require", "moved<=0").exit_code == 0
+
+
+def test_a_cut_down_file_says_that_ids_may_come_back_and_can_be_told_the_next():
+    cut = diff(OLD[:600].map({"a": 1, "b": 2, "c": 3}), OLD[:400]).objects[["new", "stable"]]
+    new = OLD[OLD.isin(["a", "b", "d"])]
+    assert "no-next-id" in [note.code for note in diff(cut, new).words.notes]
+    assert ids_of(diff(cut.assign(next_stable=4), new))["d"] == "4"

@@ -84,6 +84,9 @@ def find_versions(source: SourceDraft) -> None:
     if not source.is_joined:
         _find_both_versions(source, source.tables[0])
         return
+    for column in source.columns():
+        if column.mark == "stable ids":  # They are labels, even if they look like measurements.
+            column.objection = ""
     if "stable ids" in source.tables[0].raw.defined.values():  # It is always the old one.
         for column in source.tables[1].columns:
             column.version = column.version and "new"
