@@ -16,6 +16,7 @@ from cvicore.cli import main
 from cvicore.evaluation.objects import ObjectTable
 from cvicore.reports import map_figure
 from cvicore.resources import EXAMPLES
+from tests.reading.test_engines import need
 from tests.report.helpers import finding
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -318,3 +319,36 @@ def test_users_text_stays_text_on_the_map():
     )
     text = compare(table.set_axis(["<s>1", "<s>2", "<s>3"])).figure("map").to_plotly_json()
     assert not any(mark in str(text) for mark in ("<b>", "<i>", "<s>", "%{x}"))
+
+
+@pytest.mark.parametrize("first", ["truth", "ward"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "update t set kmeans = {first}",
+        "update t set kmeans = (kmeans + 1) % 3 where i < 100",
+        "update t set kmeans = 1 - kmeans where i in (0, 1)",
+        "update t set {first} = null where i = 0",
+        "insert into t select * from t limit 1",
+        "delete from t where i = 0",
+    ],
+)
+def test_an_engines_table_that_changed_gives_no_objects(first, edit):
+    connection = need("duckdb").connect()
+    connection.execute(f"create table t as select i, i % 2 as {first}, i % 3 as kmeans from range(600) t(i)")
+    report = compare(connection.table("t"), id="i")
+    before = report.objects("kmeans")
+    connection.execute("create or replace table t as select * from t order by i desc")
+    pd.testing.assert_frame_equal(report.objects("kmeans").sort_index(), before)
+    connection.execute(edit.format(first=first))
+    with pytest.raises(InputError):
+        report.objects("kmeans")
+
+
+def test_a_parquet_file_that_changed_gives_no_objects(tmp_path):
+    table = pd.DataFrame({"truth": np.arange(2000) % 30, "kmeans": np.arange(2000) % 30})
+    table.to_parquet(tmp_path / "labels.parquet")
+    report = compare(need("polars").scan_parquet(tmp_path / "labels.parquet"))
+    table.assign(kmeans=(table["truth"] + 1) % 30).to_parquet(tmp_path / "labels.parquet")
+    with pytest.raises(InputError):
+        report.objects()

@@ -358,7 +358,7 @@ def test_the_users_table_with_its_stable_ids_is_an_old_version(kept):
 )
 @pytest.mark.parametrize("form", ["csv", "parquet", "frame", "spreadsheet"])
 def test_stable_ids_survive_being_read_as_numbers(ids, form, tmp_path):
-    new = pd.Series(THREE[:-1] + [-1], OLD.index[:30])
+    new = pd.Series([*THREE[:-1], -1], OLD.index[:30])
     files = saved(tmp_path, a=pd.Series(np.repeat(ids, 10), new.index), b=new)
     stable = tmp_path / "stable.csv"
     run("diff", *files, "--objects", stable)
