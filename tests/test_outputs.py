@@ -44,6 +44,11 @@ def contents(folder):
         "labels.csv --objects x.csv --save-layout hive/../x.csv",
         "labels.csv -o {here}/labels.csv",
         "label*.csv -o labels.csv",
+        "label*.csv --objects labels2.csv",
+        "hive/*a/*.parquet --objects hive/donor=a/objects.parquet",
+        "hive/*a/*.parquet --objects link/donor=a/objects.parquet",
+        "**/label*.csv --objects labels2.csv",
+        "**/label*.csv --objects hive/labels.csv",
         "labels.csv --objects x.csv --save-layout x.toml -o absent/report.html",
         "labels.csv -o report.html --objects absent/x.csv",
     ],
@@ -53,6 +58,10 @@ def test_a_refusal_or_a_failure_changes_no_file(line, folder):
     assert run("compare", *line.format(here=folder).split()).exit_code == 2
     assert contents(folder) == before
     assert run("compare", line.split()[0]).exit_code == 0
+
+
+def test_an_output_may_lie_beside_the_files_that_a_pattern_stands_for(folder):
+    assert [run("compare", "label*.csv", "--objects", "objects.csv").exit_code for _ in range(2)] == [0, 0]
 
 
 def test_a_report_may_lie_beside_the_data_and_be_renewed(folder):

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatch
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ import click
 from cvicore.errors import InputError
 
 _NEVER_READ_AS_DATA = (".html", ".json", ".tex", ".toml", ".svg", ".pdf", ".png")
+_PATTERNS = "cvicore.patterns"
+"""The key in click's context of the arguments that stood for several files."""
 
 
 class _UserPath(click.Path):
@@ -29,12 +32,14 @@ def files_argument(metavar: str) -> Callable[[Callable[..., Any]], Callable[...,
 
 
 def _expanded(
-    _context: click.Context, _parameter: click.Parameter, paths: tuple[Path, ...]
+    context: click.Context, _parameter: click.Parameter, paths: tuple[Path, ...]
 ) -> tuple[Path, ...]:
     """Windows' shells leave * to the program too. It means files here, and columns in the options."""
     files = []
     for path in paths:
         matches = [] if os.path.exists(path) else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH110, PTH207
+        if matches:
+            context.meta.setdefault(_PATTERNS, []).append(path)
         files += [Path(match) for match in matches] or [path]
     return tuple(files)
 
@@ -51,6 +56,8 @@ def check_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[Path | No
     for output in named.values():
         for source in sources:
             _refuse_changing(source, output)
+        for pattern in click.get_current_context().meta.get(_PATTERNS, ()):
+            _refuse_matching(pattern, output)
         if os.path.isfile(output) and holds_questions(output):  # noqa: PTH113
             raise InputError(f"{output} is an answer sheet, and would be overwritten. Choose another name.")
 
@@ -68,6 +75,16 @@ def _refuse_changing(source: Path, output: Path) -> None:
         raise InputError(
             f"{output} is inside the input folder {source}, and could be read as data next time. "
             "Write it somewhere else."
+        )
+
+
+def _refuse_matching(pattern: Path, output: Path) -> None:
+    folders = glob.glob(f"{pattern.parent}/.", recursive=True)  # noqa: PTH207  With "/.", ** finds this folder too.
+    if fnmatch(output.name, pattern.name) and any(
+        _is_same_file(Path(each), output.parent) for each in folders
+    ):
+        raise InputError(
+            f"{output} fits the input {pattern}, and would be read as data next time. Write it somewhere else."
         )
 
 

@@ -12,7 +12,7 @@ from cvicore.errors import InputError
 from cvicore.evaluation.cluster_events import CONTINUES_FROM, EVENTS, ClusterEvents, Event, Side
 from cvicore.evaluation.flows import Flow, largest_flows
 from cvicore.evaluation.stable_ids import stable_ids
-from cvicore.indices import INDICES
+from cvicore.indices import INDICES, Index
 from cvicore.labelings.grids import count_codes
 from cvicore.labelings.unassigned import cluster_sizes, default_policy, plainest, settled
 from cvicore.labels import NO_LABEL, Labeling, as_text_column
@@ -76,12 +76,10 @@ class Changes:
     def objects(self) -> pd.DataFrame:
         raise InputError("A saved change holds no objects. Give the two versions again.")
 
-    def score(self, key: str) -> float:
-        if key not in self.scores:
-            raise InputError(
-                f"This saved change holds no {INDICES[key].symbol}. Give the two versions again."
-            )
-        return self.scores[key]
+    def score(self, index: Index) -> float:
+        if index.key not in self.scores:
+            raise InputError(f"This saved change holds no {index.symbol}. Give the two versions again.")
+        return self.scores[index.key]
 
 
 class CountedChanges(Changes):
@@ -125,15 +123,15 @@ class CountedChanges(Changes):
         kept = (old != NO_LABEL) & (new != NO_LABEL)
         return count_codes(old[kept], new[kept]) if kept.sum() > 1 else None
 
-    def score(self, key: str) -> float:
+    def score(self, index: Index) -> float:
         """With the old version in the place of the truth."""
-        if key == "accuracy":
+        if index.key == "accuracy":
             return 1 - self.tallies.moved / self.tallies.shared
-        return float(INDICES[key].evaluate(self._scored_table)) if self._scored_table else np.nan
+        return float(index.evaluate(self._scored_table)) if self._scored_table else np.nan
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return {key: self.score(key) for key in (*SCORED, "accuracy")}
+        return {key: self.score(INDICES[key]) for key in (*SCORED, "accuracy")}
 
     @cached_property
     def _ranked_links(self) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cvicore.errors import InputError
+from cvicore.labelings.arrays import flattened_images
 from cvicore.labelings.shapes import as_given
 from cvicore.messages import Message
 from cvicore.reading import frames, names
@@ -31,7 +32,9 @@ _NOT_CARRIED_ON = Message(
 
 def parse_versions(old: Any, new: Any, options: ReadOptions) -> Parsed:
     given = {"old": old, "new": new}
-    if not any(map(_is_table, given.values())):
+    labelings = {age: each for age, each in given.items() if not _is_table(each)}
+    given |= flattened_images(labelings, options.overlapping, None) or {}
+    if len(labelings) == 2:
         return Parsed({ONLY_ONE: _of_labelings(given)})
     titles = file_titles([name_of(each) if is_file(each) else age for age, each in given.items()])
     sources = [each if _is_table(each) else _as_frame(age, each) for age, each in given.items()]

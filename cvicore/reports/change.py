@@ -86,7 +86,7 @@ class Change(Result):
             raise InputError(
                 f"A change is counted, not estimated, so it has no interval. Require {index.symbol} itself."
             )
-        return Measured("the shared objects", self.changes.score(index.key))
+        return Measured("the shared objects", self.changes.score(index))
 
     def tallied(self, what: str) -> tuple[int, int, str]:
         counts = self.counts

@@ -82,12 +82,7 @@ class Requirement:
     def test(self, result: Result) -> tuple[bool, str]:
         """Whether it is met, and a sentence that says what was tested. A value that is not known meets nothing."""
         if isinstance(self.tested, str):
-            count, total, among = result.tallied(self.tested)
-            share = count / max(total, 1)
-            met = _TESTS[self.sign](round(share, 12) if self.is_share else count, round(self.limit, 12))
-            return met, self._outcome(
-                met, f"{count:,} {self.tested}, which is {percent(share)} of the {total:,} {among}"
-            )
+            return self._test_count(self.tested, result)
         name, value, is_mean = result.measured(self.tested, self.quantity)
         if name is None:
             return False, self._outcome(False, "nothing is recommended")
@@ -95,6 +90,17 @@ class Requirement:
         shown = repr(value) if abs(value - self.limit) <= 0.001 else number(value)
         met, what = _TESTS[self.sign](value, self.limit), "the mean" if is_mean else _PARTS[self.quantity]
         return met, self._outcome(met, f"{what} {self.tested.symbol} for {name} is {shown}")
+
+    def _test_count(self, what: str, result: Result) -> tuple[bool, str]:
+        count, total, among = result.tallied(what)
+        share = count / max(total, 1)
+        met = _TESTS[self.sign](round(share, 12) if self.is_share else count, round(self.limit, 12))
+        reason = f"{count:,} {what}, which is {percent(share)} of the {total:,} {among}"
+        # Such a limit is not refused, since a pipeline keeps one limit for data of all sizes.
+        is_upper_count = self.sign.startswith("<") and not self.is_share and what != "added"
+        if is_upper_count and _TESTS[self.sign](total, self.limit):
+            reason += ". With so few, this limit cannot fail"
+        return met, self._outcome(met, reason)
 
     def _outcome(self, met: bool, reason: str) -> str:
         return f"{self.text} is {'met' if met else 'not met'}: {reason}."

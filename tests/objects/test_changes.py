@@ -11,7 +11,7 @@ from pytest import approx
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 
-from cvicore import Change, InputError, LayoutNeeded, diff
+from cvicore import INDICES, Change, InputError, LayoutNeeded, diff
 from cvicore.cli import main
 from tests.objects.test_objects import run
 from tests.reading.helpers import confirmed
@@ -300,3 +300,58 @@ def test_files_whose_rows_were_numbered_afresh_are_doubted(tmp_path):
 def test_a_limit_with_a_point_is_a_share(tmp_path):
     paths = saved(tmp_path, old=OLD, new=with_every_event())
     assert [run("diff", *paths, "--require", f"kept>={limit}").exit_code for limit in ("1.0", "1")] == [1, 0]
+
+
+def test_a_gate_takes_a_formula_and_every_index(tmp_path):
+    old, new = OLD[:400:2], OLD[:400:2].mask(np.arange(200) < 10, "b")
+    files = saved(tmp_path, old=old, new=new)
+    # Of 9,900 pairs 900 are parted, and 1,000 are joined: 9,000 / 10,900 is 0.8257.
+    tests = [f"j=k11/(k11+k10+k01)>={limit}" for limit in (0.825, 0.826)]
+    assert [run("diff", *files, "--require", test).exit_code for test in tests] == [0, 1]
+    change = diff(old, new)
+    assert all(np.isfinite(change.measured(index, "value").value) for index in INDICES.values())
+    (tmp_path / "change.json").write_text(change.to_json())
+    assert run("diff", tmp_path / "change.json", "--require", tests[0]).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("test", "cannot_fail"),
+    [
+        ("moved<=1600", True),
+        ("moved<1600", False),
+        ("gone<=8", True),
+        ("gone<=7", False),
+        ("added<=5000", False),
+    ],
+)
+def test_a_count_that_these_data_cannot_reach_is_met_and_pointed_out(test, cannot_fail, tmp_path):
+    done = run("diff", *saved(tmp_path, old=OLD, new=OLD), "--require", test)
+    assert (done.exit_code, "cannot fail" in done.stderr) == (0, cannot_fail)
+
+
+def test_old_and_new_name_the_versions_whatever_the_files_are_called(tmp_path):
+    labels = pd.Series(np.repeat([0, 1], 10), OLD.index[:20])
+    files = saved(tmp_path, a=labels, b=labels, new=labels)
+    for old, new, name, unassigned in (
+        (0, 1, "new", (0, 10)),
+        (0, 1, "old", (10, 0)),
+        (2, 1, "new", (10, 0)),  # A file's own name comes first.
+    ):
+        assert diff(files[old], files[new], noise={name: 0}).changes.unassigned == unassigned
+
+
+def test_label_images_are_versions():
+    old = np.repeat([[0, 0, 1, 1, 2, 2]], 4, axis=0)
+    new = old + 5
+    new[0, 0] = 6
+    change = diff(old, new, strict=True)
+    assert (change.counts["shared"], change.counts["moved"]) == (24, 1)
+    assert confirmed(diff, change.objects, new, strict=True).counts["moved"] == 0
+    with pytest.raises(InputError, match="shapes"):
+        diff(old, new.T)
+
+
+def test_a_note_names_only_options_that_diff_has():
+    table = pd.DataFrame({"cluster": OLD, "spend": np.linspace(0, 1, 1600)})
+    (note,) = diff(table, table).words.notes
+    assert (note.code, "{column}" in note.remedy) == ("set-aside", True)

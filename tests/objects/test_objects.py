@@ -348,7 +348,7 @@ def test_an_engines_table_that_changed_gives_no_objects(first, edit):
 def test_a_parquet_file_that_changed_gives_no_objects(tmp_path):
     table = pd.DataFrame({"truth": np.arange(2000) % 30, "kmeans": np.arange(2000) % 30})
     table.to_parquet(tmp_path / "labels.parquet")
-    report = compare(need("polars").scan_parquet(tmp_path / "labels.parquet"))
+    report = compare(tmp_path)
     table.assign(kmeans=(table["truth"] + 1) % 30).to_parquet(tmp_path / "labels.parquet")
     with pytest.raises(InputError):
         report.objects()

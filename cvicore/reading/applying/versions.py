@@ -15,6 +15,7 @@ from cvicore.reading.applying.join_checks import only_count_rows
 from cvicore.reading.applying.laid_out import LaidOut
 from cvicore.reading.applying.table_dataset import TableDataset
 from cvicore.reading.layout import Layout
+from cvicore.reading.lookup import matching
 from cvicore.reading.stable_id_files import NEXT_STABLE, History, StableIdColumn
 
 _EXPECTED = ("unmatched-ids", "many-unmatched", "counted-rows")
@@ -51,6 +52,19 @@ class Versions(TableDataset):
         if history and history.noise:
             return history.noise
         return super().noise_in(name)
+
+    def names_of(self, name: str) -> list[str]:
+        """Also "old" or "new", unless a file or a column has that name."""
+        own_names, age = super().names_of, self.table.roles[name].version
+        is_free = age and not any(matching(age, own_names(run)) for run in self.runs)
+        return [*own_names(name), str(age)] if is_free else own_names(name)
+
+    @cached_property
+    def notes(self) -> tuple[Message, ...]:
+        remedy = "To compare one, name it with {column}."
+        return tuple(
+            replace(note, remedy=remedy) if note.code == "set-aside" else note for note in super().notes
+        )
 
     def holds(self, name: str) -> Array:
         return ~self.table.absent.get(name, np.zeros(len(self), bool))
