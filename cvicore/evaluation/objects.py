@@ -62,7 +62,7 @@ class ObjectTable:
         if len(self.among) > (1 if self.truth else 2):
             columns["mean_agreement"] = overall
         frame = pd.DataFrame(columns | self._other_truths(rows), rows.ids)
-        if rows.frame_index is None or rows.ids.dtype.kind not in "iu" or rows.ids.equals(rows.frame_index):
+        if rows.frame_index is None or rows.ids.dtype.kind not in "iuf" or rows.ids.equals(rows.frame_index):
             return frame
         # Under ids that are numbers, `frame.join` would give each row another object's values.
         return frame.assign(object_id=rows.ids).set_axis(rows.frame_index.set_names(None))

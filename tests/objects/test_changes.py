@@ -355,3 +355,13 @@ def test_a_note_names_only_options_that_diff_has():
     table = pd.DataFrame({"cluster": OLD, "spend": np.linspace(0, 1, 1600)})
     (note,) = diff(table, table).words.notes
     assert (note.code, "{column}" in note.remedy) == ("set-aside", True)
+
+
+@pytest.mark.parametrize("spell", [int, "o{}".format])
+def test_the_objects_join_both_versions_on_their_ids(spell):
+    ids = [*map(spell, np.random.default_rng(0).permutation(40))]
+    table = pd.DataFrame({"id": ids, "cluster": np.arange(40) % 4})
+    old, new = table[:30], table[10:].assign(cluster=lambda rows: rows["cluster"] + 5).reset_index(drop=True)
+    objects = diff(old, new).objects
+    for age, frame in (("old", old), ("new", new)):
+        assert frame.join(objects, on="id")[age].tolist() == frame["cluster"].astype(str).tolist()
