@@ -316,8 +316,9 @@ def test_stable_ids_that_are_left_over_do_not_hide_a_new_clustering(labels, agai
         assert diff(old, today, layout=change.layout).counts["moved"] == moved
     assert diff(objects, today, roles={"segment": "new"}).counts["moved"] == moved
     assert diff(objects, today, column="stable").counts["moved"] == 0
-    with pytest.raises(InputError):
-        diff(objects, today, column="misspelt")
+    for column in ("misspelt", ["stable", "misspelt"]):
+        with pytest.raises(InputError):
+            diff(objects, today, column=column)
 
     # A day later it is the old version.
     as_old = diff(today, today[["id", "segment"]], column="segment")

@@ -31,13 +31,14 @@ def is_read_by_stable_ids(
     If not, it is read as any table is, and `find_versions` asks about what the user has left open.
     """
     table, is_first = TableDraft(title, raw, settings.missing), title == titles[0]
-    stated = _stated_versions(table, entry, options)
     if len(titles) == 1:  # Unless it holds both versions, the other is yet to come.
-        return len(stated) < 2
+        return len(_stated_versions(table, options.versions, entry, options)) < 2
 
     def adds_nothing(name: str) -> bool:
         return is_first and has_the_same_clusters(raw, name, settings)
 
+    named = options.versions[:1] if is_first else options.versions[-1:]
+    stated = _stated_versions(table, named, entry, options)
     if stated:
         name = stated[0 if is_first else -1]
         return name == "stable" or adds_nothing(name)
@@ -56,12 +57,14 @@ def _is_refilled(table: RawTable) -> bool:
     return "new" in table.columns and not has_the_same_clusters(table, "new", Layout())
 
 
-def _stated_versions(table: TableDraft, entry: TableLayout | None, options: ReadOptions) -> list[str]:
+def _stated_versions(
+    table: TableDraft, named: Sequence[str], entry: TableLayout | None, options: ReadOptions
+) -> list[str]:
     """Those of its columns that the user has given as a version, the old one first."""
-    wanted = list(options.versions)
+    wanted = list(named)
     if not wanted:
         described = entry.columns.items() if entry else ()
-        said = [(name, word) for name, word in options.roles if word in _AGES]
+        said = [(name, str(word)) for name, word in options.roles if word in _AGES]
         said = said or [(name, str(column.version)) for name, column in described]
         wanted = [name for age in _AGES for name, word in said if word == age]
     return [column.name for name in wanted for column in columns_called(name, [table])]
