@@ -220,11 +220,14 @@ class Column:
         return groupable(self.values)
 
     def as_index(self) -> pd.Index:
-        """Each row's value, to join on. Whole numbers stay numbers unless they came as text."""
+        """Each row's value, to join on. So numbers stay numbers unless they came as text, and text is not trimmed."""
         values = self.raw()
-        return pd.Index(
-            values.to_numpy() if self.is_typed_as_integers else as_text(values.combine_chunks()).to_pandas()
-        )
+        if self.is_typed_as_integers or pa.types.is_floating(values.type):
+            return pd.Index(values.to_numpy())
+        if pa.types.is_signed_integer(values.type):  # With blanks. Floats would round the long ones.
+            return pd.Index(values.cast(pa.int64()).to_pandas(types_mapper=lambda _: pd.Int64Dtype()))
+        text = values.fill_null("") if self.holds_text else as_text(values.combine_chunks())
+        return pd.Index(text.to_pandas())
 
     @property
     def is_typed_as_integers(self) -> bool:

@@ -357,7 +357,7 @@ def test_a_note_names_only_options_that_diff_has():
     assert (note.code, "{column}" in note.remedy) == ("set-aside", True)
 
 
-@pytest.mark.parametrize("spell", [int, "o{}".format])
+@pytest.mark.parametrize("spell", [int, float, "o{}".format, "o{} ".format])
 def test_the_objects_join_both_versions_on_their_ids(spell):
     ids = [*map(spell, np.random.default_rng(0).permutation(40))]
     table = pd.DataFrame({"id": ids, "cluster": np.arange(40) % 4})

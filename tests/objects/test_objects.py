@@ -352,3 +352,17 @@ def test_a_parquet_file_that_changed_gives_no_objects(tmp_path):
     table.assign(kmeans=(table["truth"] + 1) % 30).to_parquet(tmp_path / "labels.parquet")
     with pytest.raises(InputError):
         report.objects()
+
+
+@pytest.mark.parametrize(
+    ("ids", "on"),
+    [
+        ([3.0, 0.0, 2.0, 1.0], None),
+        (pd.array([3, None, 2, 1], "Int64"), None),
+        (["d ", " a", "c", "b "], "id"),
+        (pd.Categorical(["d ", " a", "c", "b "]), "id"),
+    ],
+)
+def test_ids_are_given_back_as_they_came(ids, on):
+    table = pd.DataFrame({"id": ids, "class": list("aabb"), "leiden": [0, 1, 1, 1]})
+    assert table.join(compare(table).objects(), on=on)["cluster"].tolist() == list("0111")

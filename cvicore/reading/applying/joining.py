@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cvicore.errors import InputError
 from cvicore.formatting import counted, listed, quoted
@@ -114,10 +115,20 @@ def _notes_on_matching(keys: Sequence[str | None], lineup: Lineup) -> Iterator[M
 
 
 def _typed_ids(tables: Sequence[LaidOut], lineup: Lineup) -> pa.Array:
-    """Ids are matched as text, and are numbers again if every file held them as such."""
-    are_numbers = all(table.columns[id].is_typed_as_integers for table in tables for id in table.having("id"))
+    """Ids are matched as trimmed text. To join on, they are numbers again, or have their spaces back."""
+    columns = {file: table.columns[id] for file, table in enumerate(tables) for id in table.having("id")}
     ids = pa.array(lineup.ids)
-    return ids.cast(pa.int64()) if are_numbers and plain_integers(ids) is not None else ids
+    if all(each.is_typed_as_integers or pa.types.is_floating(each.raw().type) for each in columns.values()):
+        return ids if plain_integers(ids) is None else ids.cast(pa.int64())
+    for file, column in columns.items():  # Where files differ, the last has its way.
+        if not column.holds_text:
+            continue
+        written = column.raw().combine_chunks().cast(ids.type)
+        is_padded = pc.not_equal(written, pc.utf8_trim_whitespace(written))
+        if pc.any(is_padded).as_py():
+            rows = pa.array(lineup.rows[file], mask=lineup.rows[file] < 0)
+            ids = pc.coalesce(pc.if_else(is_padded, written, None).take(rows), ids)
+    return ids
 
 
 def _differing_rows(first: Column, second: Column, missing: tuple[str, ...]) -> int:
