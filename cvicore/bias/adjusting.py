@@ -63,6 +63,7 @@ def _description(base: Index) -> dict[str, Any]:
         "key": key,
         "bounds": (-math.inf, 1),
         "best": 1,
+        "unit": 1,
         "kinds": base.kinds,
     }
 

@@ -12,6 +12,7 @@ from cvicore.arguments import Policy
 from cvicore.errors import TooLargeError
 from cvicore.evaluation.jackknife import effective_size
 from cvicore.indices import Index
+from cvicore.indices.scales import scale_on
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.unassigned import Counted
 from cvicore.labels import Array, Labeling
@@ -85,7 +86,9 @@ class Grouped:
         whole = self._score_without(index, np.arange(0)) if self._rare_classes else math.nan
         for code, groups in self._rare_classes.items():
             without = self._score_without(index, np.flatnonzero(classes == code))
-            influences.append((whole - (0 if math.isnan(without) else without)) / math.sqrt(groups))
+            if math.isnan(without):
+                without = scale_on(self.counted(self._ungrouped, self.policy).table, index).zero
+            influences.append((whole - without) / math.sqrt(groups))
         return influences
 
     @cached_property

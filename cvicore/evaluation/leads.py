@@ -22,11 +22,12 @@ from cvicore.evaluation.rank_tests import SIGNIFICANCE
 from cvicore.evaluation.ranking import Lead, Ranking
 from cvicore.evaluation.scores import mean
 from cvicore.evaluation.seeds import variances_over_seeds
+from cvicore.indices.scales import scale_on
 from cvicore.labelings.unassigned import same_clustering
 from cvicore.labels import Array
 
 _WIDEST_LEAD = 2
-"""Of an index with a best score, whose values lie between about -1 and 1."""
+"""In units, for an index that has a fixed one. ARI, for one, lies between about -1 and 1."""
 
 
 class LeadTest:
@@ -43,6 +44,8 @@ class LeadTest:
         self._seeds = variances_over_seeds(self._scores, self._picks, ranking.key)
         cells = self._scores.counted[self._picks[self._first].runs[0]].cells
         self._objects = effective_size(cells.counts, cells.squares)
+        tables = (self._scores.counted[run].table for run in self._runs(self._first))
+        self._unit = scale_on(next(tables, None), self._index).unit
         self._error_of_score = cache(self._error_of_score_over_objects)
         self._error_of_gap = cache(self._error_of_gap_over_objects)
 
@@ -93,7 +96,7 @@ class LeadTest:
     def _margin(self, rival: str, error_over_objects: float, freedom: float, tail: float) -> float:
         """Objects and seeds are drawn independently, so their variances add."""
         error = math.sqrt(error_over_objects**2 + self._variance_over_seeds(rival))
-        return margin(error, self._objects, tail, freedom)
+        return margin(error, self._objects, tail, freedom, self._unit)
 
     def _error_of_gap_over_objects(self, rival: str) -> float:
         """The jackknife's. Two clusterings tend to fail on the same objects, so each is left out of both at once."""
@@ -147,7 +150,7 @@ class LeadTest:
         if not math.isfinite(half):
             return None
         gap = self._gap(rival)
-        limit = _WIDEST_LEAD if math.isfinite(self._index.bounds[1]) else math.inf
+        limit = _WIDEST_LEAD * (self._index.unit or math.inf)
         return Lead(self._first, rival, gap, max(gap - half, -limit), min(gap + half, limit))
 
     def _group_leads(self, only_here: list[str]) -> GroupLeads:

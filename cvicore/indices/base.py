@@ -51,6 +51,8 @@ class Index:
     bounds: tuple[float, float] = (0, 1)
     best: float | None = 1
     """The score of identical partitions, or None where that depends on the partition."""
+    unit: float | None = field(default=1, repr=False)
+    """How far below the upper bound its usual scores reach, or None where that depends on the data."""
     larger_is_better: bool = True
     caveat: str = field(default="", repr=False)
     """What to know about the formula, shown beside it."""

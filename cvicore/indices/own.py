@@ -4,7 +4,7 @@ import inspect
 import math
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -16,25 +16,12 @@ from cvicore.indices.base import Family, Index
 from cvicore.indices.built_in import INDICES
 from cvicore.indices.formulas import parse_formula
 from cvicore.indices.functions import OneAtATime, UserFunction
-from cvicore.labels import Array
+from cvicore.indices.scales import gives_a_match_its_worst_score, with_range
 
 _NAME = re.compile(r"[^\W\d][\w-]{0,79}")
 _COLUMNS = ("dataset", "truth", "method", "setting", "run", "runs", "clusters", "stability", "candidate", "n")
 """Of the tables in which an index's key is a column too."""
 _QUICK_SECONDS = 0.0005
-
-_PERFECT = ([[6, 0], [0, 6]], [[9, 0, 0], [0, 4, 0], [0, 0, 2]], [[40, 0], [0, 3]])
-_IMPERFECT = (
-    [[2, 2], [2, 2]],
-    [[30, 30], [30, 30]],
-    [[1, 1, 1], [1, 1, 1], [1, 1, 1]],
-    [[50, 1], [0, 50]],
-    [[8, 8, 0], [0, 0, 8]],
-    [[8, 0], [8, 0], [0, 8]],
-    [[40, 3], [3, 0]],
-    [[3, 3, 3, 3, 3, 3], [2, 0, 0, 0, 0, 0]],
-    [[3, 2], [3, 0], [3, 0], [3, 0], [3, 0], [3, 0]],
-)
 
 
 def define_index(
@@ -82,7 +69,7 @@ def define_index(
         index = _of_function(name, form, function)
     else:
         raise InputError(f"The {form} of “{name}” must be a function. Only pairs can be a formula.")
-    return _with_range(replace(index, larger_is_better=bool(larger_is_better)))
+    return with_range(replace(index, larger_is_better=bool(larger_is_better)))
 
 
 def check_name(name: str) -> None:
@@ -106,6 +93,7 @@ def own_fields(name: str, definition: str) -> dict[str, Any]:
         "advice": "",
         "bounds": (-math.inf, math.inf),
         "best": None,
+        "unit": None,
         "definition": definition,
     }
 
@@ -152,27 +140,12 @@ def _check_ignores_names(name: str, formula: OneAtATime) -> None:
 
 def why_backwards(index: Index) -> str:
     """What to tell a user whose index is a distance that is not declared as one, or the reverse. Otherwise empty."""
-    if not _gives_a_match_its_worst_score(index):
+    if not index.definition or not gives_a_match_its_worst_score(index):
         return ""
     return (
         f"{index.symbol} gives a perfect match its worst score, so it ranks candidates backwards. Put a minus "
         f"before the formula, or define it with larger_is_better={not index.larger_is_better}."
     )
-
-
-def _gives_a_match_its_worst_score(index: Index) -> bool:
-    if not index.definition or index.best is None:
-        return False
-    try:
-        scores = _scores_on(index, _IMPERFECT)
-    except InputError:
-        return False
-    gains = index.sign * (scores[~np.isnan(scores)] - index.best)
-    return bool((gains >= 0).all() and (gains > 0).any())
-
-
-def _scores_on(index: Index, grids: Iterable[list[list[int]]]) -> Array:
-    return np.array([index.evaluate(Table.from_grid(np.array(grid))) for grid in grids])
 
 
 def _is_quick(user: UserFunction) -> bool:
@@ -186,22 +159,3 @@ def _is_quick(user: UserFunction) -> bool:
         if time.perf_counter() - started < _QUICK_SECONDS:
             return True
     return False
-
-
-def _with_range(index: Index) -> Index:
-    """With its perfect score and its bounds, as far as some small tables show them. They shape intervals and axes."""
-    try:
-        perfect = _scores_on(index, _PERFECT)
-        others = _scores_on(index, _IMPERFECT)
-    except InputError:
-        return index  # It may well work on real data. If not, it fails there.
-    if not np.isfinite(perfect).all() or not np.allclose(perfect, perfect[0], rtol=1e-9, atol=1e-9):
-        return index
-    best = round(float(perfect[0]), 9) + 0.0
-    scores = others[~np.isnan(others)].round(9)
-    if index.larger_is_better and best == 1 and (scores <= 1).all():
-        lowest = scores.min(initial=0)
-        return replace(index, best=best, bounds=(0 if lowest >= 0 else -1 if lowest >= -1 else -math.inf, 1))
-    if not index.larger_is_better and best == 0 and (scores >= 0).all():
-        return replace(index, best=best, bounds=(0, math.inf))
-    return replace(index, best=best)
