@@ -10,7 +10,7 @@ from cvicore.contingency import PairCounts, Table
 from cvicore.errors import InputError, TooLargeError
 from cvicore.indices.registry import IndexName, select_indices
 from cvicore.indices.scoring import score_table
-from cvicore.labelings.arrays import paired_by_position
+from cvicore.labelings.arrays import as_rectangle, paired_by_position
 from cvicore.labelings.counting import check_enough
 from cvicore.labelings.grids import (
     MOST_IN_GRID,
@@ -108,6 +108,10 @@ class Counts:
     def __radd__(self, other: Any) -> "Counts":
         """So that `sum` works, which starts from 0."""
         return Counts() + self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __copy__(self) -> "Counts":
+        """`update` works in place, so a copy must share nothing."""
+        return Counts() + self
 
     def __getstate__(self) -> dict[str, Any]:
         self._merged()
@@ -227,7 +231,9 @@ def _has_totals(frame: Any) -> bool:
 
 def _as_table(matrix: Any) -> Table:
     is_sparse = hasattr(matrix, "tocoo")
-    cells: Any = matrix.tocoo() if is_sparse else np.asarray(matrix)
+    cells: Any = matrix.tocoo() if is_sparse else as_rectangle(matrix, "contingency matrix")
+    if cells.dtype == object:  # Such as a frame of pandas' nullable integers.
+        cells = np.array(cells.tolist())
     counts = cells.data if is_sparse else cells
     if cells.ndim != 2 or counts.dtype.kind not in "biuf":
         raise InputError(
@@ -237,9 +243,8 @@ def _as_table(matrix: Any) -> Table:
         raise InputError("A contingency matrix counts objects, so it holds whole numbers from 0 up.")
     if not is_sparse:
         return Table(cells.shape, counts.astype(np.int64).ravel())
-    cells = cells.tocsr().tocoo()  # Which adds up the entries of a cell that is given twice.
+    # Converting adds up the entries of a cell that is given twice, for which a narrow type has no room.
+    cells = type(cells)((counts.astype(np.int64), (cells.row, cells.col)), cells.shape).tocsr().tocoo()
     counts = cells.data
     is_occupied = counts > 0
-    return Table(
-        cells.shape, counts[is_occupied].astype(np.int64), (cells.row[is_occupied], cells.col[is_occupied])
-    )
+    return Table(cells.shape, counts[is_occupied], (cells.row[is_occupied], cells.col[is_occupied]))

@@ -167,3 +167,9 @@ class ByIndex(dict):
 
     def get(self, name: object, default: Any = None) -> Any:
         return super().get(self._key_for(name), default)
+
+    def copy(self) -> "ByIndex":
+        return ByIndex(self)
+
+    def __or__(self, other: Any) -> "ByIndex":
+        return ByIndex({**self, **other}) if isinstance(other, dict) else NotImplemented

@@ -104,8 +104,8 @@ def score_each(
     Returns
     -------
     DataFrame
-        A row for each image, and a column for each index. An image with fewer than two pixels to score gets NaN,
-        with a warning.
+        A row for each image, and a column under each index's key, so ARI's is ``"adjusted_rand"``. An image with
+        fewer than two pixels to score gets NaN, with a warning.
 
     Examples
     --------

@@ -25,6 +25,15 @@ def as_array(labels: Any) -> Array | None:
     return array if array.ndim else None
 
 
+def as_rectangle(rows: Any, role: str) -> Array:
+    try:
+        return np.asarray(rows)
+    except ValueError as error:
+        raise InputError(
+            f"The rows of the {role} differ in length or shape. Give them all the same."
+        ) from error
+
+
 def flattened_images(
     labelings: Mapping[Any, Any], overlapping: bool | None, ignore: Any
 ) -> dict[Any, Array] | None:
@@ -43,13 +52,25 @@ def flattened_images(
     return {name: _pixels(labels, name) for name, labels in labelings.items()}
 
 
+def refuse_frames_of_labels(labelings: Mapping[str, Any]) -> None:
+    """Whole numbers above 1 are no shares. A frame of them may be an image, or may hold several labelings."""
+    for role, labels in labelings.items():
+        if hasattr(labels, "columns") and _has_several_axes(labels):
+            cells = np.asarray(labels)
+            if _is_whole(cells) and not _may_be_memberships(cells):
+                raise InputError(
+                    f"The {role} is a data frame with {cells.shape[1]:,} columns of whole numbers. Give one column of "
+                    "labels or, if it is a label image, its .to_numpy()."
+                )
+
+
 def paired_by_position(truth: Any, candidate: Any) -> tuple[Any, Any]:
     """Two batches or images of one shape, each as a column."""
     columns = []
     for role, labels in (("truth", truth), ("candidate", candidate)):
         array = as_array(labels)
-        if array is None and isinstance(labels, list) and labels and isinstance(labels[0], list):
-            array = np.asarray(labels)
+        if array is None and isinstance(labels, list) and labels and isinstance(labels[0], list | np.ndarray):
+            array = as_rectangle(labels, role)
         columns.append(as_column(labels, role) if array is None else array)
     first, second = columns
     check_shapes({"truth": first, "candidate": second})
@@ -59,10 +80,14 @@ def paired_by_position(truth: Any, candidate: Any) -> tuple[Any, Any]:
 
 
 def check_shapes(labelings: Mapping[Any, Any]) -> None:
-    (first, shape), *others = ((name, tuple(np.shape(labels))) for name, labels in labelings.items())
+    (first, shape), *others = ((name, _shape(labels, name)) for name, labels in labelings.items())
     for name, other in others:
         if other != shape:
             raise InputError(f"The shapes must be equal, but “{first}” has {shape} and “{name}” has {other}.")
+
+
+def _shape(labels: Any, name: Any) -> tuple[int, ...]:
+    return tuple(labels.shape) if hasattr(labels, "shape") else as_rectangle(labels, name).shape
 
 
 def _has_several_axes(labels: Any) -> bool:
@@ -85,4 +110,7 @@ def _pixels(labels: Any, name: Any) -> Array:
     image = as_array(labels)
     if image is None or not _is_whole(image):
         raise InputError(f"“{name}” is no label image, which is a plain array of whole numbers.")
-    return (image.astype(np.int64) if image.dtype.kind == "f" else image).ravel()
+    # Integers are quicker to count, but a float may be too large for one.
+    if image.dtype.kind == "f" and float(np.abs(image).max(initial=0)) < 2**63:
+        image = image.astype(np.int64)
+    return image.ravel()

@@ -4,7 +4,7 @@ from typing import Any
 
 from cvicore.contingency import Table
 from cvicore.errors import InputError
-from cvicore.labelings.arrays import as_array, flattened_images
+from cvicore.labelings.arrays import as_array, flattened_images, refuse_frames_of_labels
 from cvicore.labelings.grids import count_codes, count_columns, holds_integers, numbered
 from cvicore.labelings.memberships import IN_NONE, CoverTable, Sets, Soft, SoftTable
 from cvicore.labels import BETWEEN, Labeling, as_column, encode
@@ -26,6 +26,7 @@ def count_labels(
     need_no_aligning = all(holds_integers(each) and each.shape == (arrays[0].size,) for each in arrays)
     if need_no_aligning and not as_cover:
         return _count_partitions(arrays[0], arrays[1], ignore)
+    refuse_frames_of_labels({"truth": truth, "candidate": candidate})
     return _count_aligned(truth, candidate, memberships, as_cover, bool(overlapping), ignore)
 
 

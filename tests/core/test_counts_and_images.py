@@ -252,3 +252,50 @@ def test_a_report_on_an_image_has_its_scores_and_no_interval():
 def test_in_a_study_each_image_is_a_data_set():
     few, many = (cvicore.study({f"image {seed}": _images(seed) for seed in range(count)}) for count in (3, 8))
     assert (few.outcome, many.outcome, many.recommended) == ("close", "clear", "good")
+
+
+@pytest.mark.parametrize("kind", ["uint8", "int8", "bool"])
+def test_repeated_entries_of_a_narrow_sparse_matrix_add_up(kind):
+    labels = [0] * 300 + [1] * 5
+    matrix = coo_matrix((np.ones(305, kind), (labels, labels)))
+    assert cvicore.Counts.from_table(matrix).table.tolist() == [[300, 0], [0, 5]]
+
+
+def test_a_frame_of_nullable_integers_is_a_table_unless_it_has_a_blank():
+    assert cvicore.Counts.from_table(pd.DataFrame([[1, 2], [3, 4]], dtype="Int64")).n == 10
+    with pytest.raises(cvicore.InputError):
+        cvicore.Counts.from_table(pd.DataFrame([[1, None], [3, 4]], dtype="Int64"))
+
+
+def test_ragged_lists_are_refused():
+    ragged = [[1, 2], [3]]
+    with pytest.raises(cvicore.InputError):
+        cvicore.Counts.from_table(ragged)
+    with pytest.raises(cvicore.InputError):
+        cvicore.Counts().update(ragged, ragged)
+    with pytest.raises(cvicore.InputError):
+        cvicore.score_each([ragged], [ragged])
+    with pytest.raises(cvicore.InputError):
+        cvicore.score(np.array([[1, 2], [3, 4]]), ragged)
+
+
+def test_a_copy_of_counts_goes_its_own_way():
+    counts = cvicore.Counts(ignore=9).update([0, 1, 1], [0, 1, 1])
+    copied = copy.copy(counts).update([0, 9], [1, 1])
+    assert (counts.table.tolist(), copied.table.tolist()) == ([[1, 0], [0, 2]], [[1, 1], [0, 2]])
+
+
+def test_copied_scores_still_know_the_usual_names():
+    scores = cvicore.score([0, 0, 1], [0, 1, 1], "ARI")
+    assert scores.copy().get("ARI") == (scores | {"seed": 1})["ARI"] == copy.copy(scores)["ARI"] == -0.5
+
+
+def test_labels_too_large_for_an_integer_stay_apart():
+    image = np.arange(12).reshape(3, 4) // 4
+    assert cvicore.score(image * 1e20, image, "ARI")["ARI"] == 1
+
+
+def test_a_frame_of_whole_numbers_is_not_taken_for_shares():
+    frame = pd.DataFrame(np.arange(12).reshape(3, 4))
+    with pytest.raises(cvicore.InputError, match="to_numpy"):
+        cvicore.score(frame, frame, "ARI")
