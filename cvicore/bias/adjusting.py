@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cvicore.bias.chance import SHUFFLE, is_linear, pairs_at_chance, shuffled_grids
+from cvicore.bias.all_partitions import MOST_OBJECTS, all_partitions
+from cvicore.bias.chance import SHUFFLE, is_linear, pairs_at_chance, pairs_beside, shuffled_grids
 from cvicore.bias.theory import has_closed_form
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.indices import INDICES, Index, get_index
@@ -24,12 +25,15 @@ def adjusted(index: IndexName) -> Index:
     """The index adjusted for chance, so that shuffled labels score 0 and a perfect match scores 1.
 
     The chance level is exact where the index is linear in what shuffling changes. Otherwise it is the mean of
-    seeded shuffles.
+    seeded shuffles, or of all shuffles for up to seven objects. If the index is also linear in the candidate's
+    pairs, or is a formula of entropies, the result follows the model of `chance` as ARI and AMI do. Any other
+    refuses a model but the shuffle.
 
     Parameters
     ----------
     index : str or index
         A key, a symbol, or what `define_index` gave. The result's key is ``"adjusted_"`` and then its key.
+        That of MI is ``"adjusted_MI"``, since ``"adjusted_mutual_info"`` is AMI, which adjusts NMI.
 
     Examples
     --------
@@ -39,32 +43,39 @@ def adjusted(index: IndexName) -> Index:
     {'adjusted_fowlkes_mallows': 0.263, 'adjusted_rand': 0.242}
     """
     base = get_index(index, any_kind=True)
-    if not base.definition and f"adjusted_{base.key}" in INDICES:  # ARI and AMI
-        return INDICES[f"adjusted_{base.key}"]
-    check_name(f"adjusted_{base.key}")
-    if base.subtracts_chance or (has_closed_form(base) and is_linear(base, sizes_vary=False)):
+    if base is INDICES["rand"]:
+        return INDICES["adjusted_rand"]
+    if base.definition:
+        check_name(f"adjusted_{base.key}")
+    if base.subtracts_chance:
+        return replace(base, formula=_Unchanged(base), **_description(base, base.needs_shuffle))
+    if has_closed_form(base) and is_linear(base, sizes_vary=False):
         return adjusted_in_closed_form(base)
     simulated = _BySimulation(base)
     formula = OneAtATime(simulated)
-    return SimulatedAdjustment(formula=formula, cost=formula.cost, simulated=simulated, **_description(base))
+    description = _description(base, needs_shuffle=True)
+    return SimulatedAdjustment(formula=formula, cost=formula.cost, simulated=simulated, **description)
 
 
 def adjusted_in_closed_form(base: Index) -> Index:
     """With its score at the expected counts as the chance level. If it is not linear, that holds only for large n."""
-    return Index(formula=_InClosedForm(base), consumes=base.consumes, **_description(base))
+    needs_shuffle = base.consumes is PairCounts and not is_linear(base, sizes_vary=True)
+    return Index(formula=_InClosedForm(base), consumes=base.consumes, **_description(base, needs_shuffle))
 
 
-def _description(base: Index) -> dict[str, Any]:
+def _description(base: Index, needs_shuffle: bool) -> dict[str, Any]:
     """The fields that do not depend on how it is worked out."""
     key = f"adjusted_{base.key}"
     symbol = f"adjusted_{base.symbol.replace(' ', '_')}"
     definition = f"{base.definition or base.title}, adjusted for chance"
     return own_fields(symbol, definition) | {
-        "key": key,
+        "key": symbol if key in INDICES else key,
         "bounds": (-math.inf, 1),
         "best": 1,
         "unit": 1,
         "kinds": base.kinds,
+        "subtracts_chance": True,
+        "needs_shuffle": needs_shuffle,
     }
 
 
@@ -74,14 +85,25 @@ def _rescaled(score: Number, chance: Number, best: Number) -> Number:
 
 
 @dataclass(frozen=True)
+class _Unchanged:
+    """The formula of an index that is adjusted already. This pickles, and a built-in formula may not."""
+
+    base: Index
+
+    def __call__(self, *counts: Any) -> Number:
+        return self.base.formula(*counts)
+
+
+@dataclass(frozen=True)
 class _InClosedForm:
     """A formula of the pair counts or of the entropies, as the index itself is."""
 
     base: Index
 
-    def __call__(self, counts: Any) -> Number:
+    def __call__(self, counts: Any, joined: Number = None) -> Number:
+        """`joined` is the share of pairs that a random candidate joins, unless that is a shuffle."""
         if self.base.consumes is PairCounts:
-            at_chance = pairs_at_chance(counts)
+            at_chance = pairs_at_chance(counts) if joined is None else pairs_beside(counts, joined)
             perfect: Any = PairCounts(
                 counts.k11 + counts.k10, 0 * counts.k10, 0 * counts.k10, counts.k01 + counts.k00
             )
@@ -123,13 +145,20 @@ class _BySimulation:
         return self._levels[key]
 
     def _mean_of_shuffles(self, table: Table) -> float:
-        # Small tables vary most from one shuffle to the next, and a formula takes thousands at once.
-        if has_closed_form(self.base) and table.n <= _SMALL_TABLES_UP_TO and table.copies is None:
+        if type(table) is Table and table.copies is None and table.n <= _SMALL_TABLES_UP_TO:
             classes, clusters = (
                 np.sort(sizes[sizes > 0]) for sizes in (table.class_sizes, table.cluster_sizes)
             )
-            grids = shuffled_grids(classes, clusters, _OBJECTS_SHUFFLED // table.n, np.random.default_rng(0))
-            return float(np.mean(self.base.evaluate(Table.from_grid(grids))))
+            # An audit looks for counterexamples on so few objects, and must not find the noise of shuffles.
+            if table.n <= MOST_OBJECTS and not {len(classes), len(clusters)} & {1, table.n}:
+                shuffles, times = all_partitions(table.n).shuffles(classes, clusters)
+                return float(np.average(self.base.evaluate(shuffles), weights=times))
+            # Small tables vary most from one shuffle to the next, and a formula takes thousands at once.
+            if has_closed_form(self.base):
+                grids = shuffled_grids(
+                    classes, clusters, _OBJECTS_SHUFFLED // table.n, np.random.default_rng(0)
+                )
+                return float(np.mean(self.base.evaluate(Table.from_grid(grids))))
         return SHUFFLE.simulated_levels(table, [self.base])[self.base.key]
 
 

@@ -44,6 +44,20 @@ class AllPartitions:
         """The distinct ones, as a stack."""
         return self._tables[0]
 
+    def shuffles(self, classes: Array, clusters: Array) -> tuple[Table, Array]:
+        """The distinct tables that have these sizes, as a stack, and how often a shuffle gives each."""
+        tables, which = self._tables
+        times = np.bincount(which[self._with_sizes(classes)[0], self._with_sizes(clusters)])
+        return Table(tables.shape, tables.counts[np.flatnonzero(times)]), times[times > 0]
+
+    def _with_sizes(self, sizes: Array) -> Array:
+        return np.flatnonzero((self.sizes[:, : len(sizes)] == np.sort(sizes)[::-1]).all(axis=1))
+
+    def candidates(self, truth: int) -> Table:
+        """The distinct tables of one truth, as a stack."""
+        tables, which = self._tables
+        return Table(tables.shape, tables.counts[np.unique(which[truth])])
+
     def arrangement(self, truth: int, candidate: int) -> Arrangement:
         return Arrangement.parse(*("".join(map(str, self.labels[each])) for each in (truth, candidate)))
 

@@ -177,6 +177,11 @@ def pairs_at_chance(k: PairCounts) -> PairCounts:
     return PairCounts(*(divide(a * b, k.total) for a in (truth, apart[0]) for b in (candidate, apart[1])))
 
 
+def pairs_beside(k: PairCounts, joined: Number) -> PairCounts:
+    """Their means for this truth, if a random candidate joins each pair with the chance `joined`."""
+    return PairCounts(*(1.0 * a * b for a in (k.k11 + k.k10, k.k01 + k.k00) for b in (joined, 1 - joined)))
+
+
 _AT_CHANCE: dict[Summary, Number] = {
     PairCounts: lambda table: pairs_at_chance(table.pairs),
     Entropies: lambda table: Entropies.of(table).at_chance(),

@@ -1,21 +1,21 @@
 """Where an index changes sides, as the first of r classes grows and the others stay equal."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from cvicore.bias.simulation import simulate
-from cvicore.bias.status import Bias, gains_and_noise
-from cvicore.bias.theory import closed_form, has_closed_form, rounding_error
+from cvicore.bias.status import Bias, curve_status, simulated_status
+from cvicore.bias.theory import closed_form, has_closed_form
 from cvicore.bias.truths import skewed_shares, whole_sizes
 from cvicore.indices import Index
-from cvicore.labels import Array
 
-_EXACT_SHARES = np.arange(1, 100) / 100
-SIMULATED_SHARES = np.arange(1, 20, 2) / 20
-_HALVINGS = 40
+_EXACT_SHARES = np.array([1, 2, 5, *range(10, 1000, 10), 995, 998, 999]) / 1000
+SIMULATED_SHARES = np.array([5, *range(10, 100, 10), 95]) / 100
+_EXACT_PRECISION = 1e-11, 8
+_SIMULATED_PRECISION = 0.004, 3
+"""The width at which halving stops, and the decimals kept. They tell apart two flips on either side of one point."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Sides:
     first: Bias
     """Up to the first flip. Each flip then turns it round. NCneu if it has no preference anywhere."""
     flips: list[float]
+    on_equal_classes: Bias = Bias.NCneu
 
     def stretches(self) -> list[tuple[float, float, Bias]]:
         other = Bias.NCdec if self.first is Bias.NCinc else Bias.NCinc
@@ -34,51 +35,32 @@ class Sides:
 
 
 def sides(index: Index, r: int, n: int, trials: int) -> Sides:
+    """A point with no preference, such as two equal classes for Rand, is a flip only if the sides around it differ."""
+    is_exact = has_closed_form(index)
     ends = np.array([2, 3 * r])
-    if has_closed_form(index):
-        return _exact_sides(index, r, ends, n)
-    gains = []
-    for p1 in SIMULATED_SHARES:
-        curve = simulate([index], whole_sizes(skewed_shares(p1, r), n), ends, trials, rng=0)[index.key]
-        gain, noise = gains_and_noise(index, curve)
-        gains.append(float(gain[0]) if len(gain) and abs(gain[0]) > noise[0] else 0.0)
 
-    def on_the_line(low: int, high: int) -> float:
-        share = gains[low] / (gains[low] - gains[high])
-        return round(
-            float(SIMULATED_SHARES[low] + share * (SIMULATED_SHARES[high] - SIMULATED_SHARES[low])), 2
+    def side(p1: float) -> Bias:
+        shares = skewed_shares(p1, r)
+        if is_exact:
+            return curve_status(index, closed_form(index, shares, ends, n), n)
+        return simulated_status(
+            index, simulate([index], whole_sizes(shares, n), ends, trials, rng=0)[index.key]
         )
 
-    return _from_gains(r, np.array(gains), on_the_line)
-
-
-def _exact_sides(index: Index, r: int, ends: Array, n: int) -> Sides:
-    def gain(p1: float) -> float:
-        fewest, most = closed_form(index, skewed_shares(p1, r), ends, n).tolist()
-        difference = index.sign * (most - fewest)
-        return difference if abs(difference) > rounding_error(index, n) else 0.0
-
-    gains = np.array([gain(p1) for p1 in _EXACT_SHARES])
-
-    def by_halving(first: int, second: int) -> float:
-        low, high = _EXACT_SHARES[first], _EXACT_SHARES[second]
-        for _ in range(_HALVINGS):
+    def flip_between(low: float, high: float) -> float:
+        first = found[low]
+        width, digits = _EXACT_PRECISION if is_exact else _SIMULATED_PRECISION
+        while high - low > width:
             middle = (low + high) / 2
-            if gain(middle) * np.sign(gains[first]) > 0:
-                low = middle
-            else:
-                high = middle
-        return round(float(low), 8)
+            there = side(middle)
+            if there is Bias.NCneu:
+                break
+            low, high = (middle, high) if there is first else (low, middle)
+        return round((low + high) / 2, digits)
 
-    return _from_gains(r, gains, by_halving)
-
-
-def _from_gains(r: int, gains: Array, flip_between: Callable[[int, int], float]) -> Sides:
-    """A point with no preference, such as two equal classes for Rand, is a flip only if the sides around it differ."""
-    leaning = np.flatnonzero(gains).tolist()
-    if not leaning:
-        return Sides(r, Bias.NCneu, [])
-    flips = [
-        flip_between(low, high) for low, high in pairwise(leaning) if (gains[low] > 0) != (gains[high] > 0)
-    ]
-    return Sides(r, Bias.NCinc if gains[leaning[0]] > 0 else Bias.NCdec, flips)
+    # Some indices lean the other way only where the classes are nearly equal.
+    tried = np.union1d(_EXACT_SHARES if is_exact else SIMULATED_SHARES, [1 / r])
+    found = {p1: side(p1) for p1 in tried.tolist()}
+    leaning = [p1 for p1, there in found.items() if there is not Bias.NCneu]
+    flips = [flip_between(low, high) for low, high in pairwise(leaning) if found[low] is not found[high]]
+    return Sides(r, found[leaning[0]] if leaning else Bias.NCneu, flips, found[1 / r])

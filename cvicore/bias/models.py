@@ -17,6 +17,7 @@ from cvicore.bias.chance import (
     ChanceModel,
     is_linear,
     is_sparse,
+    pairs_beside,
     scores_within_time,
     shuffled_grids,
     shuffled_table,
@@ -56,10 +57,8 @@ class RandomPartition(ChanceModel):
     def level(self, index: Index, table: Table) -> Number:
         n, clusters, adjusted = table.n, table.cluster_count, adjusted_for(self.name, index)
         if index.consumes is PairCounts:
-            k, joined = table.pairs, self.ensemble.joined(n, clusters)
-            mean = PairCounts(
-                *(1.0 * a * b for a in (k.k11 + k.k10, k.k01 + k.k00) for b in (joined, 1 - joined))
-            )
+            joined = self.ensemble.joined(n, clusters)
+            mean = pairs_beside(table.pairs, joined)
             if index.subtracts_chance:
                 return np.round(adjusted.evaluate(PairsBesideChance(mean, joined)), 12) + 0.0
             return index.evaluate(mean)

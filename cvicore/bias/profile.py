@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cvicore.arguments import Progress, no_progress
+from cvicore.bias.flips import Sides
 from cvicore.bias.simulation import TRIALS, N, SimulatedCurve, simulate
 from cvicore.bias.status import IN_WORDS, Bias, curve_status, simulated_status, usual_clusters
 from cvicore.bias.theory import closed_form, has_closed_form
@@ -17,6 +18,7 @@ GT1_CLASSES = (2, 3, 5, 10, 20)
 GT2_CLASSES = 5
 GT2_FIRST_SHARES = tuple(tenths / 10 for tenths in range(1, 10))
 TRUTHS = (*map(balanced_shares, GT1_CLASSES), *(skewed_shares(p1, GT2_CLASSES) for p1 in GT2_FIRST_SHARES))
+_BOTH_SIDES = frozenset({Bias.NCinc, Bias.NCdec})
 
 
 @dataclass(frozen=True)
@@ -36,22 +38,38 @@ class Behaviour:
 
     balanced: frozenset[Bias]
     skewed: frozenset[Bias]
+    sides: tuple[Sides, ...] = ()
+    """An audit also maps more truths, each by the two ends of its curve."""
 
     @classmethod
-    def of(cls, curves: Sequence[Curve], may_miss: bool = False) -> "Behaviour":
+    def of(cls, curves: Sequence[Curve], may_miss: bool = False, sides: Sequence[Sides] = ()) -> "Behaviour":
         """Few trials `may_miss` a preference, so finding none on some truths is then no sign of a change."""
         statuses = [curve.status for curve in curves]
         unsure = {Bias.NCneu} if may_miss and set(statuses) != {Bias.NCneu} else set()
         count = len(GT1_CLASSES)
-        return cls(frozenset(statuses[:count]) - unsure, frozenset(statuses[count:]) - unsure)
+        return cls(frozenset(statuses[:count]) - unsure, frozenset(statuses[count:]) - unsure, tuple(sides))
 
     @property
     def gt1(self) -> bool:
-        return len(self.balanced) > 1
+        on_equal_classes = {column.on_equal_classes for column in self.sides}
+        return len(self.balanced) > 1 or on_equal_classes >= _BOTH_SIDES
 
     @property
     def gt2(self) -> bool:
-        return len(self.skewed) > 1
+        leans_only_if_unequal = self.balanced == {Bias.NCneu} and bool(self.leans)
+        return len(self.skewed) > 1 or self.flips or leans_only_if_unequal
+
+    @property
+    def flips(self) -> bool:
+        return any(column.flips for column in self.sides)
+
+    @property
+    def leans(self) -> set[Bias]:
+        """Which of more clusters and fewer it favours on any truth, over any part of the range."""
+        seen = (
+            {side for column in self.sides for *_, side in column.stretches()} | self.balanced | self.skewed
+        )
+        return set(_BOTH_SIDES) if Bias.mixed in seen else seen - {Bias.NCneu}
 
     @property
     def kinds(self) -> str:
@@ -61,7 +79,7 @@ class Behaviour:
     def always(self) -> Bias | None:
         """The status, if no truth changed it."""
         first, *others = self.balanced | self.skewed
-        return None if others else first
+        return None if others or self.gt1 or self.gt2 else first
 
     @property
     def summary(self) -> str:

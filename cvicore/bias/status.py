@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from cvicore.arguments import Seed, whole_number
 from cvicore.bias.simulation import TRIALS, SimulatedCurve, simulate_one
-from cvicore.bias.theory import closed_form, has_closed_form, rounding_error
+from cvicore.bias.theory import closed_form, has_closed_form, on_random_candidates, rounding_error
 from cvicore.bias.truths import NEUTRAL_WITHIN, checked_setting, checked_truth, concentration, whole_sizes
 from cvicore.errors import InputError
 from cvicore.indices import Index, get_index
@@ -87,7 +87,7 @@ def predict_bias(
     >>> print(cvicore.predict_bias("RI", [0.2] * 5), cvicore.predict_bias("RI", [0.8] + [0.05] * 4))
     NCinc NCdec
     """
-    chosen = get_index(index)
+    chosen = on_random_candidates(get_index(index))
     shares, n = checked_truth(proportions, n)
     if clusters is None:
         n = whole_number(n, "The number of objects n", at_least=3)

@@ -1,6 +1,7 @@
 """The score to expect from a balanced candidate that knows nothing about the truth."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +20,7 @@ from cvicore.labels import Array
 _ENDLESS = 2.0**50
 # From this mean count in a cell on, three terms of a series are right to a part in a million.
 _SERIES_FROM = 100
+_TYPICAL = np.array([[9, 7, 5], [4, 6, 8]])
 
 
 def expected_curve(
@@ -46,7 +48,7 @@ def expected_curve(
     >>> cvicore.expected_curve("RI", [0.8, 0.05, 0.05, 0.05, 0.05], [2, 5, 15]).round(2)
     array([0.5 , 0.41, 0.37])
     """
-    chosen = get_index(index)
+    chosen = on_random_candidates(get_index(index))
     shares, counts, n = checked_setting(proportions, clusters, n)
     if has_closed_form(chosen):
         return closed_form(chosen, shares, counts, n)
@@ -55,6 +57,18 @@ def expected_curve(
 
 def has_closed_form(index: Index) -> bool:
     return index.consumes in (PairCounts, Entropies)
+
+
+def on_random_candidates(index: Index) -> Index:
+    """An index with the same mean on random candidates. It differs only for one that subtracts a simulated level.
+
+    A random candidate is as likely as any of its shuffles, so that mean is exactly 0 if it is defined. To simulate
+    it would measure the error of the level, which all trials share, and so would pass for a bias.
+    """
+    if not index.subtracts_chance or has_closed_form(index):
+        return index
+    level = 0.0 if np.isfinite(index.evaluate(Table.from_grid(_TYPICAL))) else np.nan
+    return replace(index, formula=lambda k: level + 0 * k.total, consumes=PairCounts, cost=None)
 
 
 def closed_form(index: Index, shares: Array, clusters: Array, n: int) -> Array:

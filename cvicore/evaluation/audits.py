@@ -1,24 +1,24 @@
 """What the bias paper did for Rand, done for any index. It runs the same code as the atlas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
 from cvicore.arguments import Progress, no_progress, part_of
-from cvicore.bias.adjusting import adjusted_in_closed_form
+from cvicore.bias.adjusting import SimulatedAdjustment, adjusted_in_closed_form
 from cvicore.bias.all_partitions import MOST_OBJECTS, all_partitions
 from cvicore.bias.chance import SHUFFLE
 from cvicore.bias.damage import MISTAKES, Damage
 from cvicore.bias.flips import SIMULATED_SHARES, Sides, sides
-from cvicore.bias.likeness import are_equal, rank_alike, trial_tables
+from cvicore.bias.likeness import Trials, all_trials, are_equal, rank_alike, small_partitions
 from cvicore.bias.profile import TRUTHS, Behaviour, Curve, curves
 from cvicore.bias.properties import Counterexample, counterexamples
 from cvicore.bias.random_tables import random_tables
 from cvicore.bias.simulation import FEWEST_TRIALS, TRIALS, N
 from cvicore.bias.status import Bias, usual_clusters
-from cvicore.bias.theory import has_closed_form
+from cvicore.bias.theory import has_closed_form, on_random_candidates
 from cvicore.bias.truths import whole_sizes
 from cvicore.contingency import Table
 from cvicore.errors import TooLargeError
@@ -79,23 +79,30 @@ class AuditNumbers:
 
     @property
     def behaviour(self) -> Behaviour:
-        return Behaviour.of(self.curves, may_miss="experiments" in self.cuts)
+        return Behaviour.of(self.curves, may_miss="experiments" in self.cuts, sides=self.sides)
 
 
 def audit_numbers(index: Index, progress: Progress = no_progress) -> AuditNumbers:
-    n, trials = _affordable_experiments(index)
+    if isinstance(index, SimulatedAdjustment) and index.simulated.base.cost is None:
+        index = replace(
+            index, cost=None
+        )  # Nothing of a user's is slow in it, so nothing need hang on the clock.
+    at_random = on_random_candidates(index)
+    n, trials = _affordable_experiments(at_random)
     most_objects = _affordable_objects(index)
-    mapped = _MAPPED_IF_SLOW if index.cost else MAPPED_CLASSES
-    own_curves = curves([index], n, trials, part_of(progress, 0, 2))[index.key]
+    mapped = _MAPPED_IF_SLOW if at_random.cost else MAPPED_CLASSES
+    own_curves = curves([at_random], n, trials, part_of(progress, 0, 2))[index.key]
     found_sides = []
     for r in mapped:
-        found_sides.append(sides(index, r, n, trials))
+        found_sides.append(sides(at_random, r, n, trials))
         progress(0.5 + 0.2 * len(found_sides) / len(mapped))
     cases = counterexamples(index, most_objects=most_objects)
     progress(0.85)
     damage = Damage.of(np.array(DAMAGED_SIZES), [index])
-    can_compare = _affords(index, trial_tables(), _SECONDS / 10)
-    equals, ranks_like = _known_like(index) if can_compare else ([], [])
+    # A simulated chance level is exact only on small partitions. On others its noise would hide every likeness.
+    tried = small_partitions() if isinstance(index, SimulatedAdjustment) else all_trials()
+    can_compare = _affords(index, tried, _SECONDS / 10)
+    equals, ranks_like = _known_like(index, tried) if can_compare else ([], [])
     real_runs = _on_real_runs(index)
     is_cut = {
         "experiments": (n, trials) != (N, TRIALS),
@@ -105,7 +112,7 @@ def audit_numbers(index: Index, progress: Progress = no_progress) -> AuditNumber
     }
     return AuditNumbers(
         n=n,
-        trials=0 if has_closed_form(index) else trials,
+        trials=0 if has_closed_form(at_random) else trials,
         curves=own_curves,
         sides=found_sides,
         adjusted_is_neutral=_adjusted_is_neutral(index),
@@ -125,14 +132,13 @@ def _finite(value: float) -> float | None:
 
 
 def _affords(index: Index, stacks: Sequence[Table], seconds: float) -> bool:
-    calls = sum(len(stack.counts) for stack in stacks)
-    return index.affordable(calls, stacks[0], seconds) == calls
+    return index.cost is None or sum(len(stack.counts) * index.cost(stack) for stack in stacks) <= seconds
 
 
 def _affordable_experiments(index: Index) -> tuple[int, int]:
     """The most objects on which there is time for enough trials, or else the fewest with what trials fit."""
     points = sum(len(usual_clusters(len(shares), N)) for shares in TRUTHS)
-    points += 2 * len(SIMULATED_SHARES) * len(_MAPPED_IF_SLOW)
+    points += 2 * (len(SIMULATED_SHARES) + 1) * len(_MAPPED_IF_SLOW)
     best = 0, 0
     # The smallest first, so that a function is never tried on more than it can bear.
     for n in reversed(_SIZES):
@@ -174,11 +180,13 @@ def _adjusted_is_neutral(index: Index) -> bool | None:
     )
 
 
-def _known_like(index: Index) -> tuple[list[str], list[str]]:
+def _known_like(index: Index, tried: Trials) -> tuple[list[str], list[str]]:
     """The keys of those that it equals, and of the others that it ranks exactly like."""
-    others = [other for other in PARTITION_INDICES.values() if other != index]
-    equal = [other.key for other in others if are_equal(index, other)]
-    return equal, [other.key for other in others if other.key not in equal and rank_alike(index, other)]
+    others = [other for other in PARTITION_INDICES.values() if other is not index]
+    equal = [other.key for other in others if are_equal(index, other, tried)]
+    return equal, [
+        other.key for other in others if other.key not in equal and rank_alike(index, other, tried)
+    ]
 
 
 @cache

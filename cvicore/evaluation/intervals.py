@@ -24,7 +24,7 @@ _ROUNDING = 1e-12
 def score_interval(counted: Counted, index: Index, value: float, tail: float = TAIL) -> tuple[float, float]:
     """A 95% interval, or NaN.
 
-    For an index whose best value is its upper bound, it is Wilson's interval for a proportion with the jackknife's variance.
+    For an index whose best value is its upper bound, it is Wilson's interval with the jackknife's variance.
     So it leans away from the ends of the index's range, and a perfect score on few objects still gets a width.
     """
     error = score_error(counted, index)

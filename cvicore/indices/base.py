@@ -59,6 +59,8 @@ class Index:
     consumes: Summary = field(default=Table, repr=False)
     subtracts_chance: bool = field(default=False, repr=False)
     """Whether the score depends on the model of chance."""
+    needs_shuffle: bool = field(default=False, repr=False)
+    """Whether it subtracts a chance level that is known for no other model."""
     kinds: tuple[KindName, ...] = ("partitions",)
     """What it is made for."""
     is_as_printed: bool = field(default=False, repr=False)

@@ -10,6 +10,7 @@ import numpy as np
 
 from cvicore.arguments import Chance
 from cvicore.contingency import Number, PairCounts, Table
+from cvicore.errors import InputError
 from cvicore.indices.base import Index, Summary
 from cvicore.indices.entropies import Entropies
 
@@ -77,6 +78,11 @@ def adjusted_for(chance: Chance, index: Index) -> Index:
     """The index under this model of chance, with the truth fixed. Most indices are the same under all."""
     if chance == "shuffle" or not index.subtracts_chance:
         return index
+    if index.needs_shuffle:
+        raise InputError(
+            f"{index.symbol} is adjusted against a shuffle, and cannot be against a random partition.",
+            "Correct {chance}, or choose ARI or AMI.",
+        )
     return _against_random_partitions(chance, index)
 
 

@@ -1,7 +1,9 @@
 """The one list of cvicore's indices."""
 
+import copyreg
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import Any
 
 from cvicore.indices import (
     class_balanced,
@@ -18,3 +20,15 @@ _FAMILIES = (pair_counting, information, set_matching, overlapping, per_object, 
 INDICES: Mapping[str, Index] = MappingProxyType(
     {index.key: index for family in _FAMILIES for index in family.INDICES}
 )
+
+
+def _built_in(key: str) -> Index:
+    return INDICES[key]
+
+
+def _for_pickling(index: Index) -> Any:
+    """A built-in index goes by its key, since its formula may be a lambda."""
+    return (_built_in, (index.key,)) if INDICES.get(index.key) is index else index.__reduce_ex__(2)
+
+
+copyreg.pickle(Index, _for_pickling)

@@ -36,7 +36,10 @@ class UserFunction:
             value = value.item()
         if not isinstance(value, Real):
             raise InputError(f"The index “{self.name}” returned {type(value).__name__}, and no number.")
-        return float(value)
+        try:
+            return float(value)
+        except OverflowError as error:
+            raise InputError(f"The index “{self.name}” returned a number too large for a float.") from error
 
     def of_pairs(self, k: PairCounts) -> Number:
         """It gets numpy's floats, for which 0/0 is NaN and no error."""

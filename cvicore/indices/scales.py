@@ -131,8 +131,9 @@ def _with_known_range(index: Index, scores: Array) -> Index | None:
         stretch = _tidied(span / float(np.ptp(theirs)), span)
         if not np.allclose(ours - ours[0], stretch * (theirs - theirs[0]), rtol=1e-7, atol=1e-7 * span):
             continue
-        # From the best score where there is one, so that it stays exactly at its bound.
-        here, there = (ours[0], theirs[0]) if None in (index.best, known.best) else (index.best, known.best)
+        here, there = ours[0], theirs[0]
+        if index.best is not None and known.best is not None:  # So that it stays exactly at its bound.
+            here, there = index.best, known.best
         low, high = (_tidied(float(here + stretch * (bound - there)), span) for bound in known.bounds)
         return replace(index, bounds=(low, high), unit=known.unit and stretch * known.unit)
     return None

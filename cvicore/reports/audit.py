@@ -5,6 +5,7 @@ from typing import Self
 from cvicore.arguments import Progress, whole_number
 from cvicore.bias.flips import sides
 from cvicore.bias.properties import applies
+from cvicore.bias.theory import on_random_candidates
 from cvicore.errors import InputError
 from cvicore.evaluation.audits import AuditNumbers, audit_numbers
 from cvicore.evaluation.scores import Quantity
@@ -29,6 +30,7 @@ class Audit(Result):
         The index's bias and its main faults, in a few sentences.
     ground_truth_bias : set
         "GT1" if its preference changes with the number of classes, and "GT2" if it changes with their sizes.
+        As in the bias paper, a change from a preference to none counts too.
     properties : dict
         For symmetry, baseline, monotonicity and triangle: whether no counterexample was found.
     equals, ranks_like : list of str
@@ -91,7 +93,7 @@ class Audit(Result):
             raise InputError(f"The saved audit has flip points only for r = {', '.join(map(str, known))}.")
         if self.numbers.trials and r > _MOST_CLASSES:
             raise InputError(f"A simulated index has flip points for at most {_MOST_CLASSES} classes.")
-        return sides(self.index, r, self.numbers.n, self.numbers.trials).flips
+        return sides(on_random_candidates(self.index), r, self.numbers.n, self.numbers.trials).flips
 
     def document(self) -> Document:
         return audit_sections.audit_document(self.index, self.numbers, self.words)

@@ -38,17 +38,23 @@ def _bias(index: Index, numbers: AuditNumbers) -> str:
     behaviour = numbers.behaviour
     if not any(score is not None for curve in numbers.curves for score in curve.scores):
         return f"{index.symbol} gives random candidates no finite score, so its bias cannot be judged."
-    has_flips = any(column.flips for column in numbers.sides)
-    if behaviour.always is Bias.NCneu and not has_flips:
+    if behaviour.always is Bias.NCneu:
         return f"{index.symbol} shows no preference for more clusters or for fewer on any truth tried."
-    if behaviour.always and not has_flips:
+    if behaviour.always:
         return f"{index.symbol} {IN_WORDS[behaviour.always]} on every truth tried, and never flips."
     causes = []
     if behaviour.gt1:
         causes.append("the number of classes (GT1)")
     if behaviour.gt2:
         causes.append("their sizes (GT2)" if causes else "the sizes of the classes (GT2)")
-    text = f"Whether {index.symbol} favours more clusters or fewer depends on {listed(causes) or 'the truth'}"
+    cause = listed(causes) or "the truth"
+    if len(behaviour.leans) == 1:
+        (lean,) = behaviour.leans
+        return (
+            f"{index.symbol} {IN_WORDS[lean]} on some truths and shows no preference on others, depending on "
+            f"{cause}, but never flips."
+        )
+    text = f"Whether {index.symbol} favours more clusters or fewer depends on {cause}"
     # The paper's experiment has five classes, so that is the example if it shows a flip.
     flipping = sorted(
         (each for each in numbers.sides if each.flips), key=lambda each: each.classes != GT2_CLASSES

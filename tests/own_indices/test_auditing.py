@@ -112,6 +112,71 @@ def test_gps_always_favours_more_clusters_and_is_new():
     assert more > gps.numbers.real_runs.picks["adjusted_rand"][2] and not fewer
 
 
+@pytest.mark.parametrize(
+    ("together", "apart", "kinds"), [(10, 1, {"GT1", "GT2"}), (30, 1, {"GT1", "GT2"}), (1, 60, {"GT2"})]
+)
+def test_a_weighted_rand_has_the_biases_that_its_flips_show(together, apart, kinds):
+    found = audit(f"({together} * k11 + {apart} * k00) / M")
+    assert found.ground_truth_bias == kinds and found.numbers.behaviour.always is None
+    # Its curve is flat where the share q of true pairs is apart / (together + apart).
+    q, r = apart / (together + apart), 50
+    roots = np.roots([r, -2, 1 - q * (r - 1)])
+    assert found.flip_points(r) == pytest.approx(sorted(roots[(roots > 0) & (roots < 1)]), abs=1e-6)
+
+
+def test_an_index_that_leans_back_only_on_equal_classes_flips_on_each_side_of_them():
+    rmi = audit("RMI")
+    assert "GT2" in rmi.ground_truth_bias
+    for r in (4, 5):
+        below, above = rmi.flip_points(r)
+        assert below < 1 / r < above
+        for p1, side in ((below - 0.02, "NCdec"), (1 / r, "NCinc"), (above + 0.02, "NCdec")):
+            shares = [p1] + [(1 - p1) / (r - 1)] * (r - 1)
+            assert cvicore.predict_bias("RMI", shares, clusters=[2, 3 * r], rng=1) == side
+
+
+def test_purity_can_lose_its_preference_but_never_favours_fewer_clusters():
+    purity = audit("purity")
+    assert purity.ground_truth_bias == {"GT2"} and purity.flip_points(5) == []
+    assert purity.numbers.behaviour.leans == {"NCinc"} and "fewer" not in purity.verdict
+
+
+@pytest.mark.parametrize("key", ["jaccard", "purity"])
+def test_an_adjusted_index_is_not_charged_with_the_noise_of_its_shuffles(key):
+    index = cvicore.adjusted(key)
+    found = cvicore.audit(index)
+    assert found.ground_truth_bias == set() and found.numbers.behaviour.always == "NCneu"
+    assert found.flip_points(6) == [] and not found.numbers.cuts
+    assert found.properties["baseline"] and found.properties["symmetry"] == (key == "jaccard")
+    assert cvicore.predict_bias(index, [0.6, 0.2, 0.2]) == "NCneu"
+
+
+def test_an_adjusted_function_is_known_for_what_it_equals():
+    def rand(counts):
+        sizes = counts, counts.sum(0), counts.sum(1), counts.sum()
+        both, clusters, classes, total = (np.sum(each * (each - 1)) for each in sizes)
+        return 1 - (classes + clusters - 2 * both) / total
+
+    found = cvicore.audit(cvicore.adjusted(cvicore.define_index("mine", table=rand)))
+    assert found.equals == ["adjusted_rand"] or "likeness" in found.numbers.cuts
+
+
+@pytest.mark.parametrize(
+    ("clip", "key"),
+    [
+        ("max(-0.1, {})", "adjusted_rand"),
+        ("max(0.05, {})", "jaccard"),
+        ("max(0.001, {})", "jaccard"),
+        ("min(0.99, {})", "rand"),
+        ("min(0.9999, {})", "rand"),
+        ("max(0.2, {})", "rand"),
+    ],
+)
+def test_a_clipped_index_is_no_twin(clip, key):
+    found = audit(clip.format(FORMULAS[key]))
+    assert found.equals == found.ranks_like == []
+
+
 @pytest.mark.slow
 def test_scikit_learns_nmi_gets_the_curves_of_ours():
     typed = audit(cvicore.define_index("mine", labels=metrics.normalized_mutual_info_score))

@@ -1,6 +1,7 @@
 """An index of one's own goes wherever an index's name goes."""
 
 import csv
+import itertools
 import json
 import math
 import pickle
@@ -14,6 +15,7 @@ from sklearn import metrics
 import cvicore
 from cvicore.cli import main
 from cvicore.indices.formulas import parse_formula
+from cvicore.metrics import scorer
 from cvicore.resources import EXAMPLES
 
 DIGITS = str(EXAMPLES["digits"].path)
@@ -165,7 +167,9 @@ def test_a_bad_formula_is_refused_at_its_place(formula, place):
 
 
 @pytest.mark.parametrize("form", ["pairs", "table", "labels"])
-@pytest.mark.parametrize("function", [lambda *_: 1 / 0, lambda *_: None, lambda *_: "0.5", lambda *_: [1, 2]])
+@pytest.mark.parametrize(
+    "function", [lambda *_: 1 / 0, lambda *_: None, lambda *_: "0.5", lambda *_: [1, 2], lambda *_: 10**400]
+)
 def test_a_function_that_fails_is_named(form, function):
     with pytest.raises(cvicore.InputError, match="“broken”"):
         cvicore.compare(_labels(), index=cvicore.define_index("broken", **{form: function}))
@@ -213,6 +217,62 @@ def test_an_adjusted_index_scores_0_by_chance_and_1_when_perfect(key):
     assert metric(labels["truth"], labels["truth"]) == pytest.approx(1)
     shuffled = [metric(labels["truth"], rng.permutation(labels["poor"])) for _ in range(300)]
     assert np.mean(shuffled) == pytest.approx(0, abs=0.02)
+
+
+@pytest.mark.parametrize("key", ["jaccard", "purity", "MI", "FM"])
+def test_on_few_objects_an_adjusted_index_takes_the_mean_of_all_shuffles(key):
+    truth, found, plain = [0, 0, 0, 1, 1, 2], [0, 0, 1, 1, 1, 1], cvicore.metric(key)
+    chance = np.mean([plain(truth, each) for each in set(itertools.permutations(found))])
+    expected = (plain(truth, found) - chance) / (plain(truth, truth) - chance)
+    assert cvicore.metric(cvicore.adjusted(key))(truth, found) == pytest.approx(expected)
+
+
+def test_adjusted_mi_stands_beside_ami():
+    report = cvicore.compare(_labels(), index=cvicore.adjusted("MI"))
+    scores = json.loads(report.to_json())["candidates"]["poor"]["scores"]
+    ami = metrics.adjusted_mutual_info_score
+    both = _labels()["truth"], _labels()["poor"]
+    assert scores["adjusted_mutual_info"] == pytest.approx(ami(*both))
+    # The truth has the smaller entropy here, and that is the MI of a perfect match.
+    assert scores["adjusted_MI"] == pytest.approx(ami(*both, average_method="min"))
+
+
+@pytest.mark.parametrize(("chance", "ari"), [("same_count", 0.493646079), ("any_partition", 0.447025041)])
+def test_an_adjusted_index_follows_the_model_of_chance_or_refuses_it(chance, ari):
+    both = list("aaaaabbbbccc"), list("000011112233")
+    for name in ("ri=(k11 + k00) / M", "mirkin", "ARI"):
+        (score,) = cvicore.score(*both, cvicore.adjusted(name), chance=chance).values()
+        assert score == pytest.approx(ari)  # CluSim's value
+
+    for name, twin in (("NMI", "adjusted_mutual_info"), ("hubert", "adjusted_rand")):
+        index = cvicore.adjusted(name)
+        ours = json.loads(cvicore.compare(_labels(), index=index, chance=chance).to_json())["candidates"][
+            "poor"
+        ]
+        assert ours["scores"][index.key] == pytest.approx(ours["scores"][twin])
+        assert ours["intervals"][index.key] == pytest.approx(ours["intervals"][twin], abs=0.01)
+        assert ours["chance"][index.key] == pytest.approx(0, abs=1e-9)
+
+    for name in ("FM", "jaccard", "purity"):
+        with pytest.raises(cvicore.InputError, match="shuffle"):
+            cvicore.score(*both, cvicore.adjusted(name), chance=chance)
+        with pytest.raises(cvicore.InputError, match="shuffle"):
+            cvicore.compare(_labels(), index=cvicore.adjusted(name), chance=chance)
+
+
+@pytest.mark.parametrize("index", ["ARI", "omega", cvicore.adjusted("jaccard")], ids=["ARI", "omega", "own"])
+def test_adjusting_twice_changes_nothing(index):
+    both = list("aaaaabbbbccc"), list("000011112233")
+    assert cvicore.metric(cvicore.adjusted(index))(*both) == cvicore.metric(index)(*both)
+
+
+def test_every_index_and_its_adjusted_form_go_to_other_processes():
+    both = list("aaabbb"), list("xxyyzz")
+    for index in cvicore.indices.PARTITION_INDICES.values():
+        for each in (index, cvicore.adjusted(index)):
+            again = pickle.loads(pickle.dumps(each))
+            np.testing.assert_equal(cvicore.metric(again)(*both), cvicore.metric(each)(*both))
+    assert pickle.loads(pickle.dumps(scorer(cvicore.adjusted("FM"))))
 
 
 def test_arguments_go_by_their_names_in_whatever_order_they_stand():
