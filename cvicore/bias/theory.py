@@ -65,7 +65,7 @@ def on_random_candidates(index: Index) -> Index:
     A random candidate is as likely as any of its shuffles, so that mean is exactly 0 if it is defined. To simulate
     it would measure the error of the level, which all trials share, and so would pass for a bias.
     """
-    if not index.subtracts_chance or has_closed_form(index):
+    if not index.needs_shuffle or has_closed_form(index):
         return index
     level = 0.0 if np.isfinite(index.evaluate(Table.from_grid(_TYPICAL))) else np.nan
     return replace(index, formula=lambda k: level + 0 * k.total, consumes=PairCounts, cost=None)
