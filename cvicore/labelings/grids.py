@@ -12,6 +12,8 @@ from cvicore.labels import BLOCK, NO_LABEL, Array, blocks, encode
 MOST_IN_GRID = 2**31 - 1
 """Its counts have 32 bits, since a narrower grid misses the cache less."""
 _SMALL_GRID = 1 << 15
+_AT_ONCE = 2 * BLOCK
+"""Fewer and longer steps help a small grid. Longer still would push a large one out of the cache."""
 _SAMPLED = 2048
 _LONG_RUN = 5
 _FEW_TO_SORT = 1000
@@ -49,10 +51,11 @@ class Grid:
         step = len(rows) // _SAMPLED
         if len(rows) > BLOCK and not self._makes_room_for(rows[::-step], columns[::-step]):
             return 0
-        for block in blocks(len(rows)):
+        for start in range(0, len(rows), _AT_ONCE):
+            block = slice(start, start + _AT_ONCE)
             in_rows, in_columns = rows[block], columns[block]
             if not self._makes_room_for(in_rows, in_columns):
-                return block.start
+                return start
             kind = np.uint8 if self.counts.size < 256 else np.intp  # Bytes are quickest to work with.
             cells: Array = in_rows.astype(kind, copy=False) * self.counts.shape[1]
             cells += in_columns.astype(kind, copy=False)
