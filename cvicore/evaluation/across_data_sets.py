@@ -180,7 +180,9 @@ class RankTest:
                 errors[row, column] = mean(
                     _sampling_error(scores, run, ranking.key) for run in picks[name].runs
                 )
-        errors = np.nan_to_num(errors, nan=1, posinf=1)
+        # An error that is not known is as large as the index's whole range.
+        unit = ranking.index.unit or float(np.ptp(self._merits[np.isfinite(self._merits)]))
+        errors = np.nan_to_num(errors, nan=unit, posinf=unit)
         pairs = len(errors) * (len(errors) - 1)
         return np.einsum("ia,ij,ja->a", errors, self._shares, errors, optimize=True) / pairs
 

@@ -60,7 +60,7 @@ class EntrantScores(Scores):
         lowest, highest = self.indices[key].bounds
         if end == "low":
             return max(centre - margin, min(lowest, *values))
-        return min(centre + margin, highest)
+        return min(centre + margin, max(highest, *values))
 
     def gap(self, run: str, key: str, quantity: Quantity = "value") -> Gap | None:
         """That of its first run, if it has no finite number."""

@@ -9,7 +9,7 @@ import numpy as np
 from cvicore.bias.random_covers import simulate_covers
 from cvicore.bias.simulation import SimulatedCurve, affordable_trials, cells_drawn, simulate
 from cvicore.bias.status import Bias, curve_status, simulated_status, spread
-from cvicore.bias.theory import has_closed_form, theory_curves
+from cvicore.bias.theory import has_closed_form, on_random_candidates, theory_curves
 from cvicore.indices import Index
 from cvicore.labelings.cells import Cells
 from cvicore.labelings.memberships import Sets
@@ -45,6 +45,7 @@ def leaning_of_partitions(
     if most <= fewest:
         return _leaning(indices, None, {}, {})
     clusters = spread(fewest, most, 8)
+    indices = [on_random_candidates(index) for index in indices]
     exact = [index for index in indices if has_closed_form(index)]
     rest = [index for index in indices if not has_closed_form(index)]
     of_theory = {}

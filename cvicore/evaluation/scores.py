@@ -14,7 +14,7 @@ from cvicore.bias.chance import SHUFFLE, ChanceModel
 from cvicore.contingency import Number, PairCounts, Table
 from cvicore.errors import InputError
 from cvicore.evaluation.groups import Grouped, margin_over_groups
-from cvicore.evaluation.intervals import TAIL, score_interval
+from cvicore.evaluation.intervals import TAIL, interval_from_margin, score_interval
 from cvicore.indices import INDICES, Index
 from cvicore.indices.registry import check_for_covers
 from cvicore.indices.scoring import Skipped, unless_too_slow
@@ -121,8 +121,8 @@ class CountedScores(Scores):
         if not self.grouped or math.isnan(low):
             return low, high
         half = margin_over_groups(self.group_influences(run, key), self.grouped[run].freedom, TAIL)
-        floor = max(index.bounds[0], -1) if index.best == 1 else index.bounds[0]
-        low, high = min(low, max(value - half, floor)), max(high, min(value + half, index.bounds[1]))
+        over_groups = interval_from_margin(self.counted[run], index, value, half)
+        low, high = min(low, over_groups[0]), max(high, over_groups[1])
         return (low, high) if math.isfinite(high - low) else (math.nan, math.nan)
 
     def under(self, model: ChanceModel) -> "CountedScores":

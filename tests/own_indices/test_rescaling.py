@@ -101,3 +101,12 @@ def test_a_lead_of_thousands_lies_within_its_interval():
     labels = {"truth": truth, "same": truth, "halves": truth % 2}
     low, high = _results(labels, cvicore.define_index("mine", pairs="1 - k10 - k01"))[2]
     assert low < 2 * 50 * 50 < high < math.inf
+
+
+@pytest.mark.parametrize(("stretch", "shift"), [(100, 5), (0.01, 0), (30, -29)])
+def test_intervals_over_groups_are_carried_along_too(stretch, shift):
+    labels = _labels(np.random.default_rng(2))
+    labels["poor"] = np.arange(len(labels["truth"])) // 7 % 3
+    labels["donor"] = np.arange(len(labels["truth"])) * 3 // len(labels["truth"])
+    image = cvicore.define_index("image", pairs=f"{stretch} * {FORMULAS['rand']} + {shift}")
+    _assert_image(labels, "rand", image, stretch, shift)
