@@ -18,7 +18,7 @@ def upload(page, name, text):
 def download(page, label, folder):
     """A result's files are in a menu, which is closed again."""
     button = page.get_by_role("button", name=label, exact=True).first
-    in_menu = label in ("HTML report", "JSON", "CSV", "Objects", "Objects with stable ids")
+    in_menu = label in ("HTML report", "JSON", "CSV") or label.startswith("Objects")
     if in_menu:
         page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
     with page.expect_download() as event:

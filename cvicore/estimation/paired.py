@@ -88,8 +88,8 @@ class PairedComparison:
         return self._negligible(self.lead.low, self.lead.high)
 
     def _negligible(self, low: float, high: float) -> bool:
-        has_unit_range = self.index.bounds[1] - self.index.bounds[0] <= 2
-        return max(-low, high) <= (NEGLIGIBLE if has_unit_range else 0)
+        has_fixed_range = math.isfinite(self.index.bounds[1] - self.index.bounds[0])
+        return max(-low, high) <= NEGLIGIBLE * ((self.index.unit or 0) if has_fixed_range else 0)
 
     def _settles(self, low: float, high: float) -> bool:
         return low > 0 or high < 0 or self._negligible(low, high)

@@ -144,7 +144,7 @@ def why_backwards(index: Index) -> str:
         return ""
     return (
         f"{index.symbol} gives a perfect match its worst score, so it ranks candidates backwards. Put a minus "
-        f"before the formula, or define it with larger_is_better={not index.larger_is_better}."
+        f"before the formula or, in Python, define it with larger_is_better={not index.larger_is_better}."
     )
 
 

@@ -15,7 +15,7 @@ from cvicore.indices.own import define_index
 
 IndexName = str | Index
 """A key, a symbol, "name=formula", or an index itself."""
-UNNAMED = "mine"
+UNNAMED = "my_index"
 
 
 def _made_for(kind: KindName) -> Mapping[str, Index]:

@@ -36,7 +36,8 @@ def audit_document(index: Index, numbers: AuditNumbers, words: Words) -> Documen
         ),
         Section(
             "What it forgives",
-            "A perfect clustering is damaged in five ways. A mistake that costs next to nothing is forgiven.",
+            "A perfect clustering is damaged in five ways. A mistake is forgiven if it costs next to nothing for the "
+            "number of objects that it moves. So a small penalty can count, where few objects are moved.",
             tables=lambda: [_charge_table(numbers)],
         ),
         Section(

@@ -20,15 +20,23 @@ MISTAKE_WORDS = {
     "scatter": f"scattering {percent(SHARE_HIT)}",
     "unassign": f"leaving {percent(SHARE_HIT)} unassigned",
 }
-_FAULTS = {"symmetry": "is not symmetric", "monotonicity": "can fail to reward a repair"}
+_FAULTS = {
+    "symmetry": "is not symmetric",
+    "monotonicity": "does not always improve when a mistake is corrected",
+}
 
 
 def audit_words(index: Index, numbers: AuditNumbers) -> FixedWords:
+    verdict = sentences(_bias(index, numbers), _remedy(numbers), _faults(index, numbers))
+    findings = list(_findings(numbers))
+    if why_backwards(index):  # Then all that was found is upside down.
+        verdict = f"{index.symbol} cannot be judged as it stands."
+        findings = [Finding("verdict", why_backwards(index), warning=True, code="wrong-way")]
     return FixedWords(
-        verdict=sentences(_bias(index, numbers), _faults(numbers), _remedy(numbers)),
+        verdict=verdict,
         doubts=[],
         notes=list(_cuts(index, numbers)),
-        findings=[*_backwards(index), *_findings(numbers)],
+        findings=findings,
         methods=_methods(index, numbers),
         reading=f"{index.title} is {index.definition}." if index.definition else "",
     )
@@ -65,9 +73,9 @@ def _bias(index: Index, numbers: AuditNumbers) -> str:
     return f"{text}: with {flipping[0].classes} classes, it flips where the first holds {shares}."
 
 
-def _faults(numbers: AuditNumbers) -> str:
+def _faults(index: Index, numbers: AuditNumbers) -> str:
     faults = [words for name, words in _FAULTS.items() if name in numbers.counterexamples]
-    return f"It {listed(faults)}." if faults else ""
+    return f"{index.symbol} {listed(faults)}." if faults else ""
 
 
 def _remedy(numbers: AuditNumbers) -> str:
@@ -78,11 +86,6 @@ def _remedy(numbers: AuditNumbers) -> str:
 
 def titles_of(keys: list[str]) -> str:
     return listed([INDICES[key].title for key in keys], 9)
-
-
-def _backwards(index: Index) -> Iterator[Finding]:
-    if why_backwards(index):
-        yield Finding("verdict", why_backwards(index), warning=True, code="wrong-way")
 
 
 def _findings(numbers: AuditNumbers) -> Iterator[Finding]:

@@ -11,10 +11,9 @@ from typing import Any
 import streamlit as st
 
 from cvicore.errors import InputError
-from cvicore.formatting import listed, percent, quoted
+from cvicore.formatting import percent, quoted
 from cvicore.indices import Index, get_index
 from cvicore.indices.registry import is_formula, split_names
-from cvicore.ui.text import paragraph
 
 Values = dict[str, Any]
 
@@ -61,7 +60,10 @@ class Slider:
         wanted = self._number_in(text)
         value = self.nearest(self.default if math.isnan(wanted) else wanted)
         if text and not abs(value - wanted) < self.step:
-            st.session_state.setdefault(_DEPARTURES, {})[self.key] = text, self.readout(value)
+            _note(
+                self.key,
+                f"This page shows {self.key} = {self.readout(value)} in place of the link's {quoted([text])}.",
+            )
         return value
 
     def _number_in(self, text: str) -> float:
@@ -76,15 +78,14 @@ class Slider:
         return number / 100 if is_percentage else number
 
 
+def _note(key: str, sentence: str) -> None:
+    st.session_state.setdefault(_DEPARTURES, {})[key] = st.query_params[key], sentence
+
+
 def departures() -> str:
-    """A sentence on the link's numbers that the page could not take, since this was last called."""
+    """What the page could not take from its link, since this was last called."""
     noted = st.session_state.pop(_DEPARTURES, {})
-    changes = [
-        f"{key} = {used} in place of {quoted([text])}"
-        for key, (text, used) in noted.items()
-        if st.query_params.get(key) == text
-    ]
-    return f"This page departs from its link: it shows {listed(changes)}." if changes else ""
+    return " ".join(sentence for key, (text, sentence) in noted.items() if st.query_params.get(key) == text)
 
 
 def toggle(key: str, label: str, default: bool = False) -> Slider:
@@ -122,13 +123,9 @@ def select(key: str, label: str, choices: dict[str, str], default: str | None = 
     """One of `choices`, which maps what the URL holds to what the user reads."""
     wanted = _meant(st.query_params.get(key, ""), choices)
     value = wanted if wanted in choices else default or next(iter(choices))
-    chosen = st.selectbox(label, choices, format_func=choices.__getitem__, **options, **_bind(key, value))
     if wanted and wanted != value:
-        paragraph(
-            f"{quoted([wanted])} is not used, as this box cannot take it. {_fault_of_formula(wanted)}",
-            "warning",
-        )
-    return chosen
+        _note(key, f"The link's {key}, {quoted([wanted])}, cannot be used here. {_fault_of_formula(wanted)}")
+    return st.selectbox(label, choices, format_func=choices.__getitem__, **options, **_bind(key, value))
 
 
 def multiselect(
@@ -137,9 +134,10 @@ def multiselect(
     texts = split_names(st.query_params[key]) if key in st.query_params else default
     wanted = list(dict.fromkeys(_meant(text, choices) for text in texts))
     value = [choice for choice in wanted if choice in choices][: options.get("max_selections")]
-    if left_out := [each for each in wanted if each not in value]:
-        text = f"The link also names {quoted(left_out)}, which this box cannot take."
-        paragraph(f"{text} {_fault_of_formula(left_out[0])}", "warning")
+    left_out = [each for each in wanted if each not in value]
+    if left_out and key in st.query_params:
+        text = f"The link also names {quoted(left_out)}, which cannot be used here."
+        _note(key, f"{text} {_fault_of_formula(left_out[0])}")
         value = value or list(default)
     return st.multiselect(
         label,

@@ -119,3 +119,15 @@ def test_honest_samples_raise_no_doubt(draw):
     for case in CASES.values():
         for t in (10, 100, 1000) * 5:
             assert not resolved(case, draw, t, rng).doubts(case.candidates)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_f1_lies_between_its_precision_and_its_recall(seed):
+    """With a few answers, a plain ratio is often so far off that it is replaced."""
+    rng = np.random.default_rng(seed)
+    candidate = rng.integers(1000, size=1000)
+    truth = np.full(1000, None)
+    truth[rng.choice(1000, 3, replace=False)] = range(3)
+    found = estimate_from_entities(truth, candidate, ["B3P", "B3R", "B3F"])
+    precision, recall, f1 = (each.value for each in found.values())
+    assert f1 == pytest.approx(2 * precision * recall / (precision + recall))

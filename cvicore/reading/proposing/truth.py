@@ -40,7 +40,7 @@ def _ask_about_true_runs(source: SourceDraft) -> None:
     first, *others = source.true_runs
     if names.as_truth(first) >= TruthName.USUAL and not others and not source.having("truth"):
         return
-    text = f"Among the methods, {quoted(source.true_runs)} may be a truth, and no clustering."
+    text = f"Among the methods, {quoted(source.true_runs)} may be a truth rather than a clustering."
     if source.purpose == "estimate":  # It takes only one.
         source.true_runs = [] if source.having("truth") else [first]
     source.ask("truth", text, source.having("method"), about="truth", remedy="If not, set {truth_or_none}.")

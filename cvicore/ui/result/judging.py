@@ -63,7 +63,7 @@ def chosen_index(offered: Collection[str]) -> str | None:
     try:
         index = get_index(wanted, any_kind=True)
     except InputError:
-        # It stays in the link, so that the control goes on saying why it is not used.
+        # It stays in the link, so that the page goes on saying why it is not used.
         del st.session_state["judging-index"]
         return None
     if index.definition:
