@@ -63,6 +63,8 @@ class Dataset(ABC):
     """A column of donors or the like, which `cells` can count by too."""
     set_aside: tuple[str, ...] = ()
     """The columns that the layout leaves unused."""
+    descriptions: tuple[str, ...] = ()
+    """For an estimate, those that its questions show."""
     columns: tuple[str, ...] = ()
     """All that `rows` can give."""
     coordinates: tuple[str, ...] = ()

@@ -96,9 +96,8 @@ def _holds_collections(values: Any) -> bool:
 
 def _are_long_tuples(values: Any) -> bool:
     """A tuple is a label, such as (donor, cell type). But those are short, or else they repeat."""
-    if not isinstance(values, list | tuple) or not values or not isinstance(values[0], tuple):
-        return False
-    if len(values[0]) <= _LONGEST_KEY or not all(isinstance(entry, tuple) for entry in values):
+    first = next(iter(values), None) if isinstance(values, list | tuple) else None
+    if not isinstance(first, tuple) or len(first) <= _LONGEST_KEY:
         return False
     return len(set(map(repr, values))) > 0.9 * len(values)
 

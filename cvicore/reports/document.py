@@ -88,6 +88,10 @@ def reading_line(datasets: Sequence[Dataset], candidates: Sequence[str] = ()) ->
         judged,
         role("groups", (dataset.groups for dataset in datasets)),
         role("map", (axis for dataset in datasets for axis in dataset.coordinates)),
+        role(
+            "descriptions",
+            (name for dataset in datasets for name in dataset.descriptions if name not in scored),
+        ),
         role("not used:", (name for dataset in datasets for name in dataset.set_aside if name not in scored)),
     ]
     return f"Read as: {'; '.join(filter(None, parts))}."

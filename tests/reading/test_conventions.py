@@ -386,7 +386,11 @@ def test_every_view_opens_with_the_reading(on_disk):
         assert str(result).startswith(line)
         assert str(type(result).from_json(result.to_json())).startswith(line)
         assert 0 < result.to_html().find(line) < result.to_html().find(f">{result.verdict}")
-    assert CliRunner().invoke(main, ["estimate", name]).stdout.startswith(line)
+    assert (
+        CliRunner()
+        .invoke(main, ["estimate", name])
+        .stdout.startswith(line.replace("not used:", "descriptions"))
+    )
 
 
 def test_a_saved_report_is_told_from_labels():

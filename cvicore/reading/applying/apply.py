@@ -158,7 +158,8 @@ def _dataset(table: LaidOut, layout: Layout, purpose: Purpose) -> TableDataset:
     overlapping = [name for name in table.having(*LABELINGS) if table.columns[name].overlaps]
     if purpose == "estimate":
         dataset.truth_is_sample = True
-        dataset.set_aside = tuple(table.having("unused"))  # The descriptions are used, on the questions.
+        dataset.set_aside = tuple(table.having("unused"))
+        dataset.descriptions = tuple(table.having("description"))
         if overlapping:
             raise InputError(
                 f"Estimates are for partitions, and the clusters in {quoted(overlapping)} overlap.",

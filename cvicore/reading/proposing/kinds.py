@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from cvicore.formatting import quoted
@@ -22,7 +23,7 @@ from cvicore.reading.table import Column
 
 _SAMPLED_ROWS, _MOST_SPELLINGS = 5_000, 2_000_000
 _PLAINLY_SEVERAL, _FEWEST_LINKED = 3, 5
-_SOME, _MANY_ONCE, _MOSTLY = 0.1, 0.25, 0.7
+_SOME, _MOSTLY, _NEARLY_ALL = 0.1, 0.7, 0.85
 _SURE_PERCENT = 30
 """Among shares in percent, some object has at least this much in one cluster."""
 
@@ -267,22 +268,38 @@ def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> 
 
 
 def ask_about_other_pointers(column: ColumnDraft) -> None:
-    """They may point by another column than the id, or by row. The row that is pointed to is then a blank.
-
-    A clustering that leaves lone objects blank has no label that occurs only once. Pointers have many.
-    """
-    if column.kind or column.role != "candidate" or column.table.counted or column.values.holds_lists:
+    """They may point by another column than the id, or by row. The rows that are pointed to are then blank."""
+    table = column.table
+    if column.kind or column.role != "candidate" or table.counted or column.values.holds_lists:
         return
     profile = column.profile
-    if profile.distinct < _FEWEST_LINKED or len(column.values) - profile.filled < _MOSTLY * profile.distinct:
+    if profile.distinct < _FEWEST_LINKED or len(table.raw) - profile.filled < _MOSTLY * profile.distinct:
         return
-    codes = column.values.labels(column.table.missing).codes
-    if np.mean(np.bincount(codes[codes != NO_LABEL]) == 1) > _MANY_ONCE:
-        column.kind = "labels"
-        column.kind_question = (
-            f"“{column.name}” has many blanks and many values that occur once, so it may point to duplicates. "
-            "If so, the column that it points to must be the id."
-        )
+    labels = column.values.labels(table.missing)
+    # A clustering that leaves lone objects blank has no label that occurs only once.
+    if np.mean(np.bincount(labels.codes[labels.codes != NO_LABEL]) == 1) < _SOME:
+        return
+    for key, ids in _names_of_rows(table).items():
+        targets = ids.get_indexer(labels.names)
+        if np.mean((targets >= 0) & (labels.codes[targets] == NO_LABEL)) > _NEARLY_ALL:
+            column.kind = "labels"
+            column.kind_question = (
+                f"“{column.name}” may point to duplicates, by {key}. If so, that has to be the id, and the column's "
+                "kind is pointers."
+            )
+            return
+
+
+def _names_of_rows(table: TableDraft) -> dict[str, pd.Index]:
+    """Each way to name a row, other than by its id."""
+    ways = {
+        f"row number from {first}": pd.Index(np.arange(first, first + len(table.raw)).astype(str))
+        for first in (0, 1)
+    }
+    for column in table.having("unused", "description"):
+        if column.profile.distinct == len(table.raw) and not column.profile.is_fractional:
+            ways[f"“{column.name}”"] = column.values.ids()
+    return {key: ids for key, ids in ways.items() if ids.is_unique}
 
 
 def _point_on(labels: Labeling, targets: Array, sizes: Array) -> bool:
