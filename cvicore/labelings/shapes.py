@@ -96,8 +96,8 @@ def _holds_collections(values: Any) -> bool:
 
 def _are_long_tuples(values: Any) -> bool:
     """A tuple is a label, such as (donor, cell type). But those are short, or else they repeat."""
-    first = next(iter(values), None) if isinstance(values, list | tuple) else None
-    if not isinstance(first, tuple) or len(first) <= _LONGEST_KEY:
+    last = islice(reversed(values), _LOOKED_AT) if isinstance(values, list | tuple) else ()
+    if not any(isinstance(entry, tuple) and len(entry) > _LONGEST_KEY for entry in last):
         return False
     return len(set(map(repr, values))) > 0.9 * len(values)
 
