@@ -80,7 +80,7 @@ def test_a_region_and_a_cell_list_their_objects(visit, tmp_path):
     assert list(listed(page, tmp_path).index) == list(table.query("truth == 8 and hdbscan == -1").index)
     choose(page, "Where does this candidate go wrong?", "kmeans_16")
     expect(page.get_by_text("Click a cell")).to_be_visible()
-    everything = pd.read_csv(download(page, "Objects", tmp_path), index_col="id")
+    everything = pd.read_csv(download(page, "Objects, by kmeans_16", tmp_path), index_col="id")
     assert everything["name"].tolist() == compare(MAP).objects("kmeans_16")["name"].tolist()
     assert set(everything["run"]) == {"kmeans_16"} != {compare(MAP).recommended}
 

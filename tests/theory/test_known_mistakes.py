@@ -99,7 +99,9 @@ def test_the_advice_follows_a_held_thumb_and_the_fear_in_a_browser(visit):
     wait_until_idle(page)
     page.get_by_role("combobox", name="fear most").click()
     page.get_by_role("option", name="cut in two").click()
-    expect(page.locator(".cvi-sentence")).to_contain_text("(ARI) decide: splitting a large class takes 44%")
+    expect(page.locator(".cvi-sentence")).to_contain_text(
+        "(ARI) decide: splitting a large class makes up 44%"
+    )
 
 
 @pytest.mark.parametrize("onward", ["in Compare", "in a study"])

@@ -152,7 +152,7 @@ def advice(damage: Damage, fear: str) -> str:
     share = damage.stress(fear)[row]
     takes = f"{MISTAKE_WORDS[fear]} makes up {share:.0%} of its total penalty for the five mistakes"
     if _is_about_rare_classes(damage, fear):
-        reason = "it gives each class an equal say, however small"
+        reason = f"it gives each class an equal say, however small, so it notices {MISTAKE_WORDS[fear]}"
     elif share < _HARDLY:
         return (
             f"On this truth no fit index makes much of {MISTAKE_WORDS[fear]}. {index.title} comes nearest, and "
