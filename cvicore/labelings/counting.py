@@ -19,15 +19,26 @@ def count_labels(
     ignore: Any = None,
 ) -> Table:
     """With `memberships`, they may be overlapping or soft. `ignore` is a label of the truth that is left out."""
-    images = flattened_images({"truth": truth, "candidate": candidate}, overlapping, ignore)
-    if images:
-        truth, candidate = images.values()
     arrays: Any = as_array(truth), as_array(candidate)
-    need_no_aligning = all(holds_integers(each) and each.shape == (arrays[0].size,) for each in arrays)
-    if need_no_aligning and not as_cover:
+    if not _are_plain_columns(arrays):
+        images = flattened_images({"truth": truth, "candidate": candidate}, overlapping, ignore)
+        if images:
+            arrays = truth, candidate = tuple(images.values())
+    if not as_cover and _are_plain_columns(arrays):
         return _count_partitions(arrays[0], arrays[1], ignore)
     refuse_frames_of_labels({"truth": truth, "candidate": candidate})
     return _count_aligned(truth, candidate, memberships, as_cover, bool(overlapping), ignore)
+
+
+def _are_plain_columns(arrays: tuple[Any, Any]) -> bool:
+    """Whether they are whole numbers of one length, and so need no aligning."""
+    truth, candidate = arrays
+    return (
+        holds_integers(truth)
+        and holds_integers(candidate)
+        and truth.ndim == 1
+        and truth.shape == candidate.shape
+    )
 
 
 def check_enough(objects: int) -> None:

@@ -79,18 +79,16 @@ class Grid:
 def _tally(counts: Array, cells: Array, weights: Array | None) -> None:
     """Add to `counts` at each of the `cells`."""
     one = counts.dtype.type(1)  # With values of any other type, add.at is many times slower.
-    size, half = len(counts), len(cells) // 2
+    size = len(counts)
     if weights is not None:
         np.add.at(counts, cells.astype(np.intp, copy=False), weights.astype(counts.dtype))
-    elif len(cells) < _SAMPLED or len(cells) % 2 or size * size > half:
+    elif cells.itemsize > 1 or len(cells) % 2 or len(cells) < max(_SAMPLED, 2 * size * size):
         np.add.at(counts, cells.astype(np.intp, copy=False), one)
     else:
-        # add.at is the slowest step, so with few cells two objects go in at once, into a table of cell by cell.
-        couples = cells[:half].astype(np.uint16)
-        couples *= size
-        couples += cells[half:].astype(np.uint16)
-        both = np.zeros((size, size), counts.dtype)
-        np.add.at(both.ravel(), couples.astype(np.intp), one)
+        # add.at is the slowest step, so two neighbouring bytes go in at once, into a table of cell by cell.
+        table = np.zeros((size, 256), counts.dtype)
+        np.add.at(table.ravel(), cells.view(np.uint16).astype(np.intp), one)
+        both = table[:, :size]
         counts += np.einsum("ij->i", both) + np.einsum("ij->j", both)
 
 

@@ -16,6 +16,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 import cvicore
 from cvicore import Counts
+from cvicore.contingency import PairCounts
 from cvicore.indices import counts as counts_module
 
 SPELLINGS = {
@@ -299,3 +300,13 @@ def test_a_frame_of_whole_numbers_is_not_taken_for_shares():
     frame = pd.DataFrame(np.arange(12).reshape(3, 4))
     with pytest.raises(cvicore.InputError, match="to_numpy"):
         cvicore.score(frame, frame, "ARI")
+
+
+def test_images_that_are_scored_together_get_the_scores_that_each_has_alone():
+    rng = np.random.default_rng(0)
+    keys = [key for key, index in cvicore.INDICES.items() if index.consumes is PairCounts]
+    truths, candidates = (
+        [rng.integers(rng.integers(1, 5), size=2 + number % 4) for number in range(150)] for _ in range(2)
+    )
+    alone = [list(cvicore.score(*pair, keys).values()) for pair in zip(truths, candidates, strict=True)]
+    np.testing.assert_allclose(cvicore.score_each(truths, candidates, keys), alone, atol=1e-12)
