@@ -23,7 +23,7 @@ WEIGHTS = ("size", "uniform")
 _TOO_FEW_DUPLICATES = 5
 _FEWEST_TO_TEST = 30
 _FAMILIES = (
-    (slice(0, 2), ("wallace_1", "wallace_2", "adjusted_rand")),
+    (slice(0, 2), ("wallace_1", "wallace_2", "adjusted_rand", "rand")),
     (slice(2, 4), ("bcubed_precision", "bcubed_recall", "bcubed_f1")),
 )
 """Which of the totals make which scores."""

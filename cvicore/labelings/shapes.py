@@ -22,7 +22,7 @@ from cvicore.labelings.memberships import (
 from cvicore.labels import COLLECTIONS, Array, Labeling, as_column, not_labels
 
 _LOOKED_AT = 20
-_LONGEST_KEY = 4
+_LONGEST_KEY = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def as_given(labels: Any, role: str, overlapping: bool = False) -> Given:
     if given.ids is None and _are_long_tuples(given.labels):
         raise InputError(
             f"The {role} holds long tuples, which could be batches of labels or clusters. Join batches into one "
-            "array, as with numpy.concatenate. For clusters, give sets."
+            "array, as with numpy.concatenate. For clusters, give sets. If each is one label, give them in a Series."
         )
     if not _holds_collections(given.labels):
         return given

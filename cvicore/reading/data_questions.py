@@ -13,15 +13,15 @@ from cvicore.indices import INDICES
 from cvicore.labelings.cells import Cells, count_cells
 from cvicore.labelings.dataset import Dataset
 from cvicore.labelings.shared_objects import Objects, with_equal_truths
-from cvicore.labelings.unassigned import CountedCover
-from cvicore.labels import Labeling
+from cvicore.labelings.unassigned import CountedCover, noise_blanked
+from cvicore.labels import NO_LABEL, Labeling
 from cvicore.reading.applying.table_dataset import TableDataset, whole_table
 from cvicore.reading.layout import Layout
 from cvicore.reading.proposing.drafts import Question
 from cvicore.reading.proposing.proposal import Proposal
 
 _LARGE_MOVE, _NOTABLE_MOVE = 0.1, 0.005
-_ROWS_LOOKED_AT = 20_000
+_ROWS_LOOKED_AT, _RUNS_LOOKED_AT = 20_000, 3
 _CLEARLY_INFORMED = 0.3
 
 
@@ -51,12 +51,8 @@ def _restarted_labels(proposal: Proposal, dataset: Dataset) -> Question | None:
     ):
         return None
     some_rows = slice(None, None, 1 + len(whole) // _ROWS_LOOKED_AT)
-    within, across = _pairs_by_group(
-        whole.cells(whole.truth, next(iter(whole.runs)), whole.groups, rows=some_rows)
-    )
-    joins_many_across = 2 * (across.k11 + across.k01) > within.k11 + within.k01 > 0
-    ari = INDICES["adjusted_rand"]
-    if not joins_many_across or ari.evaluate(within) < max(_CLEARLY_INFORMED, 3 * ari.evaluate(across)):
+    runs = list(whole.runs)[:_RUNS_LOOKED_AT]
+    if not any(_start_anew(whole.cells(whole.truth, run, whole.groups, rows=some_rows)) for run in runs):
         return None
     return Question(
         "restarted-labels",
@@ -67,23 +63,22 @@ def _restarted_labels(proposal: Proposal, dataset: Dataset) -> Question | None:
     )
 
 
-def _pairs_by_group(cells: Cells) -> tuple[PairCounts, PairCounts]:
-    """From the cells of a truth, a run and the groups: the pairs within groups, and those across them."""
+def _start_anew(cells: Cells) -> bool:
+    """From the cells of a truth, a run and the groups: whether its clusters span the groups, but fit only within."""
+    cells = noise_blanked(cells)
     truth, run, groups = cells.columns
+    counts = cells.counts * (run.codes != NO_LABEL)
 
     def pairs_alike_in(*columns: Labeling) -> int:
-        sizes = count_cells(columns, cells.counts, None).counts if columns else [cells.counts.sum()]
+        sizes = count_cells(columns, counts, None).counts if columns else [counts.sum()]
         return sum(math.comb(int(size), 2) for size in sizes)
 
-    def counted_within(*columns: Labeling) -> PairCounts:
-        both = pairs_alike_in(*columns, truth, run)
-        in_truth, in_run = pairs_alike_in(*columns, truth), pairs_alike_in(*columns, run)
-        return PairCounts(
-            both, in_truth - both, in_run - both, pairs_alike_in(*columns) - in_truth - in_run + both
-        )
+    def fit_within(*columns: Labeling) -> float:
+        margins = (pairs_alike_in(*columns, *alike) for alike in ((truth, run), (truth,), (run,), ()))
+        return float(INDICES["adjusted_rand"].evaluate(PairCounts.from_margins(*margins)))
 
-    within, everywhere = counted_within(groups), counted_within()
-    return within, PairCounts(*(total - part for total, part in zip(everywhere, within, strict=True)))
+    spans_the_groups = pairs_alike_in(run) > 2 * pairs_alike_in(groups, run) > 0
+    return spans_the_groups and fit_within(groups) > max(_CLEARLY_INFORMED, 2 * fit_within())
 
 
 def _shared_objects(layout: Layout, datasets: Sequence[Dataset]) -> Question | None:

@@ -131,3 +131,11 @@ def test_an_f1_lies_between_its_precision_and_its_recall(seed):
     found = estimate_from_entities(truth, candidate, ["B3P", "B3R", "B3F"])
     precision, recall, f1 = (each.value for each in found.values())
     assert f1 == pytest.approx(2 * precision * recall / (precision + recall))
+
+
+def test_one_huge_entity_is_counted_even_for_a_candidate_that_joins_nothing():
+    rng = np.random.default_rng(0)
+    truth = np.where(rng.random(3000) < 0.3, 0, rng.integers(1, 2000, 3000))
+    sample = pd.Series(truth)[np.isin(truth, truth[rng.choice(3000, 60)])]
+    (found,) = values(estimate_from_entities(sample, pd.Series(np.arange(3000)), ["rand"]))
+    assert found == pytest.approx(cvicore.score(truth, np.arange(3000), "rand")["rand"], abs=0.002)

@@ -77,6 +77,27 @@ def test_clusters_that_split_by_donor_are_not_asked_about():
     assert ari(cvicore.compare(table)) == approx(adjusted_rand_score(truth, table["pred"]))
 
 
+@pytest.mark.parametrize("flaw", ["noise", "errors"])
+def test_a_flawed_clustering_of_classes_that_lie_within_groups_is_not_asked_about(flaw):
+    rng, truth = np.random.default_rng(1), np.arange(1000) // 10
+    found = np.where(rng.random(1000) < 0.3, -1 if flaw == "noise" else rng.integers(100, size=1000), truth)
+    table = pd.DataFrame({"document": truth // 5, "truth": truth, "pred": found})
+    assert ari(cvicore.compare(table, unassigned="cluster")) == approx(adjusted_rand_score(truth, found))
+
+
+@pytest.mark.parametrize("settings", ["0.8 0.9 1 1.1 1.2", "0 0.1 0.5"])
+def test_resolutions_are_not_taken_for_copies(settings):
+    table = {"truth": CLASSES} | {f"leiden_{setting}": MINE for setting in settings.split()}
+    assert cvicore.study(table).settings["setting"].tolist() == settings.split()
+
+
+def test_a_mostly_blank_clustering_is_not_taken_for_pointers():
+    table = pd.DataFrame(
+        {"truth": ENTITIES, "mine": pd.Series(ENTITIES, dtype="Int64").where(IDS.index >= 240)}
+    )
+    assert ari(cvicore.compare(table, unassigned="drop")) == 1
+
+
 def sweep(**more):
     runs = [
         pd.DataFrame({"id": TEXTS, "truth": CLASSES, "method": method, "run": run, "cluster": labels})
@@ -94,6 +115,7 @@ def test_a_parameter_that_differs_between_seeds_is_asked_about():
     averaged = (adjusted_rand_score(CLASSES, MINE) + adjusted_rand_score(CLASSES, POOR)) / 2
     for result in (
         confirmed(cvicore.study, sweep(seconds=[1.5, 2.5, 3.5, 4.5])),
+        cvicore.study(sweep(silhouette=[0.5, 0.4, 0.3, 0.2])),
         cvicore.study(sweep(lr=[0.1, 0.1, 0.01, 0.01])),
     ):
         assert result.ranking["mean_score"].iloc[0] == approx(averaged)
@@ -120,15 +142,15 @@ def test_a_layout_asks_before_it_makes_a_candidate_of_the_gold_file():
 def test_the_names_of_a_candidates_clusters_are_not_shown_unasked():
     titles = [f"a thing of some kind, {row}" for row in range(300)]
     file = csv(id=IDS, title=titles, cluster=ENTITIES, best_title=np.array(titles)[ENTITIES])
-    assert confirmed(load_rows, file).table.having("description") == ["title"]
+    assert load_rows(file).table.having("description") == ["title"]
     assert "best_title" in load_rows(file, show=["best_title"]).table.having("description")
-    assert "best_title" not in load_rows(file, roles={"best_title": "unused"}).table.having("description")
+    assert "revealing" in [note.code for note in load_rows(file).notes]
 
 
 def test_batches_in_tuples_are_refused_and_labels_in_tuples_are_not():
     with pytest.raises(InputError, match="batches"):
         cvicore.score([tuple(CLASSES[:30]), tuple(CLASSES[30:])], [tuple(POOR[:30]), tuple(POOR[30:])])
-    keys = [(label, 1, 2, 3, 4, 5) for label in CLASSES]
+    keys = [(label, *range(9)) for label in CLASSES]
     assert cvicore.score(keys, MINE, "ARI")["ARI"] == approx(adjusted_rand_score(CLASSES, MINE))
 
 

@@ -62,13 +62,24 @@ def test_a_layout_whose_truth_is_missing_is_refused():
         cvicore.compare(melted(wide("birch")), layout=layout)
 
 
-@pytest.mark.parametrize("name", ["manual_annotation", "gold"])
-def test_a_hint_or_a_second_truth_is_asked_about(name):
-    table = wide(name)
-    long = melted(table)
-    if name == "gold":
-        long["y_true"] = long["id"].map(table.set_index("id")[name])
-    assert scores(confirmed(cvicore.compare, long)) == expected(table, name)
+def test_a_hint_is_asked_about():
+    long = melted(wide("manual_annotation"))
+    assert confirmed(cvicore.compare, long).decided_by is None
+    assert scores(cvicore.compare(long, truth="manual_annotation")) == expected(wide())
+
+
+@pytest.mark.parametrize("options", [{}, {"candidates": ["cluster"]}])
+@pytest.mark.parametrize("column", ["truth", "cell_type"])
+@pytest.mark.parametrize("method", ["reference", "ref_mapping"])
+def test_beside_a_column_of_truth_every_method_is_a_candidate(method, column, options):
+    table = wide(column).rename(columns={"ward": method})
+    long = table.melt(["id", "donor", column], var_name="method", value_name="cluster")
+    assert scores(cvicore.compare(long, **options)) == expected(table, column, ("kmeans", method))
+
+
+def test_some_run_must_be_a_candidate():
+    with pytest.raises(InputError, match="no candidate"):
+        cvicore.compare(melted(wide()), truth=["truth", "kmeans", "ward"])
 
 
 def test_each_data_set_of_a_study_has_its_own():
@@ -79,10 +90,11 @@ def test_each_data_set_of_a_study_has_its_own():
         assert values[title].to_dict() == expected(table)
 
 
-def test_a_truth_for_each_seed_is_refused():
+def test_it_may_come_with_each_seed_if_it_is_the_same():
     long = pd.concat(melted(wide()).assign(seed=seed) for seed in (0, 1))
+    assert cvicore.study(long).ranking["mean_score"].to_dict() == expected(wide())
     with pytest.raises(InputError, match="several times"):
-        cvicore.study(long)
+        cvicore.study(long.assign(cluster=long["cluster"] + long["seed"]))
 
 
 def test_a_visitor_chooses_it_on_the_page(visit):

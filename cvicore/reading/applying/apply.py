@@ -70,6 +70,8 @@ def apply(
         check_names(
             layout, [known for whole in wholes for name in whole.columns for known in whole.names_of(name)]
         )
+    if not any(dataset.runs for dataset in datasets):
+        raise InputError("Every run is a truth, so there is no candidate.", "Correct {truth}.")
     return datasets
 
 

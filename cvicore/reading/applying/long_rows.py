@@ -1,6 +1,5 @@
 """A table with one row for each object and run, turned into one with a column for each run."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -131,10 +130,13 @@ class _LongTable:
         fixed = [name for name in table.roles if name not in of_runs]
         columns = [table.columns[name].take(object_rows) for name in fixed]
         runs: list[_RunColumn] = []
+        truths: dict[str, Array] = {}
         for run, rows in rows_of_runs.items():
-            runs += run_columns[run]
-            columns += [table.columns[column.source].take(rows) for column in run_columns[run]]
-        self._check_one_run_each([column.title for column in runs if column.role == "truth"])
+            for column in run_columns[run]:
+                if column.role == "truth" and self._repeats_a_truth(column, rows, truths):
+                    continue
+                runs.append(column)
+                columns.append(table.columns[column.source].take(rows))
         titles, _ = distinct_names([*fixed, *(column.title for column in runs)])
         by_title = dict(zip(titles[len(fixed) :], runs, strict=True))
         each = f"“{self.id}”" if self.id else "object, in order,"
@@ -151,13 +153,16 @@ class _LongTable:
             index=None,
         )
 
-    def _check_one_run_each(self, truths: Sequence[str]) -> None:
-        repeated = [name for name, count in Counter(truths).items() if count > 1]
-        if repeated:
+    def _repeats_a_truth(self, column: _RunColumn, rows: Array, seen: dict[str, Array]) -> bool:
+        """It may come again with each seed. `seen` collects the labels of each truth."""
+        codes = np.where(rows == NO_LABEL, NO_LABEL, self.table.columns[column.source].labels().codes[rows])
+        first = seen.setdefault(column.title, codes)
+        if not np.array_equal(first, codes):
             raise InputError(
-                f"In “{self.table.name}”, the truth {quoted(repeated)} comes several times for one object.",
+                f"In “{self.table.name}”, the truth “{column.title}” comes several times, and with other labels.",
                 "Keep one. If each of its runs has objects of its own, make a study and set {by}.",
             )
+        return first is not codes
 
     def _run_columns(self) -> list[list[_RunColumn]]:
         """For each run, one for each column of labels, without those that the layout leaves out."""

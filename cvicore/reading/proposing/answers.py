@@ -61,8 +61,7 @@ class _Answers:
         spellings = {self._spelled(column) for own in truths for column in own}
         runs = list(dict.fromkeys(name for source in self.sources for name in source.true_runs))
         if runs:
-            every = [*sorted(spellings), *runs]
-            self.add("truth", every if len(every) > 1 else every[0])
+            self.add("truth", runs if len(runs) > 1 else runs[0])
         elif not spellings:
             self.add("no_truth", True)
         elif len(spellings) == 1:

@@ -11,6 +11,7 @@ from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft
 from cvicore.reading.proposing.truth import truth_name
 
 _LIKE_AMOUNTS = "holds numbers that look like amounts"
+_LIKE_A_TRUTH = "is named like another truth"
 _LIKE_GROUPS = "is in a file that is named like donors or samples"
 
 
@@ -101,9 +102,9 @@ def _suspicion(source: SourceDraft, column: ColumnDraft, is_only: bool, is_in_se
     said = truth_name(source, column)
     # A clustering's own file often calls its column label.
     is_just_its_labels = is_alone and said == TruthName.USUAL and not names.as_truth(column.table.title)
-    is_like_a_truth = said or _extends_a_truths_name(source, name)
+    is_like_a_truth = said or _is_a_numbered_truth(source, name)
     if is_like_a_truth and not (is_only or is_just_its_labels or source.options.no_truth):
-        return "is named like another truth"
+        return _LIKE_A_TRUTH
     if column.is_labeling or column.is_block or column.table.raw.listed:
         return ""
     profile = column.profile
@@ -122,11 +123,12 @@ def _suspicion(source: SourceDraft, column: ColumnDraft, is_only: bool, is_in_se
     return _LIKE_AMOUNTS if column.kind is None and looks.looks_like_amounts(profile) else ""
 
 
-def _extends_a_truths_name(source: SourceDraft, name: str) -> bool:
-    """As label2 and label_bob do beside the truth label or label1."""
-    stems = [names.without_numbers(truth.name) for truth in source.having("truth")]
-    starts = tuple(f"{names.words(stem)} " for stem in stems if names.as_truth(stem))
-    return names.words(name).startswith(starts) and not names.is_clustering(name)
+def _is_a_numbered_truth(source: SourceDraft, name: str) -> bool:
+    """As label2 is beside the truth label or label1."""
+    stem = names.without_numbers(name)
+    if stem == name or not names.as_truth(stem):
+        return False
+    return any(names.without_numbers(truth.name) == stem for truth in source.having("truth"))
 
 
 def _likely_candidates(
@@ -148,7 +150,8 @@ def _stand_ins(source: SourceDraft, chosen: Sequence[ColumnDraft]) -> list[Colum
     if lacking <= 0:
         return []
     rest = [column for column in source.free() if column not in chosen]
-    for acceptable in (("",), (_LIKE_AMOUNTS, looks.LIKE_A_COORDINATE), (looks.CONSTANT, looks.ALL_DIFFER)):
+    doubtful = (_LIKE_AMOUNTS, _LIKE_A_TRUTH, looks.LIKE_A_COORDINATE)
+    for acceptable in (("",), doubtful, (looks.CONSTANT, looks.ALL_DIFFER)):
         columns = [column for column in rest if (column.objection or column.suspicion) in acceptable]
         if len(columns) >= lacking:
             return columns

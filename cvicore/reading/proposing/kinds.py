@@ -273,7 +273,10 @@ def ask_about_other_pointers(column: ColumnDraft) -> None:
     if column.kind or column.role != "candidate" or table.counted or column.values.holds_lists:
         return
     profile = column.profile
-    if profile.distinct < _FEWEST_LINKED or len(table.raw) - profile.filled < _MOSTLY * profile.distinct:
+    has_blank_targets = len(table.raw) - profile.filled >= _MOSTLY * profile.distinct
+    # Pointers spread over the whole table. The numbers of clusters stay low, even if some are skipped.
+    stays_low = profile.numeric and profile.high - profile.low < len(table.raw) / 2
+    if profile.distinct < _FEWEST_LINKED or not has_blank_targets or stays_low:
         return
     labels = column.values.labels(table.missing)
     # A clustering that leaves lone objects blank has no label that occurs only once.

@@ -93,6 +93,7 @@ def _possible_parameters(table: TableDraft) -> list[ColumnDraft]:
         column
         for column in table.free()
         if not (column.is_block or column.is_labeling or names.is_named_as_labels(column.name))
+        and not names.is_measured(column.name)
         and column.profile.is_fractional
         and column.profile.distinct > 1
         and not column.has_many_values

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cvicore.messages import Message
 from cvicore.reading import names
 from cvicore.reading.names import TruthName
 from cvicore.reading.proposing import looks
@@ -104,12 +105,12 @@ def settle_the_rest(source: SourceDraft) -> None:
             revealing.append(column)
         else:
             column.role = "description"
-    if revealing and source.purpose == "estimate" and not source.options.descriptions:
+    if revealing and source.purpose == "estimate":
         text = (
-            f"{source.quoted(revealing)} is the same throughout each cluster of a candidate, so showing it on the "
-            "questions could sway the answers."
+            f"{source.quoted(revealing)} is left off the questions. It is the same throughout each cluster of a "
+            "candidate, and so could sway the answers."
         )
-        source.ask("revealing", text, revealing, remedy="To show it all the same, set {show}.")
+        source.notes.append(Message("revealing", text))
 
 
 def _names_the_clusters(column: ColumnDraft) -> bool:

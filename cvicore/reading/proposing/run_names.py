@@ -5,7 +5,7 @@ A number after seed, s, rep or run is the seed, and one other number is the sett
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -155,14 +155,24 @@ def unclear_names(runs: Sequence[str]) -> Iterator[UnclearNames]:
 def _numbered_copies(runs: Sequence[str]) -> Iterator[UnclearNames]:
     """Where several columns have one name, pandas adds .1 to the second, R does too, and cvicore adds (2)."""
     known = set(runs)
+    # Beside 0.8, which is no copy of a 0, the name 1.1 is a setting too.
+    decimals = {names.without_numbers(name) for name in runs if _is_a_decimal(name, known)}
     for name in runs:
         for suffix, form in ((".1", ".{run}"), (" (2)", " ({run})")):
-            if name + suffix in known:
+            if name + suffix in known and (suffix != ".1" or names.without_numbers(name) not in decimals):
                 numbers = _fields(name)
                 head = name[: numbers[-1].end - len(numbers[-1].number)] + "{setting}" if numbers else name
                 pattern = head + (name[numbers[-1].end :] if numbers else "") + form
                 if "{" not in name and pattern_of(pattern).split(name + suffix):
                     yield UnclearNames([name, name + suffix], pattern)
+
+
+def _is_a_decimal(name: str, known: Collection[str]) -> bool:
+    """Whether it ends as 0.8 does, and is not the next copy of another name."""
+    stem, _, number = name.rpartition(".")
+    if not (stem[-1:].isdecimal() and number.isdecimal()):
+        return False
+    return (stem if number == "1" else f"{stem}.{int(number) - 1}") not in known
 
 
 def _count_off(family: Sequence[str], settings: Mapping[str, list[_Field]]) -> bool:

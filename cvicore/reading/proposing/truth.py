@@ -24,26 +24,34 @@ def _choose_truths(source: SourceDraft) -> None:
     stated_runs = source.options.stated_true_runs
     if stated_runs is not None and source.having("method"):
         source.true_runs = list(stated_runs)
-    else:
-        # Melting a wide table makes its truth one of the methods.
-        named = {wanted.casefold() for wanted in source.options.candidates or ()}
-        runs = [name for name in source.methods() if names.as_truth(name) and name.casefold() not in named]
-        source.true_runs = sorted(runs, key=names.as_truth, reverse=True)
-    has_plain_column = any(names.as_truth(column.name) == TruthName.PLAIN for column in source.free())
-    if not source.having("truth") and (has_plain_column or not source.true_runs):
+    elif not _has_a_column_for_it(source):
+        _choose_run(source)
+    if not (source.having("truth") or source.true_runs):
         _choose_column(source)
-    if stated_runs is None and source.true_runs:
-        _ask_about_true_runs(source)
 
 
-def _ask_about_true_runs(source: SourceDraft) -> None:
-    first, *others = source.true_runs
-    if names.as_truth(first) >= TruthName.USUAL and not others and not source.having("truth"):
-        return
-    text = f"Among the methods, {quoted(source.true_runs)} may be a truth rather than a clustering."
-    if source.purpose == "estimate":  # It takes only one.
-        source.true_runs = [] if source.having("truth") else [first]
-    source.ask("truth", text, source.having("method"), about="truth", remedy="If not, set {truth_or_none}.")
+def _has_a_column_for_it(source: SourceDraft) -> bool:
+    """A long table's one column of labels may be called label, and is then no truth."""
+    if source.having("truth") or _first_of_single_labelings(source):
+        return True
+    columns = source.possible_labelings()
+    has_several = len(columns) + len(source.having("candidate")) > 1
+    return has_several and any(truth_name(source, column) for column in columns)
+
+
+def _choose_run(source: SourceDraft) -> None:
+    """Melting a wide table makes its truth one of the methods."""
+    candidates = {wanted.casefold() for wanted in source.options.candidates or ()}
+    runs = [name for name in source.methods() if names.as_truth(name) and name.casefold() not in candidates]
+    plain = [name for name in runs if names.TRUTH.are(name)] or [
+        name for name in runs if names.CLASSES.are(name)
+    ]
+    source.true_runs = plain[:1]
+    if len(runs) > len(source.true_runs):
+        text = f"Among the methods, {quoted(runs)} may be a truth rather than a clustering."
+        source.ask(
+            "truth", text, source.having("method"), about="truth", remedy="To choose, set {truth_or_none}."
+        )
 
 
 def _take_repeats_of_the_truth(source: SourceDraft) -> None:
