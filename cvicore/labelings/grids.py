@@ -12,8 +12,7 @@ from cvicore.labels import BLOCK, NO_LABEL, Array, blocks, encode
 MOST_IN_GRID = 2**31 - 1
 """Its counts have 32 bits, since a narrower grid misses the cache less."""
 _SMALL_GRID = 1 << 15
-_AT_ONCE = 2 * BLOCK
-"""Fewer and longer steps help a small grid. Longer still would push a large one out of the cache."""
+_CELLS_IN_A_BYTE = 256
 _SAMPLED = 2048
 _LONG_RUN = 5
 _FEW_TO_SORT = 1000
@@ -51,12 +50,14 @@ class Grid:
         step = len(rows) // _SAMPLED
         if len(rows) > BLOCK and not self._makes_room_for(rows[::-step], columns[::-step]):
             return 0
-        for start in range(0, len(rows), _AT_ONCE):
-            block = slice(start, start + _AT_ONCE)
+        # Longer steps help a small grid, and would push a large one out of the cache.
+        at_once = 4 * BLOCK if self.counts.size < _CELLS_IN_A_BYTE else BLOCK
+        for start in range(0, len(rows), at_once):
+            block = slice(start, start + at_once)
             in_rows, in_columns = rows[block], columns[block]
             if not self._makes_room_for(in_rows, in_columns):
                 return start
-            kind = np.uint8 if self.counts.size < 256 else np.intp  # Bytes are quickest to work with.
+            kind = np.uint8 if self.counts.size < _CELLS_IN_A_BYTE else np.intp  # Bytes are quickest.
             cells: Array = in_rows.astype(kind, copy=False) * self.counts.shape[1]
             cells += in_columns.astype(kind, copy=False)
             _tally(self.counts.ravel(), cells, None if weights is None else weights[block])
@@ -86,7 +87,7 @@ def _tally(counts: Array, cells: Array, weights: Array | None) -> None:
         np.add.at(counts, cells.astype(np.intp, copy=False), one)
     else:
         # add.at is the slowest step, so two neighbouring bytes go in at once, into a table of cell by cell.
-        table = np.zeros((size, 256), counts.dtype)
+        table = np.zeros((size, _CELLS_IN_A_BYTE), counts.dtype)
         np.add.at(table.ravel(), cells.view(np.uint16).astype(np.intp), one)
         both = table[:, :size]
         counts += np.einsum("ij->i", both) + np.einsum("ij->j", both)
