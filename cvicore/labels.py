@@ -71,9 +71,9 @@ def as_text_column(labeling: Labeling) -> Any:
     return names.take(pa.array(labeling.codes, mask=labeling.codes == NO_LABEL)).to_pandas().array
 
 
-def blocks(length: int) -> list[slice]:
+def blocks(length: int, size: int = BLOCK) -> list[slice]:
     """Pieces of a long array small enough that their temporaries never leave the cache."""
-    return [slice(start, start + BLOCK) for start in range(0, length, BLOCK)]
+    return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def as_column(labels: Any, role: str) -> Any:

@@ -38,8 +38,7 @@ def show_curve(index: Index, is_public: bool) -> None:
 
 
 with page("audit", "Is your own index biased?", LEAD):
-    if "index" not in st.query_params and "audited" in st.session_state:
-        st.query_params["index"] = st.session_state["audited"]  # The menu's link carries no settings.
+    url.kept("index", EXAMPLE, "audited")
     left, right = st.columns([3, 2], vertical_alignment="center")
     with left:
         text = url.text_input(
@@ -48,7 +47,7 @@ with page("audit", "Is your own index biased?", LEAD):
     typeset = right.container()
     exercise_buttons()
     mark = st.container()
-    text = st.session_state["audited"] = text.strip() or EXAMPLE
+    text = text.strip() or EXAMPLE
     index = get_index(text)
     typeset.latex(index.latex)
     is_public = not index.definition or index == get_index(EXAMPLE)

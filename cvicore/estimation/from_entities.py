@@ -138,10 +138,13 @@ class ResolvedEntities(Evidence):
     def estimates(self, candidate: Partition, indices: list[Index]) -> dict[str, Estimate]:
         terms = EntityTerms(self.positions, self.entities, candidate)
         (draws,) = plausible_totals([terms], self.chance, ONE_LOOK.draws)
-        return self._estimates(terms, draws, indices)
+        observed = _plain_or_median(terms.observed(self.weights), draws)
+        return self._estimates(terms, observed, draws, indices)
 
-    def _estimates(self, terms: EntityTerms, draws: Totals, indices: list[Index]) -> dict[str, Estimate]:
-        found, observed = ByIndex(), _plain_or_median(terms.observed(self.weights), draws)
+    def _estimates(
+        self, terms: EntityTerms, observed: Totals, draws: Totals, indices: list[Index]
+    ) -> dict[str, Estimate]:
+        found = ByIndex()
         for index in indices:
             scores = draws.score(index)
             estimate = bounded(float(observed.score(index)), *ONE_LOOK.ends(scores), index, self.notes)
@@ -163,7 +166,7 @@ class ResolvedEntities(Evidence):
             for terms, draws in zip(all_terms, (first, second), strict=True)
         ]
         of_a, of_b = (
-            self._estimates(*each, indices) for each in zip(all_terms, (first, second), strict=True)
+            self._estimates(*each, indices) for each in zip(all_terms, seen, (first, second), strict=True)
         )
         differences = ByIndex()
         for index in indices:

@@ -52,11 +52,10 @@ class Grid:
             return 0
         # Longer steps help a small grid, and would push a large one out of the cache.
         at_once = 4 * BLOCK if self.counts.size < _CELLS_IN_A_BYTE else BLOCK
-        for start in range(0, len(rows), at_once):
-            block = slice(start, start + at_once)
+        for block in blocks(len(rows), at_once):
             in_rows, in_columns = rows[block], columns[block]
             if not self._makes_room_for(in_rows, in_columns):
-                return start
+                return block.start
             kind = np.uint8 if self.counts.size < _CELLS_IN_A_BYTE else np.intp  # Bytes are quickest.
             cells: Array = in_rows.astype(kind, copy=False) * self.counts.shape[1]
             cells += in_columns.astype(kind, copy=False)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from msgspec import structs
+
 from cvicore.arguments import BlankTruth, as_list
 from cvicore.errors import InputError
 from cvicore.reading.layout import Check, FileFormat, Kind, Layout, Role, RowMeaning, Version
@@ -69,10 +71,28 @@ class ReadOptions:
                 )
 
     @property
-    def stated_true_runs(self) -> tuple[str, ...] | None:
-        if self.true_runs is None and self.layout:
-            return self.layout.true_runs
-        return self.true_runs
+    def settings(self) -> Layout:
+        """What holds for all tables: the layout's settings, as these options override them."""
+        layout = self.layout or Layout()
+        return structs.replace(
+            layout,
+            noise=layout.noise if self.noise is None else self.noise,
+            noise_for={**layout.noise_for, **self.noise_for},
+            missing=layout.missing if self.missing is None else self.missing,
+            missing_for={**layout.missing_for, **self.missing_for},
+            blank_truth=self.blank_truth or layout.blank_truth,
+            overlapping=layout.overlapping if self.overlapping is None else self.overlapping,
+            first_truth=self._first_truth(layout),
+            true_runs=layout.true_runs if self.true_runs is None else self.true_runs,
+            shared_objects=layout.shared_objects if self.shared_objects is None else self.shared_objects,
+            patterns=tuple(dict.fromkeys([*self.patterns, *layout.patterns])),
+            checked=tuple(sorted({*layout.checked, *self.checked})),
+        )
+
+    def _first_truth(self, layout: Layout) -> str:
+        if len(self.truths) > 1:
+            return self.truths[0]
+        return "" if self.truths else layout.first_truth
 
     @property
     def describe_the_data(self) -> bool:

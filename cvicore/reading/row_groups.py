@@ -54,6 +54,11 @@ def row_groups(table: RawTable, columns: Sequence[str]) -> tuple[Array, Array]:
     return numbered([table.columns[name].labels().codes for name in columns], len(table))
 
 
+def places_within(groups: Array) -> Array:
+    """For each row, how many rows of its group come before it."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy()
+
+
 def texts_at(table: RawTable, column: str, rows: Array) -> list[str]:
     labels = table.columns[column].labels()
     return np.append(labels.names, "")[labels.codes[rows]].tolist()

@@ -16,7 +16,6 @@ from cvicore.reading import frames, names
 from cvicore.reading.applying.versions import repeated_id
 from cvicore.reading.file_names import file_titles
 from cvicore.reading.formats.files import is_file, name_of
-from cvicore.reading.layout import Layout
 from cvicore.reading.options import ReadOptions
 from cvicore.reading.proposing.versions import is_read_by_stable_ids
 from cvicore.reading.sources import ONLY_ONE, Parsed, entries_for, is_table, read_tables
@@ -52,7 +51,7 @@ def as_versions(parsed: Parsed, options: ReadOptions) -> Parsed:
             f"A change is between two versions, and there are {len(parsed.tables)} files. Give two."
         )
     titles = list(parsed.tables) if parsed.is_ordered else sorted(parsed.tables, key=names.age_order)
-    settings = _settings(options)
+    settings = options.settings
     tables, as_old = {}, []
     for title, entry in zip(titles, entries_for(titles, options, "diff"), strict=True):
         table = parsed.tables[title]
@@ -67,16 +66,6 @@ def as_versions(parsed: Parsed, options: ReadOptions) -> Parsed:
     if options.versions[1:] == ("stable",):  # The user has said that they are the new version.
         as_old = []
     return replace(parsed, tables={title: tables[title] for title in (*as_old, *titles)})
-
-
-def _settings(options: ReadOptions) -> Layout:
-    """What counts as no label, and as noise."""
-    layout = options.layout or Layout()
-    return Layout(
-        missing=layout.missing if options.missing is None else options.missing,
-        noise=layout.noise if options.noise is None else options.noise,
-        noise_for={**layout.noise_for, **options.noise_for},
-    )
 
 
 def _is_table(version: Any) -> bool:

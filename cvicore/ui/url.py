@@ -151,8 +151,11 @@ def multiselect(
 
 def formulas(key: str) -> dict[str, Index]:
     """Those in the link's list of indices that can be read, each under its text."""
-    texts = filter(is_formula, split_names(st.query_params.get(key, ""))[:_MOST_FORMULAS])
-    return {text: get_index(text) for text in texts if not _fault_of_formula(text)}
+    found = {}
+    for text in filter(is_formula, split_names(st.query_params.get(key, ""))[:_MOST_FORMULAS]):
+        with suppress(InputError):  # The control that takes it says why not.
+            found[text] = get_index(text)
+    return found
 
 
 def _fault_of_formula(text: str) -> str:
@@ -171,6 +174,14 @@ def _meant(text: str, choices: dict[str, str]) -> str:
     with suppress(InputError):
         return get_index(text).key
     return text
+
+
+def kept(key: str, default: str, name: str) -> str:
+    """The URL's value, or else the visitor's last under this `name`: a link from another page carries no settings."""
+    value = st.session_state[name] = st.query_params.get(key, st.session_state.get(name, default))
+    if value != default:
+        st.query_params[key] = value
+    return value
 
 
 def drop(*keys: str) -> None:

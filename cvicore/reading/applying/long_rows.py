@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from cvicore.errors import InputError
 from cvicore.formatting import quoted
@@ -16,7 +15,7 @@ from cvicore.reading.applying.laid_out import LaidOut, Origin
 from cvicore.reading.layout import RUN_KEYS, ColumnLayout, Layout, Role
 from cvicore.reading.limits import check_width
 from cvicore.reading.lookup import matching
-from cvicore.reading.row_groups import numbered, row_groups, rows_of_data_sets, texts_at
+from cvicore.reading.row_groups import numbered, places_within, row_groups, rows_of_data_sets, texts_at
 from cvicore.reading.table import distinct_names
 from cvicore.reading.values import as_numbers
 
@@ -54,7 +53,7 @@ class _LongTable:
     def _objects_within_runs(self) -> Array:
         """By their id, or else by their order."""
         if self.id is None:
-            return pd.Series(self.runs).groupby(self.runs).cumcount().to_numpy()
+            return places_within(self.runs)
         labels = self.table.columns[self.id].labels()
         if labels.blanks:
             raise InputError(

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from cvicore.reading import names
 from cvicore.reading.layout import RUN_KEYS, Role
 from cvicore.reading.names import TruthName
 from cvicore.reading.proposing.drafts import ColumnDraft, SourceDraft, TableDraft
-from cvicore.reading.row_groups import numbered, row_groups
+from cvicore.reading.row_groups import numbered, places_within, row_groups
 
 _MOST_KEYS_TRIED = 12
 _FULL_ENOUGH = 0.6
@@ -121,10 +120,7 @@ def _repeat_in_each_run(
     """Whether they have the same values in the same order in all the runs of a data set."""
     splits = table.having("dataset")
     runs = row_groups(table.raw, [key.name for key in (*splits, *keys)])[0]
-    objects = [
-        pd.Series(runs).groupby(runs).cumcount().to_numpy(),
-        *(each.values.labels().codes for each in splits),
-    ]
+    objects = [places_within(runs), *(each.values.labels().codes for each in splits)]
     values = [each.values.labels().codes for each in columns if not each.values.holds_lists]
     count = len(numbered(objects, len(runs))[1])
     return count < len(runs) and len(numbered([*objects, *values], len(runs))[1]) == count

@@ -103,7 +103,7 @@ def _with_reasons(error: InputError, source: SourceDraft) -> InputError:
 
 
 def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
-    settings = _settings(options)
+    settings = options.settings
     tables = {
         title: TableDraft(title, raw, settings.missing, parsed.counted)
         for title, raw in parsed.tables.items()
@@ -152,30 +152,6 @@ def propose(parsed: Parsed, options: ReadOptions, purpose: Purpose) -> Proposal:
         layout = replace(layout, runs=places, patterns=tuple(dict.fromkeys([*layout.patterns, *proposed])))
         asked += of_names
     return Proposal(layout, asked, list(sources.values()))
-
-
-def _settings(options: ReadOptions) -> Layout:
-    """What holds for all tables."""
-    layout = options.layout or Layout()
-    return replace(
-        layout,
-        noise=layout.noise if options.noise is None else options.noise,
-        noise_for={**layout.noise_for, **options.noise_for},
-        missing=layout.missing if options.missing is None else options.missing,
-        missing_for={**layout.missing_for, **options.missing_for},
-        blank_truth=options.blank_truth or layout.blank_truth,
-        overlapping=layout.overlapping if options.overlapping is None else options.overlapping,
-        first_truth=_first_truth(options, layout),
-        shared_objects=layout.shared_objects if options.shared_objects is None else options.shared_objects,
-        patterns=tuple(dict.fromkeys([*options.patterns, *layout.patterns])),
-        checked=tuple(sorted({*layout.checked, *options.checked})),
-    )
-
-
-def _first_truth(options: ReadOptions, layout: Layout) -> str:
-    if len(options.truths) > 1:
-        return options.truths[0]
-    return "" if options.truths else layout.first_truth
 
 
 def _format_questions(parsed: Parsed) -> list[Question]:

@@ -21,7 +21,7 @@ def find_truth(source: SourceDraft) -> None:
 
 
 def _choose_truths(source: SourceDraft) -> None:
-    stated_runs = source.options.stated_true_runs
+    stated_runs = source.options.settings.true_runs
     if stated_runs is not None and source.having("method"):
         source.true_runs = list(stated_runs)
     elif not _has_a_column_for_it(source):

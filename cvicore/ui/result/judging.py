@@ -26,13 +26,7 @@ _WISHES = {
 
 
 def _kept(key: str, default: str) -> str:
-    """The URL's value, or else the visitor's last: a link from another page carries no settings."""
-    value = st.session_state[f"judging-{key}"] = st.query_params.get(
-        key, st.session_state.get(f"judging-{key}", default)
-    )
-    if value != default:
-        st.query_params[key] = value
-    return value
+    return url.kept(key, default, f"judging-{key}")
 
 
 def chosen_policy() -> Policy | None:
