@@ -77,8 +77,8 @@ class Column:
     shares: Array | None = None
     parts: Sequence[str] = ()
     """The columns that it was made of, if several."""
-    notes: Sequence[Message] = ()
-    """On how it was made."""
+    unmatched: Sequence[Message] = ()
+    """On the ids in it that no row has."""
 
     def __init__(self, values: pa.Array | pa.ChunkedArray | Array) -> None:
         """Signed integers may come as a numpy array."""

@@ -116,9 +116,14 @@ def test_chains_of_parents_are_asked_about_and_clusters_named_after_a_member_are
     )
 
 
-def test_a_pointer_to_no_row_gets_a_note():
-    data = load_rows(BASE.assign(tamr=["gone", *pointers(GOOD)[1:]]), roles={"tamr": "pointers"})
+def test_a_pointer_to_no_row_is_a_doubt_until_the_ids_are_named():
+    table, roles = BASE.assign(tamr=["gone", *pointers(GOOD)[1:]]), {"tamr": "pointers"}
+    with pytest.raises(cvicore.InputError, match="points to “gone”"):
+        cvicore.compare(table, roles=roles, strict=True)
+    assert "absent-targets" in [doubt.code for doubt in load_rows(table, roles=roles).doubts]
+    data = load_rows(table, roles=roles, id=BASE.columns[0])
     assert ["gone" in note.examples for note in data.notes if note.code == "absent-targets"] == [True]
+    assert "absent-targets" not in [doubt.code for doubt in data.doubts]
 
 
 def test_a_matcher_with_blanks_is_never_the_truth():

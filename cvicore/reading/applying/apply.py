@@ -120,10 +120,13 @@ def _with_one_column_each(file: File, files: Sequence[File], layout: Layout) -> 
     titled = titled_columns(entry.columns, table.header)
     renamed = {title: parts[0] for title, parts in titled.items() if parts == parts[:1] != [title]}
     columns = {title: _column(file, parts, layout) for title, parts in titled.items()}
+    unmatched = tuple(message for column in columns.values() for message in column.unmatched)
+    is_checked = "ids" in layout.checked
     return replace(
         LaidOut.of(table, {title: entry.columns[parts[0]] for title, parts in titled.items()}),
         columns=columns,
-        notes=(*table.notes, *(note for column in columns.values() for note in column.notes)),
+        notes=(*table.notes, *(replace(each, remedy="") for each in unmatched if is_checked)),
+        doubts=table.doubts if is_checked else (*table.doubts, *unmatched),
         origins={title: Origin(table.name, name) for title, name in renamed.items()},
         absent={title: table.absent[parts[0]] for title, parts in titled.items() if parts[0] in table.absent},
     )

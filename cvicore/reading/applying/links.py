@@ -78,8 +78,15 @@ def from_pointers(table: RawTable, name: str, id: str, missing: tuple[str, ...],
             f"“{name}” points to {counted(int(is_absent.sum()), 'id')} that no row has. Rows that point to the same "
             "one are still put together."
         )
-        column.notes = [
-            Message("absent-targets", text, examples=f"One is {quoted(labels.names[is_absent][:1])}.")
+        column.unmatched = [
+            Message(
+                "absent-targets",
+                text,
+                "If those rows were filtered out, name the ids with {id}. If it means no link, set {noise_for}.",
+                (name,),
+                "Were those rows filtered out?",
+                examples=f"It points to {quoted(labels.names[is_absent], 3)}.",
+            )
         ]
     return column
 

@@ -44,8 +44,8 @@ class ColumnDraft:
         """Why it has to be asked about, though it may be one."""
         self.kind_question = ""
         """What has to be asked if it turns out to be scored."""
-        self.no_link = ""
-        """Among pointers, the value that seems to stand for none."""
+        self.kind_options: dict[str, Any] = {}
+        """What else confirms that, beside its kind."""
 
     @property
     def profile(self) -> Profile:

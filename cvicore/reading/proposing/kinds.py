@@ -263,8 +263,14 @@ def find_pointers(source: SourceDraft, column: ColumnDraft, id: ColumnDraft) -> 
     column.kind = "pointers"
     column.kind_question = f"“{column.name}” holds the ids of other rows, so it may point to duplicates."
     if means_no_link:
-        column.no_link = labels.names[commonest]
-        column.kind_question += f" {quoted([column.no_link])} then means that there is none."
+        no_link = labels.names[commonest]
+        column.kind_options["noise"] = {column.name: no_link}
+        column.kind_question += f" {quoted([no_link])} then means that there is none."
+    if not (others if means_no_link else is_link).all():
+        column.kind_options["id"] = id.name
+        column.kind_question += (
+            " It also has ids that no row has, which may be those of rows that were filtered out."
+        )
 
 
 def ask_about_other_pointers(column: ColumnDraft) -> None:

@@ -290,5 +290,4 @@ def _finish(source: SourceDraft) -> None:
             kinds.find_repeated_ids(source, table)
         for column in scored:
             if column.kind_question:
-                noise = {"noise": {column.name: column.no_link}} if column.no_link else {}
-                source.ask("kind", column.kind_question, [column], about="kinds", options=noise)
+                source.ask("kind", column.kind_question, [column], about="kinds", options=column.kind_options)
